@@ -1,0 +1,50 @@
+// Command wavesim simulates AMD GPU kernels and writes, checks and explains
+// their PC samples.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitCheckFailed = 1
+	exitBadInput    = 2
+)
+
+// checkFailed marks an error as a verdict on the thing checked, such as a
+// violated rule or a kernel fault. Every other error means a wrong call.
+type checkFailed struct{ error }
+
+func (e checkFailed) Unwrap() error { return e.error }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "wavesim:", err)
+	if errors.As(err, new(checkFailed)) {
+		os.Exit(exitCheckFailed)
+	}
+	os.Exit(exitBadInput)
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "wavesim",
+		Short:         "Simulate AMD GPU kernels and their rocprofv3 PC samples, without a GPU",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand()
+	return root
+}
