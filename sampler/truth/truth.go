@@ -1,0 +1,142 @@
+// Package truth defines what a simulated run knows and hardware cannot: exact
+// wave-cycles by instruction and reason, and the load behind each wait.
+package truth
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+)
+
+// Version is the version of the file format.
+const Version = 1
+
+// Suffix follows the output prefix in a truth file's name.
+const Suffix = "_truth.json"
+
+// Issued is the key of WaveCycles for slots in which the wave issued. The
+// other keys are stall reasons without their prefix.
+const Issued = "ISSUED"
+
+// WaveCycles is time summed over waves, by what the waves were doing.
+type WaveCycles map[string]uint64
+
+// Total returns the sum over all keys.
+func (w WaveCycles) Total() uint64 {
+	var total uint64
+	for _, cycles := range w {
+		total += cycles
+	}
+	return total
+}
+
+// File is the truth about one capture.
+type File struct {
+	Version    int        `json:"version"`
+	Chip       string     `json:"chip"`
+	Dispatches []Dispatch `json:"dispatches"`
+}
+
+// Dispatch is the truth about one launch.
+type Dispatch struct {
+	ID           uint64 `json:"dispatch_id"`
+	CodeObjectID uint64 `json:"code_object_id"`
+	Summary
+	Instructions []Instruction `json:"instructions"` // those that ran, by offset
+}
+
+// Summary holds a launch's totals. A functional run fills only Kernel and
+// WaveInstructions.
+type Summary struct {
+	Kernel           string         `json:"kernel"`
+	Cycles           uint64         `json:"cycles"`
+	TimeNS           uint64         `json:"time_ns"`
+	WaveInstructions uint64         `json:"wave_instructions"`
+	Samples          uint64         `json:"samples"`
+	Interval         uint64         `json:"interval"` // cycles; microseconds under host trap
+	Extrapolated     bool           `json:"extrapolated"`
+	WaveCycles       WaveCycles     `json:"wave_cycles"`
+	Extrapolation    *Extrapolation `json:"extrapolation,omitempty"`
+	Counters         Counters       `json:"counters"`
+	Notes            []string       `json:"notes,omitempty"` // what was approximated
+}
+
+// Extrapolation says how much of a launch was timed.
+type Extrapolation struct {
+	Method         string  `json:"method"`
+	SimulatedShare float64 `json:"simulated_share"` // of the wave-instructions, 0 to 1
+	TimeError      float64 `json:"time_error"`      // estimated, relative to timing it whole
+}
+
+// Instruction is the time that waves spent at one PC.
+type Instruction struct {
+	Offset     uint64     `json:"offset"` // as in a sample's PC
+	Text       string     `json:"text"`
+	Comment    string     `json:"comment,omitempty"`
+	Executed   uint64     `json:"executed"`
+	WaveCycles WaveCycles `json:"wave_cycles"`
+	Waits      []Wait     `json:"waits,omitempty"` // longest first
+}
+
+// Wait is the part of a wait that one memory instruction caused by finishing last.
+type Wait struct {
+	Offset uint64 `json:"offset"`
+	Cycles uint64 `json:"cycles"`
+}
+
+// Counters describe how a launch used the chip.
+type Counters struct {
+	Occupancy Occupancy `json:"occupancy"`
+	// Utilisation is the busy share, 0 to 1, of each kind of execution unit:
+	// valu, matrix, scalar, lds and vector_memory.
+	Utilisation map[string]float64 `json:"utilisation"`
+	// Memory is keyed by instruction_cache, scalar_cache, l1, l2,
+	// infinity_cache and dram.
+	Memory             map[string]Traffic `json:"memory"`
+	LDSCycles          uint64             `json:"lds_cycles"`
+	BankConflictCycles uint64             `json:"bank_conflict_cycles"` // part of LDSCycles
+}
+
+// Occupancy counts waves on one CU, or one WGP on RDNA.
+type Occupancy struct {
+	Slots     int     `json:"slots"`
+	Possible  int     `json:"possible"`   // the most that this launch can have resident
+	LimitedBy string  `json:"limited_by"` // what sets Possible
+	Achieved  float64 `json:"achieved"`   // mean over the launch and all CUs
+	// MeanWaveCount is what samples' wave counts average to. It exceeds
+	// Achieved because fuller CUs yield more samples.
+	MeanWaveCount float64 `json:"mean_wave_count"`
+}
+
+// Traffic is what one level of the memory system served.
+type Traffic struct {
+	Accesses     uint64  `json:"accesses"` // cache lines
+	Hits         uint64  `json:"hits"`
+	HitRate      float64 `json:"hit_rate"`
+	BytesRead    uint64  `json:"bytes_read"`
+	BytesWritten uint64  `json:"bytes_written"`
+}
+
+// Write writes f as JSON.
+func (f *File) Write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(f)
+}
+
+// Read reads a truth file.
+func Read(path string) (*File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var f File
+	if err := json.Unmarshal(data, &f); err != nil {
+		return nil, fmt.Errorf("%s is not a truth file: %w", path, err)
+	}
+	if f.Version < 1 || f.Version > Version {
+		return nil, fmt.Errorf("%s has format version %d; this wavesim reads version %d", path, f.Version, Version)
+	}
+	return &f, nil
+}
