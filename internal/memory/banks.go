@@ -1,0 +1,121 @@
+package memory
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A SharedAccess is the part of an Access that went to LDS.
+type SharedAccess struct {
+	Kind Kind
+	// Size is the bytes per lane and address.
+	Size  int
+	Lanes uint64
+	// Offset holds the lanes' LDS offsets, give or take one constant for all.
+	Offset [64]uint32
+	// Count is 2 for read2 and write2, whose second access is the first one
+	// shifted, and otherwise 1.
+	Count int
+
+	memo [64]bankMemo
+}
+
+// A bankMemo remembers the cost of one pattern of offsets. Moving all lanes by
+// the same amount only renames the banks, so a loop meets few patterns.
+type bankMemo struct {
+	shape             bankShape
+	relative          [64]uint32
+	cycles, conflicts int
+}
+
+type bankShape struct {
+	lanes       uint64
+	size, banks int16
+	kind        Kind
+}
+
+// A 128-bit read serves these lanes together in the first half of a wave, and
+// the same ones in the second half.
+var (
+	wideReadPhases32 = []uint32{0x00f0_000f, 0x000f_00f0, 0xf000_0f00, 0x0f00_f000}
+	wideReadPhases64 = []uint32{0x0ff0_f00f, 0xf00f_0ff0}
+)
+
+// LDSCycles returns the cycles for which the access holds an LDS of 32 or 64
+// dword-wide banks, and how many of them are due to bank conflicts.
+func (a *Access) LDSCycles(banks int) (cycles, conflicts int) {
+	s := &a.Shared
+	if a.Spaces&LDS == 0 || s.Lanes == 0 {
+		return 0, 0
+	}
+	var relative [64]uint32
+	origin := s.Offset[bits.TrailingZeros64(s.Lanes)] &^ (s.unitBytes() - 1)
+	for lane := range relative {
+		relative[lane] = s.Offset[lane] - origin
+	}
+	shape := bankShape{s.Lanes, int16(s.Size), int16(banks), s.Kind}
+	hash := (relative[1] + 3*relative[5] + 5*relative[18] + 7*relative[31] + 11*relative[63] + uint32(s.Size) + uint32(s.Kind)) * 0x9e3779b1
+	memo := &s.memo[hash>>26]
+	if memo.shape != shape || memo.relative != relative {
+		memo.shape, memo.relative = shape, relative
+		memo.cycles, memo.conflicts = s.count(banks)
+	}
+	return memo.cycles * s.Count, memo.conflicts * s.Count
+}
+
+// unitBytes returns the width of the run of banks that one lane takes.
+func (s *SharedAccess) unitBytes() uint32 { return max(4, uint32(1)<<bits.Len(uint(s.Size-1))) }
+
+func (s *SharedAccess) count(banks int) (cycles, conflicts int) {
+	perPhase := banks * 4 / int(s.unitBytes())
+	var room [8]uint64
+	for _, phase := range s.appendPhases(room[:0], banks, perPhase) {
+		if lanes := s.Lanes & phase; lanes != 0 {
+			rounds := s.rounds(lanes, uint32(perPhase))
+			cycles += rounds
+			conflicts += rounds - 1
+		}
+	}
+	return cycles, conflicts
+}
+
+// appendPhases appends the groups of lanes that LDS serves in one cycle each.
+func (s *SharedAccess) appendPhases(phases []uint64, banks, perPhase int) []uint64 {
+	if s.Kind == Load && s.Size == 16 {
+		half := wideReadPhases32
+		if banks == 64 {
+			half = wideReadPhases64
+		}
+		for _, lanes := range half {
+			phases = append(phases, uint64(lanes), uint64(lanes)<<32)
+		}
+		return phases
+	}
+	for first := 0; first < 64; first += perPhase {
+		phases = append(phases, lowBits(perPhase)<<first)
+	}
+	return phases
+}
+
+// rounds returns the most turns that one bank needs to serve the lanes. Lanes
+// with the same address share a turn, unless they are atomics.
+func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32) int {
+	var turns [64]uint8
+	var room [64]uint32
+	served := room[:0]
+	shift := bits.TrailingZeros32(s.unitBytes())
+	worst := uint8(0)
+	for ; lanes != 0; lanes &= lanes - 1 {
+		unit := s.Offset[bits.TrailingZeros64(lanes)&63] >> shift
+		bank := unit & (bankRuns - 1) & 63
+		if s.Kind != Atomic {
+			if turns[bank] > 0 && slices.Contains(served, unit) {
+				continue
+			}
+			served = append(served, unit)
+		}
+		turns[bank]++
+		worst = max(worst, turns[bank])
+	}
+	return int(worst)
+}
