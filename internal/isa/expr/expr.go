@@ -19,8 +19,15 @@ type Value struct {
 	Variant string // its relocation specifier, such as "rel32@lo"
 	Minus   string // the symbol whose address is subtracted, if any
 	// Opaque marks the result of any other arithmetic on addresses. It has a
-	// value only once Symbols.Distance knows the distances in it.
-	Opaque bool
+	// value only once Symbols.Distance knows the distances in it; see Eval.
+	Opaque  bool
+	pending *operation
+}
+
+// operation is arithmetic that had to wait for its operands.
+type operation struct {
+	apply       *operator
+	left, right Value
 }
 
 // IsConstant reports whether the value is just Offset.
@@ -35,3 +42,34 @@ type Symbols interface {
 	// Distance returns to - from, if both are known and in one section.
 	Distance(from, to string) (int64, bool)
 }
+
+// Eval works a value out again, now that symbols may know more than they did
+// when it was read. What is still unknown stays in the result.
+func (v Value) Eval(symbols Symbols) Value {
+	if v.pending != nil {
+		p := v.pending
+		result, ok := p.apply.combine(p.left.Eval(symbols), p.right.Eval(symbols), symbols)
+		if !ok {
+			return v
+		}
+		return result
+	}
+	result := Value{Offset: v.Offset}
+	if v.Symbol != "" {
+		address := Value{Symbol: v.Symbol, Variant: v.Variant}
+		if v.Variant == "" {
+			address = symbols.Lookup(v.Symbol)
+		}
+		result, _ = plus.combine(result, address, symbols)
+	}
+	if v.Minus != "" {
+		result, _ = minus.combine(result, symbols.Lookup(v.Minus), symbols)
+	}
+	return result
+}
+
+// noSymbols is the table of a line that stands alone.
+type noSymbols struct{}
+
+func (noSymbols) Lookup(name string) Value           { return Value{Symbol: name} }
+func (noSymbols) Distance(_, _ string) (int64, bool) { return 0, false }
