@@ -1,0 +1,97 @@
+package emu
+
+// defineFlow adds branches, calls, and the instructions that only the scheduler acts on.
+func defineFlow(t *table) {
+	t.exact(`s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt
+		s_waitcnt_depctr s_wait_idle s_wait_event s_setprio s_delay_alu s_clause s_wakeup s_sendmsg
+		s_icache_inv s_incperflevel s_decperflevel s_ttracedata s_ttracedata_imm
+		s_set_inst_prefetch_distance s_inst_prefetch v_nop v_clrexcp v_pipeflush`, always(doNothing))
+	t.exact("s_barrier", always(func(*Wave, *Op) Status { return AtBarrier }))
+	t.exact("s_sleep", always(func(*Wave, *Op) Status { return Yielded }))
+	t.exact("s_endpgm s_endpgm_saved s_endpgm_ordered_ps_done", always(endProgram))
+	t.exact("s_trap", always(trap))
+
+	t.exact("s_branch", branchIf(func(*Wave) bool { return true }))
+	t.exact("s_cbranch_scc0", branchIf(func(w *Wave) bool { return !w.SCC }))
+	t.exact("s_cbranch_scc1", branchIf(func(w *Wave) bool { return w.SCC }))
+	t.exact("s_cbranch_vccz", branchIf(func(w *Wave) bool { return w.VCC() == 0 }))
+	t.exact("s_cbranch_vccnz", branchIf(func(w *Wave) bool { return w.VCC() != 0 }))
+	t.exact("s_cbranch_execz", branchIf(func(w *Wave) bool { return w.Exec() == 0 }))
+	t.exact("s_cbranch_execnz", branchIf(func(w *Wave) bool { return w.Exec() != 0 }))
+	// No debugger is ever attached.
+	t.exact("s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user",
+		always(doNothing))
+
+	t.exact("s_getpc_b64", getPC)
+	t.exact("s_setpc_b64 s_swappc_b64", swapPC)
+	t.exact("s_call_b64", call)
+
+	t.refuse("s_sethalt s_sendmsghalt s_setkill s_rfe_b64 s_rfe_restore_b64", "it needs a debugger or a trap handler")
+	t.refuse("s_code_end v_illegal", "it is an illegal instruction on the hardware too")
+}
+
+func endProgram(w *Wave, op *Op) Status {
+	w.op = op
+	return Ended
+}
+
+func trap(w *Wave, op *Op) Status {
+	const debugTrap = 3 // which does nothing without a debugger
+	if id := int(op.Inst.Imm & 0xff); id != debugTrap {
+		return w.fail(op, &TrapError{ID: id})
+	}
+	return Running
+}
+
+func branchTarget(op *Op) uint64 { return op.Addr + uint64(op.Inst.BranchOffset()) }
+
+func branchIf(taken func(*Wave) bool) builder {
+	return func(p *Program, op *Op) (handler, error) {
+		target := p.At(branchTarget(op))
+		return func(w *Wave, op *Op) Status {
+			switch {
+			case !taken(w):
+			case target == nil:
+				return w.fail(op, &JumpError{branchTarget(op)})
+			default:
+				w.op = target
+			}
+			return Running
+		}, nil
+	}
+}
+
+// jump continues the wave at addr, on behalf of op.
+func (w *Wave) jump(op *Op, addr uint64) Status {
+	target := w.Program.At(addr)
+	if target == nil {
+		return w.fail(op, &JumpError{addr})
+	}
+	w.op = target
+	return Running
+}
+
+func getPC(_ *Program, op *Op) (handler, error) {
+	dst := scalarDest(op.Inst.Dst)
+	return func(w *Wave, op *Op) Status {
+		w.SetSGPR64(dst, op.next.Addr)
+		return Running
+	}, nil
+}
+
+func swapPC(_ *Program, op *Op) (handler, error) {
+	link, target := scalarDest(op.Inst.Dst), scalarSourceOf(op.Inst.Src[0])
+	return func(w *Wave, op *Op) Status {
+		addr := target.u64(w)
+		w.SetSGPR64(link, op.next.Addr)
+		return w.jump(op, addr)
+	}, nil
+}
+
+func call(_ *Program, op *Op) (handler, error) {
+	link := scalarDest(op.Inst.Dst)
+	return func(w *Wave, op *Op) Status {
+		w.SetSGPR64(link, op.next.Addr)
+		return w.jump(op, branchTarget(op))
+	}, nil
+}
