@@ -35,6 +35,56 @@ type Access struct {
 	Shared SharedAccess
 }
 
+// Begin empties the record for an instruction that moves size bytes per lane.
+func (a *Access) Begin(kind Kind, size int, returns bool) {
+	a.Spaces, a.Kind, a.Size, a.Returns = 0, kind, size, returns
+	a.Lanes, a.Interleaved, a.Dense, a.Shared.Lanes = 0, 0, false, 0
+}
+
+// AddDense records the whole access as lanes that follow one another from
+// addr. rowBytes is 0 unless their dwords are interleaved.
+func (a *Access) AddDense(space Spaces, lanes, addr, rowBytes uint64) {
+	a.Spaces |= space
+	a.Lanes, a.Addr[0], a.Dense = lanes, addr, true
+	a.interleave(lanes, rowBytes)
+}
+
+// Add records that some lanes went to base plus their offsets. rowBytes is 0
+// unless their dwords are interleaved.
+func (a *Access) Add(space Spaces, lanes, base uint64, offsets *[64]uint32, rowBytes uint64) {
+	if a.Lanes == 0 {
+		for lane, offset := range offsets {
+			a.Addr[lane] = base + uint64(offset)
+		}
+	} else {
+		for rest := lanes; rest != 0; rest &= rest - 1 {
+			lane := bits.TrailingZeros64(rest)
+			a.Addr[lane] = base + uint64(offsets[lane])
+		}
+	}
+	a.Spaces |= space
+	a.Lanes |= lanes
+	a.interleave(lanes, rowBytes)
+}
+
+func (a *Access) interleave(lanes, rowBytes uint64) {
+	if rowBytes != 0 {
+		a.Interleaved, a.RowBytes = a.Interleaved|lanes, rowBytes
+	}
+}
+
+// AddShared records that some lanes went to LDS. A second call is taken to be
+// the second half of a two-address instruction.
+func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint32) {
+	s := &a.Shared
+	if a.Spaces&LDS != 0 {
+		s.Count = 2
+		return
+	}
+	a.Spaces |= LDS
+	s.Kind, s.Size, s.Lanes, s.Offset, s.Count = kind, size, lanes, *offsets, 1
+}
+
 // A Line is a cache line that an access touched.
 type Line struct {
 	Addr uint64

@@ -47,3 +47,15 @@ func (s *Scratch) Rows(end uint64) []byte {
 	}
 	return s.data
 }
+
+// Descriptor returns the buffer resource through which gfx90a code reaches s:
+// swizzled by dwords, with the lane as the index and no range check.
+func (s *Scratch) Descriptor() [4]uint32 {
+	const (
+		swizzleEnable = 1 << 31
+		selectXYZW    = 0xfac
+		indexStride64 = 3 << 21
+		addTIDEnable  = 1 << 23
+	)
+	return [4]uint32{uint32(s.base), uint32(s.base>>32) | swizzleEnable, 1<<32 - 1, selectXYZW | indexStride64 | addTIDEnable}
+}
