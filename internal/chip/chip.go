@@ -80,7 +80,7 @@ type VALU struct {
 	DualIssue         int `key:"dual_issue" unit:"0 or 1" range:"0 1" doc:"1 if two waves can issue plain instructions of at most one VGPR source in one slot"`
 }
 
-// Forward holds the times from a producer's issue to its consumer's.
+// Forward holds the times from a producer's last issue slot to its consumer's issue.
 type Forward struct {
 	VALUToVALU   int `key:"valu_to_valu" unit:"cycles" range:"1 64" doc:"a VALU result read by the VALU"`
 	TransToVALU  int `key:"transcendental_to_valu" unit:"cycles" range:"1 64" doc:"a transcendental's result read by the VALU"`
@@ -114,7 +114,6 @@ type ScalarCache struct {
 // Address describes a CU's vector address unit.
 type Address struct {
 	Cycles          int `key:"cycles" unit:"cycles" range:"1 4096" doc:"the least that a native wave's access takes"`
-	ScatteredCycles int `key:"scattered_cycles" unit:"cycles" range:"1 4096" doc:"the least when lanes do not coalesce into whole lines"`
 	LookupsPerCycle int `key:"lookups_per_cycle" unit:"lines" range:"1 64" doc:"L1 tag look-ups in a cycle"`
 	Queue           int `key:"queue" unit:"per SIMD" range:"1 64" doc:"instructions that can wait for the address unit"`
 }

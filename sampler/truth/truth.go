@@ -118,6 +118,28 @@ type Traffic struct {
 	BytesWritten uint64  `json:"bytes_written"`
 }
 
+// Count records one access. Add brings HitRate up to date.
+func (t *Traffic) Count(hit, write bool, bytes int) {
+	t.Accesses++
+	if hit {
+		t.Hits++
+	}
+	if write {
+		t.BytesWritten += uint64(bytes)
+	} else {
+		t.BytesRead += uint64(bytes)
+	}
+}
+
+// Add adds other's accesses.
+func (t *Traffic) Add(other Traffic) {
+	t.Accesses += other.Accesses
+	t.Hits += other.Hits
+	t.BytesRead += other.BytesRead
+	t.BytesWritten += other.BytesWritten
+	t.HitRate = float64(t.Hits) / float64(max(t.Accesses, 1))
+}
+
 // Write writes f as JSON.
 func (f *File) Write(w io.Writer) error {
 	encoder := json.NewEncoder(w)

@@ -1,0 +1,128 @@
+// Package memsys times the memory that compute units share: each XCD's L2, the
+// Infinity Cache and DRAM. It holds no data. Addresses are interleaved over
+// channels that share nothing, so channels can be served in parallel.
+package memsys
+
+import (
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// MaxWindow is the most cycles that one batch of requests may span.
+const MaxWindow = 256
+
+// Request is one line's trip from a compute unit and back.
+type Request struct {
+	Cycle int64
+	Done  int64 // set by Serve
+	Bytes uint16
+	XCD   uint8
+	Kind  memory.Kind
+	// Repeats is how many lanes of an atomic name one address.
+	Repeats   uint8
+	Streaming bool
+
+	channel uint8
+	key     Key // within the channel
+}
+
+// System is the shared memory of one chip. Its contents outlive a launch.
+type System struct {
+	chip     *chip.Chip
+	channels []*channel
+	epoch    int64
+	byCycle  [MaxWindow][]*Request
+	pending  int
+}
+
+// New returns a system with empty caches.
+func New(c *chip.Chip) *System {
+	s := &System{chip: c}
+	for range c.L2.Channels {
+		s.channels = append(s.channels, newChannel(c))
+	}
+	return s
+}
+
+// Lookahead returns the least time from a request to its answer.
+func (s *System) Lookahead() int {
+	least := min(s.chip.L2.Latency, s.chip.DRAM.Latency, MaxWindow)
+	if s.chip.InfinityCache.Bytes > 0 {
+		least = min(least, s.chip.InfinityCache.Latency)
+	}
+	return least
+}
+
+// Route prepares a request for an address.
+func (s *System) Route(r *Request, addr uint64) {
+	key := uint32(KeyOf(addr, s.chip.L2.LineBytes))
+	row := key / uint32(len(s.channels))
+	r.channel = uint8((key + row + row>>5 + row>>10) % uint32(len(s.channels)))
+	r.key = Key(row)
+}
+
+// Preload puts a range into every L2, as if it had been read long ago.
+func (s *System) Preload(addr, size uint64) {
+	line := uint64(s.chip.L2.LineBytes)
+	end := addr + min(size, uint64(s.chip.L2.Bytes))
+	for addr &^= line - 1; addr < end; addr += line {
+		var r Request
+		s.Route(&r, addr)
+		for i := range s.channels[r.channel].l2 {
+			if tags := &s.channels[r.channel].l2[i].tags; tags.Touch(r.key) == nil {
+				filled, _ := tags.Fill(r.key, false)
+				filled.SetReady(s.epoch)
+			}
+		}
+	}
+}
+
+// Add takes requests of the window that begins at start. Those of one cycle
+// are served in the order added.
+func (s *System) Add(requests []Request, start int64) {
+	for i := range requests {
+		at := &s.byCycle[requests[i].Cycle-start]
+		*at = append(*at, &requests[i])
+	}
+	s.pending += len(requests)
+}
+
+// Sort hands the added requests to their channels, and returns their number.
+func (s *System) Sort() int {
+	total := s.pending
+	for i := 0; s.pending > 0; i++ {
+		for _, r := range s.byCycle[i] {
+			ch := s.channels[r.channel]
+			ch.waiting = append(ch.waiting, r)
+		}
+		s.pending -= len(s.byCycle[i])
+		s.byCycle[i] = s.byCycle[i][:0]
+	}
+	return total
+}
+
+// Channels returns the number of channels.
+func (s *System) Channels() int { return len(s.channels) }
+
+// Serve answers one channel's requests.
+func (s *System) Serve(index int) {
+	ch := s.channels[index]
+	for _, r := range ch.waiting {
+		r.Done = ch.serve(r, r.Cycle+s.epoch) - s.epoch
+	}
+	ch.waiting = ch.waiting[:0]
+}
+
+// Finish ends a launch of some length, and returns what each level served.
+// The next launch counts its cycles from zero again.
+func (s *System) Finish(cycles int64) (l2, infinityCache, dram truth.Traffic) {
+	s.epoch += cycles + int64(s.chip.LaunchOverheadNS)*int64(s.chip.ClockMHz)/1000
+	for _, ch := range s.channels {
+		l2.Add(ch.traffic.l2)
+		infinityCache.Add(ch.traffic.infinityCache)
+		dram.Add(ch.traffic.dram)
+		ch.traffic = traffic{}
+	}
+	return l2, infinityCache, dram
+}

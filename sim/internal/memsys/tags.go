@@ -1,0 +1,107 @@
+package memsys
+
+import "math/bits"
+
+// Key identifies a cache line. It is the line's number folded into 30 bits.
+type Key uint32
+
+const keyBits = 30
+
+// KeyOf returns the key of the line that holds an address.
+func KeyOf(addr uint64, lineBytes int) Key {
+	line := addr >> bits.TrailingZeros(uint(lineBytes))
+	return Key((line + line>>keyBits*0x2545f491) & (1<<keyBits - 1))
+}
+
+// Line is a cache's record of one line: its key plus one, a dirty bit, and the
+// low bits of the cycle at which its data arrives. Zero is an empty way.
+type Line uint64
+
+const (
+	dirty    Line = 1 << 32
+	keyShift      = 33
+	// horizon tells a fill that is on its way from one so old that its cycle has wrapped.
+	horizon = 1 << 24
+)
+
+func (l Line) key() Key { return Key(l>>keyShift) - 1 }
+
+// Ready returns the later of a cycle and the arrival of the line's data.
+func (l Line) Ready(cycle int64) int64 {
+	if wait := uint32(l) - uint32(cycle); wait < horizon {
+		return cycle + int64(wait)
+	}
+	return cycle
+}
+
+// SetReady records when the line's data arrives.
+func (l *Line) SetReady(cycle int64) { *l = *l>>32<<32 | Line(uint32(cycle)) }
+
+// Tags are the contents of a set-associative cache that evicts the least
+// recently used line.
+type Tags struct {
+	lines      []Line // each set from the most recently used
+	sets, ways uint32
+	setBits    uint8
+}
+
+// NewTags returns an empty cache.
+func NewTags(bytes, lineBytes, ways int) Tags {
+	lines := max(bytes/lineBytes, 1)
+	ways = min(ways, lines)
+	sets := lines / ways
+	return Tags{make([]Line, sets*ways), uint32(sets), uint32(ways), uint8(max(bits.Len(uint(sets-1)), 1))}
+}
+
+// set mixes in higher bits, so that power-of-two strides reach all sets while
+// consecutive lines still fill them evenly.
+func (t *Tags) set(key Key) []Line {
+	k := uint32(key)
+	index := (k + k>>t.setBits + k>>(2*t.setBits)) % t.sets
+	return t.lines[index*t.ways:][:t.ways]
+}
+
+// Touch returns a line and makes it the most recently used, or returns nil.
+// The pointer is good until the next Touch or Fill.
+func (t *Tags) Touch(key Key) *Line {
+	set := t.set(key)
+	for i, line := range set {
+		if line.key() == key {
+			if i > 0 {
+				copy(set[1:], set[:i])
+				set[0] = line
+			}
+			return &set[0]
+		}
+	}
+	return nil
+}
+
+// Peek is Touch without the change of order.
+func (t *Tags) Peek(key Key) *Line {
+	set := t.set(key)
+	for i := range set {
+		if set[i].key() == key {
+			return &set[i]
+		}
+	}
+	return nil
+}
+
+// Fill adds a line that is absent, and returns it and the line it evicted.
+// A streaming line is the next to go from a full set.
+func (t *Tags) Fill(key Key, streaming bool) (line *Line, evicted Line) {
+	set := t.set(key)
+	evicted = set[len(set)-1]
+	if streaming && evicted != 0 {
+		line = &set[len(set)-1]
+	} else {
+		copy(set[1:], set)
+		line = &set[0]
+	}
+	*line = Line(key+1) << keyShift
+	return line, evicted
+}
+
+// Clear empties the cache.
+func (t *Tags) Clear() { clear(t.lines) }
