@@ -1,0 +1,93 @@
+package codeobj
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ArgKind is the metadata's .value_kind.
+type ArgKind string
+
+// The kinds of explicit argument that can be passed. Images, samplers, pipes
+// and queues cannot.
+const (
+	ByValue      ArgKind = "by_value"
+	GlobalBuffer ArgKind = "global_buffer"
+	// DynamicLDS is OpenCL's pointer to local memory. The caller gives its size.
+	DynamicLDS ArgKind = "dynamic_shared_pointer"
+)
+
+// The hidden arguments that hold an address which only the runtime knows.
+const (
+	HiddenPrintfBuffer     ArgKind = "hidden_printf_buffer"
+	HiddenHostcallBuffer   ArgKind = "hidden_hostcall_buffer"
+	HiddenHeap             ArgKind = "hidden_heap_v1"
+	HiddenMultigridSync    ArgKind = "hidden_multigrid_sync_arg"
+	HiddenDefaultQueue     ArgKind = "hidden_default_queue"
+	HiddenCompletionAction ArgKind = "hidden_completion_action"
+	HiddenQueuePtr         ArgKind = "hidden_queue_ptr"
+	// The two bases are the high 32 bits of their apertures.
+	HiddenPrivateBase ArgKind = "hidden_private_base"
+	HiddenSharedBase  ArgKind = "hidden_shared_base"
+)
+
+// Arg is one entry of the kernarg segment. Compilers often leave out the names.
+type Arg struct {
+	Kind         ArgKind `json:".value_kind"`
+	Name         string  `json:".name"`
+	TypeName     string  `json:".type_name"`
+	Offset       int     `json:".offset"`
+	Size         int     `json:".size"`
+	PointeeAlign int     `json:".pointee_align"`
+}
+
+var scalarTypes = map[string]string{
+	"char": "i8", "uchar": "u8", "short": "i16", "ushort": "u16", "int": "i32", "uint": "u32",
+	"long": "i64", "ulong": "u64", "half": "f16", "float": "f32", "double": "f64",
+}
+
+// String says what to pass: f32, buffer, 24 bytes.
+func (a Arg) String() string {
+	switch a.Kind {
+	case GlobalBuffer:
+		return "buffer"
+	case DynamicLDS:
+		return "LDS size"
+	case ByValue:
+		if scalar, known := scalarTypes[a.TypeName]; known {
+			return scalar
+		}
+		return counted(a.Size, "byte")
+	default:
+		return string(a.Kind)
+	}
+}
+
+// Signature describes the explicit arguments for a message:
+// "saxpy takes 4 arguments (f32, buffer, buffer, i32)".
+func (k *Kernel) Signature() string {
+	switch {
+	case !k.HasMetadata:
+		return k.FormattedName() + " does not declare its arguments"
+	case len(k.Args) == 0:
+		return k.FormattedName() + " takes no arguments"
+	}
+	types := make([]string, len(k.Args))
+	for i, arg := range k.Args {
+		types[i] = arg.String()
+	}
+	return fmt.Sprintf("%s takes %s (%s)", k.FormattedName(), counted(len(types), "argument"), strings.Join(types, ", "))
+}
+
+// HasHiddenArg reports whether the kernel reads a hidden argument.
+func (k *Kernel) HasHiddenArg(kind ArgKind) bool {
+	return slices.ContainsFunc(k.HiddenArgs, func(a Arg) bool { return a.Kind == kind })
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
