@@ -1,0 +1,3 @@
+#include "hip.h"
+
+KERNEL void empty(int n, double *buffer) {}
