@@ -57,8 +57,8 @@ type Hardware struct {
 // Temps is room for an instruction's intermediate values. One serves all the
 // waves of a thread.
 type Temps struct {
-	alu    aluTemps
-	memory memoryTemps
+	alu aluTemps
+	memoryTemps
 }
 
 // Reset readies w to run p from entry, with every register zero but EXEC,
