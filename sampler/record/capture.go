@@ -15,8 +15,9 @@ type Capture struct {
 	Dispatches   []Dispatch    `json:"dispatches"`
 	Instructions []Instruction `json:"instructions"`
 
-	// Verbatim keeps, by key, parts of a rocprofv3 JSON file that the fields
-	// above model in part or not at all, so that converting it loses nothing.
+	// Verbatim keeps, by key, parts of rocprofv3's files that the fields above
+	// model in part or not at all, so that converting them loses nothing.
+	// Writers prefer it to the tables: clear it after changing one of them.
 	Verbatim map[string]json.RawMessage `json:"verbatim,omitempty"`
 }
 
@@ -72,19 +73,20 @@ type Kernel struct {
 
 // Dispatch is one launch of a kernel. IDs start at 1.
 type Dispatch struct {
-	ID            uint64 `json:"id"`
-	CorrelationID uint64 `json:"correlation_id"`
-	KernelID      uint64 `json:"kernel_id"`
-	AgentID       uint64 `json:"agent_id"`
-	QueueID       uint64 `json:"queue_id"`
-	StreamID      uint64 `json:"stream_id"`
-	ThreadID      uint64 `json:"thread_id"`
-	Start         uint64 `json:"start"` // nanoseconds
-	End           uint64 `json:"end"`
-	LDSBytes      uint32 `json:"lds_bytes"` // static and dynamic
-	ScratchBytes  uint32 `json:"scratch_bytes"`
-	WorkgroupSize Dim3   `json:"workgroup_size"`
-	GridSize      Dim3   `json:"grid_size"` // in work-items
+	ID                    uint64 `json:"id"`
+	CorrelationID         uint64 `json:"correlation_id"`
+	ExternalCorrelationID uint64 `json:"external_correlation_id"`
+	KernelID              uint64 `json:"kernel_id"`
+	AgentID               uint64 `json:"agent_id"`
+	QueueID               uint64 `json:"queue_id"`
+	StreamID              uint64 `json:"stream_id"`
+	ThreadID              uint64 `json:"thread_id"`
+	Start                 uint64 `json:"start"` // nanoseconds
+	End                   uint64 `json:"end"`
+	LDSBytes              uint32 `json:"lds_bytes"` // static and dynamic
+	ScratchBytes          uint32 `json:"scratch_bytes"`
+	WorkgroupSize         Dim3   `json:"workgroup_size"`
+	GridSize              Dim3   `json:"grid_size"` // in work-items
 }
 
 // InstructionOf returns the sample's instruction, which is empty in unknown code.

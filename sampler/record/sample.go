@@ -25,7 +25,6 @@ type Sample struct {
 	DualIssueVALU         bool
 	LockError             bool
 	HasMemoryCounters     bool
-	MemoryCounters        MemoryCounters
 }
 
 // NoInstruction is the Instruction of a sample taken in unknown code.
@@ -60,11 +59,6 @@ type HardwareID struct {
 	VM            uint8
 }
 
-// MemoryCounters are a wave's outstanding operations. Only gfx12 reports them.
-type MemoryCounters struct {
-	Load, Store, BVH, Sample, DS, KM uint8
-}
-
 // Fields is a set of the optional parts of a Sample. Timestamp, ExecMask,
 // DispatchID, CorrelationID and Instruction are in every source.
 type Fields uint8
@@ -77,7 +71,7 @@ const (
 	FieldPC
 	// FieldPlace is Hardware, Workgroup, WaveInGroup and ExternalCorrelationID.
 	FieldPlace
-	// FieldArbiter is PipesIssued, PipesStalled, DualIssueVALU and the memory counters.
+	// FieldArbiter is PipesIssued, PipesStalled, DualIssueVALU and HasMemoryCounters.
 	FieldArbiter
 	// FieldLockError is LockError, which ROCm 7.15 added.
 	FieldLockError

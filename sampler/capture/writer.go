@@ -1,0 +1,239 @@
+package capture
+
+import (
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/rocprof"
+)
+
+// Writer writes the files of one capture. None of them appears before Close.
+type Writer struct {
+	capture *record.Capture
+	files   []*file
+	samples int64
+	// runPrefix is the start of every path, or empty if the caller named one file.
+	runPrefix string
+	// csvPrefix starts the paths of the sample CSV's siblings, if there is one.
+	csvPrefix string
+}
+
+// An encoder turns samples into the bytes of one file.
+type encoder interface {
+	record.Writer
+	io.Closer
+}
+
+type file struct {
+	*output.File
+	path    string
+	encoder encoder      // nil for a file without samples
+	zipper  *gzip.Writer // nil for a plain file
+}
+
+// Create starts the files of a run in dir, which it makes if need be, under
+// the names that rocprofv3 would use. The capture's Method and Fields must be
+// set; its tables may grow until Close.
+func Create(dir, prefix string, formats []Format, c *record.Capture) (*Writer, error) {
+	w := &Writer{capture: c, runPrefix: filepath.Join(dir, prefix)}
+	if filepath.Base(prefix+"_") == "_" || prefix == "." || prefix == ".." {
+		return nil, fmt.Errorf("the output prefix %q is not a file name", prefix)
+	}
+	if err := os.MkdirAll(filepath.Dir(w.runPrefix), 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make the output directory: %w", err)
+	}
+	for _, format := range formats {
+		suffix := "_samples." + string(format)
+		switch format {
+		case CSV:
+			suffix = rocprof.SamplesSuffix(c.Method)
+		case JSON:
+			suffix = rocprof.ResultsSuffix
+		}
+		if err := w.addSampleFile(w.runPrefix+suffix, format); err != nil {
+			w.Abort()
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// CreateFile starts one file, whose extension tells its format. A further .gz
+// compresses CSV and JSON. A CSV gets its kernel trace and agent list beside it.
+func CreateFile(path string, c *record.Capture) (*Writer, error) {
+	format, err := formatOfName(path)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{capture: c}
+	if err := w.addSampleFile(path, format); err != nil {
+		w.Abort()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Writer) addFile(path string) (*file, io.Writer, error) {
+	out, err := output.Create(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	f := &file{File: out, path: path}
+	w.files = append(w.files, f)
+	if isGzipName(path) {
+		f.zipper = gzip.NewWriter(out)
+		return f, f.zipper, nil
+	}
+	return f, out, nil
+}
+
+func (w *Writer) addSampleFile(path string, format Format) error {
+	f, out, err := w.addFile(path)
+	if err != nil {
+		return err
+	}
+	switch format {
+	case CSV:
+		f.encoder, w.csvPrefix = rocprof.NewCSVWriter(out, w.capture), rocprof.Prefix(path)
+	case JSON:
+		encoder, err := rocprof.NewJSONWriter(out, w.capture, filepath.Dir(path))
+		if err != nil {
+			return f.failed(err)
+		}
+		f.encoder = encoder
+	default:
+		return fmt.Errorf("unknown output format %q; the choices are %s", format, formatChoices)
+	}
+	return nil
+}
+
+// Write adds samples to every file.
+func (w *Writer) Write(batch []record.Sample) error {
+	for i := range batch {
+		s := &batch[i]
+		if s.Instruction < record.NoInstruction || int(s.Instruction) >= len(w.capture.Instructions) ||
+			s.Type >= record.NumTypes || s.Reason >= record.NumReasons {
+			return fmt.Errorf("sample %d names an unknown instruction, type or reason", w.samples+int64(i)+1)
+		}
+	}
+	w.samples += int64(len(batch))
+	for _, f := range w.files {
+		if err := f.encoder.Write(batch); err != nil {
+			return f.failed(err)
+		}
+	}
+	return nil
+}
+
+// Close makes the files appear and returns their paths. Like rocprofv3, a run
+// writes no CSV that would have no rows. It removes an earlier file of such a
+// name, and a sample CSV of the other method, so that none is taken for this run's.
+func (w *Writer) Close() ([]string, error) {
+	defer w.Abort()
+	stale, err := w.addSiblings()
+	if err != nil {
+		return nil, err
+	}
+	for _, method := range []record.Method{record.Stochastic, record.HostTrap} {
+		if w.runPrefix != "" && (method != w.capture.Method || w.samples == 0) {
+			stale = append(stale, w.runPrefix+rocprof.SamplesSuffix(method))
+		}
+	}
+	for _, f := range w.files {
+		if err := f.finish(); err != nil {
+			return nil, f.failed(err)
+		}
+	}
+	var paths []string
+	for _, f := range w.files {
+		if slices.Contains(stale, f.path) {
+			continue
+		}
+		if err := f.Commit(); err != nil {
+			return nil, errors.Join(err, removeAll(paths))
+		}
+		paths = append(paths, f.path)
+	}
+	return paths, removeAll(stale)
+}
+
+// addSiblings writes the tables that go with a sample CSV, and returns the
+// paths of those that have no rows.
+func (w *Writer) addSiblings() (empty []string, err error) {
+	if w.csvPrefix == "" {
+		return nil, nil
+	}
+	for _, sibling := range []struct {
+		suffix string
+		rows   int
+		write  func(io.Writer, *record.Capture) error
+	}{
+		{rocprof.KernelTraceSuffix, len(w.capture.Dispatches), rocprof.WriteKernelTrace},
+		{rocprof.AgentInfoSuffix, len(w.capture.Agents), rocprof.WriteAgentInfo},
+	} {
+		path := w.csvPrefix + sibling.suffix
+		if sibling.rows == 0 {
+			empty = append(empty, path)
+			continue
+		}
+		f, out, err := w.addFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := sibling.write(out, w.capture); err != nil {
+			return nil, f.failed(err)
+		}
+	}
+	return empty, nil
+}
+
+// Abort drops all that was written. After Close it does nothing, so it can be deferred.
+func (w *Writer) Abort() {
+	for _, f := range w.files {
+		if spooling, ok := f.encoder.(*rocprof.JSONWriter); ok {
+			spooling.Abort()
+		}
+		f.Discard()
+	}
+	w.files = nil
+}
+
+// finish gets every byte to the disk, so that only the rename is left to fail.
+func (f *file) finish() error {
+	if f.encoder != nil {
+		if err := f.encoder.Close(); err != nil {
+			return err
+		}
+	}
+	if f.zipper != nil {
+		if err := f.zipper.Close(); err != nil {
+			return err
+		}
+	}
+	return f.Flush()
+}
+
+// failed names the user's path in place of a hidden file's.
+func (f *file) failed(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
+}
+
+func removeAll(paths []string) error {
+	for _, path := range paths {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
