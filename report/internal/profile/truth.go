@@ -1,0 +1,92 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// SetTruth gives the stream, after its last sample, the exact counts of the
+// run that made it. It refuses a truth that describes another run.
+func (s *Stream) SetTruth(file *truth.File) error {
+	if len(file.Dispatches) != len(s.capture.Dispatches) || len(file.Dispatches) == 0 {
+		return fmt.Errorf("it has %d dispatches and the capture %d", len(file.Dispatches), len(s.capture.Dispatches))
+	}
+	for i := range file.Dispatches {
+		if err := s.checkDispatch(&file.Dispatches[i]); err != nil {
+			return err
+		}
+	}
+	s.truth = file
+	return nil
+}
+
+func (s *Stream) checkDispatch(d *truth.Dispatch) error {
+	switch l := s.launch(d.ID); {
+	case l.symbol == nil:
+		return fmt.Errorf("the capture has no dispatch %d", d.ID)
+	case l.symbol.Symbol != "" && d.Kernel != l.symbol.Symbol && d.Kernel != l.symbol.Name:
+		return fmt.Errorf("its dispatch %d runs %s and the capture's %s", d.ID, d.Kernel, nameOf(l.symbol))
+	case d.Samples != l.samples:
+		return fmt.Errorf("its dispatch %d has %d samples and the capture's %d", d.ID, d.Samples, l.samples)
+	case d.TimeNS != duration(l.dispatch):
+		return fmt.Errorf("its dispatch %d takes %d ns and the capture's %d", d.ID, d.TimeNS, duration(l.dispatch))
+	}
+	return nil
+}
+
+func (s *Stream) applyTruth() {
+	for i := range s.truth.Dispatches {
+		d := &s.truth.Dispatches[i]
+		l := s.launch(d.ID)
+		k := s.kernel(l.symbol, l.agent)
+		if k.Simulation == nil || d.TimeNS > k.Simulation.TimeNS {
+			k.Simulation = &d.Summary
+		}
+		k.addCycles(d.Instructions, s.capture.Fields.Has(record.FieldPC))
+		s.noteApproximations(k.Kernel, &d.Summary)
+	}
+}
+
+func (d *draft) addCycles(counted []truth.Instruction, hasPCs bool) {
+	byOffset := make(map[uint64]*Instruction, len(counted))
+	for _, from := range counted {
+		key := instructionKey{Instruction: record.Instruction{Text: from.Text, Comment: from.Comment}}
+		if hasPCs {
+			key.offset, key.hasOffset = from.Offset, true
+		}
+		inst := d.instruction(key)
+		byOffset[from.Offset] = inst
+		inst.Executed += from.Executed
+		for name, cycles := range from.WaveCycles {
+			inst.Time[ParseState(name)] += cycles
+		}
+	}
+	for _, from := range counted {
+		for _, wait := range from.Waits {
+			if load := byOffset[wait.Offset]; load != nil && wait.Cycles > 0 {
+				byOffset[from.Offset].blame(load, wait.Cycles)
+			}
+		}
+	}
+}
+
+func (i *Instruction) blame(load *Instruction, cycles uint64) {
+	if known := slices.IndexFunc(i.WaitsFor, func(b Blame) bool { return b.On == load }); known >= 0 {
+		i.WaitsFor[known].Cycles += cycles
+	} else {
+		i.WaitsFor = append(i.WaitsFor, Blame{load, cycles})
+	}
+}
+
+func (s *Stream) noteApproximations(k *Kernel, summary *truth.Summary) {
+	if e := summary.Extrapolation; e != nil {
+		s.collector.Note(fmt.Sprintf("%s was extrapolated (%s): %.3g%% of its work was timed, and its time may be "+
+			"off by about %.2g%%. Run with --exact to time all of it.", k.Name, e.Method, 100*e.SimulatedShare, 100*e.TimeError))
+	}
+	for _, note := range summary.Notes {
+		s.collector.Note(note)
+	}
+}

@@ -1,0 +1,88 @@
+// Package report turns PC samples, real or simulated, into a profile that says
+// where waves stall and why, and writes it as text, JSON, plots, a page or pprof.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/wavesim/wavesim/report/internal/profile"
+	"github.com/wavesim/wavesim/report/internal/source"
+	"github.com/wavesim/wavesim/report/internal/text"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// DefaultRows is how many rows a ranking has in text.
+const DefaultRows = 10
+
+// Options choose what a profile covers and where it finds the kernels' files.
+// The zero value is ready to use.
+type Options struct {
+	// Kernel keeps the kernels of this name, or else those whose name holds it.
+	Kernel string
+	// Sources are searched for source files before the recorded paths are.
+	Sources []fs.FS
+	// Rows limits each ranking in text. 0 means DefaultRows.
+	Rows int
+}
+
+// Profile says where the waves of one or more captures spent their time. It
+// is not safe for concurrent use.
+type Profile struct {
+	data    *profile.Profile
+	sources *source.Finder
+	rows    int
+}
+
+// Builder makes the profile of one capture as its samples arrive. It is a
+// record.Writer, and its memory does not grow with the number of samples.
+type Builder struct {
+	collector profile.Collector
+	stream    *profile.Stream
+}
+
+// NewBuilder starts a profile. The capture's tables may grow until Finish.
+func NewBuilder(capture *record.Capture) *Builder {
+	b := new(Builder)
+	b.stream = b.collector.Open(capture, "")
+	return b
+}
+
+// Write counts a batch of samples.
+func (b *Builder) Write(batch []record.Sample) error { return b.stream.Write(batch) }
+
+// Finish returns the profile, after which the Builder must not be used. With
+// the run's truth, which may be nil, shares are exact.
+func (b *Builder) Finish(exact *truth.File, options Options) (*Profile, error) {
+	if exact != nil {
+		if err := b.stream.SetTruth(exact); err != nil {
+			return nil, fmt.Errorf("the truth describes another run: %w", err)
+		}
+	}
+	return finish(&b.collector, options, nil)
+}
+
+// finish looks for source files in the working directory and in folders, if
+// they are not where they were compiled.
+func finish(collector *profile.Collector, options Options, folders []fs.FS) (*Profile, error) {
+	data := collector.Finish()
+	if options.Kernel != "" {
+		if err := data.Keep(options.Kernel); err != nil {
+			return nil, err
+		}
+	}
+	return &Profile{
+		data:    data,
+		sources: source.NewFinder(options.Sources, append(folders, os.DirFS("."))),
+		rows:    cmp.Or(max(options.Rows, 0), DefaultRows),
+	}, nil
+}
+
+// WriteText writes the profile for a terminal 100 columns wide.
+func (p *Profile) WriteText(w io.Writer) error {
+	return text.WriteProfile(w, p.data, p.sources, p.rows)
+}
