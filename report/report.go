@@ -28,6 +28,8 @@ type Options struct {
 	Sources []fs.FS
 	// Rows limits each ranking in text. 0 means DefaultRows.
 	Rows int
+	// SamplesOnly makes Files ignore truth files, and so shows what hardware would.
+	SamplesOnly bool
 }
 
 // Profile says where the waves of one or more captures spent their time. It

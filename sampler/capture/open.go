@@ -1,6 +1,9 @@
 package capture
 
 import (
+	"context"
+	"fmt"
+
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/rocprof"
 )
@@ -9,4 +12,23 @@ import (
 // A CSV takes its dispatches and agents from the files beside it, if any.
 func Open(path string) (record.Reader, error) {
 	return rocprof.Open(path)
+}
+
+// Stream opens a capture file and gives all its samples to each of the writers
+// that start returns.
+func Stream(ctx context.Context, path string, start func(*record.Capture) []record.Writer) error {
+	r, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	writers := start(r.Capture())
+	return record.EachBatch(r, func(batch []record.Sample) error {
+		for _, w := range writers {
+			if err := w.Write(batch); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+		}
+		return ctx.Err()
+	})
 }

@@ -51,7 +51,7 @@ func Create(dir, prefix string, formats []Format, c *record.Capture) (*Writer, e
 		return nil, fmt.Errorf("cannot make the output directory: %w", err)
 	}
 	for _, format := range formats {
-		suffix := "_samples." + string(format)
+		suffix := columnarInfix + "." + string(format)
 		switch format {
 		case CSV:
 			suffix = rocprof.SamplesSuffix(c.Method)

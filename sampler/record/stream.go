@@ -23,6 +23,12 @@ type Writer interface {
 	Write(batch []Sample) error
 }
 
+// WriterFunc makes a Writer of a function.
+type WriterFunc func(batch []Sample) error
+
+// Write calls f.
+func (f WriterFunc) Write(batch []Sample) error { return f(batch) }
+
 const batchSize = 4096
 
 // EachBatch calls visit with all of r's remaining samples, reusing one batch.

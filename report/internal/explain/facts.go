@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/report/internal/profile"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -21,7 +22,7 @@ func Origin(p *profile.Profile) string {
 	for _, method := range p.Methods {
 		methods = append(methods, strings.ReplaceAll(method.String(), "_", "-"))
 	}
-	origin := Plural(p.Samples.Total(), strings.Join(methods, " and ")+" sample")
+	origin := terminal.Plural(p.Samples.Total(), strings.Join(methods, " and ")+" sample")
 	switch chip := strings.Join(chips, ", "); {
 	case p.Simulated:
 		origin += " from a simulated " + cmp.Or(chip, "GPU")
@@ -67,14 +68,14 @@ func timeFact(k *profile.Kernel) string {
 	case k.Dispatches == 0:
 		return ""
 	case k.Nanoseconds == 0:
-		return "unknown; " + Plural(k.Dispatches, "dispatch") + " sampled"
+		return "unknown; " + terminal.Plural(k.Dispatches, "dispatch") + " sampled"
 	}
 	text := Duration(float64(k.Nanoseconds))
 	if k.Dispatches > 1 {
-		text += fmt.Sprintf(" in %s, %s on average", Plural(k.Dispatches, "dispatch"),
+		text += fmt.Sprintf(" in %s, %s on average", terminal.Plural(k.Dispatches, "dispatch"),
 			Duration(float64(k.Nanoseconds)/float64(k.Dispatches)))
 	} else if s := k.Simulation; s != nil {
-		text += ", " + Plural(s.Cycles, "cycle") + ", " + Plural(s.WaveInstructions, "wave-instruction")
+		text += ", " + terminal.Plural(s.Cycles, "cycle") + ", " + terminal.Plural(s.WaveInstructions, "wave-instruction")
 	}
 	if k.Simulation != nil && k.Simulation.Extrapolated {
 		text += " (extrapolated)"
@@ -87,13 +88,13 @@ func launchFact(k *profile.Kernel) string {
 		return ""
 	}
 	size := k.Launch.WorkgroupSize
-	text := fmt.Sprintf("%s of %d; %d VGPRs, %d SGPRs", Plural(k.Workgroups(), "workgroup"),
+	text := fmt.Sprintf("%s of %d; %d VGPRs, %d SGPRs", terminal.Plural(k.Workgroups(), "workgroup"),
 		size.X*size.Y*size.Z, k.Symbol.VGPRs+k.Symbol.AccumVGPRs, k.Symbol.SGPRs)
 	if k.Launch.LDSBytes > 0 {
-		text += ", " + Plural(int(k.Launch.LDSBytes), "byte") + " of LDS"
+		text += ", " + terminal.Plural(int(k.Launch.LDSBytes), "byte") + " of LDS"
 	}
 	if k.Launch.ScratchBytes > 0 {
-		text += ", " + Plural(int(k.Launch.ScratchBytes), "byte") + " of scratch"
+		text += ", " + terminal.Plural(int(k.Launch.ScratchBytes), "byte") + " of scratch"
 	}
 	return text
 }

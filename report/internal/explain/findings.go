@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/report/internal/profile"
 )
 
@@ -184,7 +185,7 @@ func gridFindings(k *profile.Kernel) []Finding {
 	return []Finding{{
 		ID:       "small-grid",
 		Weight:   1 - profile.Ratio(groups, units),
-		Headline: fmt.Sprintf("The launch has %s for %d CUs.", Plural(groups, "workgroup"), units),
+		Headline: fmt.Sprintf("The launch has %s for %d CUs.", terminal.Plural(groups, "workgroup"), units),
 		Detail:   fmt.Sprintf("At least %s of the chip has nothing to do.", WholePercent(1-profile.Ratio(groups, units))),
 		Help:     "Split the work into more workgroups, or run other kernels beside this one.",
 	}}

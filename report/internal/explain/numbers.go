@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/report/internal/profile"
@@ -30,27 +29,6 @@ func WholePercent(share float64) string {
 // Interval writes a confidence interval in percent.
 func Interval(e profile.Estimate) string {
 	return strings.Replace(fmt.Sprintf("%.1f–%.1f", 100*e.Low, 100*e.High), "100.0", "100", 2)
-}
-
-// Count writes a number in groups of three digits.
-func Count(n uint64) string {
-	digits := strconv.FormatUint(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
-
-// Plural writes a count and its noun.
-func Plural[N int | uint64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return Count(uint64(n)) + " " + noun
 }
 
 // TimeUnit returns the largest unit that a time fills, and its length in nanoseconds.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/report/internal/explain"
 	"github.com/wavesim/wavesim/report/internal/profile"
 	"github.com/wavesim/wavesim/report/internal/source"
@@ -21,7 +22,7 @@ const (
 )
 
 type profilePage struct {
-	page
+	terminal.Page
 	profile *profile.Profile
 	sources *source.Finder
 	rows    int
@@ -38,18 +39,18 @@ func WriteProfile(w io.Writer, p *profile.Profile, sources *source.Finder, rows 
 func (p *profilePage) write() {
 	kernels := p.profile.Kernels
 	if len(kernels) == 1 {
-		p.line("Profile of " + kernels[0].Name)
+		p.Line("Profile of " + kernels[0].Name)
 	} else {
-		p.line("Profile of " + explain.Plural(len(kernels), "kernel"))
+		p.Line("Profile of " + terminal.Plural(len(kernels), "kernel"))
 	}
-	p.paragraph("", explain.Origin(p.profile))
+	p.Paragraph("", explain.Origin(p.profile))
 	p.findings()
 	if len(kernels) > 1 {
 		p.kernelRanking()
 	}
 	for _, k := range kernels[:min(detailedKernels, len(kernels))] {
 		if len(kernels) > 1 {
-			p.heading(clip(printable("━━ "+k.Name), pageWidth-3) + " ━━")
+			p.Heading(terminal.Clip(terminal.Printable("━━ "+k.Name), terminal.Width-3) + " ━━")
 		}
 		p.kernel(k)
 	}
@@ -57,38 +58,29 @@ func (p *profilePage) write() {
 	if len(kernels) > detailedKernels {
 		notes = append(slices.Clip(notes), "Only the three hottest kernels are shown in detail. Choose others with --kernel.")
 	}
-	p.notes(notes)
-}
-
-func (p *page) notes(notes []string) {
-	if len(notes) > 0 {
-		p.heading("Notes")
-	}
-	for _, note := range notes {
-		p.paragraph("  - ", note)
-	}
+	p.Notes(notes)
 }
 
 func (p *profilePage) findings() {
 	for i, f := range explain.Findings(p.profile) {
 		if i == 0 {
-			p.heading("Findings")
+			p.Heading("Findings")
 		}
 		if len(p.profile.Kernels) > 1 {
-			f.Headline = clip(printable(f.Kernel.ShortName()), 40) + ": " + f.Headline
+			f.Headline = terminal.Clip(terminal.Printable(f.Kernel.ShortName()), 40) + ": " + f.Headline
 		}
-		p.paragraph(fmt.Sprintf("  %d. ", i+1), f.Headline)
-		p.paragraph("     ", f.Detail)
-		p.paragraph("     → ", f.Help)
+		p.Paragraph(fmt.Sprintf("  %d. ", i+1), f.Headline)
+		p.Paragraph("     ", f.Detail)
+		p.Paragraph("     → ", f.Help)
 	}
 }
 
 var (
-	shareColumn    = column{title: "share", right: true}
-	intervalColumn = column{title: "95% range", right: true}
-	issuedColumn   = column{title: "issued", right: true}
-	lanesColumn    = column{title: "lanes", right: true}
-	stallsColumn   = column{title: "stalled on"}
+	shareColumn    = terminal.Column{Title: "share", Right: true}
+	intervalColumn = terminal.Column{Title: "95% range", Right: true}
+	issuedColumn   = terminal.Column{Title: "issued", Right: true}
+	lanesColumn    = terminal.Column{Title: "lanes", Right: true}
+	stallsColumn   = terminal.Column{Title: "stalled on"}
 )
 
 // share returns the cells of shareColumn and intervalColumn.
@@ -101,9 +93,9 @@ func (p *profilePage) share(part, whole uint64) (share, interval string) {
 }
 
 func (p *profilePage) kernelRanking() {
-	t := table{columns: []column{
-		shareColumn, intervalColumn, {title: "calls", right: true}, {title: "time", right: true},
-		issuedColumn, stallsColumn, {title: "kernel", least: 20},
+	t := terminal.Table{Columns: []terminal.Column{
+		shareColumn, intervalColumn, {Title: "calls", Right: true}, {Title: "time", Right: true},
+		issuedColumn, stallsColumn, {Title: "kernel", Least: 20},
 	}}
 	for _, k := range p.profile.Kernels[:min(p.rows, len(p.profile.Kernels))] {
 		share, interval := p.share(k.Time.Total(), p.profile.Time.Total())
@@ -111,17 +103,17 @@ func (p *profilePage) kernelRanking() {
 		if k.Nanoseconds > 0 {
 			time = explain.Duration(float64(k.Nanoseconds))
 		}
-		t.add(share, interval, explain.Count(uint64(k.Dispatches)), time, issued(&k.Tally), stalls(&k.Tally, 1), k.Name)
+		t.Add(share, interval, terminal.Count(uint64(k.Dispatches)), time, issued(&k.Tally), stalls(&k.Tally, 1), k.Name)
 	}
-	p.heading("Kernels by wave time" + shown(len(t.rows), len(p.profile.Kernels)))
-	p.table(&t)
+	p.Heading("Kernels by wave time" + shown(t.Len(), len(p.profile.Kernels)))
+	p.Table(&t)
 }
 
 func (p *profilePage) kernel(k *profile.Kernel) {
 	if facts := explain.Facts(k); len(facts) > 0 {
-		p.heading("Kernel")
+		p.Heading("Kernel")
 		for _, fact := range facts {
-			p.paragraph(fmt.Sprintf("  %-12s", fact.Label), fact.Text)
+			p.Paragraph(fmt.Sprintf("  %-12s", fact.Label), fact.Text)
 		}
 	}
 	if k.HasReasons() {
@@ -134,25 +126,25 @@ func (p *profilePage) kernel(k *profile.Kernel) {
 }
 
 func (p *profilePage) states(k *profile.Kernel) {
-	t := table{columns: []column{
-		shareColumn, intervalColumn, {title: "samples", right: true}, {}, {title: "state"}, {title: "the wave is", least: 10},
+	t := terminal.Table{Columns: []terminal.Column{
+		shareColumn, intervalColumn, {Title: "samples", Right: true}, {}, {Title: "state"}, {Title: "the wave is", Least: 10},
 	}}
 	for _, state := range k.Time.Ranked() {
 		share, interval := p.share(k.Time[state], k.Time.Total())
 		samples := ""
 		if k.Samples[profile.Unknown] == 0 && k.Samples.Total() > 0 {
-			samples = explain.Count(k.Samples[state])
+			samples = terminal.Count(k.Samples[state])
 		}
-		t.add(share, interval, samples, bar(k.Time.Share(state), barWidth), state.String(), explain.State(state).Gist)
+		t.Add(share, interval, samples, terminal.Bar(k.Time.Share(state), barWidth), state.String(), explain.State(state).Gist)
 	}
-	p.heading("Where wave time goes")
-	p.table(&t)
+	p.Heading("Where wave time goes")
+	p.Table(&t)
 }
 
 func (p *profilePage) lines(k *profile.Kernel) {
-	t := table{columns: []column{
-		shareColumn, intervalColumn, {title: "self", right: true}, issuedColumn, lanesColumn, stallsColumn,
-		{title: "line", least: 24}, {title: "source", least: 8},
+	t := terminal.Table{Columns: []terminal.Column{
+		shareColumn, intervalColumn, {Title: "self", Right: true}, issuedColumn, lanesColumn, stallsColumn,
+		{Title: "line", Least: 24}, {Title: "source", Least: 8},
 	}}
 	lines := linesToShow(k.Lines, p.rows)
 	inlines := slices.ContainsFunc(lines, func(l *profile.Line) bool { return l.Self != l.Time.Total() })
@@ -167,14 +159,14 @@ func (p *profilePage) lines(k *profile.Kernel) {
 		if code != "" {
 			reasons = 1
 		}
-		t.add(share, interval, self, issued(&line.Tally), lanes(k, &line.Tally), stalls(&line.Tally, reasons), line.Short(), code)
+		t.Add(share, interval, self, issued(&line.Tally), lanes(k, &line.Tally), stalls(&line.Tally, reasons), line.Short(), code)
 	}
 	title := "Hottest source lines" + shown(len(lines), len(k.Lines))
 	if inlines {
 		title += "; self leaves out the functions inlined there"
 	}
-	p.heading(title)
-	p.table(&t)
+	p.Heading(title)
+	p.Table(&t)
 }
 
 // linesToShow picks mostly by a line's own time, or else a deep chain of
@@ -192,9 +184,9 @@ func linesToShow(ranked []*profile.Line, rows int) []*profile.Line {
 }
 
 func (p *profilePage) instructions(k *profile.Kernel) {
-	t := table{asideAt: 6, columns: []column{
+	t := terminal.Table{AsideAt: 6, Columns: []terminal.Column{
 		shareColumn, intervalColumn, issuedColumn, lanesColumn, stallsColumn,
-		{title: "offset", right: true}, {title: "instruction", least: 24}, {title: "line", least: 20},
+		{Title: "offset", Right: true}, {Title: "instruction", Least: 24}, {Title: "line", Least: 20},
 	}}
 	hottest := k.Hottest()
 	for _, inst := range hottest[:min(p.rows, len(hottest))] {
@@ -203,21 +195,21 @@ func (p *profilePage) instructions(k *profile.Kernel) {
 		if inst.HasOffset {
 			offset = fmt.Sprintf("%#x", inst.Offset)
 		}
-		t.add(share, interval, issued(&inst.Tally), lanes(k, &inst.Tally), stalls(&inst.Tally, 1),
+		t.Add(share, interval, issued(&inst.Tally), lanes(k, &inst.Tally), stalls(&inst.Tally, 1),
 			offset, inst.Label(), inst.Stack.Home().Short())
 		if loads := explain.WaitsFor(inst); loads != "" {
-			t.aside("for " + loads)
+			t.Aside("for " + loads)
 		}
 	}
-	p.heading("Hottest instructions" + shown(len(t.rows), len(hottest)))
-	p.table(&t)
+	p.Heading("Hottest instructions" + shown(t.Len(), len(hottest)))
+	p.Table(&t)
 }
 
 func shown(rows, total int) string {
 	if rows == total {
 		return ""
 	}
-	return fmt.Sprintf(" (%d of %s)", rows, explain.Count(uint64(total)))
+	return fmt.Sprintf(" (%d of %s)", rows, terminal.Count(uint64(total)))
 }
 
 func issued(t *profile.Tally) string {

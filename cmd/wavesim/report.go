@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/report"
+	"github.com/wavesim/wavesim/sampler/capture"
+)
+
+// profileFlags are the flags that report and diff share.
+type profileFlags struct {
+	options report.Options
+	sources []string
+	asJSON  bool
+}
+
+func (f *profileFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.asJSON, "json", false, "print everything as JSON")
+	flags.StringVar(&f.options.Kernel, "kernel", "", "keep only the kernels whose `name` is or holds this")
+	flags.IntVar(&f.options.Rows, "top", report.DefaultRows, "rows in each ranking")
+	flags.StringArrayVar(&f.sources, "source", nil, "a `folder` in which to look for source files and code objects")
+	flags.BoolVar(&f.options.SamplesOnly, "samples-only", false, "ignore a simulated run's truth file")
+}
+
+func (f *profileFlags) load(cmd *cobra.Command, arguments ...string) (*report.Profile, error) {
+	options := f.options
+	for _, folder := range f.sources {
+		if _, err := os.ReadDir(folder); err != nil {
+			return nil, fmt.Errorf("--source: %w", err)
+		}
+		options.Sources = append(options.Sources, os.DirFS(folder))
+	}
+	paths, err := capture.Find(arguments)
+	if err != nil {
+		return nil, err
+	}
+	return report.Files(cmd.Context(), paths, options)
+}
+
+func reportCommand() *cobra.Command {
+	var flags profileFlags
+	cmd := &cobra.Command{
+		Use:   "report FILE...",
+		Short: "Say where a capture's waves stall, and why",
+		Long: `Profile samples, real or simulated, by kernel, source line and instruction. A FILE
+is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them.`,
+		Example: `  wavesim report out/run_results.json
+  wavesim report out --kernel gemm --json`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			profile, err := flags.load(cmd, args...)
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, profile, flags.asJSON)
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}

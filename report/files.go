@@ -1,0 +1,59 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/wavesim/wavesim/report/internal/profile"
+	"github.com/wavesim/wavesim/sampler/capture"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// Files makes one profile of capture files of any format. Of a run that is
+// given in several formats it reads one. A simulated run's truth file, if it
+// lies beside the samples, makes the shares exact.
+func Files(ctx context.Context, paths []string, options Options) (*Profile, error) {
+	var collector profile.Collector
+	var folders []fs.FS
+	for _, run := range capture.Runs(paths) {
+		path := run[0]
+		var stream *profile.Stream
+		var simulated bool
+		err := capture.Stream(ctx, path, func(c *record.Capture) []record.Writer {
+			stream, simulated = collector.Open(c, path), c.Simulated
+			return []record.Writer{stream}
+		})
+		if err != nil {
+			return nil, err
+		}
+		if simulated && !options.SamplesOnly {
+			if err := addTruth(stream, capture.Prefix(path)+truth.Suffix); err != nil {
+				collector.Note("Shares come from the samples alone: " + err.Error() + ".")
+			}
+		}
+		folders = append(folders, os.DirFS(filepath.Dir(path)))
+	}
+	p, err := finish(&collector, options, folders)
+	if err == nil && len(p.data.Kernels) == 0 {
+		return nil, fmt.Errorf("%s holds no samples; sample at a shorter interval", paths[0])
+	}
+	return p, err
+}
+
+func addTruth(stream *profile.Stream, path string) error {
+	exact, err := truth.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := stream.SetTruth(exact); err != nil {
+		return fmt.Errorf("%s describes another run (%w)", path, err)
+	}
+	return nil
+}
