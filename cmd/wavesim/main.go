@@ -45,6 +45,10 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand()
+	root.AddCommand(
+		validateCommand(),
+		reportCommand(),
+		convertCommand(),
+	)
 	return root
 }
