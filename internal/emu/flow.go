@@ -48,6 +48,7 @@ func branchTarget(op *Op) uint64 { return op.Addr + uint64(op.Inst.BranchOffset(
 func branchIf(taken func(*Wave) bool) builder {
 	return func(p *Program, op *Op) (handler, error) {
 		target := p.At(branchTarget(op))
+		op.Taken = taken
 		return func(w *Wave, op *Op) Status {
 			switch {
 			case !taken(w):

@@ -47,6 +47,8 @@ type Op struct {
 	Err error
 	// Approximation, when set, says how the result may differ from the hardware's.
 	Approximation string
+	// Taken, which is set for branches, tells whether a wave about to execute one will take it.
+	Taken func(*Wave) bool
 }
 
 // A Program is compiled code. It is read-only, so threads may share it.

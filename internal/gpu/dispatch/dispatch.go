@@ -1,0 +1,148 @@
+// Package dispatch holds what the timed and the functional runner share: a
+// launch that is ready to run, how its waves start, and what can be wrong with them.
+package dispatch
+
+import (
+	"encoding/binary"
+	"io"
+
+	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
+)
+
+// DefaultWaveLimit is how many instructions a wave may execute before it is
+// taken for a runaway loop.
+const DefaultWaveLimit = 300_000_000
+
+// Code is a kernel and the functions that it may call, compiled.
+type Code struct {
+	*emu.Program
+	Entry *emu.Op
+	// Traits has an entry for each op.
+	Traits []traits.Traits
+	// Describe names an op for a message: its text, offset and source line.
+	Describe func(*emu.Op) string
+}
+
+// NewCode prepares a program whose waves start at an address.
+func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) (*Code, error) {
+	entry, err := program.Entry(start)
+	if err != nil {
+		return nil, err
+	}
+	code := &Code{Program: program, Entry: entry, Describe: describe, Traits: make([]traits.Traits, len(program.Ops))}
+	for i := range program.Ops {
+		code.Traits[i] = traits.Of(program.Ops[i].Inst)
+	}
+	return code, nil
+}
+
+// A Dispatch is one launch. Call Prepare once its fields are set.
+type Dispatch struct {
+	*Code
+	Space       *memory.Space
+	Grid, Block [3]int
+	// LDSBytes is for each workgroup and ScratchBytes for each work-item.
+	LDSBytes, ScratchBytes int
+
+	// SGPRs and VGPRs say where a new wave finds what, and Pointers and Kernarg
+	// hold the values that are the same for all waves.
+	SGPRs    []codeobj.InitialSGPR
+	VGPRs    []codeobj.InitialVGPR
+	Pointers map[codeobj.SGPRKind]uint64
+	Kernarg  []byte
+
+	WaveLimit int64
+	// Check reports what hardware would silently get wrong, such as a missing wait.
+	Check bool
+	Trace *Trace
+	// Between, if set, runs between stretches, when memory may be used directly.
+	Between func() error
+	// Progress, if set, is told how many of the workgroups being run have finished.
+	Progress func(done, total int64)
+
+	sgprs   []uint32
+	varying []codeobj.InitialSGPR
+	ids     [][]lanes.Vec // for each wave of a group, from v0 up
+}
+
+// Trace asks for one wave's instructions, with the registers that each changed.
+type Trace struct {
+	Group int64
+	Wave  int
+	To    io.Writer
+}
+
+// Groups returns the number of workgroups.
+func (d *Dispatch) Groups() int64 { return int64(d.Grid[0]) * int64(d.Grid[1]) * int64(d.Grid[2]) }
+
+// WavesPerGroup returns the number of waves in a workgroup.
+func (d *Dispatch) WavesPerGroup() int { return len(d.ids) }
+
+func (d *Dispatch) items() int { return d.Block[0] * d.Block[1] * d.Block[2] }
+
+// Prepare works out the registers that do not depend on the workgroup.
+func (d *Dispatch) Prepare() {
+	for _, run := range d.SGPRs {
+		d.sgprs = append(d.sgprs, make([]uint32, max(run.First+run.Count-len(d.sgprs), 0))...)
+		registers := d.sgprs[run.First:][:run.Count]
+		switch run.Kind {
+		case codeobj.SGPRPreloadedKernarg:
+			for i := range registers {
+				registers[i] = binary.LittleEndian.Uint32(d.Kernarg[run.KernargOffset+4*i:])
+			}
+		case codeobj.SGPRPrivateSegmentSize:
+			registers[0] = uint32(d.ScratchBytes)
+		case codeobj.SGPRDispatchPtr, codeobj.SGPRQueuePtr, codeobj.SGPRKernargPtr, codeobj.SGPRDispatchID:
+			registers[0], registers[1] = uint32(d.Pointers[run.Kind]), uint32(d.Pointers[run.Kind]>>32)
+		default:
+			d.varying = append(d.varying, run)
+		}
+	}
+	size, registers := d.Arch.Lanes(), 0
+	for _, id := range d.VGPRs {
+		registers = max(registers, id.Register+1)
+	}
+	for item := range d.items() {
+		if item%size == 0 {
+			d.ids = append(d.ids, make([]lanes.Vec, registers))
+		}
+		position := [3]int{item % d.Block[0], item / d.Block[0] % d.Block[1], item / (d.Block[0] * d.Block[1])}
+		for _, id := range d.VGPRs {
+			d.ids[item/size][id.Register][item%size] |= uint32(position[id.Dimension] << id.Shift)
+		}
+	}
+}
+
+// A Group is what the waves of one workgroup share.
+type Group struct {
+	// Number counts workgroups with x the fastest, and ID is the place in the grid.
+	Number int64
+	ID     [3]uint32
+	LDS    []byte
+}
+
+// StartGroup makes g the workgroup of that number, reusing its storage.
+func (d *Dispatch) StartGroup(g *Group, number int64) {
+	x, y := int64(d.Grid[0]), int64(d.Grid[1])
+	g.Number, g.ID = number, [3]uint32{uint32(number % x), uint32(number / x % y), uint32(number / x / y)}
+	if g.LDS == nil {
+		g.LDS = make([]byte, d.LDSBytes)
+	} else {
+		clear(g.LDS)
+	}
+}
+
+// A Selection is the workgroups that a run covers, in the order they start.
+type Selection struct {
+	Count  int64
+	Number func(i int64) int64
+}
+
+// All selects every workgroup.
+func (d *Dispatch) All() Selection {
+	return Selection{d.Groups(), func(i int64) int64 { return i }}
+}

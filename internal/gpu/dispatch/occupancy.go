@@ -1,0 +1,58 @@
+package dispatch
+
+import (
+	"fmt"
+
+	"github.com/wavesim/wavesim/internal/chip"
+)
+
+// Demand is what each workgroup of a launch takes from a compute unit.
+type Demand struct {
+	Items, WaveSize int
+	// VGPRs and SGPRs are for each wave.
+	VGPRs, SGPRs int
+	LDSBytes     int
+}
+
+// Occupancy is how much of a launch one unit can hold.
+type Occupancy struct {
+	WavesPerSIMD  int
+	Groups, Waves int
+	// LimitedBy is wave_slots, vgprs, sgprs, lds or workgroups.
+	LimitedBy string
+}
+
+// Fit returns a demand's occupancy, or says why not even one workgroup fits.
+func Fit(c *chip.Chip, d Demand) (Occupancy, error) {
+	if d.Items > c.Unit.WorkgroupSize {
+		return Occupancy{}, fmt.Errorf("a workgroup of %d work-items is more than the %d that %s allows", d.Items, c.Unit.WorkgroupSize, c.Name)
+	}
+	if most := min(c.LDS.WorkgroupBytes, c.LDS.Bytes); d.LDSBytes > most {
+		return Occupancy{}, fmt.Errorf("a workgroup needs %d bytes of LDS, more than the %d that %s allows", d.LDSBytes, most, c.Name)
+	}
+	waves := (d.Items + d.WaveSize - 1) / d.WaveSize
+	passes := max(d.WaveSize/c.Unit.Lanes, 1)
+	o := Occupancy{WavesPerSIMD: c.Unit.WaveSlots, LimitedBy: "wave_slots"}
+	limit := func(value *int, to int, by string) {
+		if to < *value {
+			*value, o.LimitedBy = to, by
+		}
+	}
+	limit(&o.WavesPerSIMD, c.Unit.VGPRs/roundUp(d.VGPRs*passes, c.Unit.VGPRGranule), "vgprs")
+	limit(&o.WavesPerSIMD, c.Unit.SGPRs/max(d.SGPRs, 1), "sgprs")
+	o.Groups = o.WavesPerSIMD * c.Unit.SIMDs / waves
+	if d.LDSBytes > 0 {
+		limit(&o.Groups, c.LDS.Bytes/roundUp(d.LDSBytes, c.LDS.Granule), "lds")
+	}
+	if waves > 1 {
+		limit(&o.Groups, c.Unit.Workgroups, "workgroups")
+	}
+	if o.Groups == 0 {
+		return o, fmt.Errorf("a workgroup of %d waves with %d VGPRs and %d SGPRs each does not fit a compute unit of %s, for lack of %s",
+			waves, d.VGPRs, d.SGPRs, c.Name, o.LimitedBy)
+	}
+	o.Waves = o.Groups * waves
+	return o, nil
+}
+
+func roundUp(n, granule int) int { return (max(n, 1) + granule - 1) / granule * granule }

@@ -1,0 +1,108 @@
+package dispatch
+
+import (
+	"fmt"
+
+	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/memory"
+)
+
+// A Wave is a wave of a dispatch.
+type Wave struct {
+	// watcher is nil unless the wave is checked or traced.
+	watcher *watcher
+	emu.Wave
+	Group *Group
+	Index int // within the group
+}
+
+// StartWave makes w a new wave of g, reusing its storage. Waves that are
+// resident together need different slots.
+func (d *Dispatch) StartWave(w *Wave, g *Group, index, slot int, view *memory.View) {
+	size := d.Arch.Lanes()
+	w.Reset(d.Program, d.Entry)
+	w.Group, w.Index, w.LDS, w.View = g, index, g.LDS, view
+	w.Scratch.Reset(slot, d.ScratchBytes, size)
+	if items := d.items() - index*size; items < size {
+		w.SetExec(1<<items - 1)
+	}
+	copy(w.VGPR, d.ids[index])
+	copy(w.SGPR[:], d.sgprs)
+	for _, run := range d.varying {
+		switch run.Kind {
+		case codeobj.SGPRWorkgroupIDX, codeobj.SGPRWorkgroupIDY, codeobj.SGPRWorkgroupIDZ:
+			w.SGPR[run.First] = g.ID[run.Kind-codeobj.SGPRWorkgroupIDX]
+		case codeobj.SGPRPrivateSegmentBuffer:
+			descriptor := w.Scratch.Descriptor()
+			copy(w.SGPR[run.First:], descriptor[:])
+		case codeobj.SGPRFlatScratchInit:
+			w.SetSGPR64(uint8(run.First), w.Scratch.Base())
+		case codeobj.SGPRWorkgroupInfo:
+			w.SGPR[run.First] = d.groupInfo(index)
+		}
+	}
+	d.watch(w)
+}
+
+func (d *Dispatch) groupInfo(index int) uint32 {
+	const firstWave, waveIDShift = 1 << 31, 20
+	info := uint32(d.WavesPerGroup())
+	if index == 0 {
+		info |= firstWave
+	}
+	if d.Arch.Target.IsGFX11() {
+		info |= uint32(index) << waveIDShift
+	}
+	return info
+}
+
+// Step executes one instruction.
+func (w *Wave) Step() emu.Status {
+	if w.watcher != nil {
+		return w.watcher.step(w)
+	}
+	return w.Wave.Step()
+}
+
+// Run is emu.Wave.Run, under the dispatch's checks.
+func (w *Wave) Run(budget int) (int, emu.Status) {
+	if w.watcher == nil {
+		return w.Wave.Run(budget)
+	}
+	for done := 1; done <= budget; done++ {
+		if status := w.watcher.step(w); status != emu.Running {
+			return done, status
+		}
+	}
+	return budget, emu.Running
+}
+
+func (w *Wave) String() string {
+	id := w.Group.ID
+	return fmt.Sprintf("wave %d of workgroup (%d,%d,%d)", w.Index, id[0], id[1], id[2])
+}
+
+// A Fault says that the kernel is wrong, or uses what cannot be simulated.
+type Fault struct {
+	// Place names the instruction and the wave.
+	Place string
+	Err   error
+}
+
+func (f *Fault) Error() string { return fmt.Sprintf("%v\n  at %s", f.Err, f.Place) }
+
+func (f *Fault) Unwrap() error { return f.Err }
+
+// FaultOf describes what stopped a wave that has faulted.
+func (d *Dispatch) FaultOf(w *Wave) *Fault { return d.fault(w, w.Fault.Op, w.Fault.Err) }
+
+// Runaway describes a wave that has passed the WaveLimit.
+func (d *Dispatch) Runaway(w *Wave) *Fault {
+	return d.fault(w, w.Next(), fmt.Errorf(
+		"runaway loop: a wave is still running after %d instructions; --wave-limit raises the limit", d.WaveLimit))
+}
+
+func (d *Dispatch) fault(w *Wave, op *emu.Op, err error) *Fault {
+	return &Fault{Place: fmt.Sprintf("%s\n  in %v", d.Describe(op), w), Err: err}
+}

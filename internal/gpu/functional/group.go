@@ -1,0 +1,112 @@
+package functional
+
+import (
+	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/memory"
+)
+
+// A group runs the waves of one workgroup in turn, each as far as it can go.
+type group struct {
+	dispatch.Group
+	d     *dispatch.Dispatch
+	waves []wave
+
+	live, atBarrier int
+	turn            int
+	// counts, if set, counts the executions of each op.
+	counts []int64
+}
+
+type wave struct {
+	dispatch.Wave
+	status   emu.Status
+	executed int64
+}
+
+func newGroup(d *dispatch.Dispatch) *group {
+	return &group{d: d, waves: make([]wave, d.WavesPerGroup())}
+}
+
+func (g *group) start(number int64, view *memory.View) {
+	g.d.StartGroup(&g.Group, number)
+	g.live, g.atBarrier, g.turn = len(g.waves), 0, 0
+	for i := range g.waves {
+		w := &g.waves[i]
+		w.status, w.executed = emu.Running, 0
+		g.d.StartWave(&w.Wave, &g.Group, i, i, view)
+	}
+}
+
+// run executes up to budget instructions. It stops sooner if the waves have
+// all ended, or need a commit before they can go on.
+func (g *group) run(budget int, temps *emu.Temps, clock uint64) (executed int, fault *dispatch.Fault) {
+	for i := range g.waves {
+		if w := &g.waves[i]; w.status == emu.Yielded {
+			w.status = emu.Running
+		}
+	}
+	for blocked := 0; blocked < len(g.waves) && executed < budget; {
+		w := &g.waves[g.turn]
+		if g.turn++; g.turn == len(g.waves) {
+			g.turn = 0
+		}
+		if w.status != emu.Running {
+			blocked++
+			continue
+		}
+		blocked = 0
+		w.Temps, w.Clock, w.RealTime = temps, clock, clock
+		executed += g.runWave(w, budget-executed)
+		switch w.status {
+		case emu.Faulted:
+			return executed, g.d.FaultOf(&w.Wave)
+		case emu.Ended:
+			g.live--
+		case emu.AtBarrier:
+			g.atBarrier++
+		}
+		if w.executed > g.d.WaveLimit {
+			return executed, g.d.Runaway(&w.Wave)
+		}
+		if g.atBarrier == g.live {
+			g.releaseBarrier()
+		}
+	}
+	return executed, nil
+}
+
+func (g *group) runWave(w *wave, budget int) (executed int) {
+	if g.counts == nil {
+		executed, w.status = w.Run(budget)
+	} else {
+		for ; executed < budget && w.status == emu.Running; executed++ {
+			g.counts[w.Next().Index]++
+			w.status = w.Wave.Wave.Step()
+		}
+	}
+	w.executed += int64(executed)
+	return executed
+}
+
+func (g *group) releaseBarrier() {
+	g.atBarrier = 0
+	for i := range g.waves {
+		if w := &g.waves[i]; w.status == emu.AtBarrier {
+			w.status = emu.Running
+		}
+	}
+}
+
+func (g *group) appendResidents(waves []dispatch.Resident) []dispatch.Resident {
+	for i := range g.waves {
+		switch w := &g.waves[i]; w.status {
+		case emu.Ended:
+		case emu.AtBarrier:
+			waves = append(waves, dispatch.Resident{Wave: &w.Wave, Barrier: &g.d.Ops[w.Next().Index-1]})
+		default:
+			waves = append(waves, dispatch.Resident{Wave: &w.Wave})
+		}
+	}
+	return waves
+}

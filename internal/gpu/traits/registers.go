@@ -1,0 +1,110 @@
+package traits
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/isa"
+)
+
+// Register numbers the registers of all files in one sequence, SGPRs first.
+type Register uint16
+
+const (
+	scc       Register = 128
+	firstVGPR Register = 256
+	firstAGPR Register = 512
+)
+
+func (r Register) String() string {
+	switch {
+	case r >= firstAGPR:
+		return fmt.Sprintf("a%d", r-firstAGPR)
+	case r >= firstVGPR:
+		return fmt.Sprintf("v%d", r-firstVGPR)
+	}
+	if name, ok := registerNames[r]; ok {
+		return name
+	}
+	return fmt.Sprintf("s%d", uint16(r))
+}
+
+var registerNames = map[Register]string{
+	isa.VCCLo: "vcc_lo", isa.VCCHi: "vcc_hi", isa.M0: "m0", isa.ExecLo: "exec_lo", isa.ExecHi: "exec_hi", scc: "scc",
+}
+
+// A Range is the registers from First up to End, which it leaves out.
+type Range struct{ First, End Register }
+
+// IsVector reports whether the range holds VGPRs or AGPRs.
+func (r Range) IsVector() bool { return r.First >= firstVGPR }
+
+// Common returns a register that is in both lists.
+func Common(a, b []Range) (Register, bool) {
+	for _, x := range a {
+		for _, y := range b {
+			if x.First < y.End && y.First < x.End {
+				return max(x.First, y.First), true
+			}
+		}
+	}
+	return 0, false
+}
+
+var (
+	sccRange  = Range{scc, scc + 1}
+	execRange = Range{isa.ExecLo, isa.ExecHi + 1}
+	vccRange  = Range{isa.VCCLo, isa.VCCLo + 1}
+)
+
+const (
+	readsSCC = "s_cselect s_cmov s_addc s_subb s_cbranch_scc"
+	keepsSCC = "s_mov s_cmov s_cselect s_mul s_bfm s_pack s_brev s_ff s_flbit s_ctz s_clz s_cls s_sext " +
+		"s_bitset s_bitreplicate s_getpc s_getreg s_set"
+	readsResult = "_fmac_ _mac_ _dot2c_ _dot4c_ _dot8c_ _dot2acc_ _smfmac_ _writelane_ s_addk_ s_mulk_ s_bitset s_cmov"
+)
+
+func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
+	for half := in; half != nil; half = half.Y {
+		reads = appendRanges(reads, half.Src[0], half.Src[1], half.Src[2], half.Addr, half.Base, half.SOffset,
+			half.Data[0], half.Data[1], half.Scale[0], half.Scale[1])
+		writes = appendRanges(writes, half.Dst, half.SDst)
+		if hasAny(strings.Contains, half.Op.Name, readsResult) {
+			reads = appendRanges(reads, half.Dst)
+		}
+	}
+	name := in.Op.Name
+	if hasAny(strings.HasPrefix, name, readsSCC) {
+		reads = append(reads, sccRange)
+	}
+	if class == arbiter.Scalar && in.Enc != isa.SMEM && in.Enc != isa.SOPP && !hasAny(strings.HasPrefix, name, keepsSCC) {
+		writes = append(writes, sccRange)
+	}
+	if hasAny(strings.HasPrefix, name, "s_cbranch_vcc v_div_fmas") {
+		reads = append(reads, vccRange)
+	}
+	if !strings.HasPrefix(name, "s_") || strings.Contains(name, "exec") {
+		reads = append(reads, execRange)
+	}
+	if hasAny(strings.Contains, name, "v_cmpx saveexec wrexec") {
+		writes = append(writes, execRange)
+	}
+	return reads, writes
+}
+
+func appendRanges(ranges []Range, operands ...isa.Operand) []Range {
+	for _, o := range operands {
+		first := Register(o.Reg)
+		switch {
+		case o.Kind == isa.VGPR:
+			first += firstVGPR
+		case o.Kind == isa.AGPR:
+			first += firstAGPR
+		case o.Kind != isa.SGPR || o.Reg == isa.Null:
+			continue
+		}
+		ranges = append(ranges, Range{first, first + Register(o.Width)})
+	}
+	return ranges
+}
