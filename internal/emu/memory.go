@@ -1,6 +1,14 @@
 package emu
 
-import "github.com/wavesim/wavesim/internal/memory"
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/transfer"
+)
 
 // The flat address ranges that reach LDS and scratch.
 const (
@@ -16,14 +24,158 @@ type MemoryState struct {
 	// LDS is the workgroup's local memory, which its waves share.
 	LDS     []byte
 	Scratch memory.Scratch
+
+	// LDSCheck, when set, makes a race in LDS or a read of unwritten LDS a
+	// fault. The workgroup's waves share it, and it knows them by WaveInGroup.
+	LDSCheck    *memory.LDSCheck
+	WaveInGroup int
 }
 
 // memoryTemps is the memory and matrix instructions' part of Temps.
 type memoryTemps struct {
+	// offsets are the lanes' places in the bytes at hand, and packed their
+	// places in staging or in the log of stores.
+	offsets, packed lanes.Vec
+	// low and high are addresses that no register holds, and index and
+	// position a buffer instruction's own copy of its address registers.
+	low, high, index, position lanes.Vec
+	// inFlight holds data on its way elsewhere, and records a formatted
+	// buffer's, which recordMove moves.
+	inFlight, records [4]lanes.Vec
+	recordMove        move
+	staging           [lanes.Count * transfer.MaxBytes]byte
+	addresses         [lanes.Count]uint64
+
 	// Record makes every memory instruction describe itself in Access.
 	Record bool
 	Access memory.Access
 }
 
 // defineMemory adds the memory and matrix instructions to t.
-func defineMemory(*table) {}
+func defineMemory(t *table) {
+	defineScalarMemory(t)
+	defineFlat(t)
+	defineBuffer(t)
+	defineDS(t)
+	t.exact(`s_dcache_inv s_dcache_wb s_dcache_inv_vol s_dcache_wb_vol s_dcache_discard s_dcache_discard_x2
+		s_gl1_inv s_atc_probe s_atc_probe_buffer buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2
+		buffer_inv buffer_gl0_inv buffer_gl1_inv ds_nop`, always(touchNothing))
+	for _, op := range isa.Opcodes(t.target) {
+		switch op.Enc {
+		case isa.MIMG, isa.EXP, isa.VINTRP, isa.LDSDIR:
+			t.refuse(op.Name, graphicsOnly)
+		}
+	}
+}
+
+const graphicsOnly = "it belongs to the graphics pipeline"
+
+// touchNothing is the handler of a memory instruction that reads and writes no memory.
+func touchNothing(w *Wave, _ *Op) Status {
+	w.Temps.Access.Begin(memory.Load, 0, false)
+	return Running
+}
+
+// A move is what a memory instruction does at each lane's address.
+type move struct {
+	kind memory.Kind
+	transfer.Element
+	atomic *memory.AtomicOp
+	// regs is where a load's result or a store's data starts in Wave.VGPR, or
+	// an atomic's result if it returns one. operands are an atomic's.
+	regs     int
+	operands [2]int
+	returns  bool
+	// unrecorded marks the later pieces of an access that is done in several.
+	unrecorded bool
+}
+
+// plain resolves a load or a store.
+func plain(kind memory.Kind, element transfer.Element) func(*Program, *isa.Inst) move {
+	return func(p *Program, in *isa.Inst) move {
+		regs := in.Dst
+		if kind == memory.Store {
+			regs = in.Data[0]
+		}
+		return move{kind: kind, Element: element, regs: p.vectorIndex(regs)}
+	}
+}
+
+// atomically resolves an atomic. Outside DS, a second operand follows the first.
+func atomically(op *memory.AtomicOp) func(*Program, *isa.Inst) move {
+	return func(p *Program, in *isa.Inst) move {
+		operand := p.vectorIndex(in.Data[0])
+		second := operand + int(in.Data[0].Width) - op.Size/4
+		if in.Data[1].IsVector() {
+			second = p.vectorIndex(in.Data[1])
+		}
+		return move{
+			kind: memory.Atomic, Element: transfer.Element{Bytes: op.Size}, atomic: op,
+			regs: p.vectorIndex(in.Dst), returns: in.Dst.Kind != isa.None, operands: [2]int{operand, second},
+		}
+	}
+}
+
+// begin starts the record of m, and returns its registers.
+func (w *Wave) begin(m *move) []lanes.Vec {
+	w.Temps.Access.Begin(m.kind, m.Bytes, m.returns)
+	return w.VGPR[m.regs:]
+}
+
+func (w *Wave) records(m *move) bool { return w.Temps.Record && !m.unrecorded }
+
+// finish ends a memory instruction. A wave that awaits a global atomic's value
+// yields, because the value is known only when its view commits.
+func (w *Wave) finish(op *Op, m *move, err error) Status {
+	switch {
+	case err != nil:
+		return w.fail(op, err)
+	case m.returns && w.View != nil && w.View.AwaitsReplies():
+		return Yielded
+	}
+	return Running
+}
+
+// apply does m at offsets into data, which is the wave's or its workgroup's own.
+func (w *Wave) apply(m *move, regs []lanes.Vec, data []byte, offsets *lanes.Vec, mask uint64) {
+	switch m.kind {
+	case memory.Load:
+		m.Load(regs, data, offsets, mask)
+	case memory.Store:
+		m.Store(regs, data, offsets, mask)
+	case memory.Atomic:
+		for lane := range lanesOf(mask) {
+			operand, second := w.atomicOperands(m, lane)
+			old := m.atomic.Update(data[offsets[lane]:], operand, second)
+			if !m.returns {
+				continue
+			}
+			regs[0][lane] = uint32(old)
+			if m.Bytes == 8 {
+				regs[1][lane] = uint32(old >> 32)
+			}
+		}
+	}
+}
+
+func (w *Wave) atomicOperands(m *move, lane int) (operand, second uint64) {
+	operand, second = uint64(w.VGPR[m.operands[0]][lane]), uint64(w.VGPR[m.operands[1]][lane])
+	if m.Bytes == 8 {
+		operand |= uint64(w.VGPR[m.operands[0]+1][lane]) << 32
+		second |= uint64(w.VGPR[m.operands[1]+1][lane]) << 32
+	}
+	return operand, second
+}
+
+// lanesOf yields the lanes of mask, lowest first.
+func lanesOf(mask uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rest := mask; rest != 0 && yield(lowestLane(rest)); rest &= rest - 1 {
+		}
+	}
+}
+
+func lowestLane(mask uint64) int { return bits.TrailingZeros64(mask) & (lanes.Count - 1) }
+
+// zeroOffsets stands for an address register that an instruction lacks.
+var zeroOffsets = transfer.Ramp(0)

@@ -1,0 +1,124 @@
+package emu
+
+import (
+	"math/bits"
+
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/transfer"
+)
+
+// defineLaneExchanges adds the DS instructions that move data between lanes.
+func defineLaneExchanges(t *table) {
+	t.exact("ds_swizzle_b32", ldsOnly(dsSwizzle))
+	t.exact("ds_bpermute_b32", ldsOnly(dsPermute(func(result, data *lanes.Vec, lane, other int, active uint64) {
+		result[lane] = data[other] & -uint32(active>>other&1)
+	})))
+	t.exact("ds_permute_b32", ldsOnly(dsPermute(func(result, data *lanes.Vec, lane, other int, _ uint64) {
+		result[other] = data[lane]
+	})))
+	t.exact("ds_read_b64_tr_b4", dsTransposedRead(8, 4))
+	t.exact("ds_read_b96_tr_b6", dsTransposedRead(12, 6))
+	t.exact("ds_read_b64_tr_b8", dsTransposedRead(8, 8))
+	t.exact("ds_read_b64_tr_b16", dsTransposedRead(8, 16))
+}
+
+// swizzleSource returns the lane that a lane reads under a ds_swizzle pattern.
+func swizzleSource(pattern, lane int) int {
+	mask, within := pattern&31, lane&31
+	var source int
+	switch {
+	case pattern >= 0xe000: // a stage of an FFT
+		source = int(bits.Reverse8(uint8(within)))>>3>>bits.OnesCount(uint(mask)) | within&mask
+	case pattern >= 0xc000: // a rotation
+		by := pattern >> 5 & 31
+		if pattern&0x400 != 0 {
+			by = -by
+		}
+		source = within&mask | (within+by)&^mask
+	case pattern >= 0x8000: // any order within four lanes
+		source = within&^3 | pattern>>(2*(lane&3))&3
+	default:
+		source = (within&mask | pattern>>5) ^ pattern>>10
+	}
+	return lane&32 | source&31
+}
+
+func dsSwizzle(p *Program, in *isa.Inst) handler {
+	var sources [lanes.Count]uint8
+	for lane := range sources {
+		sources[lane] = uint8(swizzleSource(int(uint16(in.Offset)), lane))
+	}
+	src, dst := p.vectorIndex(in.Addr), p.vectorIndex(in.Dst)
+	return func(w *Wave, op *Op) Status {
+		data, result, active := w.VGPR[src], &w.VGPR[dst], w.Exec()
+		for lane := range lanesOf(active) {
+			other := sources[lane] % lanes.Count
+			result[lane] = data[other] & -uint32(active>>other&1)
+		}
+		return touchNothing(w, op)
+	}
+}
+
+// dsPermute pairs each active lane with the one that its address names, which
+// on gfx11 lies in the same half of the wave.
+func dsPermute(pass func(result, data *lanes.Vec, lane, other int, active uint64)) func(*Program, *isa.Inst) handler {
+	return func(p *Program, in *isa.Inst) handler {
+		addr, src, dst := int(in.Addr.Reg), p.vectorIndex(in.Data[0]), p.vectorIndex(in.Dst)
+		reachable := lanes.Count - 1
+		if p.Arch.Target.IsGFX11() {
+			reachable = 31
+		}
+		return func(w *Wave, op *Op) Status {
+			result, addresses, active := &w.Temps.inFlight[0], &w.VGPR[addr], w.Exec()
+			clear(result[:])
+			for lane := range lanesOf(active) {
+				other := lane&^reachable | int((addresses[lane]+uint32(in.Offset))/4)&reachable
+				pass(result, &w.VGPR[src], lane, other, active)
+			}
+			for lane := range lanesOf(active) {
+				w.VGPR[dst][lane] = result[lane]
+			}
+			return touchNothing(w, op)
+		}
+	}
+}
+
+// dsTransposedRead reads size bytes a lane. The elements of each sixteen lanes,
+// in order, make rows of sixteen, and each lane receives a column.
+func dsTransposedRead(size, elementBits int) builder {
+	const group = 16
+	perLane := 8 * size / elementBits
+	return ldsOnly(func(p *Program, in *isa.Inst) handler {
+		m := plain(memory.Load, transfer.Element{Bytes: size})(p, in)
+		return func(w *Wave, op *Op) Status {
+			regs, read, active := w.begin(&m)[:m.Registers()], w.Temps.inFlight[:], w.Exec()
+			clear(read)
+			err := w.local(op, &m, read, &w.VGPR[in.Addr.Reg], uint32(in.Offset), active)
+			for lane := range lanesOf(active) {
+				var column [2]uint64
+				for row := range perLane {
+					element, at := row*group+lane%group, row*elementBits
+					value := uint64(packedElement(read, lane-lane%group+element/perLane, element%perLane, elementBits))
+					column[at/64] |= value << (at % 64)
+					column[1] |= value >> (64 - at%64)
+				}
+				for i := range regs {
+					regs[i][lane] = uint32(column[i/2] >> (32 * (i % 2)))
+				}
+			}
+			return w.finishLocal(op, err)
+		}
+	})
+}
+
+// packedElement returns one of the elements of width bits that fill a lane of regs.
+func packedElement(regs []lanes.Vec, lane, index, width int) uint32 {
+	at := index * width
+	value := regs[at/32][lane] >> (at % 32)
+	if at%32+width > 32 {
+		value |= regs[at/32+1][lane] << (32 - at%32)
+	}
+	return value & uint32(1<<width-1)
+}

@@ -1,0 +1,133 @@
+package emu
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/transfer"
+)
+
+// pointers are a wave's 64-bit addresses: high:low plus base.
+type pointers struct {
+	low, high *lanes.Vec
+	base      uint64
+}
+
+func (p pointers) of(lane int) uint64 {
+	return (uint64(p.high[lane])<<32 | uint64(p.low[lane])) + p.base
+}
+
+// A window is the part of a region that 32-bit offsets from base reach.
+type window struct {
+	region *memory.Region
+	base   uint64
+	data   []byte
+}
+
+// global does m in global memory, a region at a time. Nearly always the first
+// lane's region holds all the others.
+func (w *Wave) global(m *move, regs []lanes.Vec, at pointers, mask uint64) error {
+	size, offsets := uint64(m.Bytes), &w.Temps.offsets
+	for rest := mask; rest != 0; {
+		addr := at.of(lowestLane(rest))
+		region := w.View.Find(addr, size)
+		if region == nil {
+			return w.globalFault(m.kind, lowestLane(rest), addr, size)
+		}
+		start := addr - region.Base - min(addr-region.Base, math.MaxInt32)
+		win := window{region, region.Base + start, region.Data[start:]}
+		limit := uint32(min(uint64(len(win.data)), math.MaxUint32) - size)
+		inside := transfer.Locate(offsets, at.low, at.high, at.base-win.base, limit, rest)
+		rest &^= inside
+
+		if w.records(m) {
+			w.recordGlobal(m, win, inside, inside == mask)
+		}
+		switch m.kind {
+		case memory.Load:
+			w.loadGlobal(m, regs, win, inside)
+		case memory.Store:
+			w.storeGlobal(m, regs, win, inside)
+		case memory.Atomic:
+			w.atomicGlobal(m, regs, win, inside)
+		}
+	}
+	return nil
+}
+
+func (w *Wave) globalFault(kind memory.Kind, lane int, addr, size uint64) error {
+	fault := w.View.Space().Fault(addr, size)
+	fault.Kind, fault.Lane = kind, lane
+	return fault
+}
+
+func (w *Wave) recordGlobal(m *move, win window, mask uint64, whole bool) {
+	t, base := w.Temps, win.region.Stable(win.base)
+	if whole && t.Access.Lanes == 0 && transfer.IsRamp(&t.offsets, mask, m.Bytes) {
+		t.Access.AddDense(memory.Global, mask, base+uint64(t.offsets[0]), 0)
+	} else {
+		t.Access.Add(memory.Global, mask, base, &t.offsets, 0)
+	}
+}
+
+func (w *Wave) loadGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
+	t := w.Temps
+	if w.View.Clean(win.region, win.base, uint64(len(win.data))) || w.spanIsClean(win, mask, m.Bytes) {
+		m.Load(regs, win.data, &t.offsets, mask)
+		return
+	}
+	if transfer.IsRamp(&t.offsets, mask, m.Bytes) {
+		w.View.Load(win.region, win.base+uint64(t.offsets[0]), t.staging[:m.Bytes*bits.OnesCount64(mask)])
+	} else {
+		for lane := range lanesOf(mask) {
+			w.View.Load(win.region, win.base+uint64(t.offsets[lane]), t.staging[lane*m.Bytes:][:m.Bytes])
+		}
+	}
+	m.Load(regs, t.staging[:], transfer.Ramp(m.Bytes), mask)
+}
+
+func (w *Wave) spanIsClean(win window, mask uint64, size int) bool {
+	low, high := transfer.Span(&w.Temps.offsets, mask)
+	return w.View.Clean(win.region, win.base+uint64(low), uint64(high-low)+uint64(size))
+}
+
+func (w *Wave) storeGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
+	t := w.Temps
+	if transfer.IsRamp(&t.offsets, mask, m.Bytes) {
+		t.addresses[0] = win.base + uint64(t.offsets[0])
+		m.Store(regs, w.View.Store(win.region, t.addresses[:1], m.Bytes*bits.OnesCount64(mask)), transfer.Ramp(m.Bytes), mask)
+		return
+	}
+	m.Store(regs, w.View.Store(win.region, w.packAddresses(win, mask, m.Bytes), m.Bytes), &t.packed, mask)
+}
+
+// packAddresses lists the addresses of the lanes of mask, and leaves in packed
+// where each lane's size bytes go when they follow one another.
+func (w *Wave) packAddresses(win window, mask uint64, size int) []uint64 {
+	t, count := w.Temps, 0
+	for lane := range lanesOf(mask) {
+		t.addresses[count], t.packed[lane] = win.base+uint64(t.offsets[lane]), uint32(count*size)
+		count++
+	}
+	return t.addresses[:count]
+}
+
+func (w *Wave) atomicGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
+	var reply memory.Reply
+	if m.returns {
+		reply = memory.Reply{Lanes: mask, Lo: regs[0][:], Hi: regs[m.Registers()-1][:]}
+	}
+	log := w.View.Atomics(win.region, w.packAddresses(win, mask, memory.AtomicOperandBytes), m.atomic, reply)
+	for lane := range lanesOf(mask) {
+		operand, second := w.atomicOperands(m, lane)
+		putAtomicOperands(log[w.Temps.packed[lane]:], operand, second)
+	}
+}
+
+func putAtomicOperands(log []byte, operand, second uint64) {
+	binary.LittleEndian.PutUint64(log, operand)
+	binary.LittleEndian.PutUint64(log[8:], second)
+}
