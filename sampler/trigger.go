@@ -33,8 +33,9 @@ type Tick struct {
 	Cycle int64 // from the launch's start
 	Slot  int
 	// Depth is the highest Level whose schedule has this tick.
-	Depth  uint
-	random uint64
+	Depth uint
+	// base is the tick's stratum at level 0.
+	base, random uint64
 }
 
 // Skid returns how many instructions, from 0 to most, a wave runs before it
@@ -45,12 +46,23 @@ func (t Tick) Skid(slot, most int) int {
 
 // Next returns the unit's first tick at or after a cycle.
 func (s *Schedule) Next(unit int, from int64) Tick {
-	width := s.BaseCycles
-	if !s.EveryWave {
-		width /= s.PicksPerInterval
+	return s.search(unit, uint64(float64(from)/s.width()), from)
+}
+
+// After returns the tick that follows one, which may be in the same cycle.
+func (s *Schedule) After(unit int, t Tick) Tick { return s.search(unit, t.base+1, 0) }
+
+// width returns the cycles of a stratum at level 0.
+func (s *Schedule) width() float64 {
+	if s.EveryWave {
+		return s.BaseCycles
 	}
-	key := mix(s.Seed, uint64(unit))
-	for stratum := uint64(float64(from)/width) >> s.Level; ; stratum++ {
+	return s.BaseCycles / s.PicksPerInterval
+}
+
+func (s *Schedule) search(unit int, firstBase uint64, from int64) Tick {
+	width, key := s.width(), mix(s.Seed, uint64(unit))
+	for stratum := firstBase >> s.Level; ; stratum++ {
 		base := stratum
 		for level := s.Level; level > 0; level-- {
 			base = base<<1 | survivor(key, level, base)
@@ -60,10 +72,10 @@ func (s *Schedule) Next(unit int, from int64) Tick {
 		if cycle >= math.MaxInt64/2 {
 			return Tick{Cycle: math.MaxInt64}
 		}
-		if int64(cycle) < from {
+		if int64(cycle) < from || base < firstBase {
 			continue
 		}
-		tick := Tick{Cycle: int64(cycle), Slot: AllSlots, Depth: s.Level, random: random}
+		tick := Tick{Cycle: int64(cycle), Slot: AllSlots, Depth: s.Level, base: base, random: random}
 		if !s.EveryWave {
 			tick.Slot = below(mix(random, key), s.Slots)
 		}

@@ -1,0 +1,229 @@
+package timed
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// simdOrder is the order in which a unit's SIMDs are given waves.
+var simdOrder = [maxSIMDs]uint8{0, 2, 1, 3}
+
+// A dispatcher deals workgroups to the dies in turn. Each die starts its own
+// in order, on the next shader engine and unit that has room.
+type dispatcher struct {
+	run               *run
+	dies              []*die
+	started, finished int64
+	// generations holds the cycle at which each chipful of workgroups began to start.
+	generations []int64
+}
+
+type die struct {
+	*dispatcher
+	engines []*engine
+	turn    int
+	// group is the next of the selection that this die starts, and at the earliest cycle for that.
+	group, at int64
+	releases  []release // by time
+	sorted    bool
+}
+
+type engine struct {
+	rooms      []*room
+	turn, open int
+	free       int64
+}
+
+// A room is a unit's free resources, as far as the dispatcher has heard.
+type room struct {
+	die    *die
+	engine *engine
+	unit   *unit // nil until it has work
+	index  int
+	place  record.HardwareID
+
+	slots         [maxSIMDs]int
+	waves, groups int
+	turn          int
+	open          bool
+	// expected counts the releases that are on their way.
+	expected int
+}
+
+// A release frees one wave's resources and, for the last wave, its workgroup's.
+type release struct {
+	at   int64
+	room *room
+	simd uint8
+	last bool
+}
+
+func newDispatcher(r *run) *dispatcher {
+	const unitsPerArray = 16
+	c := r.Chip
+	d := &dispatcher{run: r}
+	for i := range min(c.XCDs, c.Units()) {
+		d.dies = append(d.dies, &die{dispatcher: d, group: int64(i)})
+	}
+	for index := range c.Units() {
+		chiplet, local := index%len(d.dies), index/len(d.dies)
+		die := d.dies[chiplet]
+		if local < c.ShaderEngines {
+			die.engines = append(die.engines, new(engine))
+		}
+		e := die.engines[local%c.ShaderEngines]
+		room := &room{die: die, engine: e, index: index, groups: r.Occupancy.Groups}
+		room.place = record.HardwareID{
+			Chiplet: uint8(chiplet), ShaderEngine: uint8(local % c.ShaderEngines),
+			ShaderArray: uint8(len(e.rooms) / unitsPerArray), CU: uint8(len(e.rooms) % unitsPerArray),
+		}
+		for simd := range c.Unit.SIMDs {
+			room.slots[simd] = r.Occupancy.WavesPerSIMD
+			room.waves += r.Occupancy.WavesPerSIMD
+		}
+		room.update()
+		e.rooms = append(e.rooms, room)
+	}
+	return d
+}
+
+// next returns the first cycle at which a workgroup may start.
+func (d *dispatcher) next() int64 {
+	next := int64(never)
+	for _, die := range d.dies {
+		if die.hasWork() {
+			next = min(next, die.next())
+		}
+	}
+	return next
+}
+
+// place starts the workgroups that can start before a cycle.
+func (d *dispatcher) place(before int64) {
+	for _, die := range d.dies {
+		die.place(before)
+	}
+}
+
+func (d *die) hasWork() bool { return d.group < d.run.Config.Groups.Count }
+
+func (d *die) next() int64 {
+	if !d.sorted {
+		slices.SortStableFunc(d.releases, func(a, b release) int { return cmp.Compare(a.at, b.at) })
+		d.sorted = true
+	}
+	next := int64(never)
+	if e := d.openEngine(); e >= 0 {
+		next = max(d.at, d.engines[e].free)
+	}
+	if len(d.releases) > 0 {
+		next = min(next, d.releases[0].at)
+	}
+	return next
+}
+
+func (d *die) openEngine() int {
+	for i := range d.engines {
+		if e := (d.turn + i) % len(d.engines); d.engines[e].open > 0 {
+			return e
+		}
+	}
+	return -1
+}
+
+func (d *die) place(before int64) {
+	storage := d.releases
+	for d.hasWork() {
+		at := d.next()
+		if at >= before {
+			break
+		}
+		d.at = max(d.at, at)
+		if len(d.releases) > 0 && d.releases[0].at <= at {
+			d.releases[0].apply()
+			d.releases = d.releases[1:]
+			continue
+		}
+		e := d.openEngine()
+		d.start(d.engines[e])
+		d.turn = e + 1
+	}
+	d.releases = append(storage[:0], d.releases...)
+}
+
+func (d *die) start(e *engine) {
+	for !e.rooms[e.turn%len(e.rooms)].open {
+		e.turn++
+	}
+	room := e.rooms[e.turn%len(e.rooms)]
+	e.turn++
+	r := d.run
+	if room.unit == nil {
+		room.unit = newUnit(r, room)
+		r.used = append(r.used, room.unit)
+	}
+	waves := r.WavesPerGroup()
+	for i := range waves {
+		at := r.model.onSlot(d.at + int64(i*r.Chip.Dispatch.WaveCycles))
+		room.unit.expect(arrival{at: at, group: d.group, index: uint8(i), simd: room.takeSlot()})
+	}
+	room.groups--
+	room.update()
+	e.free = d.at + int64(max(r.Chip.Dispatch.WorkgroupCycles, waves*r.Chip.Dispatch.WaveCycles))
+
+	if capacity := int64(r.Chip.Units() * r.Occupancy.Groups); d.group/capacity == int64(len(d.generations)) {
+		d.generations = append(d.generations, d.at)
+	}
+	d.group += int64(len(d.dies))
+	d.started++
+}
+
+func (r *room) takeSlot() uint8 {
+	for ; ; r.turn++ {
+		if simd := simdOrder[r.turn%maxSIMDs]; r.slots[simd] > 0 {
+			r.slots[simd]--
+			r.waves--
+			r.turn++
+			return simd
+		}
+	}
+}
+
+func (r *room) update() {
+	open := r.groups > 0 && r.waves >= r.die.run.WavesPerGroup()
+	if open && !r.open {
+		r.engine.open++
+	} else if r.open && !open {
+		r.engine.open--
+	}
+	r.open = open
+}
+
+// mayReceive reports whether the unit can get a workgroup before it ends another wave.
+func (r *room) mayReceive() bool { return r.die.hasWork() && (r.open || r.expected > 0) }
+
+// hear takes a unit's releases.
+func (r *room) hear(releases []release) {
+	for _, freed := range releases {
+		if freed.last {
+			r.die.finished++
+		}
+	}
+	if r.die.hasWork() && len(releases) > 0 {
+		r.die.releases, r.die.sorted = append(r.die.releases, releases...), false
+		r.expected += len(releases)
+	}
+}
+
+func (freed release) apply() {
+	r := freed.room
+	r.slots[freed.simd]++
+	r.waves++
+	r.expected--
+	if freed.last {
+		r.groups++
+	}
+	r.update()
+}

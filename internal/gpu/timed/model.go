@@ -1,0 +1,201 @@
+package timed
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// An action is what the scheduler does about an instruction.
+type action uint8
+
+const (
+	useVALU action = iota
+	useScalar
+	useMatrix
+	useTranscendental // where that is a unit of its own
+	branch
+	accessScalar
+	accessLDS
+	accessVector
+	joinBarrier
+	setPriority
+	readClock
+
+	// These take no issue slot.
+	pause
+	waitForCounters
+	startClause
+	end
+)
+
+// An op is one instruction's timing on one chip.
+type op struct {
+	index  int32
+	line   uint32 // of the instruction cache
+	action action
+	pipe   record.Pipe
+	// usesCounters is set if it raises a wait counter or waits for one.
+	usesCounters bool
+	// competesEarly is set if it wants its pipe before its operands are ready.
+	competesEarly bool
+	pairable      bool
+	alwaysHits    bool
+	// cycles is how long it holds its pipe or, if it has none, its wave.
+	cycles int32
+	// valuCycles is how long it keeps other instructions from the VALU.
+	valuCycles   int32
+	dependencies []dependency
+
+	*traits.Traits
+	source  *emu.Op
+	profile *arbiter.Profile
+}
+
+func (o *op) issues() bool { return o.action < pause }
+
+// A model is a dispatch's code with its timing on one chip.
+type model struct {
+	*chip.Chip
+	generation arbiter.Generation
+	slot       int64
+	// passes is how many native waves make one of the dispatch's.
+	passes    int
+	maxCounts [traits.NumCounters]int
+	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
+	ops []op
+}
+
+func newModel(d *dispatch.Dispatch, config *Config) *model {
+	c := config.Chip
+	m := &model{
+		Chip: c, slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
+		maxCounts: traits.MaxCounts(d.Arch.Target), ops: make([]op, len(d.Ops)+1),
+	}
+	if d.Arch.Target.IsGFX11() {
+		m.generation = arbiter.GFX11
+	}
+	for i := range d.Ops {
+		source, t := &d.Ops[i], &d.Traits[i]
+		o := &m.ops[i]
+		*o = op{index: int32(i), Traits: t, source: source, profile: m.generation.Profile(t.Class)}
+		o.pipe, o.competesEarly = o.profile.Pipe, o.profile.CompetesWithoutOperands()
+		o.usesCounters = t.Class == arbiter.Wait || slices.Contains(t.Raises[:], true)
+		o.alwaysHits = config.Lift.Hits != nil && source.Inst != nil && config.Lift.Hits(source)
+		if !config.Lift.Fetch {
+			o.line = 1 + uint32((source.Addr-d.Ops[0].Addr&^uint64(c.InstructionCache.LineBytes-1))>>bits.TrailingZeros(uint(c.InstructionCache.LineBytes)))
+		}
+		m.plan(o, &config.Lift)
+	}
+	cut := traits.Of(nil)
+	m.ops[len(d.Ops)] = op{index: int32(len(d.Ops)), action: end, Traits: &cut, profile: m.generation.Profile(cut.Class)}
+	m.findDependencies()
+	return m
+}
+
+func (m *model) cutOp() *op { return &m.ops[len(m.ops)-1] }
+
+// onSlot returns the first issue slot at or after a cycle.
+func (m *model) onSlot(cycle int64) int64 {
+	if m.slot == 3 {
+		return (cycle + 2) / 3 * 3
+	}
+	return (cycle + m.slot - 1) &^ (m.slot - 1)
+}
+
+// plan gives an op its action and its cycles.
+func (m *model) plan(o *op, lift *Lift) {
+	in := o.source.Inst
+	if in == nil {
+		o.action = pause
+		return
+	}
+	name := in.Op.Name
+	o.action, o.cycles = useScalar, int32(m.slot)
+	switch o.Class {
+	case arbiter.Vector, arbiter.DualVector:
+		m.planVector(o, in)
+	case arbiter.Matrix:
+		m.planMatrix(o, in)
+	case arbiter.LDS:
+		o.action = accessLDS
+	case arbiter.Flat, arbiter.Global, arbiter.Buffer:
+		o.action = accessVector
+	case arbiter.Branch, arbiter.Jump:
+		o.action, o.cycles = branch, int32(m.Issue.BranchTaken)
+		if lift.Fetch {
+			o.cycles = int32(m.Issue.BranchNotTaken)
+		}
+	case arbiter.Barrier:
+		if !lift.Barriers {
+			o.action = joinBarrier
+		}
+	case arbiter.Wait:
+		o.action = waitForCounters
+	case arbiter.Clause:
+		o.action = startClause
+	case arbiter.Sleep:
+		o.action, o.cycles = pause, max(int32(in.Imm&0x7f)*int32(m.Issue.SleepCycles), o.cycles)
+	case arbiter.Internal:
+		o.action, o.cycles = pause, 0
+		if name == "s_nop" {
+			o.cycles = int32(in.Imm&0xf+1) * int32(m.slot)
+		} else if strings.HasPrefix(name, "s_endpgm") {
+			o.action = end
+		}
+	default:
+		switch {
+		case o.Raises[traits.LGKM]:
+			o.action = accessScalar
+		case name == "s_setprio":
+			o.action = setPriority
+		case name == "s_getreg_b32":
+			o.action = readClock
+		}
+	}
+}
+
+func (m *model) planVector(o *op, in *isa.Inst) {
+	v := &m.VALU
+	cycles := [...]int{
+		traits.Plain: v.Cycles, traits.Transcendental: v.Transcendental, traits.F64: v.F64,
+		traits.F64Transcendental: v.F64Transcendental, traits.PackedF32: v.PackedF32,
+		traits.Multiply32: v.Multiply32, traits.Integer64: v.Integer64,
+	}[o.Rate]
+	o.action, o.cycles = useVALU, int32(cycles*m.passes)
+	o.valuCycles = o.cycles
+	if o.Rate == traits.Transcendental && v.SeparateTrans == 1 {
+		o.action, o.valuCycles = useTranscendental, int32(v.Cycles*m.passes)
+	}
+	vectorReads := 0
+	for _, r := range o.Reads {
+		if r.IsVector() {
+			vectorReads++
+		}
+	}
+	o.pairable = v.DualIssue == 1 && o.Rate == traits.Plain && vectorReads <= 1 &&
+		(in.Enc == isa.VOP1 || in.Enc == isa.VOP2) && in.Ext == isa.Plain
+}
+
+func (m *model) planMatrix(o *op, in *isa.Inst) {
+	const widestSubByteFormat = 2 // cbsz and blgp 0 and 1 are fp8 and bf8
+	name := in.Op.Name
+	cycles := m.Matrix.Cycles[name]
+	if wide, ok := m.Matrix.Cycles8Bit[name]; ok && min(in.CBSZ, in.BLGP) < widestSubByteFormat {
+		cycles = wide
+	}
+	o.action, o.cycles = useMatrix, max(int32(math.Ceil(float64(cycles)/m.Matrix.Speed)), int32(m.slot))
+	o.valuCycles = o.cycles
+	if blocked, ok := m.Matrix.VALUBlocked[name]; ok {
+		o.valuCycles = min(int32(blocked), o.cycles)
+	}
+}

@@ -1,0 +1,185 @@
+package timed
+
+import (
+	"math/bits"
+
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+const maxWaveSlots = 16
+
+// A simd holds waves, oldest first, and the pipes that only they use. A wave
+// either sleeps until a known cycle or competes in every slot.
+type simd struct {
+	// next is the next slot in which anything can change, and nextWake the next in which a sleeper does.
+	next, nextWake int64
+	unit           *unit
+	arbiter.Slot
+
+	asleep arbiter.Waves
+	// late are the waves that compete although an operand is not ready.
+	late           arbiter.Waves
+	transcendental arbiter.Waves
+	// refused are the waves that the pipes have refused since refusedAt.
+	refused   arbiter.Waves
+	refusedAt int64
+
+	valuFree, matrixFree, transcendentalFree int64
+	ldsQueue, vectorQueue                    memsys.Queue
+	pipe                                     *vectorPipe
+
+	id    uint8
+	count uint8
+	slots uint32 // the wave slots in use
+	waves [maxWaveSlots]*wave
+}
+
+func (s *simd) oldest(waves arbiter.Waves) *wave {
+	return s.waves[bits.TrailingZeros32(uint32(waves))%maxWaveSlots]
+}
+
+// step runs one issue slot.
+func (s *simd) step(now int64) {
+	u := s.unit
+	if s.refused != 0 || s.nextWake <= now {
+		s.wake(now)
+	}
+	if s.Wanted == 0 {
+		s.next = s.nextWake
+		return
+	}
+	freed := s.hold(now)
+	d := u.generation.Decide(&s.Slot)
+	s.refused, s.refusedAt = d.Refused, now
+	if d.Issued == 0 {
+		s.next = min(u.onSlot(freed), s.nextWake)
+		return
+	}
+	for issued := d.Issued; issued != 0; issued &= issued - 1 {
+		s.issue(s.oldest(issued), now)
+	}
+	if s.next = s.nextWake; s.Wanted != 0 {
+		s.next = now + u.slot
+	}
+}
+
+// wake brings the SIMD up to the start of a slot.
+func (s *simd) wake(now int64) {
+	for ; s.refused != 0; s.refused &= s.refused - 1 {
+		s.oldest(s.refused).refused += now - s.refusedAt
+	}
+	if s.nextWake > now {
+		return
+	}
+	s.nextWake = never
+	// Youngest first, since a wave that ends moves the younger ones.
+	for rest := s.asleep; rest != 0; {
+		age := bits.Len32(uint32(rest)) - 1
+		rest &^= 1 << age
+		w := s.waves[age%maxWaveSlots]
+		if at := w.wakesAt(); at > now {
+			s.nextWake = min(s.nextWake, at)
+		} else {
+			s.asleep &^= w.bit
+			w.wake(now)
+		}
+	}
+}
+
+// hold marks the waves whose pipe is busy, and returns when the first of those is freed.
+func (s *simd) hold(now int64) (freed int64) {
+	held, freed := arbiter.Waves(0), int64(never)
+	until := func(cycle int64, waves arbiter.Waves) {
+		if waves != 0 && cycle > now {
+			held, freed = held|waves, min(freed, cycle)
+		}
+	}
+	until(s.valuFree, s.Wants[record.PipeVALU])
+	const simple = 1<<record.PipeVALU | 1<<record.PipeScalar | 1<<record.PipeMisc | 1<<record.PipeBranchMessage
+	if s.Wanted&^simple != 0 || s.transcendental|s.late != 0 {
+		until(max(s.valuFree, s.matrixFree), s.Wants[record.PipeMatrix])
+		until(s.transcendentalFree, s.transcendental)
+		until(s.ldsQueue.Free(), s.Wants[record.PipeLDS])
+		until(s.vectorQueue.Free(), s.Wants[record.PipeFlat]|s.Wants[record.PipeTex])
+		for late := s.late; late != 0; late &= late - 1 {
+			until(s.oldest(late).ready, late&-late)
+		}
+	}
+	s.Held = held
+	return freed
+}
+
+// queue makes a wave compete if it can by a cycle, and otherwise sleep.
+func (s *simd) queue(w *wave, by int64) {
+	o := w.op
+	if !o.issues() || w.wakesAt() > by {
+		s.sleep(w)
+		return
+	}
+	w.state = competing
+	s.Wants[o.pipe] |= w.bit
+	s.Wanted |= 1 << o.pipe
+	if o.pairable {
+		s.Pairable |= w.bit
+	}
+	if o.action == useTranscendental {
+		s.transcendental |= w.bit
+	}
+	if w.ready > by {
+		s.late |= w.bit
+	}
+}
+
+func (s *simd) withdraw(w *wave) {
+	pipe := w.op.pipe
+	if s.Wants[pipe] &^= w.bit; s.Wants[pipe] == 0 {
+		s.Wanted &^= 1 << pipe
+	}
+	s.Pairable &^= w.bit
+	s.transcendental &^= w.bit
+	s.late &^= w.bit
+}
+
+func (s *simd) sleep(w *wave) {
+	s.asleep |= w.bit
+	s.nextWake = min(s.nextWake, w.wakesAt())
+	s.next = min(s.next, s.nextWake)
+}
+
+// raise puts a wave at a level of priority.
+func (s *simd) raise(w *wave, level int) {
+	for i := range s.Raised {
+		if s.Raised[i] &^= w.bit; i < level {
+			s.Raised[i] |= w.bit
+		}
+	}
+}
+
+func (s *simd) add(w *wave) {
+	w.bit, s.waves[s.count] = 1<<s.count, w
+	s.slots |= 1 << w.slot
+	s.count++
+}
+
+func (s *simd) remove(w *wave) {
+	older := w.bit - 1
+	closeUp := func(waves *arbiter.Waves) { *waves = *waves&older | *waves>>1&^older }
+	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
+		closeUp(&s.Wants[bits.TrailingZeros16(uint16(pipes))])
+	}
+	for i := range s.Raised {
+		closeUp(&s.Raised[i])
+	}
+	closeUp(&s.Pairable)
+	closeUp(&s.asleep)
+	closeUp(&s.late)
+	closeUp(&s.transcendental)
+	s.count--
+	for age := bits.TrailingZeros32(uint32(w.bit)); age < int(s.count); age++ {
+		s.waves[age] = s.waves[age+1]
+		s.waves[age].bit >>= 1
+	}
+	s.slots &^= 1 << w.slot
+}

@@ -1,0 +1,201 @@
+// Package timed runs a dispatch under the wave scheduler, and samples it.
+//
+// Time advances in windows no longer than the quickest way from one compute
+// unit to another. Within a window the units run independently, on any number
+// of threads. Between windows their writes are committed and their requests to
+// the shared caches are answered, in a fixed order.
+package timed
+
+import (
+	"context"
+	"math"
+
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/parallel"
+)
+
+// never is the time of what is not yet known, or will not happen.
+const never = math.MaxInt64 / 4
+
+const (
+	// runAhead is how many windows a unit that needs nothing from outside may
+	// run at once, which keeps its registers in the host's cache.
+	runAhead = 32
+	// Less work than this in one window is not worth a second thread.
+	sharedUnits, sharedRequests = 4, 256
+	// firstDeadlockCheck counts windows in which no wave ended.
+	firstDeadlockCheck = 256
+)
+
+// Config says what to run, and on what.
+type Config struct {
+	Chip      *chip.Chip
+	Memory    *memsys.System
+	Occupancy dispatch.Occupancy
+	Groups    dispatch.Selection
+	Pool      *parallel.Pool
+	// Clock is the device's cycle count at the start.
+	Clock int64
+
+	Sampling *Sampling // nil for none
+	Timeline *Timeline // nil for none
+	Lift     Lift
+
+	// Cut, if set, gives the number of instructions after which a wave is stopped.
+	Cut func(group int64, wave int) int64
+	// Steady is the part of Groups, from Steady[0] up to Steady[1], that is tallied apart.
+	Steady [2]int64
+}
+
+// Lift removes limits that no chip parameter stands for.
+type Lift struct {
+	// Barriers lets waves pass barriers, which can change the results.
+	Barriers bool
+	// Fetch has every instruction ready when its wave wants it.
+	Fetch bool
+	// Hits, if set, picks the loads that always hit in the nearest cache.
+	Hits func(*emu.Op) bool
+}
+
+type run struct {
+	*dispatch.Dispatch
+	Config
+	model      *model
+	window     int64
+	dispatcher *dispatcher
+	workers    []worker
+	// used holds the units that have had work, in the order they first did.
+	used, due, synced []*unit
+	// fruitless counts the windows since a wave last ended.
+	fruitless int
+}
+
+// A worker holds what one thread's units share.
+type worker struct {
+	temps emu.Temps
+	tally *tally
+}
+
+// Run times the selected workgroups.
+func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, error) {
+	r := &run{Dispatch: d, Config: config, model: newModel(d, &config), workers: make([]worker, config.Pool.Threads())}
+	r.window = max(int64(min(config.Memory.Lookahead(), config.Chip.Dispatch.ReleaseLatency))/r.model.slot, 1) * r.model.slot
+	r.dispatcher = newDispatcher(r)
+	for i := range r.workers {
+		r.workers[i].temps.Record = true
+		r.workers[i].tally = newTally(len(r.model.ops))
+	}
+	for windows := 0; ; windows++ {
+		start := r.nextEvent()
+		if start >= never {
+			return r.result(), nil
+		}
+		if windows%16 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		start -= start % r.window
+		r.runUnits(start + r.window)
+		if err := r.exchange(start); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *run) nextEvent() int64 {
+	next := r.dispatcher.next()
+	for _, u := range r.used {
+		if u.stop > 0 {
+			next = min(next, u.stop-1)
+		} else {
+			next = min(next, u.next)
+		}
+	}
+	return next
+}
+
+func (r *run) runUnits(end int64) {
+	r.dispatcher.place(end)
+	r.due = r.due[:0]
+	for _, u := range r.used {
+		if u.stop == 0 && u.next < end {
+			u.limit = end
+			if !u.room.mayReceive() {
+				u.limit += runAhead * r.window
+			}
+			r.due = append(r.due, u)
+		}
+	}
+	r.Pool.Each(len(r.due), len(r.due) >= sharedUnits, func(worker, i int) { r.due[i].advance(&r.workers[worker]) })
+}
+
+// exchange ends the window that begins at start.
+func (r *run) exchange(start int64) error {
+	r.synced = r.synced[:0]
+	r.fruitless++
+	for _, u := range r.used {
+		if u.stop == 0 || u.stop > start+r.window {
+			continue
+		}
+		if u.fault != nil {
+			return u.fault
+		}
+		if len(u.releases) > 0 {
+			r.fruitless = 0
+		}
+		u.handOver(start)
+		r.synced = append(r.synced, u)
+	}
+	var err error
+	channels := 0
+	requests := r.Memory.Sort()
+	if requests > 0 {
+		channels = r.Memory.Channels()
+	}
+	r.Pool.Each(1+channels, requests >= sharedRequests, func(_, task int) {
+		if task > 0 {
+			r.Memory.Serve(task - 1)
+		} else {
+			err = r.commit()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if r.fruitless >= firstDeadlockCheck && r.fruitless&(r.fruitless-1) == 0 {
+		return r.checkDeadlock()
+	}
+	return nil
+}
+
+func (r *run) commit() error {
+	for _, u := range r.synced {
+		u.view.Commit()
+	}
+	if r.Progress != nil {
+		r.Progress(r.dispatcher.finished, r.Config.Groups.Count)
+	}
+	if r.Between != nil {
+		if err := r.Between(); err != nil {
+			return err
+		}
+	}
+	return r.deliverSamples()
+}
+
+func (r *run) checkDeadlock() error {
+	var waves []dispatch.Resident
+	for _, u := range r.used {
+		if u.view.LogBytes() > 0 || len(u.arrivals) > 0 || u.room.mayReceive() {
+			r.fruitless-- // look again after the next window
+			return nil
+		}
+		waves = u.appendResidents(waves)
+	}
+	if fault := r.Deadlock(waves, r.Config.Groups.Count-r.dispatcher.started); fault != nil {
+		return fault
+	}
+	return nil
+}

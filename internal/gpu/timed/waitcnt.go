@@ -1,0 +1,122 @@
+package timed
+
+import (
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/gpu/traits"
+)
+
+// counters are a wave's unfinished memory instructions, by wait counter.
+type counters [traits.NumCounters]counter
+
+type counter struct {
+	pending []pending // oldest first
+	// dropped counts those that have left pending.
+	dropped uint32
+}
+
+type pending struct {
+	done int64 // never, until it is known
+	op   int32
+}
+
+// A ticket names one instruction on one of a wave's counters.
+type ticket struct {
+	wave    *wave
+	number  uint32
+	counter traits.Counter
+}
+
+func (c *counters) reset() {
+	for i := range c {
+		c[i].pending = c[i].pending[:0]
+	}
+}
+
+// raise counts an instruction, and returns its number for a ticket.
+func (c *counters) raise(which traits.Counter, o *op, now, done int64) uint32 {
+	counter := &c[which]
+	finished := 0
+	for finished < len(counter.pending) && counter.pending[finished].done <= now {
+		finished++
+	}
+	if finished > 0 {
+		counter.pending = counter.pending[:copy(counter.pending, counter.pending[finished:])]
+		counter.dropped += uint32(finished)
+	}
+	counter.pending = append(counter.pending, pending{done, o.index})
+	return counter.dropped + uint32(len(counter.pending)-1)
+}
+
+// open counts the wave's instruction, whose end is not yet known.
+func (w *wave) open(which traits.Counter, now int64) ticket {
+	return ticket{w, w.counters.raise(which, w.op, now, never), which}
+}
+
+// close records when the instruction is done.
+func (t ticket) close(done int64) {
+	if t.wave == nil {
+		return
+	}
+	counter := &t.wave.counters[t.counter]
+	counter.pending[t.number-counter.dropped].done = done
+	t.wave.reconsider()
+}
+
+func (c *counters) allDone() (done int64) {
+	for i := range c {
+		done = max(done, c.falls(traits.Counter(i), 0).done)
+	}
+	return done
+}
+
+// falls returns the instruction whose end brings a counter down to count.
+func (c *counters) falls(which traits.Counter, count int) (last pending) {
+	list := c[which].pending
+	if len(list) <= count {
+		return last
+	}
+	if which == traits.LGKM && count > 0 && !inOrder(list) {
+		// Scalar loads and LDS instructions overtake each other.
+		var room [64]pending
+		list = append(room[:0], list...)
+		slices.SortStableFunc(list, func(a, b pending) int { return int(min(max(a.done-b.done, -1), 1)) })
+	}
+	for _, p := range list[:len(list)-count] {
+		if p.done >= last.done {
+			last = p
+		}
+	}
+	return last
+}
+
+func inOrder(list []pending) bool {
+	for i := 1; i < len(list); i++ {
+		if list[i].done < list[i-1].done {
+			return false
+		}
+	}
+	return true
+}
+
+// counterWait returns when the counters let the wave's instruction go: an
+// s_waitcnt its counts, and a memory instruction room in those it raises.
+func (w *wave) counterWait() int64 {
+	o := w.op
+	var last pending
+	for which := range traits.Counter(traits.NumCounters) {
+		count := int(o.Wait[which])
+		if o.Raises[which] {
+			count = w.simd.unit.maxCounts[which] - 1
+		}
+		if count != traits.NoWait && len(w.counters[which].pending) > count {
+			if p := w.counters.falls(which, count); p.done > last.done {
+				last = p
+			}
+		}
+	}
+	if w.blamed = noBlame; last.done > w.fetched {
+		w.blamed = last.op
+	}
+	return last.done
+}
