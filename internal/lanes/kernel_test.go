@@ -1,0 +1,104 @@
+package lanes
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// edges are the words at which some integer or float format changes its ways.
+var edges = []uint32{
+	0, 1, 12, 31, 32, 63, 0x3ff, 0x3c00, 0x7bff, 0x7c00, 0x7d00, 0x7e00, 0x8000, 0xffff, 0x0c0c0400,
+	0x000fffff, 0x007fffff, 0x00800000, 0x3f000000, 0x3f800000, 0x3ff00000, 0x41e00000, 0x4f000000, 0x4f800000,
+	0x7f7fffff, 0x7f800000, 0x7f800001, 0x7fc00000, 0x7fefffff, 0x7ff00000, 0x7ff40000, 0x7fffffff,
+}
+
+func randomWord(random *rand.Rand) uint32 {
+	switch random.IntN(4) {
+	case 0:
+		return random.Uint32()
+	case 1:
+		return math.Float32bits(float32(random.NormFloat64() * 20))
+	}
+	return edges[random.IntN(len(edges))] ^ random.Uint32()<<31
+}
+
+func kernelName(k Kernel) string {
+	_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(portableFuncs[k]).Pointer()).Name(), ".portable")
+	return name
+}
+
+func TestEveryPathEqualsPortable(t *testing.T) {
+	t.Logf("this processor has paths up to %v", bestPath())
+	random := rand.New(rand.NewPCG(1, 1))
+	for trial := range 300 {
+		var before [8]Vec
+		for i := range len(before) * Count {
+			before[i/Count][i%Count] = randomWord(random)
+		}
+		masks := []uint64{math.MaxUint64, math.MaxUint32, random.Uint64(), random.Uint64() >> random.IntN(65)}
+		exec, flag := masks[trial%len(masks)], random.Uint64()
+		for k := None + 1; k < kernelCount; k++ {
+			dst := random.IntN(7) // which often overlaps a source
+			if k == PermuteRow {
+				dst = 6
+			}
+			run := func(path Path) (after [8]Vec, masks [2]uint64) {
+				after = before
+				masks[0], masks[1] = funcsOf(path)[k](&after[dst], &after[0], &after[2], &after[4], exec, flag)
+				return after, masks
+			}
+			want, wantMasks := run(Portable)
+			for path := AVX2; path <= bestPath(); path++ {
+				if got, masks := run(path); got != want || masks != wantMasks {
+					t.Fatalf("%s on %v with exec %#x:\ngot  %x %x\nwant %x %x",
+						kernelName(k), path, exec, got[dst:dst+2], masks, want[dst:dst+2], wantMasks)
+				}
+			}
+		}
+	}
+}
+
+func TestFMA32RoundsOnce(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 50000 {
+		// Short mantissas put many products on a tie, which a tiny addend then breaks.
+		a, b := float32(random.IntN(1<<13)|1), float32(random.IntN(1<<13)|1)
+		c := float32(math.Ldexp(random.NormFloat64(), -random.IntN(80)))
+		exact := new(big.Float).SetPrec(300).SetFloat64(float64(a) * float64(b))
+		if want, _ := exact.Add(exact, big.NewFloat(float64(c))).Float32(); FMA32(a, b, c) != want {
+			t.Fatalf("FMA32(%x, %x, %x) = %x, want %x", a, b, c, FMA32(a, b, c), want)
+		}
+	}
+}
+
+func TestTheSettingChoosesAPath(t *testing.T) {
+	for name, want := range map[string]Path{"": AVX2, "portable": Portable, "avx2": AVX2} {
+		if got, err := choose(name, AVX2); got != want || err != nil {
+			t.Errorf("%q chose %v, %v", name, got, err)
+		}
+	}
+	const want = `WAVESIM_LANES is "avx512"; this processor has portable, avx2`
+	if _, err := choose("avx512", AVX2); err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	var v [8]Vec
+	for i := range v {
+		Fill(&v[i], math.Float32bits(1.5))
+	}
+	for k := None + 1; k < kernelCount; k++ {
+		b.Run(kernelName(k), func(b *testing.B) {
+			run := k.Func()
+			for b.Loop() {
+				run(&v[6], &v[0], &v[2], &v[4], math.MaxUint64, 0)
+			}
+		})
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package lanes
+
+func bestPath() Path { return Portable }
+
+func funcsOf(Path) *[kernelCount]Func { return &portableFuncs }
