@@ -1,9 +1,21 @@
 package emu
 
-// aluTemps is the vector ALU's part of Temps.
-type aluTemps struct{}
-
 // defineALU adds every instruction that is neither a memory nor a matrix one to t.
 func defineALU(t *table) {
 	defineFlow(t)
+	defineScalars(t)
+	defineHardwareRegisters(t)
+	defineRelative(t)
+	defineBitwise(t)
+	defineIntegers(t)
+	defineDifferences(t)
+	defineFloats(t)
+	defineDivision(t)
+	defineTranscendentals(t)
+	defineComparisons(t)
+	defineConversions(t)
+	defineNarrowConversions(t)
+	defineDotProducts(t)
+	defineCrossLane(t)
+	definePacked(t)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
 )
 
 // Code is machine code at its device address.
@@ -56,6 +57,8 @@ type Program struct {
 	Config
 	// Ops are in address order.
 	Ops []Op
+
+	constants map[uint64]*lanes.Vec
 }
 
 // Compile decodes code, whose pieces must not overlap. What cannot be executed
@@ -102,6 +105,7 @@ func (p *Program) decode(code Code) {
 
 // link gives every op its successor and its handler.
 func (p *Program) link() {
+	p.constants = map[uint64]*lanes.Vec{}
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		op.Index, op.next = i, &p.Ops[min(i+1, len(p.Ops)-1)]

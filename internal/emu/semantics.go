@@ -40,6 +40,8 @@ type builder func(p *Program, op *Op) (handler, error)
 type semantics struct {
 	Support
 	build builder
+	// steps is what build is made from, for a vector ALU instruction.
+	steps func(*planner)
 }
 
 // A table holds one target's semantics by mnemonic. Its methods take several
@@ -50,15 +52,15 @@ type table struct {
 }
 
 func (t *table) exact(mnemonics string, build builder) {
-	t.add(mnemonics, semantics{Support{Exact, ""}, build})
+	t.add(mnemonics, semantics{Support: Support{Exact, ""}, build: build})
 }
 
 func (t *table) approximate(mnemonics, why string, build builder) {
-	t.add(mnemonics, semantics{Support{Approximate, why}, build})
+	t.add(mnemonics, semantics{Support: Support{Approximate, why}, build: build})
 }
 
 func (t *table) refuse(mnemonics, why string) {
-	t.add(mnemonics, semantics{Support{Refused, why}, nil})
+	t.add(mnemonics, semantics{Support: Support{Refused, why}})
 }
 
 func (t *table) add(mnemonics string, s semantics) {

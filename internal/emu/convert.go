@@ -1,0 +1,205 @@
+package emu
+
+import (
+	"math"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/minifloat"
+)
+
+// conversion keeps a value and changes its type.
+var conversion = function(func(a float64) float64 { return a })
+
+// conversionKernels are indexed by the type converted to.
+var conversionKernels = [numberCount]kernels{
+	f16:  {f32: lanes.F16FromF32},
+	bf16: {f32: lanes.BF16FromF32},
+	f32:  {i32: lanes.F32FromI32, u32: lanes.F32FromU32, u8: lanes.F32FromU8, f16: lanes.F32FromF16, f64: lanes.F32FromF64},
+	f64:  {i32: lanes.F64FromI32, u32: lanes.F64FromU32, f32: lanes.F64FromF32},
+	i32:  {f32: lanes.I32FromF32, f64: lanes.I32FromF64},
+	u32:  {f32: lanes.U32FromF32},
+}
+
+func (b *planner) convert(value place, to, from number) place {
+	return b.apply(&conversion, signature{to, [3]number{from}}, conversionKernels[to][from], value)
+}
+
+func defineConversions(t *table) {
+	t.planned(`v_cvt_f32_i32 v_cvt_f32_u32 v_cvt_i32_f32 v_cvt_u32_f32 v_cvt_f64_i32 v_cvt_f64_u32 v_cvt_i32_f64
+		v_cvt_u32_f64 v_cvt_f32_f64 v_cvt_f64_f32 v_cvt_f16_f32 v_cvt_f32_f16 v_cvt_f16_i16 v_cvt_f16_u16
+		v_cvt_i16_f16 v_cvt_u16_f16 v_cvt_i32_i16 v_cvt_u32_u16 v_cvt_f32_fp8 v_cvt_f32_bf8`, "", func(b *planner) {
+		to, from := numbersOf(b.in)
+		b.store(b.convert(b.source(0, from), to, from), to)
+	})
+	t.vector("v_cvt_f32_bf16", unchanged)
+	for i := range 4 {
+		t.planned("v_cvt_f32_ubyte"+"0123"[i:i+1], "", func(b *planner) {
+			b.store(b.convert(b.from(b.source(0, u32), 8*i), f32, u8), f32)
+		})
+	}
+	t.vector("v_cvt_flr_i32_f32 v_cvt_floor_i32_f32", function(math.Floor))
+	t.vector("v_cvt_rpi_i32_f32 v_cvt_nearest_i32_f32", function(func(a float64) float64 { return math.Floor(a + 0.5) }))
+	t.vector("v_cvt_off_f32_i4", function(func(a float64) float64 { return float64(int8(a)<<4) / 256 }).typed(f32, i8))
+
+	normalized := arithmetic(func(l *laneState, a, _, _ float64) float64 {
+		_, greatest := l.dst.limits()
+		return math.RoundToEven(max(-1, min(a, 1)) * float64(greatest))
+	})
+	t.vector("v_cvt_norm_i16_f16 v_cvt_norm_u16_f16", normalized)
+	for _, stem := range []string{"v_cvt_pknorm", "v_cvt_pk_norm"} {
+		t.planned(eachFloat(stem+"_i16", stem+"_u16"), "", pairOf(normalized))
+	}
+	t.planned("v_cvt_pk_u16_u32 v_cvt_pk_i16_i32 v_cvt_pk_u16_f32 v_cvt_pk_i16_f32", "", pairOf(conversion))
+	t.planned("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32", "", pairOf(conversion.with(roundsToZero)))
+	t.planned("v_cvt_pk_f16_f32", "", pairOf(conversion.with(roundsNearest).fast(conversionKernels[f16])))
+	t.planned("v_cvt_pk_bf16_f32 v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32", "", func(b *planner) {
+		to, _ := numbersOf(b.in)
+		pairOf(conversion.fast(conversionKernels[to]))(b)
+	})
+	t.planned("v_pack_b32_f16", "", pairOf(unchanged.typed(f16).fast(only(lanes.Add16))))
+
+	t.planned("v_sat_pk_u8_i16", "", func(b *planner) {
+		both := b.source(0, u32)
+		b.storeElements([]place{b.convert(both, u8, i16), b.convert(b.from(both, 16), u8, i16)}, u8)
+	})
+	t.planned("v_ashr_pk_i8_i32 v_ashr_pk_u8_i32", "", func(b *planner) {
+		to, _ := numbersOf(b.in)
+		shifted := func(i int) place { return b.convert(b.stage(lanes.Sar, b.source(i, i32), b.source(2, u32)), to, i32) }
+		b.storeElements([]place{shifted(0), shifted(1)}, to)
+	})
+	intoByte := operation{lane: func(l *laneState) uint64 {
+		at := l.raw[1] & 3 * 8
+		return l.raw[2]&^(0xff<<at) | uint64(u8.saturate(int64(l.fromReal(math.RoundToEven(l.real(0))))))<<at
+	}}.typed(u32, f32, u32, u32)
+	t.vector("v_cvt_pk_u8_f32", intoByte)
+	t.vector("v_cvt_pkaccum_u8_f32", intoByte.with(accumulates))
+}
+
+// pairOf converts the first two sources, and packs the results side by side.
+func pairOf(o operation) func(*planner) {
+	return func(b *planner) {
+		types, k := o.resolve(b.in)
+		element := func(i int) place { return b.apply(&o, types, k, b.source(i, types.src[0])) }
+		b.storeElements([]place{element(0), element(1)}, types.dst)
+	}
+}
+
+// field is the n that starts at a bit offset in source i.
+func (b *planner) field(i, offset int, n number) place {
+	dword, at := offset/32, offset%32
+	value := b.dwords(i, dword, 1)
+	if at+n.bits() > 32 {
+		return b.stage(lanes.AlignBit, b.dwords(i, dword+1, 1), value, b.count(at))
+	}
+	return b.signed(b.from(value, at), n, b.in.Src[i].Abs, b.in.Src[i].Neg)
+}
+
+// storeElements packs values, whose bits above n are clear, into the destination.
+func (b *planner) storeElements(values []place, n number) {
+	var dwords []place
+	for i, value := range values {
+		at := i * n.bits() % 32
+		if at == 0 {
+			dwords = append(dwords, value)
+			continue
+		}
+		last := &dwords[len(dwords)-1]
+		if *last = b.stage(lanes.ShlOr, value, b.count(at), *last); at+n.bits() > 32 {
+			dwords = append(dwords, b.from(value, 32-at))
+		}
+	}
+	switch len(values) * n.bits() {
+	case 8:
+		b.store(b.insert(dwords[0], 8*int(b.in.OpSel>>2&3), 8, b.result(0)), u32)
+	case 16:
+		b.store(dwords[0], u16)
+	case 32:
+		b.store(dwords[0], u32)
+	default:
+		for i, value := range dwords {
+			b.write(b.result(i), value, u32)
+		}
+	}
+}
+
+// defineNarrowConversions adds those that scale, round stochastically or unpack the narrowest floats.
+func defineNarrowConversions(t *table) {
+	const why = "the manuals do not say which random bits round a denormal result"
+	for _, wide := range []string{"f32", "f16", "bf16"} {
+		for _, narrow := range []string{"fp8", "bf8", "fp6", "bf6", "fp4"} {
+			to, from := []string{narrow + "_" + wide}, []string{wide + "_" + narrow}
+			scaled := []string{"v_cvt_scalef32", "v_cvt_scalef32_pk", "v_cvt_scalef32_pk32", "v_cvt_scalef32_2xpk16"}
+			t.planned(eachOf(to, scaled)+eachOf(from, append(scaled, "v_cvt_pk")), "", planNarrow)
+			t.planned(eachOf(to, []string{"v_cvt_sr", "v_cvt_scalef32_sr", "v_cvt_scalef32_sr_pk", "v_cvt_scalef32_sr_pk32"}),
+				why, planNarrow)
+		}
+	}
+	t.planned("v_cvt_sr_f16_f32 v_cvt_sr_bf16_f32", why, planNarrow)
+}
+
+// planNarrow reads the layout of the elements from the mnemonic.
+func planNarrow(b *planner) {
+	has := func(word string) bool { return strings.Contains(b.in.Op.Name, "_"+word+"_") }
+	to, from := numbersOf(b.in)
+	count := 1
+	if has("pk") {
+		count = 2
+	} else if has("pk32") || has("2xpk16") {
+		count = 32
+	}
+	// The elements alternate between two sources if they are f32 and one is free.
+	sources := 1 + bit[int](from == f32 && count > 1 && !has("sr"))
+
+	o, random, scale := scaledConversion, b.constant(0), b.constant(uint64(math.Float32bits(1)))
+	if has("sr") {
+		o, random = o.with(roundsToZero), b.source(1, u32)
+	} else {
+		o = o.with(roundsNearest)
+	}
+	if has("scalef32") {
+		scale = b.dwords(sources+bit[int](has("sr")), 0, 1)
+	}
+	values := make([]place, count)
+	for i := range values {
+		var value place
+		switch group := count * from.bits(); {
+		case !has("scalef32") && count > 1: // SDWA picks the pair
+			value = b.from(b.source(0, u16), i*from.bits())
+		case group < 32:
+			value = b.field(0, group*(int(b.in.OpSel)%(32/group))+i*from.bits(), from)
+		default:
+			value = b.field(i%sources, i/sources*from.bits(), from)
+		}
+		if i > 0 && has("sr") {
+			random = b.apply(&nextRandom, signature{u32, [3]number{u32}}, lanes.None, random)
+		}
+		values[i] = b.apply(&o, signature{to, [3]number{from, u32, u32}}, lanes.None, value, random, scale)
+	}
+	b.storeElements(values, to)
+}
+
+// scaledConversion divides by the third source's power of two when it narrows,
+// and multiplies when it widens. The second source is a fraction of an ulp to add.
+var scaledConversion = operation{lane: func(l *laneState) uint64 {
+	const bias = 127
+	x, scale := l.real(0), f32.exponent(l.raw[2])
+	if math.IsNaN(x) || scale == f32.topExponent() {
+		return l.fromReal(firstNaN(x))
+	}
+	if l.dst.bits() > l.src[0].bits() {
+		return l.fromReal(math.Ldexp(x, scale-bias))
+	}
+	x = math.Ldexp(x, bias-scale)
+	if l.traits&roundsToZero != 0 && isFinite(x) {
+		format := numbers[l.dst].format
+		_, exponent := math.Frexp(max(math.Abs(x), format.MinNormal()))
+		dropped := f32.mantissaBits() - format.MantissaBits()
+		x += math.Copysign(math.Ldexp(float64(l.raw[1]>>(32-dropped)), exponent-1-f32.mantissaBits()), x)
+		// Truncating must not hide an overflow.
+		if ulp := math.Ldexp(1, exponent-1-format.MantissaBits()); math.Abs(x) >= format.Largest()+ulp {
+			return uint64(format.Round(x, minifloat.NearestEven, l.mode&modeFP16Overflow != 0))
+		}
+	}
+	return l.fromReal(x)
+}}

@@ -1,0 +1,101 @@
+package emu
+
+import (
+	"fmt"
+
+	"github.com/wavesim/wavesim/internal/isa"
+)
+
+// The hardware registers, by their numbers in s_getreg and s_setreg.
+const (
+	hwregMode          = 1
+	hwregStatus        = 2
+	hwregTrapStatus    = 3
+	hwregHWID          = 4
+	hwregIBStatus      = 7
+	hwregMemoryBases   = 15
+	hwregXCCID         = 20 // gfx942 and gfx950
+	hwregFlatScratchLo = 20 // gfx11
+	hwregFlatScratchHi = 21
+	hwregHWID1         = 23
+	hwregHWID2         = 24
+	hwregShaderCycles  = 29
+)
+
+func defineHardwareRegisters(t *table) {
+	t.exact("s_getreg_b32", getRegister)
+	t.exact("s_setreg_b32 s_setreg_imm32_b32", setRegister)
+	t.exact("s_round_mode", effect(func(w *Wave, in *isa.Inst) { w.setModeBits(0x0f, Mode(in.Imm)) }))
+	t.exact("s_denorm_mode", effect(func(w *Wave, in *isa.Inst) { w.setModeBits(0xf0, Mode(in.Imm)<<4) }))
+	t.exact("s_sendmsg_rtn_b32", returningMessage[uint32])
+	t.exact("s_sendmsg_rtn_b64", returningMessage[uint64])
+}
+
+func (w *Wave) setModeBits(field, value Mode) { w.Mode = w.Mode&^field | value&field }
+
+// registerReader returns nil for a register that is not modelled.
+func registerReader(target isa.Target, id int) func(*Wave) uint32 {
+	switch gfx11 := target.IsGFX11(); {
+	case id == hwregMode:
+		return func(w *Wave) uint32 { return uint32(w.Mode) }
+	case id == hwregStatus:
+		const execZero, vccZero, valid = 9, 10, 16
+		return func(w *Wave) uint32 {
+			return bit[uint32](w.SCC) | bit[uint32](w.Exec() == 0)<<execZero | bit[uint32](w.VCC() == 0)<<vccZero | 1<<valid
+		}
+	case id == hwregTrapStatus, id == hwregIBStatus: // no exception is recorded, and nothing is in flight
+		return func(*Wave) uint32 { return 0 }
+	case id == hwregMemoryBases:
+		return func(*Wave) uint32 { return uint32(SharedBase>>48<<16 | PrivateBase>>48) }
+	case id == hwregHWID && !gfx11, id == hwregHWID1 && gfx11:
+		return func(w *Wave) uint32 { return w.HWID[0] }
+	case id == hwregHWID2 && gfx11:
+		return func(w *Wave) uint32 { return w.HWID[1] }
+	case id == hwregXCCID && target.IsCDNA3Plus():
+		return func(w *Wave) uint32 { return w.XCCID }
+	case id == hwregShaderCycles && gfx11:
+		return func(w *Wave) uint32 { return uint32(w.Clock) & (1<<20 - 1) }
+	}
+	return nil
+}
+
+func getRegister(p *Program, op *Op) (handler, error) {
+	id, offset, size := op.Inst.HWReg()
+	read, dst := registerReader(p.Arch.Target, id), scalarDest(op.Inst.Dst)
+	if read == nil {
+		return nil, unsupported(op.Inst, fmt.Sprintf("hardware register %d is not modelled", id))
+	}
+	return func(w *Wave, _ *Op) Status {
+		w.SGPR[dst] = read(w) >> offset & (1<<size - 1)
+		return Running
+	}, nil
+}
+
+func setRegister(p *Program, op *Op) (handler, error) {
+	id, offset, size := op.Inst.HWReg()
+	switch {
+	case id == hwregTrapStatus, p.Arch.Target.IsGFX11() && (id == hwregFlatScratchLo || id == hwregFlatScratchHi):
+		return doNothing, nil // exceptions are not recorded, and scratch is where the scheduler put it
+	case id != hwregMode:
+		return nil, unsupported(op.Inst, fmt.Sprintf("hardware register %d cannot be written", id))
+	}
+	src, field := scalarSourceOf(op.Inst.Src[0]), Mode(1<<size-1)<<offset
+	if !p.Arch.Target.IsGFX9() {
+		field &^= modeGPRIndex
+	}
+	return func(w *Wave, _ *Op) Status {
+		w.setModeBits(field, Mode(src.u32(w))<<offset)
+		return Running
+	}, nil
+}
+
+func returningMessage[T unsignedWord](p *Program, op *Op) (handler, error) {
+	const getDoorbell, getRealTime = 128, 131
+	switch op.Inst.Imm {
+	case getDoorbell: // of the only queue
+		return scalar(func(*Wave, T, T) T { return 0 })(p, op)
+	case getRealTime:
+		return scalar(func(w *Wave, _, _ T) T { return T(w.RealTime) })(p, op)
+	}
+	return nil, unsupported(op.Inst, "that message needs a debugger or a trap handler")
+}

@@ -1,0 +1,170 @@
+package emu
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
+)
+
+// A planner turns one vector instruction into a plan.
+type planner struct {
+	plan
+	program *Program
+	in      *isa.Inst
+	temps   int32
+	err     error
+}
+
+func buildPlan(p *Program, in *isa.Inst, steps func(*planner)) (handler, error) {
+	b := planner{plan: plan{flag: noFlag}, program: p, in: in}
+	if in.Ext == isa.DPP16 || in.Ext == isa.DPP8 {
+		b.planDPP()
+	}
+	if steps(&b); b.err != nil {
+		return nil, b.err
+	}
+	return new(b.plan).handler(), nil
+}
+
+func (b *planner) temp(dwords int) place {
+	b.temps += int32(dwords)
+	return place{index: firstPlanTemp + b.temps - int32(dwords)}
+}
+
+// constant returns a vector with value in every lane. A program has one of each.
+func (b *planner) constant(value uint64) place {
+	v := b.program.constants[value]
+	if v == nil {
+		v = &new([2]lanes.Vec)[0]
+		lanes.Fill(v, uint32(value))
+		lanes.Fill(lanes.High(v), uint32(value>>32))
+		b.program.constants[value] = v
+	}
+	return place{constant: v}
+}
+
+// stage adds a step that a kernel defines by itself, with a 32-bit result.
+func (b *planner) stage(k lanes.Kernel, src ...place) place {
+	return b.stageAs(u32, k, src...)
+}
+
+func (b *planner) stageAs(n number, k lanes.Kernel, src ...place) place {
+	wide := n.dwords() == 2
+	s := step{kernel: k.Func(), dst: b.temp(n.dwords()), src: b.three(src), form: form{signature: signature{dst: n}}}
+	if wide {
+		s.form.src[0] = n
+	}
+	if !slices.ContainsFunc(src, func(p place) bool { return p.constant == nil }) {
+		var folded [2]lanes.Vec
+		s.kernel(&folded[0], s.src[0].constant, s.src[1].constant, s.src[2].constant, 1, 0)
+		return b.constant(uint64(folded[0][0]) | uint64(folded[1][0])<<32)
+	}
+	b.steps = append(b.steps, s)
+	return s.dst
+}
+
+func (b *planner) three(src []place) [3]place {
+	zero := b.constant(0)
+	all := [...]place{zero, zero, zero}
+	copy(all[:], src)
+	return all
+}
+
+// apply adds the operation's step, with the instruction's clamp and omod.
+func (b *planner) apply(o *operation, types signature, k lanes.Kernel, src ...place) place {
+	f := form{types, o.traits, b.in.Clamp, b.in.Omod}
+	for i := len(src); i < len(f.src); i++ {
+		f.src[i] = u32
+	}
+	if f.clamp && f.omod == isa.OmodNone && f.dst == f32 && k != lanes.None {
+		f.clamp = false
+		unclamped := b.addStep(o, f, k, src)
+		b.maskStep = len(b.steps) - 1
+		f = form{signature: signature{f32, [3]number{f32, u32, u32}}, clamp: true}
+		return b.addStep(&unchanged, f, lanes.ClampF32, []place{unclamped})
+	}
+	if o.lane != nil && (f.clamp && f.dst != noNumber || f.omod != isa.OmodNone) {
+		k = lanes.None
+	}
+	b.maskStep = len(b.steps)
+	return b.addStep(o, f, k, src)
+}
+
+var unchanged = selection(func(_ *laneState, a, _, _ float64) float64 { return a })
+
+func (b *planner) addStep(o *operation, f form, k lanes.Kernel, src []place) place {
+	s := step{kernel: k.Func(), dst: b.temp(f.dst.dwords()), src: b.three(src), lane: o.lane, form: f}
+	if len(src) < len(s.src) {
+		s.src[2] = b.constant(o.third)
+	}
+	if o.lane != nil {
+		s.sensitive = f.sensitivity()
+	}
+	b.steps = append(b.steps, s)
+	return s.dst
+}
+
+// sensitivity is the fields of MODE that a kernel takes for granted.
+func (f *form) sensitivity() Mode {
+	fields := numbers[f.dst].round | numbers[f.dst].keepOutputs
+	if f.dst.isFloat() && f.dst.bits() < 32 {
+		fields |= modeFP16Overflow
+	}
+	for _, n := range f.src {
+		fields |= numbers[n].keepInputs
+	}
+	overridden := ^(f.effectiveMode(0) ^ f.effectiveMode(math.MaxUint32))
+	return fields &^ overridden
+}
+
+// elementwise plans the common case: one operation, on the instruction's operands.
+func (b *planner) elementwise(o *operation) {
+	types, k := o.resolve(b.in)
+	src := b.sources(o, types, b.source)
+	if o.traits&accumulates != 0 {
+		src = append(src, b.accumulator(types.src[2]))
+	}
+	b.store(b.apply(o, types, k, src...), types.dst)
+}
+
+// sources fetches the instruction's sources in the operation's order, and notes its masks.
+func (b *planner) sources(o *operation, types signature, fetch func(i int, n number) place) []place {
+	var src []place
+	for slot, n := range types.src {
+		i := slot
+		if o.traits&reversed != 0 && slot < 2 {
+			i = 1 - slot
+		}
+		switch operand := b.in.Src[i]; {
+		case operand.Kind == isa.None:
+		case operand.Type == isa.Mask:
+			b.flag = scalarSourceOf(operand)
+		default:
+			src = append(src, fetch(i, n))
+		}
+	}
+	if b.in.SDst.Kind != isa.None {
+		b.masks = append(b.masks, scalarDest(b.in.SDst))
+	}
+	return src
+}
+
+// together plans two parts of an instruction so that both read before either writes.
+func (b *planner) together(first, second func()) {
+	start := len(b.steps)
+	first()
+	written, middle := b.steps[len(b.steps)-1].dst, len(b.steps)
+	second()
+	var saves []step
+	for i := middle; i < len(b.steps); i++ {
+		for k := range b.steps[i].src {
+			if p := &b.steps[i].src[k]; p.register && p.index == written.index {
+				saves = append(saves, step{kernel: lanes.Move.Func(), dst: b.temp(1), src: b.three([]place{*p})})
+				*p = saves[len(saves)-1].dst
+			}
+		}
+	}
+	b.steps = slices.Insert(b.steps, start, saves...)
+}

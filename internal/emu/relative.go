@@ -1,0 +1,96 @@
+package emu
+
+import "github.com/wavesim/wavesim/internal/isa"
+
+// registerOffsets are added to register numbers, by role.
+type registerOffsets [resultRole + 1]uint32
+
+// The fields of M0 while gfx9's index mode is on.
+const (
+	gprIndex      = 0xff
+	gprIndexRoles = 12 // the first of four bits, one for each role
+)
+
+func gprIndexOffsets(w *Wave) (offsets registerOffsets) {
+	for r := range offsets {
+		offsets[r] = w.M0() & gprIndex * (w.M0() >> (gprIndexRoles + r) & 1)
+	}
+	return offsets
+}
+
+func sourceOffset(w *Wave) registerOffsets { return registerOffsets{0: w.M0()} }
+func resultOffset(w *Wave) registerOffsets { return registerOffsets{resultRole: w.M0()} }
+func bothOffsets(w *Wave) registerOffsets  { return registerOffsets{0: w.M0(), resultRole: w.M0()} }
+
+func separateOffsets(w *Wave) registerOffsets {
+	return registerOffsets{0: w.M0() & 0x3ff, resultRole: w.M0() >> 16 & 0x3ff}
+}
+
+func defineRelative(t *table) {
+	vector := func(mnemonic string, offsets func(*Wave) registerOffsets, steps func(*planner)) {
+		t.planned(mnemonic, "", func(b *planner) {
+			b.offsets = offsets
+			steps(b)
+		})
+	}
+	vector("v_movrels_b32", sourceOffset, planMove)
+	vector("v_movreld_b32", resultOffset, planMove)
+	vector("v_movrelsd_b32", bothOffsets, planMove)
+	vector("v_movrelsd_2_b32", separateOffsets, planMove)
+	vector("v_swaprel_b32", separateOffsets, planSwap)
+	t.exact("s_movrels_b32 s_movrels_b64", moveRelative(sourceOffset))
+	t.exact("s_movreld_b32 s_movreld_b64", moveRelative(resultOffset))
+	t.exact("s_movrelsd_2_b32", moveRelative(separateOffsets))
+
+	setIndex := func(w *Wave, in *isa.Inst) { w.setM0Bits(gprIndex, scalarSourceOf(in.Src[0]).u32(w)) }
+	setRoles := func(w *Wave, in *isa.Inst) { w.setM0Bits(0xf<<gprIndexRoles, uint32(in.Imm)<<gprIndexRoles) }
+	t.exact("s_set_gpr_idx_idx", effect(setIndex))
+	t.exact("s_set_gpr_idx_mode", effect(setRoles))
+	t.exact("s_set_gpr_idx_off", effect(func(w *Wave, _ *isa.Inst) { w.Mode &^= modeGPRIndex }))
+	t.exact("s_set_gpr_idx_on", effect(func(w *Wave, in *isa.Inst) {
+		setIndex(w, in)
+		setRoles(w, in)
+		w.Mode |= modeGPRIndex
+	}))
+}
+
+func (w *Wave) setM0Bits(field, value uint32) { w.SGPR[isa.M0] = w.M0()&^field | value&field }
+
+// offset returns s with its registers moved. As on the hardware, a source
+// beyond the wave's registers reads v0, and such a result is dropped.
+func (s step) offset(w *Wave, by registerOffsets) step {
+	move := func(p *place, n number, outside place) {
+		switch index := int(p.index) + int(by[p.role]); {
+		case !p.register:
+		case index+n.dwords() > len(w.VGPR):
+			*p = outside
+		default:
+			p.index = int32(index)
+		}
+	}
+	move(&s.dst, s.form.dst, place{index: discardTemp})
+	for i := range s.src {
+		move(&s.src[i], s.form.src[i], place{register: true})
+	}
+	return s
+}
+
+func moveRelative(offsets func(*Wave) registerOffsets) builder {
+	return effect(func(w *Wave, in *isa.Inst) {
+		by, src := offsets(w), scalarSourceOf(in.Src[0])
+		moved := func(reg uint8, by uint32, outside uint8) uint8 {
+			switch {
+			case by == 0:
+			case uint64(reg)+uint64(by)+uint64(in.Dst.Width) > architectedSGPRs:
+				return outside
+			}
+			return reg + uint8(by)
+		}
+		src.reg = moved(src.reg, by[0], 0)
+		if dst := moved(scalarDest(in.Dst), by[resultRole], discardSGPR); in.Dst.Width == 2 {
+			w.SetSGPR64(dst, src.u64(w))
+		} else {
+			w.SGPR[dst] = src.u32(w)
+		}
+	})
+}
