@@ -3,7 +3,9 @@ package capture
 import (
 	"context"
 	"fmt"
+	"os"
 
+	"github.com/wavesim/wavesim/sampler/columnar"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/rocprof"
 )
@@ -11,7 +13,23 @@ import (
 // Open streams the samples of a capture file, whose content tells its format.
 // A CSV takes its dispatches and agents from the files beside it, if any.
 func Open(path string) (record.Reader, error) {
-	return rocprof.Open(path)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return rocprof.Open(path) // a pipe can be opened only once, and cannot hold a footer
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	format, isColumnar := columnar.Detect(file)
+	if !isColumnar {
+		file.Close()
+		return rocprof.Open(path)
+	}
+	r, err := columnar.NewReader(file, format)
+	if err != nil {
+		file.Close()
+	}
+	return r, err
 }
 
 // Stream opens a capture file and gives all its samples to each of the writers

@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/sampler/columnar"
+	"github.com/wavesim/wavesim/sampler/internal/spool"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/rocprof"
 )
@@ -20,23 +22,19 @@ type Writer struct {
 	capture *record.Capture
 	files   []*file
 	samples int64
+	csv *rocprof.CSVWriter // nil without a CSV, the one format that can be streamed
+	spool *spool.File // nil without another format
 	// runPrefix is the start of every path, or empty if the caller named one file.
 	runPrefix string
 	// csvPrefix starts the paths of the sample CSV's siblings, if there is one.
 	csvPrefix string
 }
 
-// An encoder turns samples into the bytes of one file.
-type encoder interface {
-	record.Writer
-	io.Closer
-}
-
 type file struct {
 	*output.File
-	path    string
-	encoder encoder      // nil for a file without samples
-	zipper  *gzip.Writer // nil for a plain file
+	path   string
+	zipper *gzip.Writer // nil for a plain file
+	end    func() error // writes what the file still lacks; may be nil
 }
 
 // Create starts the files of a run in dir, which it makes if need be, under
@@ -102,15 +100,22 @@ func (w *Writer) addSampleFile(path string, format Format) error {
 	}
 	switch format {
 	case CSV:
-		f.encoder, w.csvPrefix = rocprof.NewCSVWriter(out, w.capture), rocprof.Prefix(path)
+		w.csv, w.csvPrefix = rocprof.NewCSVWriter(out, w.capture), rocprof.Prefix(path)
+		f.end = w.csv.Close
+		return nil
 	case JSON:
-		encoder, err := rocprof.NewJSONWriter(out, w.capture, filepath.Dir(path))
-		if err != nil {
-			return f.failed(err)
-		}
-		f.encoder = encoder
+		f.end = func() error { return rocprof.WriteJSON(out, w.capture, w.spool.Replay) }
+	case Parquet:
+		f.end = func() error { return columnar.WriteSamples(out, columnar.Parquet, w.capture, w.spool.Replay) }
+	case Arrow:
+		f.end = func() error { return columnar.WriteSamples(out, columnar.Arrow, w.capture, w.spool.Replay) }
 	default:
 		return fmt.Errorf("unknown output format %q; the choices are %s", format, formatChoices)
+	}
+	if w.spool == nil {
+		if w.spool, err = spool.Create(filepath.Dir(path)); err != nil {
+			return f.failed(err)
+		}
 	}
 	return nil
 }
@@ -125,10 +130,15 @@ func (w *Writer) Write(batch []record.Sample) error {
 		}
 	}
 	w.samples += int64(len(batch))
-	for _, f := range w.files {
-		if err := f.encoder.Write(batch); err != nil {
-			return f.failed(err)
-		}
+	var err error
+	if w.csv != nil {
+		err = w.csv.Write(batch)
+	}
+	if w.spool != nil && err == nil {
+		err = w.spool.Write(batch)
+	}
+	if err != nil {
+		return cannotWrite("the samples to "+filepath.Dir(w.files[0].path), err)
 	}
 	return nil
 }
@@ -198,18 +208,18 @@ func (w *Writer) addSiblings() (empty []string, err error) {
 // Abort drops all that was written. After Close it does nothing, so it can be deferred.
 func (w *Writer) Abort() {
 	for _, f := range w.files {
-		if spooling, ok := f.encoder.(*rocprof.JSONWriter); ok {
-			spooling.Abort()
-		}
 		f.Discard()
 	}
-	w.files = nil
+	if w.spool != nil {
+		w.spool.Remove()
+	}
+	w.files, w.csv, w.spool = nil, nil, nil
 }
 
 // finish gets every byte to the disk, so that only the rename is left to fail.
 func (f *file) finish() error {
-	if f.encoder != nil {
-		if err := f.encoder.Close(); err != nil {
+	if f.end != nil {
+		if err := f.end(); err != nil {
 			return err
 		}
 	}
@@ -221,12 +231,14 @@ func (f *file) finish() error {
 	return f.Flush()
 }
 
-// failed names the user's path in place of a hidden file's.
-func (f *file) failed(err error) error {
+func (f *file) failed(err error) error { return cannotWrite(f.path, err) }
+
+// cannotWrite names the user's path in place of a hidden file's.
+func cannotWrite(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", f.path, err)
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
 func removeAll(paths []string) error {

@@ -70,3 +70,7 @@ func (r *sliceReader) Read(batch []Sample) (int, error) {
 	r.rest = r.rest[n:]
 	return n, nil
 }
+
+// Replay visits all of a capture's samples, in batches of the given size but
+// for the last. It can be called again, and visit may change the batch.
+type Replay func(size int, visit func(batch []Sample) error) error
