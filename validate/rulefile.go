@@ -34,12 +34,12 @@ type ruleFile struct {
 type classEntry struct {
 	Name     string    `toml:"name"`
 	Prefixes []string  `toml:"prefixes"`
-	Types    *[]string `toml:"types"` // empty, unlike absent, means that it never issues
-	Pipes    []string  `toml:"pipes"`
-	Reasons  []string  `toml:"reasons"`
-	NotWin   string    `toml:"not_win"`
-	ExStall  string    `toml:"ex_stall"`
-	Addition bool      `toml:"addition"`
+	Types    *[]string `toml:"types,omitempty"` // empty, unlike absent, means that it never issues
+	Pipes    []string  `toml:"pipes,omitempty"`
+	Reasons  []string  `toml:"reasons,omitempty"`
+	NotWin   string    `toml:"not_win,omitempty"`
+	ExStall  string    `toml:"ex_stall,omitempty"`
+	Addition bool      `toml:"addition,omitempty"`
 }
 
 type ruleEntry struct {

@@ -25,8 +25,7 @@ type Rules struct {
 const unclassified = 0
 
 type class struct {
-	name     string
-	prefixes []string
+	classEntry
 	hasRules bool
 }
 
@@ -42,7 +41,7 @@ type rule struct {
 func (r *Rules) Len() int { return len(r.rules) }
 
 func compile(name string, file *ruleFile) (*Rules, error) {
-	r := &Rules{Name: name, About: file.About, classes: []class{{name: "(no class)"}}, prefixes: map[string]int{}}
+	r := &Rules{Name: name, About: file.About, classes: []class{{classEntry: classEntry{Name: "(no class)"}}}, prefixes: map[string]int{}}
 	var entries []ruleEntry
 	for _, c := range file.Classes {
 		if len(c.Prefixes) == 0 || slices.Contains(c.Prefixes, "") {
@@ -51,7 +50,7 @@ func compile(name string, file *ruleFile) (*Rules, error) {
 		for _, prefix := range c.Prefixes {
 			r.prefixes[prefix] = len(r.classes) // a later class takes a prefix from an included one
 		}
-		r.classes = append(r.classes, class{name: c.Name, prefixes: c.Prefixes})
+		r.classes = append(r.classes, class{classEntry: c})
 		entries = append(entries, c.rules()...)
 	}
 	entries = override(entries, file.Rules, ruleEntry.key)
@@ -92,7 +91,7 @@ func (r *Rules) add(entry ruleEntry) (err error) {
 		}
 	}
 	for _, name := range entry.Classes {
-		index := slices.IndexFunc(r.classes, func(c class) bool { return c.name == name })
+		index := slices.IndexFunc(r.classes, func(c class) bool { return c.Name == name })
 		if index <= unclassified {
 			return r.unknownClass(name)
 		}
@@ -106,7 +105,7 @@ func (r *Rules) add(entry ruleEntry) (err error) {
 func (r *Rules) unknownClass(name string) error {
 	var names []string
 	for _, c := range r.classes[unclassified+1:] {
-		names = append(names, c.name)
+		names = append(names, c.Name)
 	}
 	if names == nil {
 		return fmt.Errorf("unknown class %q; define it under [[class]], or include a built-in set", name)

@@ -53,7 +53,7 @@ func fieldVariables() (list []variable) {
 	for index, f := range samplefield.All {
 		list = append(list, variable{
 			Variable: condition.Variable{Name: f.Name, Flag: f.Max == 1, Names: f.Names},
-			fields:   f.Group,
+			fields:   f.Needs(),
 			column:   func(b *block, into *condition.Column) { samplefield.Gather(f, into[:], b.samples) },
 			flag:     func(b *block) uint64 { return b.bit(index, 0) },
 		})

@@ -47,6 +47,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		validateCommand(),
+		rulesCommand(),
 		reportCommand(),
 		convertCommand(),
 	)

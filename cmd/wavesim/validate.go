@@ -9,15 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/validate"
 )
 
-const rulesFlagHelp = "a rule `file`, or a built-in set (default: the set for the capture's GPU and method)"
-
 func validateCommand() *cobra.Command {
-	var rules, tolerance, junit string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "validate FILE...",
 		Short: "Check samples against the stall-reason rules",
@@ -29,42 +24,32 @@ The exit status is 1 if a rule fails or a capture is empty.`,
 		Example: `  wavesim validate out/run_results.json
   wavesim validate out --tolerance 0.1% --junit rules.xml
   wavesim validate run_pc_sampling_stochastic.csv --rules mine.toml --json`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var options validate.Options
-			if options.Tolerance, err = parseTolerance(tolerance); err != nil {
-				return err
-			}
-			if options.Rules, err = loadRules(rules); err != nil {
-				return err
-			}
-			paths, err := capture.Find(args)
-			if err != nil {
-				return err
-			}
-			result, err := validate.Files(cmd.Context(), paths, options)
-			if err != nil {
-				return err
-			}
-			if junit != "" {
-				if err := output.Write(junit, result.WriteJUnit); err != nil {
-					return err
-				}
-			}
-			if err := printResult(cmd, result, asJSON); err != nil {
-				return err
-			}
-			if err := result.Err(); err != nil {
-				return checkFailed{err}
-			}
-			return nil
-		},
 	}
-	cmd.Flags().StringVar(&rules, "rules", "", rulesFlagHelp)
-	cmd.Flags().StringVar(&tolerance, "tolerance", "0", "the `share` of its samples that may violate a rule, as 0.001 or 0.1%")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
-	cmd.Flags().StringVar(&junit, "junit", "", "also write the result to a JUnit XML `file`")
-	return cmd
+	tolerance := cmd.Flags().String("tolerance", "0", "the `share` of its samples that may violate a rule, as 0.001 or 0.1%")
+	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
+	junit := cmd.Flags().String("junit", "", "also write the result to a JUnit XML `file`")
+	return onCaptures(cmd, func(paths []string, rules *validate.Rules) error {
+		share, err := parseTolerance(*tolerance)
+		if err != nil {
+			return err
+		}
+		result, err := validate.Files(cmd.Context(), paths, validate.Options{Rules: rules, Tolerance: share})
+		if err != nil {
+			return err
+		}
+		if *junit != "" {
+			if err := output.Write(*junit, result.WriteJUnit); err != nil {
+				return err
+			}
+		}
+		if err := printResult(cmd, result, *asJSON); err != nil {
+			return err
+		}
+		if err := result.Err(); err != nil {
+			return checkFailed{err}
+		}
+		return nil
+	})
 }
 
 // printable is a result that comes as text or as JSON.
@@ -78,14 +63,6 @@ func printResult(cmd *cobra.Command, result printable, asJSON bool) error {
 		return result.WriteJSON(cmd.OutOrStdout())
 	}
 	return result.WriteText(cmd.OutOrStdout())
-}
-
-// loadRules returns nil, which picks the built-in rules, for an empty name.
-func loadRules(name string) (*validate.Rules, error) {
-	if name == "" {
-		return nil, nil
-	}
-	return validate.Load(name)
 }
 
 func parseTolerance(text string) (float64, error) {

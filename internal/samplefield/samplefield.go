@@ -30,7 +30,7 @@ var (
 	CorrelationID         = number("correlation_id", 0, &model.CorrelationID)
 	ExecMask              = number("exec_mask", 0, &model.ExecMask)
 	CodeObjectID          = number("code_object_id", record.FieldPC, &model.PC.CodeObject)
-	CodeObjectOffset      = number("code_object_offset", record.FieldPC, &model.PC.Offset)
+	CodeObjectOffset      = number("code_object_offset", 0, &model.PC.Offset) // a CSV has it in unknown code
 	Issued                = flag("issued", record.FieldStall, &model.Issued)
 	Type                  = enum("type", &model.Type, record.NumTypes)
 	Reason                = enum("reason", &model.Reason, record.NumReasons)
@@ -99,6 +99,14 @@ func enum[E interface {
 		f.Names = append(f.Names, value.String())
 	}
 	return f
+}
+
+// Needs returns what a source must have for the field to mean something in every sample.
+func (f *Field) Needs() record.Fields {
+	if f == CodeObjectOffset {
+		return record.FieldPC
+	}
+	return f.Group
 }
 
 // Bytes returns the width of the field in a Sample.

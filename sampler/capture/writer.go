@@ -22,8 +22,8 @@ type Writer struct {
 	capture *record.Capture
 	files   []*file
 	samples int64
-	csv *rocprof.CSVWriter // nil without a CSV, the one format that can be streamed
-	spool *spool.File // nil without another format
+	csv     *rocprof.CSVWriter // nil without a CSV, the one format that can be streamed
+	spool   *spool.File        // nil without another format
 	// runPrefix is the start of every path, or empty if the caller named one file.
 	runPrefix string
 	// csvPrefix starts the paths of the sample CSV's siblings, if there is one.

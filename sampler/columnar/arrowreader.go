@@ -54,7 +54,9 @@ func openArrow(from *os.File) (source, error) {
 	return &arrowSource{file: reader, offsets: make([]int, reader.Schema().NumFields())}, nil
 }
 
-func (a *arrowSource) metadata(key string) (string, bool) { return a.file.Schema().Metadata().GetValue(key) }
+func (a *arrowSource) metadata(key string) (string, bool) {
+	return a.file.Schema().Metadata().GetValue(key)
+}
 
 func (a *arrowSource) column(name string) int {
 	if indexes := a.file.Schema().FieldIndices(name); len(indexes) > 0 {

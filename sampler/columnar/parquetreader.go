@@ -40,7 +40,9 @@ func (p *parquetSource) metadata(key string) (string, bool) {
 	return "", false
 }
 
-func (p *parquetSource) column(name string) int { return p.file.MetaData().Schema.ColumnIndexByName(name) }
+func (p *parquetSource) column(name string) int {
+	return p.file.MetaData().Schema.ColumnIndexByName(name)
+}
 
 func (p *parquetSource) nextGroup() (int64, error) {
 	if p.next == p.file.NumRowGroups() {

@@ -74,7 +74,7 @@ func (r *reader) open(format Format) (err error) {
 	if _, err := r.file.ReadAt(tail, size-int64(len(tail))); err != nil || string(tail) != magic || size < 2*int64(len(magic)) {
 		return fmt.Errorf("the file is truncated: it ends at byte %d, before its footer", size)
 	}
-	if r.source, err = openSource(r.file, format); err != nil {
+	if r.source, err = openSource(r.file, size, format); err != nil {
 		return fmt.Errorf("the file is damaged: %w", err)
 	}
 	if r.capture, err = describe(r.source); err != nil {
@@ -100,10 +100,13 @@ func (r *reader) open(format Format) (err error) {
 	return nil
 }
 
-func openSource(file *os.File, format Format) (s source, err error) {
+func openSource(file *os.File, size int64, format Format) (s source, err error) {
 	defer recoverAs(&err)
 	if format == Parquet {
 		return openParquet(file)
+	}
+	if err := checkFooter(file, size); err != nil {
+		return nil, err
 	}
 	return openArrow(file)
 }

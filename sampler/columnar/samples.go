@@ -33,11 +33,13 @@ const groupRows = 1 << 16
 func WriteSamples(out io.Writer, format Format, c *record.Capture, samples record.Replay) error {
 	tables := *c
 	tables.Instructions = nil // the columns hold them
-	description, err := json.Marshal(tables)
-	if err != nil {
+	var description strings.Builder
+	encoder := json.NewEncoder(&description)
+	encoder.SetEscapeHTML(false) // which would change the verbatim parts
+	if err := encoder.Encode(tables); err != nil {
 		return err
 	}
-	table := NewTableWriter(out, format, map[string]string{versionKey: strconv.Itoa(Version), captureKey: string(description)})
+	table := NewTableWriter(out, format, map[string]string{versionKey: strconv.Itoa(Version), captureKey: description.String()})
 	columns := NewSampleColumns(c)
 	if err := table.Write(columns.Of(nil)...); err != nil {
 		return err
