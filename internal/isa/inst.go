@@ -1,5 +1,7 @@
 package isa
 
+import "fmt"
+
 // Encoding is an instruction format.
 type Encoding uint8
 
@@ -88,6 +90,9 @@ type Inst struct {
 	Y *Inst
 	// Graphics holds what only image, export and interpolation instructions have.
 	Graphics *Graphics
+
+	// zeroOffset tells "s4 offset:0" from "s4", which gfx9 encodes differently.
+	zeroOffset bool
 }
 
 // Modifiers are an instruction's immediate fields and flags.
@@ -128,7 +133,7 @@ type Modifiers struct {
 	GLC, SLC, DLC, SCC bool
 	Offen, Idxen       bool
 	LDS                bool // the load goes to LDS; also set for global_load_lds_*
-	GDS, TFE, NV       bool
+	GDS, TFE           bool
 	Format             uint8 // MTBUF: dfmt | nfmt<<4 on gfx9, the unified format on gfx11
 }
 
@@ -188,4 +193,13 @@ func (in *Inst) BranchOffset() int64 { return 4 + 4*int64(int16(in.Imm)) }
 // number and the bit range.
 func (in *Inst) HWReg() (id, offset, size int) {
 	return int(in.Imm & 63), int(in.Imm >> 6 & 31), int(in.Imm>>11) + 1
+}
+
+// BranchImm is the inverse of BranchOffset.
+func BranchImm(distance int64) (uint16, error) {
+	dwords := (distance - 4) / 4
+	if distance%4 != 0 || dwords != int64(int16(dwords)) {
+		return 0, fmt.Errorf("the target is %d bytes away, but a branch reaches only multiples of 4 within 128 KiB", distance)
+	}
+	return uint16(dwords), nil
 }

@@ -1,0 +1,103 @@
+package isa
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+var (
+	errTruncated = errors.New("the code ends in the middle of an instruction")
+	errNoSuch    = errors.New("no instruction has this encoding")
+)
+
+// A reader holds the bits of the instruction that is being decoded.
+type reader struct {
+	words
+	// next is the dword after the form's own: a literal, or image addresses.
+	next     uint32
+	usedNext bool
+}
+
+// Decode decodes the instruction at the start of code.
+func Decode(arch Arch, code []byte) (Inst, error) {
+	var d Decoder
+	in, err := d.Decode(arch, code)
+	if err != nil {
+		return Inst{}, err
+	}
+	return *in, nil
+}
+
+// A Decoder decodes without allocating, for callers that keep no instruction.
+type Decoder struct {
+	reader
+	inst Inst
+}
+
+// Decode is like the function, but its result lasts only until the next call.
+func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
+	if len(code) < 4 {
+		return nil, errTruncated
+	}
+	d.reader = reader{}
+	for i := range min(len(code), maxSize) / 4 {
+		d.words[i] = binary.LittleEndian.Uint32(code[4*i:])
+	}
+	for _, layout := range tableOf(arch.Target).byTop[d.words[0]>>(32-topBits)] {
+		if !d.matches(&layout.value, &layout.mask) || !d.decodeAs(layout, arch) {
+			continue
+		}
+		if d.usedNext {
+			d.inst.Size += 4
+		}
+		if d.inst.Size > len(code) {
+			return nil, errTruncated
+		}
+		return &d.inst, nil
+	}
+	return nil, errNoSuch
+}
+
+func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
+	if layout.enc == VOPD {
+		return d.decodePair(arch, &d.inst)
+	}
+	op := layout.opcodes[layout.op.get(&d.words)]
+	if op == nil {
+		return false
+	}
+	ext := Plain
+	switch layout.enc {
+	case VOP1, VOP2, VOPC:
+		ext = extensionOf(d.words[0] & 511)
+	case VOP3, VOP3P:
+		if arch.Target.IsGFX11() {
+			ext = extensionOf(d.words[1] & 511)
+		}
+	}
+	f := op.form(layout.enc, ext)
+	return f != nil && d.matches(&f.fixed, &f.strict) && f.decode(&d.reader, arch, &d.inst)
+}
+
+func (f *form) decode(r *reader, arch Arch, in *Inst) bool {
+	*in = f.blank(arch)
+	r.next = r.words[f.size/4%len(r.words)]
+	// An operand's size may depend on modifiers, and on the operands after it.
+	for _, m := range f.modifiers {
+		if !m.decode(r, in) {
+			return false
+		}
+	}
+	for i := len(f.operands) - 1; i >= 0; i-- {
+		if !f.operands[i].decode(r, in) {
+			return false
+		}
+	}
+	f.complete(in)
+	return true
+}
+
+func (r *reader) takeNext() uint32 {
+	r.usedNext = true
+	return r.next
+}

@@ -1,0 +1,210 @@
+package isa
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// A form is one way to encode an opcode, such as its _e64 or _sdwa variant.
+type form struct {
+	op       *Opcode
+	enc      Encoding
+	ext      Extension
+	mnemonic string // as printed
+	size     int    // without literal or image addresses
+	// fixed holds the bits that no operand or modifier decides, and the
+	// modifiers' defaults. A decoded word must agree with it in strict.
+	fixed, strict words
+	operands      []operand
+	modifiers     []*modifier
+	traits
+	halves   bool  // some operand is a true16 register
+	omitting bool  // some operand may be left out of the text
+	opSelHi  uint8 // of a packed instruction that does not let it be chosen
+}
+
+// traits are what the table says of an instruction besides its operands.
+type traits struct {
+	returns     uint8   // the dwords that an atomic returns in its data registers
+	reads       Operand // a scalar register that is read without being named
+	toLDS       bool
+	accumulates bool // a VOPD half that reads its destination
+	oneScalar   bool // may read one scalar value, where the target allows two
+	freeM0      bool // m0 as the last source does not count as a scalar value
+}
+
+// An operand is one of the comma-separated items that follow a mnemonic.
+type operand interface {
+	decode(r *reader, in *Inst) bool
+	encode(w *writer, in *Inst) error
+	// print appends nothing for an operand that is left out.
+	print(text []byte, in *Inst) []byte
+	parse(p *parser, in *Inst) error
+}
+
+// formKinds describes the names that start a form in the table.
+var formKinds = map[string]struct {
+	suffix    string
+	wide      bool
+	ext       Extension
+	extension string
+	implied   string
+}{
+	"own":      {},
+	"e32":      {suffix: "_e32"},
+	"e64":      {suffix: "_e64", wide: true},
+	"sdwa":     {"_sdwa", false, SDWA, "sdwa", ""},
+	"dpp":      {"_dpp", false, DPP16, "dpp", dpp16Modifiers},
+	"dpp8":     {"_dpp", false, DPP8, "dpp8", dpp8Modifiers},
+	"e64_dpp":  {"_e64_dpp", true, DPP16, "dpp", dpp16Modifiers},
+	"e64_dpp8": {"_e64_dpp", true, DPP8, "dpp8", dpp8Modifiers},
+}
+
+const (
+	dpp16Modifiers = " dpp_ctrl row_mask bank_mask bound_ctrl fi"
+	dpp8Modifiers  = " dpp8 dpp8_fi"
+)
+
+func buildForms(op *Opcode) []*form {
+	sections := strings.Split(op.line, "|")
+	var forms []*form
+	for _, section := range sections[1:] {
+		name, words, _ := strings.Cut(strings.TrimSpace(section), " ")
+		kind := formKinds[name]
+		layout, code := op.format, op.Code
+		if wide, wideCode := op.wideFormat(); kind.wide && wide != nil {
+			layout, code = wide, wideCode
+		}
+		if kind.ext != Plain {
+			layout = layout.extended(kind.ext, op.table.formats[kind.extension])
+		}
+		b := formBuilder{layout: layout, words: map[string]string{}}
+		for word := range strings.FieldsSeq(words + kind.implied) {
+			key, value, _ := strings.Cut(word, "=")
+			b.words[key] = value
+		}
+		b.form = &form{op: op, enc: layout.enc, ext: kind.ext, mnemonic: op.Name + kind.suffix}
+		forms = append(forms, b.build(code, strings.Fields(sections[0])))
+	}
+	return forms
+}
+
+type formBuilder struct {
+	*form
+	layout  *format
+	words   map[string]string // of the form's section of the table
+	covered words             // the bits that operands and modifiers decide
+}
+
+func (b *formBuilder) has(word string) bool {
+	_, found := b.words[word]
+	return found
+}
+
+// field returns a field of the layout, whose bits are then free to vary.
+func (b *formBuilder) field(name string) field {
+	f := b.layout.fields[name]
+	f.cover(&b.covered)
+	return f
+}
+
+func (b *formBuilder) build(code uint16, operands []string) *form {
+	if b.has("bare") {
+		b.mnemonic = b.op.Name
+	}
+	b.size, b.fixed = b.layout.size, b.layout.value
+	b.layout.op.put(&b.fixed, uint32(code))
+	set, _ := new(big.Int).SetString(cmp.Or(b.words["set"], "0"), 0)
+	for i := range set.BitLen() {
+		b.fixed[i/32] |= uint32(set.Bit(i)) << (i % 32)
+	}
+	for _, spec := range operands {
+		if strings.Contains(spec, ":") {
+			b.operands = append(b.operands, b.operand(strings.Split(spec, ":")))
+		} else {
+			b.trait(spec)
+		}
+	}
+	for _, name := range b.layout.order {
+		if required := b.has(name + "!"); required || b.has(name) && !slices.Contains(inputModifiers, name) {
+			b.modifiers = append(b.modifiers, b.modifier(name, required))
+		}
+	}
+	if !b.has("op_sel_hi") {
+		b.opSelHi = uint8(b.layout.fields["op_sel_hi"].get(&b.fixed))
+	}
+	for i := range b.size / 4 {
+		b.strict[i] = ^(b.covered[i] | b.layout.ignore[i])
+	}
+	return b.form
+}
+
+// inputModifiers are the words that list which sources take a modifier.
+var inputModifiers = []string{"negs", "abs", "sext"}
+
+func (b *formBuilder) trait(spec string) {
+	switch name, value, _ := strings.Cut(spec, "="); name {
+	case "returns":
+		b.returns = uint8(tableNumber(value))
+	case "reads":
+		b.reads = namedRegisters[value].Operand
+	case "accumulates":
+		b.accumulates = true
+	case "to_lds":
+		b.toLDS = true
+	case "one_scalar":
+		b.oneScalar = true
+	case "free_m0":
+		b.freeM0 = true
+	default:
+		panic("isa: the table holds an unknown trait: " + spec)
+	}
+}
+
+// operand builds an operand from its role, type, classes and size rule.
+func (b *formBuilder) operand(spec []string) operand {
+	switch role, kind := spec[0], spec[1]; {
+	case len(spec) > 2:
+		return b.slot(spec)
+	case role == "soffset":
+		return b.scalarOffset(kind == "scalar_offset")
+	case role == "addr":
+		return b.imageAddress(kind)
+	case role == "export":
+		return &exportSources{b.field("export"), b.field("export.on")}
+	default:
+		return b.immediate(role, kind)
+	}
+}
+
+// complete fills in what follows from an instruction's operands and modifiers.
+func (f *form) complete(in *Inst) {
+	in.LDS = in.LDS || f.toLDS
+	in.OpSelHi |= f.opSelHi
+	if f.returns > 0 && in.GLC {
+		in.Dst = in.Data[0]
+		if f.enc == MIMG {
+			in.Dst.Width = max(1, in.Dst.Width/f.returns)
+		} else {
+			in.Dst.Width = f.returns
+		}
+	}
+	if f.halves {
+		in.OpSel |= uint8(bit(in.Src[0].Hi) | bit(in.Src[1].Hi)<<1 | bit(in.Src[2].Hi)<<2 | bit(in.Dst.Hi)<<3)
+	}
+}
+
+// blank returns an instruction of this form without operands.
+func (f *form) blank(arch Arch) Inst {
+	in := Inst{Op: f.op, Arch: arch, Enc: f.enc, Ext: f.ext, Size: f.size}
+	if f.op.format.isGraphics() {
+		in.Graphics = new(Graphics)
+	}
+	return in
+}
+
+func (f *format) isGraphics() bool {
+	return f.enc >= VINTRP && f.enc <= LDSDIR || f.enc >= MIMG || f.name == "INTERP3"
+}

@@ -1,0 +1,113 @@
+package isa
+
+import "slices"
+
+// modifierKinds says, for each modifier that table/formats.txt places, where
+// an Inst keeps it and how it is written.
+var modifierKinds = map[string]struct {
+	accessor
+	syntax
+}{
+	"clamp":     {flagAt(func(in *Inst) *bool { return &in.Clamp }), flag("clamp")},
+	"omod":      {numberAt(func(in *Inst) *Omod { return &in.Omod }), outputMultiplier},
+	"op_sel":    {numberAt(func(in *Inst) *uint8 { return &in.OpSel }), bitList},
+	"op_sel_hi": {numberAt(func(in *Inst) *uint8 { return &in.OpSelHi }), bitList},
+	"neg_lo":    {numberAt(func(in *Inst) *uint8 { return &in.NegLo }), bitList},
+	"neg_hi":    {numberAt(func(in *Inst) *uint8 { return &in.NegHi }), bitList},
+	"bitop3":    {numberAt(func(in *Inst) *uint8 { return &in.BitOp3 }), numeric("bitop3", 11)},
+
+	"dst_sel":    {numberAt(func(in *Inst) *Sel { return &in.DstSel }), selection},
+	"src0_sel":   {numberAt(func(in *Inst) *Sel { return &in.SrcSel[0] }), selection},
+	"src1_sel":   {numberAt(func(in *Inst) *Sel { return &in.SrcSel[1] }), selection},
+	"dst_unused": {numberAt(func(in *Inst) *Unused { return &in.DstUnused }), unusedBits},
+
+	"dpp_ctrl":        {numberAt(func(in *Inst) *uint16 { return &in.DPPCtrl }), dppControl},
+	"row_mask":        {numberAt(func(in *Inst) *uint8 { return &in.RowMask }), numeric("row_mask", 0).shown(15)},
+	"bank_mask":       {numberAt(func(in *Inst) *uint8 { return &in.BankMask }), numeric("bank_mask", 0).shown(15)},
+	"bound_ctrl":      {flagAt(func(in *Inst) *bool { return &in.BoundCtrl }), boundControl},
+	"swap_bound_ctrl": {flagAt(func(in *Inst) *bool { return &in.BoundCtrl }), boundControl},
+	"fi":              {flagAt(func(in *Inst) *bool { return &in.FI }), decimal("fi")},
+	"swap_fi":         {flagAt(func(in *Inst) *bool { return &in.FI }), decimal("fi")},
+	"dpp8":            {numberAt(func(in *Inst) *uint32 { return &in.LaneSel }), laneSelection},
+	"dpp8_fi":         {flagAt(func(in *Inst) *bool { return &in.FI }), dpp8FetchInactive},
+
+	"cbsz": {numberAt(func(in *Inst) *uint8 { return &in.CBSZ }), decimal("cbsz")},
+	"abid": {numberAt(func(in *Inst) *uint8 { return &in.ABID }), decimal("abid")},
+	"blgp": {numberAt(func(in *Inst) *uint8 { return &in.BLGP }), decimal("blgp")},
+	"neg":  {numberAt(func(in *Inst) *uint8 { return &in.BLGP }), bitList},
+
+	"offset":        {numberAt(func(in *Inst) *int32 { return &in.Offset }), decimal("offset")},
+	"signed_offset": {numberAt(func(in *Inst) *int32 { return &in.Offset }), signedOffset},
+	"swizzle":       {numberAt(func(in *Inst) *int32 { return &in.Offset }), swizzle},
+	"offset0":       {numberAt(func(in *Inst) *uint8 { return &in.Offset0 }), decimal("offset0")},
+	"offset1":       {numberAt(func(in *Inst) *uint8 { return &in.Offset1 }), decimal("offset1")},
+	"format":        {numberAt(func(in *Inst) *uint8 { return &in.Format }), bufferFormat},
+	"glc":           {flagAt(func(in *Inst) *bool { return &in.GLC }), flag("glc")},
+	"slc":           {flagAt(func(in *Inst) *bool { return &in.SLC }), flag("slc")},
+	"dlc":           {flagAt(func(in *Inst) *bool { return &in.DLC }), flag("dlc")},
+	"scc":           {flagAt(func(in *Inst) *bool { return &in.SCC }), flag("scc")},
+	"offen":         {flagAt(func(in *Inst) *bool { return &in.Offen }), flag("offen")},
+	"idxen":         {flagAt(func(in *Inst) *bool { return &in.Idxen }), flag("idxen")},
+	"lds":           {flagAt(func(in *Inst) *bool { return &in.LDS }), flag("lds")},
+	"gds":           {flagAt(func(in *Inst) *bool { return &in.GDS }), flag("gds")},
+	"tfe":           {flagAt(func(in *Inst) *bool { return &in.TFE }), flag("tfe")},
+
+	"dmask":     {numberAt(func(in *Inst) *uint8 { return &in.Graphics.DMask }), numeric("dmask", 0)},
+	"dim":       {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Dim }), imageDimension},
+	"unorm":     {flagAt(func(in *Inst) *bool { return &in.Graphics.Unorm }), flag("unorm")},
+	"r128":      {flagAt(func(in *Inst) *bool { return &in.Graphics.R128 }), flag("r128")},
+	"a16":       {flagAt(func(in *Inst) *bool { return &in.Graphics.A16 }), flag("a16")},
+	"d16":       {flagAt(func(in *Inst) *bool { return &in.Graphics.D16 }), flag("d16")},
+	"lwe":       {flagAt(func(in *Inst) *bool { return &in.Graphics.LWE }), flag("lwe")},
+	"done":      {flagAt(func(in *Inst) *bool { return &in.Graphics.Done }), flag("done")},
+	"compr":     {flagAt(func(in *Inst) *bool { return &in.Graphics.Compr }), flag("compr")},
+	"vm":        {flagAt(func(in *Inst) *bool { return &in.Graphics.VM }), flag("vm")},
+	"row_en":    {flagAt(func(in *Inst) *bool { return &in.Graphics.RowEn }), flag("row_en")},
+	"high":      {flagAt(func(in *Inst) *bool { return &in.Graphics.High }), flag("high")},
+	"wait_exp":  {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_exp").shown(0)},
+	"wait_vdst": {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_vdst").shown(0)},
+}
+
+// cdna3CacheKeys respell the cache policy of vector memory on gfx942 and gfx950.
+var cdna3CacheKeys = map[string][]string{"glc": flag("sc0").keys, "slc": flag("nt").keys, "scc": flag("sc1").keys}
+
+var (
+	selection  = choice("BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD").shown(uint32(Dword))
+	unusedBits = choice("UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE").shown(uint32(UnusedPreserve))
+)
+
+var outputMultiplier = syntax{
+	keys: []string{"mul", "div"},
+	write: func(text []byte, _ *modifier, value uint32) []byte {
+		return append(text, [...]string{OmodMul2: "mul:2", OmodMul4: "mul:4", OmodDiv2: "div:2"}[value]...)
+	},
+	read: func(p *parser, _ *modifier, key string, _ uint32) (uint32, error) {
+		start := p.Pos()
+		n, err := p.keyValue(key, 1, 4)
+		factors := map[string][]uint32{"mul": {OmodNone: 1, OmodMul2: 2, OmodMul4: 4}, "div": {OmodNone: 1, OmodDiv2: 2}}
+		omod := slices.Index(factors[key], n)
+		if err == nil && omod < 0 {
+			err = p.ErrorAt(start, "the output multipliers are mul:2, mul:4 and div:2")
+		}
+		return uint32(omod), err
+	},
+}
+
+var signedOffset = syntax{
+	keys: []string{"offset"},
+	write: func(text []byte, m *modifier, value uint32) []byte {
+		return appendDecimal(m.appendKey(text), int32(value))
+	},
+	read: func(p *parser, m *modifier, key string, _ uint32) (uint32, error) {
+		high := int64(m.field.max() / 2)
+		return p.keyValue(key, -high-1, high)
+	},
+	toField: func(m *modifier, value uint32) (uint32, bool) {
+		return value & m.field.max(), signExtend(value, m.field.width()) == value
+	},
+	fromField: func(m *modifier, value uint32) (uint32, bool) { return signExtend(value, m.field.width()), true },
+}
+
+func signExtend(value uint32, bits uint8) uint32 {
+	return uint32(int32(value<<(32-bits)) >> (32 - bits))
+}

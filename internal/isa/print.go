@@ -1,0 +1,32 @@
+package isa
+
+// String returns the instruction as llvm-objdump prints it.
+func (in *Inst) String() string { return string(in.AppendText(make([]byte, 0, 64))) }
+
+// AppendText appends what String returns.
+func (in *Inst) AppendText(text []byte) []byte {
+	f := in.Op.form(in.Enc, in.Ext)
+	if f == nil {
+		return append(text, in.Op.Name...)
+	}
+	text = append(text, f.mnemonic...)
+	separator := " "
+	if g := in.Graphics; g != nil && g.Sampler.Kind != None && g.NSA[0].Kind != None {
+		separator = "  " // a quirk of LLVM's
+	}
+	for _, o := range f.operands {
+		start := len(text)
+		if text = o.print(append(text, separator...), in); len(text) == start+len(separator) {
+			text = text[:start]
+		} else if f.enc != EXP {
+			separator = ", "
+		}
+	}
+	for _, m := range f.modifiers {
+		text = m.print(text, in)
+	}
+	if in.Y != nil {
+		text = in.Y.AppendText(append(text, " :: "...))
+	}
+	return text
+}

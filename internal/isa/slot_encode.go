@@ -1,0 +1,92 @@
+package isa
+
+import (
+	"errors"
+	"fmt"
+)
+
+func (s *slot) encode(w *writer, in *Inst) error {
+	o := s.role(in)
+	err := s.checkSize(in, o)
+	if err == nil && o.Kind != None {
+		if err = s.check(in, o); err == nil {
+			err = s.put(w, in, o)
+		}
+	}
+	if err != nil {
+		return operandError{err, o}
+	}
+	if o.Kind == None && s.isOptional() && s.on == nil {
+		w.put(s.field, offCode(in.Arch.Target))
+	}
+	return nil
+}
+
+func (s *slot) checkSize(in *Inst, o *Operand) error {
+	want, have := s.width(in), o.Width*uint8(bit(o.Kind != None))
+	if have == want || have == 0 && s.isOptional() {
+		return nil
+	}
+	message := fmt.Sprintf("expected %d registers here, found %d", want, have)
+	if want == 1 {
+		message = fmt.Sprintf("expected 1 register here, found %d", have)
+	}
+	if s.rule != nil && s.rule.why != "" {
+		message += " (" + s.rule.why + ")"
+	}
+	return errors.New(message)
+}
+
+// check makes sure that the slot can hold o, whatever the rest of the instruction is.
+func (s *slot) check(in *Inst, o *Operand) error {
+	switch {
+	case s.coding == impliedVCC && (o.Kind != SGPR || o.Reg != VCCLo):
+		return errors.New("this form of the instruction takes only vcc here")
+	case !s.allows(o) && o.Kind == Literal && s.class&classInline != 0:
+		return errors.New("this form of the instruction has no room for a literal; use an inline constant or a register")
+	case !s.allows(o):
+		return fmt.Errorf("wrong operand class: expected %s, found %s", s.class, s.printValue(nil, o, in))
+	case o.Neg && s.neg == nil, o.Abs && s.abs == nil, o.Sext && s.sext == nil:
+		return errors.New("this operand takes no such modifier")
+	case o.IsConstant():
+		return nil
+	case o.IsVector() && o.Width > 1 && o.Reg%s.alignment != 0:
+		return fmt.Errorf("misaligned register range: on %s it must start at an even register", in.Arch.Target)
+	case o.IsVector() && in.Enc == DS && in.GDS && s.dwords == 1 && o.Reg%s.alignment != 0:
+		return fmt.Errorf("misaligned register: on %s it must be even", in.Arch.Target)
+	case o.Kind == VGPR && s.class&classHalf != 0 && s.hi == nil && o.Reg >= 128:
+		return errors.New("this form of the instruction reaches only v0 to v127")
+	}
+	return o.checkRange(in.Arch.Target)
+}
+
+func (s *slot) put(w *writer, in *Inst, o *Operand) error {
+	code := uint32(o.Reg)
+	switch o.Kind {
+	case Literal:
+		if err := w.putLiteral(o.literal()); err != nil {
+			return err
+		}
+		code = codeLiteral
+	case SGPR:
+		code = uint32(in.Arch.Target.scalarCode(o.Reg))
+	case VGPR, AGPR:
+		code += codeFirstVGPR + 128*bit(o.Hi && s.hi == nil)
+		if !w.put(s.acc, bit(o.Kind == AGPR)) {
+			return errors.New("this must be in the same register file, VGPRs or AGPRs, as the destination or data before it")
+		}
+		if !w.put(s.hi, bit(o.Hi)) {
+			return errors.New("op_sel contradicts this register's .l or .h")
+		}
+	}
+	if s.coding == compareCode {
+		code = (code + 128) * bit(code != VCCLo)
+	}
+	w.put(s.field, code>>s.shift)
+	w.put(s.scalar, bit(!o.IsVector()))
+	w.put(s.on, 1)
+	w.put(s.neg, bit(o.Neg))
+	w.put(s.abs, bit(o.Abs))
+	w.put(s.sext, bit(o.Sext))
+	return nil
+}

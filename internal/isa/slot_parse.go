@@ -1,0 +1,123 @@
+package isa
+
+import "github.com/wavesim/wavesim/internal/isa/expr"
+
+// A source is an operand as written: a register, a number or an address.
+type source struct {
+	register
+	number
+	address *expr.Value
+}
+
+func (s *slot) parse(p *parser, in *Inst) error {
+	o, start := s.role(in), p.Pos()
+	p.mark(o)
+	switch {
+	case s.unwritten || p.omit && s.coding == impliedVCC:
+		*o = s.blank(in)
+		o.Kind, o.Reg = SGPR, VCCLo
+		return nil
+	case p.omit && s.rule != nil && s.rule.omitted, s.rule != nil && s.rule.off && p.AcceptIdent("off"):
+		return nil
+	}
+	written, err := p.source()
+	if err != nil {
+		return err
+	}
+	if err := s.adopt(p, in, written); err != nil {
+		return p.ErrorAt(start, "%v", err)
+	}
+	return nil
+}
+
+// adopt makes what was written the slot's operand.
+func (s *slot) adopt(p *parser, in *Inst, written source) error {
+	o := s.role(in)
+	*o = written.Operand
+	blank := s.blank(in)
+	if o.Type = blank.Type; o.Width == 0 {
+		o.Width = blank.Width
+	}
+	switch {
+	case written.address != nil:
+		// Until the address is known, a stand-in keeps it from sharing a literal.
+		o.setLiteral(unknownLiteral + uint32(len(p.addresses)))
+		p.addresses = append(p.addresses, address{o, *written.address})
+	case o.Kind == None:
+		isFloat := s.typ >= F16 && s.typ <= F64
+		fold := (o.Neg || o.Abs) && s.neg == nil && isFloat && (written.isFloat || s.typ != F64)
+		if err := o.setNumber(written.number, fold, s.coding != alwaysLiteral); err != nil {
+			return err
+		}
+	case written.suffixed && (s.class&classHalf == 0 || o.Kind != VGPR):
+		return errNoHalves
+	case !written.suffixed && o.Kind == VGPR && s.class&classHalf != 0:
+		p.unsuffixed = append(p.unsuffixed, s)
+	}
+	if err := s.check(in, o); err != nil || s.rule != nil && s.typ != Mask {
+		return err
+	}
+	return s.checkSize(in, o)
+}
+
+// source reads an operand with its input modifiers.
+func (p *parser) source() (source, error) {
+	closers := make([]string, 0, 3)
+	call := func(name string) bool {
+		found := p.acceptCall(name)
+		if found {
+			closers = append(closers, ")")
+		}
+		return found
+	}
+	sext := call("sext")
+	neg := !sext && (call("neg") || p.acceptNegation())
+	bars := !sext && p.Accept("|")
+	if bars {
+		closers = append(closers, "|")
+	}
+	abs := bars || !sext && call("abs")
+	forced := call("lit")
+	s, err := p.value(bars && !forced)
+	s.Sext, s.Neg, s.Abs, s.forced = sext, neg, abs, forced
+	for i := len(closers) - 1; i >= 0 && err == nil; i-- {
+		err = p.Expect(closers[i])
+	}
+	return s, err
+}
+
+// acceptNegation consumes a minus sign that is a modifier, not part of a number.
+func (p *parser) acceptNegation() bool {
+	start := p.Pos()
+	if !p.Accept("-") {
+		return false
+	}
+	after := p.Pos()
+	r, err := p.register()
+	if r.Kind == None && err == nil && p.Peek() != '|' && !p.AcceptIdent("abs") && !p.AcceptIdent("lit") {
+		after = start
+	}
+	p.Seek(after)
+	return after != start
+}
+
+func (p *parser) value(betweenBars bool) (s source, err error) {
+	if p.Done() {
+		return s, p.Unexpected("another operand")
+	}
+	if s.register, err = p.register(); err != nil || s.Kind != None {
+		return s, err
+	}
+	if s.float, s.isFloat = p.Float(); s.isFloat {
+		return s, nil
+	}
+	read := p.Expr
+	if betweenBars {
+		read = p.Term
+	}
+	v, err := read()
+	if s.integer = v.Offset; err == nil && !v.IsConstant() {
+		s.address = &v
+	}
+	return s, err
+}

@@ -1,0 +1,51 @@
+package isa
+
+import (
+	"bytes"
+	"fmt"
+	"testing"
+)
+
+// A vector is what LLVM makes of one instruction: source assembles to code, which disassembles to text.
+type vector struct {
+	source string
+	code   []byte
+	text   string
+}
+
+func assemble(arch Arch, text string) ([]byte, error) {
+	in, err := Parse(arch, text, nil)
+	if err != nil {
+		return nil, err
+	}
+	code, err := Encode(nil, &in)
+	if err == nil && len(code) != in.Size {
+		err = fmt.Errorf("%d bytes for an instruction of Size %d", len(code), in.Size)
+	}
+	return code, err
+}
+
+// check tries a vector all three ways.
+func (v vector) check(arch Arch) error {
+	if code, err := assemble(arch, v.source); err != nil || !bytes.Equal(code, v.code) {
+		return fmt.Errorf("%s: assembles to %x (%v), want %x", v.source, code, err, v.code)
+	}
+	in, err := Decode(arch, v.code)
+	if err != nil {
+		return fmt.Errorf("%s: %x does not decode: %w", v.text, v.code, err)
+	}
+	if text := in.String(); text != v.text || in.Size != len(v.code) {
+		return fmt.Errorf("%s: %x decodes as %d bytes, %q", v.text, v.code, in.Size, text)
+	}
+	if code, err := Encode(nil, &in); err != nil || !bytes.Equal(code, v.code) {
+		return fmt.Errorf("%s: %x encodes back to %x (%v)", v.text, v.code, code, err)
+	}
+	return nil
+}
+
+func checkVector(t *testing.T, arch Arch, v vector) {
+	t.Helper()
+	if err := v.check(arch); err != nil {
+		t.Errorf("%v: %v", arch, err)
+	}
+}

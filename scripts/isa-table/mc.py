@@ -1,0 +1,69 @@
+"""Ask llvm-mc many questions in few runs.
+
+A probe is a generator. It yields a list of questions, each bytes to
+disassemble or text to assemble, and is sent the list of answers.
+"""
+import re
+import subprocess
+
+MARK = "s_sleep 63"
+# The dword that follows every question, in case it takes a literal.
+LITERAL = 0x1234
+
+
+class Refusal(str):
+    """The assembler's error message. It is false, unlike any bytes."""
+
+    def __bool__(self):
+        return False
+
+
+class MC:
+    def __init__(self, target, features=""):
+        self.command = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target, "-mattr=" + features]
+        self.mark = self.assemble([MARK])[0]
+
+    def run(self, flag, lines):
+        return subprocess.run(self.command + [flag], input="\n".join(lines) + "\n", capture_output=True, text=True)
+
+    def assemble(self, texts):
+        done = self.run("-show-encoding", texts)
+        if done.returncode < 0:
+            return self.halve(self.assemble, texts, Refusal("crash"))
+        errors = {int(n) - 1: Refusal(m) for n, m in re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", done.stderr, re.M)}
+        codes = iter(re.findall(r"encoding: \[(.*)\]", done.stdout))
+        return [errors[i] if i in errors else bytes(int(b, 16) for b in next(codes).split(",")) for i in range(len(texts))]
+
+    def disassemble(self, codes):
+        def block(code):
+            return "[0x" + code.hex(" ").replace(" ", " 0x") + "]"
+
+        tail, mark = LITERAL.to_bytes(4, "little"), block(self.mark)
+        done = self.run("-disassemble", [block(code + tail) + mark for code in codes])
+        if done.returncode < 0:
+            return self.halve(self.disassemble, codes, "")
+        texts = [part.strip().split("\n")[0].strip() for part in done.stdout.split("\t" + MARK + "\n")[:-1]]
+        assert len(texts) == len(codes)
+        return ["" if "/*" in text else text for text in texts]
+
+    @staticmethod
+    def halve(ask, questions, crashed):
+        if len(questions) == 1:
+            return [crashed]
+        return ask(questions[: len(questions) // 2]) + ask(questions[len(questions) // 2 :])
+
+    def answer(self, probes):
+        """Run the probes side by side, and return what each returns."""
+        results, waiting = [None] * len(probes), dict.fromkeys(range(len(probes)))
+        while waiting:
+            asked = {}
+            for i, answers in waiting.items():
+                try:
+                    asked[i] = probes[i].send(answers)
+                except StopIteration as stop:
+                    results[i] = stop.value
+            questions = list(dict.fromkeys(q for qs in asked.values() for q in qs))
+            texts, codes = [q for q in questions if isinstance(q, str)], [q for q in questions if isinstance(q, bytes)]
+            known = dict(zip(texts + codes, self.assemble(texts) + self.disassemble(codes)))
+            waiting = {i: [known[q] for q in qs] for i, qs in asked.items()}
+        return results
