@@ -2,9 +2,7 @@ package transfer
 
 import "unsafe"
 
-// Locate sets offsets to the 64-bit addresses high:low plus delta, and returns
-// the lanes of mask for which that is at most limit. Other lanes of offsets may change too.
-func Locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64 {
+func locatePortable(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64 {
 	inside := mask
 	for ; mask != 0; mask &= mask - 1 {
 		lane := first(mask)
@@ -17,8 +15,7 @@ func Locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) ui
 	return inside
 }
 
-// Bound is Locate for addresses that wrap at 32 bits.
-func Bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
+func boundPortable(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
 	inside := mask
 	for ; mask != 0; mask &= mask - 1 {
 		lane := first(mask)
@@ -30,8 +27,8 @@ func Bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
 	return inside
 }
 
-// matches reports whether offsets is pattern plus origin in all the lanes of mask.
-func matches(offsets, pattern *Vec, origin uint32, mask uint64) bool {
+// matchesPortable reports whether offsets is pattern plus origin in all the lanes of mask.
+func matchesPortable(offsets, pattern *Vec, origin uint32, mask uint64) bool {
 	for ; mask != 0; mask &= mask - 1 {
 		if lane := first(mask); offsets[lane] != pattern[lane]+origin {
 			return false
@@ -40,7 +37,7 @@ func matches(offsets, pattern *Vec, origin uint32, mask uint64) bool {
 	return true
 }
 
-func gather(regs []Vec, data []byte, offsets *Vec, mask uint64) {
+func gatherPortable(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	for i := range regs {
 		reg, base := &regs[i], unsafe.Pointer(&data[4*i])
 		for rest := mask; rest != 0; rest &= rest - 1 {
@@ -50,7 +47,7 @@ func gather(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	}
 }
 
-func scatter(regs []Vec, data []byte, offsets *Vec, mask uint64) {
+func scatterPortable(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	base := unsafe.Pointer(unsafe.SliceData(data))
 	for ; mask != 0; mask &= mask - 1 {
 		lane := first(mask)
@@ -58,5 +55,16 @@ func scatter(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 		for i := range regs {
 			*(*uint32)(unsafe.Add(at, 4*i)) = regs[i][lane]
 		}
+	}
+}
+
+func gatherSmallPortable(reg *Vec, data []byte, offsets *Vec, mask uint64, w widening) {
+	for ; mask != 0; mask &= mask - 1 {
+		lane := first(mask)
+		value := uint32(data[offsets[lane]])
+		if w.bytes == 2 {
+			value |= uint32(data[offsets[lane]+1]) << 8
+		}
+		reg[lane] = reg[lane]&w.keep | ((value^w.sign)-w.sign)<<(w.shift&31)&^w.keep
 	}
 }

@@ -30,6 +30,17 @@ var ramps = func() (r [MaxBytes + 1]Vec) {
 // Ramp returns the offsets 0, step, 2·step and so on, which must not be changed.
 func Ramp(step int) *Vec { return &ramps[step] }
 
+// Locate sets offsets to the 64-bit addresses high:low plus delta, and returns
+// the lanes of mask for which that is at most limit. Other lanes of offsets may change too.
+func Locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64 {
+	return locate(offsets, low, high, delta, limit, mask)
+}
+
+// Bound is Locate for addresses that wrap at 32 bits.
+func Bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
+	return bound(offsets, addresses, delta, limit, mask)
+}
+
 // IsRamp reports whether mask is a run from lane 0 whose offsets rise by step.
 func IsRamp(offsets *Vec, mask uint64, step int) bool {
 	return mask&(mask+1) == 0 && matches(offsets, Ramp(step), offsets[0], mask)
@@ -76,7 +87,7 @@ func (e Element) Registers() int { return (e.Bytes + 3) / 4 }
 // Load fills the lanes of mask in regs from data at their offsets. offsets is none of regs.
 func (e Element) Load(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	if e.Bytes < 4 {
-		e.loadSmall(&regs[0], unsafe.Pointer(unsafe.SliceData(data)), offsets, mask)
+		gatherSmall(&regs[0], data, offsets, mask, e.widening())
 		return
 	}
 	gather(regs[:e.Bytes/4], data, offsets, mask)
@@ -91,27 +102,22 @@ func (e Element) Store(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	scatter(regs[:e.Bytes/4], data, offsets, mask)
 }
 
-func (e Element) loadSmall(reg *Vec, data unsafe.Pointer, offsets *Vec, mask uint64) {
-	var sign, keep, shift uint32
+// A widening makes a register of a byte or a short: it extends the sign bit,
+// shifts the value left, and keeps some bits of the register.
+type widening struct{ bytes, sign, shift, keep uint32 }
+
+func (e Element) widening() widening {
+	w := widening{bytes: uint32(e.Bytes)}
 	if e.Signed {
-		sign = 1 << (8*e.Bytes - 1)
+		w.sign = 1 << (8*e.Bytes - 1)
 	}
 	switch e.Part {
 	case LowHalf:
-		keep = 0xffff0000
+		w.keep = 0xffff0000
 	case HighHalf:
-		keep, shift = 0xffff, 16
+		w.keep, w.shift = 0xffff, 16
 	}
-	for ; mask != 0; mask &= mask - 1 {
-		lane := first(mask)
-		var value uint32
-		if at := unsafe.Add(data, offsets[lane]); e.Bytes == 1 {
-			value = uint32(*(*uint8)(at))
-		} else {
-			value = uint32(*(*uint16)(at))
-		}
-		reg[lane] = reg[lane]&keep | ((value^sign)-sign)<<(shift&31)&^keep
-	}
+	return w
 }
 
 func (e Element) storeSmall(reg *Vec, data unsafe.Pointer, offsets *Vec, mask uint64) {

@@ -1,0 +1,342 @@
+#include "textflag.h"
+
+// Eight consecutive dwords, and the order that undoes HALF_WAVE's packing.
+DATA consecutive<>+0(SB)/8, $0x0000000400000000
+DATA consecutive<>+8(SB)/8, $0x0000000c00000008
+DATA consecutive<>+16(SB)/8, $0x0000001400000010
+DATA consecutive<>+24(SB)/8, $0x0000001c00000018
+GLOBL consecutive<>(SB), RODATA|NOPTR, $32
+
+DATA laneOrder<>+0(SB)/8, $0x0000000400000000
+DATA laneOrder<>+8(SB)/8, $0x0000000500000001
+DATA laneOrder<>+16(SB)/8, $0x0000000600000002
+DATA laneOrder<>+24(SB)/8, $0x0000000700000003
+GLOBL laneOrder<>(SB), RODATA|NOPTR, $32
+
+// HALF_WAVE runs TEST on the 32 lanes from byte at, and leaves a bit for each in bits.
+#define HALF_WAVE(TEST, at, bits) \
+	TEST(at, Y0); \
+	TEST(at+32, Y1); \
+	TEST(at+64, Y2); \
+	TEST(at+96, Y3); \
+	VPACKSSDW Y1, Y0, Y0; \
+	VPACKSSDW Y3, Y2, Y2; \
+	VPACKSSWB Y2, Y0, Y0; \
+	VPERMD    Y0, Y15, Y0; \
+	VPMOVMSKB Y0, bits
+
+// WAVE leaves in AX the lanes of the mask CX that pass TEST.
+#define WAVE(TEST) \
+	VMOVDQU laneOrder<>(SB), Y15; \
+	HALF_WAVE(TEST, 0, AX); \
+	MOVQ    CX, BX; \
+	SHRQ    $32, BX; \
+	JZ      done; \
+	HALF_WAVE(TEST, 128, BX); \
+	SHLQ    $32, BX; \
+	ORQ     BX, AX; \
+done: \
+	ANDQ CX, AX; \
+	VZEROUPPER
+
+// BOUND adds Y8 to the addresses and compares the sum, which stays in Y4, with the limit Y9.
+#define BOUND(at, inside) \
+	VPADDD   at(SI), Y8, Y4; \
+	VMOVDQU  Y4, at(DI); \
+	VPMINUD  Y4, Y9, inside; \
+	VPCMPEQD Y4, inside, inside
+
+// LOCATE also wants the high dword to come out zero. Y10 is the inverse of
+// the delta's high dword, and Y5 is -1 where the low dwords gave no carry.
+#define LOCATE(at, inside) \
+	BOUND(at, inside); \
+	VPMAXUD  Y4, Y8, Y5; \
+	VPCMPEQD Y4, Y5, Y5; \
+	VPADDD   at(DX), Y5, Y5; \
+	VPCMPEQD Y10, Y5, Y5; \
+	VPAND    Y5, inside, inside
+
+#define MATCH(at, equal) \
+	VPADDD   at(SI), Y8, equal; \
+	VPCMPEQD at(DI), equal, equal
+
+// func locateAVX2(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64
+TEXT ·locateAVX2(SB), NOSPLIT, $0-56
+	MOVQ         offsets+0(FP), DI
+	MOVQ         low+8(FP), SI
+	MOVQ         high+16(FP), DX
+	MOVQ         delta+24(FP), AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	SHRQ         $32, AX
+	NOTL         AX
+	VMOVD        AX, X10
+	VPBROADCASTD X10, Y10
+	VBROADCASTSS limit+32(FP), Y9
+	MOVQ         mask+40(FP), CX
+	WAVE(LOCATE)
+	MOVQ         AX, ret+48(FP)
+	RET
+
+// func boundAVX2(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64
+TEXT ·boundAVX2(SB), NOSPLIT, $0-40
+	MOVQ         offsets+0(FP), DI
+	MOVQ         addresses+8(FP), SI
+	VBROADCASTSS delta+16(FP), Y8
+	VBROADCASTSS limit+20(FP), Y9
+	MOVQ         mask+24(FP), CX
+	WAVE(BOUND)
+	MOVQ         AX, ret+32(FP)
+	RET
+
+// func matchAVX2(offsets, pattern *Vec, origin uint32) uint64
+TEXT ·matchAVX2(SB), NOSPLIT, $0-32
+	MOVQ         offsets+0(FP), DI
+	MOVQ         pattern+8(FP), SI
+	VBROADCASTSS origin+16(FP), Y8
+	MOVQ         $-1, CX
+	WAVE(MATCH)
+	MOVQ         AX, ret+24(FP)
+	RET
+
+// The moves take eight lanes at a time: registers at DI, data at SI, offsets at DX, CX lanes to go.
+#define NEXT_GROUP \
+	ADDQ $32, DI; \
+	ADDQ $32, DX; \
+	SUBQ $8, CX; \
+	JNZ  group; \
+	VZEROUPPER; \
+	RET
+
+// AT makes (SI)(AX*1) the data of a lane.
+#define AT(lane) MOVL (4*lane)(DX), AX
+
+// SHAPE leaves in Y0 how far the lanes lie from the first.
+#define SHAPE \
+	AT(0); \
+	VPBROADCASTD (DX), Y1; \
+	VMOVDQU      (DX), Y0; \
+	VPSUBD       Y1, Y0, Y0
+
+#define UNLESS_CONSECUTIVE(otherwise) \
+	VPXOR  consecutive<>(SB), Y0, Y1; \
+	VPTEST Y1, Y1; \
+	JNZ    otherwise
+
+#define BLEND_DWORD(lane) \
+	AT(lane); \
+	VPBROADCASTD (SI)(AX*1), Y1; \
+	VPBLENDD     $(1<<lane), Y1, Y2, Y2
+
+// func gather1AVX2(regs *Vec, data *byte, offsets *Vec, n int)
+TEXT ·gather1AVX2(SB), NOSPLIT, $0-32
+	MOVQ regs+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ offsets+16(FP), DX
+	MOVQ n+24(FP), CX
+
+group:
+	SHAPE
+	UNLESS_CONSECUTIVE(apart)
+	VMOVDQU (SI)(AX*1), Y2
+	VMOVDQU Y2, (DI)
+	NEXT_GROUP
+
+apart:
+	VPBROADCASTD (SI)(AX*1), Y2
+	VPTEST       Y0, Y0
+	JZ           store
+	BLEND_DWORD(1)
+	BLEND_DWORD(2)
+	BLEND_DWORD(3)
+	BLEND_DWORD(4)
+	BLEND_DWORD(5)
+	BLEND_DWORD(6)
+	BLEND_DWORD(7)
+
+store:
+	VMOVDQU Y2, (DI)
+	NEXT_GROUP
+
+#define BLEND_PAIR(lane, dwords, pairs) \
+	AT(lane); \
+	VPBROADCASTQ (SI)(AX*1), Y2; \
+	VPBLENDD     $dwords, Y2, pairs, pairs
+
+// FOUR_PAIRS loads the 8 bytes of lanes first, first+1, first+4 and first+5.
+#define FOUR_PAIRS(first, pairs) \
+	AT(first); \
+	VPBROADCASTQ (SI)(AX*1), pairs; \
+	BLEND_PAIR((first+1), 0x0c, pairs); \
+	BLEND_PAIR((first+4), 0x30, pairs); \
+	BLEND_PAIR((first+5), 0xc0, pairs)
+
+// func gather2AVX2(regs *Vec, data *byte, offsets *Vec, n int)
+TEXT ·gather2AVX2(SB), NOSPLIT, $0-32
+	MOVQ regs+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ offsets+16(FP), DX
+	MOVQ n+24(FP), CX
+
+group:
+	FOUR_PAIRS(0, Y0)
+	FOUR_PAIRS(2, Y1)
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y3
+	VMOVDQU Y2, (DI)
+	VMOVDQU Y3, 256(DI)
+	NEXT_GROUP
+
+// TRANSPOSE turns the rows Y0 to Y3 into columns, in each 128-bit half.
+#define TRANSPOSE \
+	VPUNPCKLDQ  Y1, Y0, Y4; \
+	VPUNPCKHDQ  Y1, Y0, Y5; \
+	VPUNPCKLDQ  Y3, Y2, Y6; \
+	VPUNPCKHDQ  Y3, Y2, Y7; \
+	VPUNPCKLQDQ Y6, Y4, Y0; \
+	VPUNPCKHQDQ Y6, Y4, Y1; \
+	VPUNPCKLQDQ Y7, Y5, Y2; \
+	VPUNPCKHQDQ Y7, Y5, Y3
+
+#define TWO_QUADS(lane, low, both) \
+	AT(lane); \
+	VMOVDQU     (SI)(AX*1), low; \
+	AT((lane+4)); \
+	VINSERTI128 $1, (SI)(AX*1), both, both
+
+// func gather4AVX2(regs *Vec, data *byte, offsets *Vec, n int)
+TEXT ·gather4AVX2(SB), NOSPLIT, $0-32
+	MOVQ regs+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ offsets+16(FP), DX
+	MOVQ n+24(FP), CX
+
+group:
+	TWO_QUADS(0, X0, Y0)
+	TWO_QUADS(1, X1, Y1)
+	TWO_QUADS(2, X2, Y2)
+	TWO_QUADS(3, X3, Y3)
+	TRANSPOSE
+	VMOVDQU Y0, (DI)
+	VMOVDQU Y1, 256(DI)
+	VMOVDQU Y2, 512(DI)
+	VMOVDQU Y3, 768(DI)
+	NEXT_GROUP
+
+#define EIGHT_SMALL(INSERT, EXTEND) \
+	VPXOR X0, X0, X0; \
+	AT(0); INSERT $0, (SI)(AX*1), X0, X0; \
+	AT(1); INSERT $1, (SI)(AX*1), X0, X0; \
+	AT(2); INSERT $2, (SI)(AX*1), X0, X0; \
+	AT(3); INSERT $3, (SI)(AX*1), X0, X0; \
+	AT(4); INSERT $4, (SI)(AX*1), X0, X0; \
+	AT(5); INSERT $5, (SI)(AX*1), X0, X0; \
+	AT(6); INSERT $6, (SI)(AX*1), X0, X0; \
+	AT(7); INSERT $7, (SI)(AX*1), X0, X0; \
+	EXTEND X0, Y0
+
+// func gatherSmallAVX2(regs *Vec, data *byte, offsets *Vec, n int, w widening)
+TEXT ·gatherSmallAVX2(SB), NOSPLIT, $0-48
+	MOVQ         regs+0(FP), DI
+	MOVQ         data+8(FP), SI
+	MOVQ         offsets+16(FP), DX
+	MOVQ         n+24(FP), CX
+	MOVL         w_bytes+32(FP), BX
+	VBROADCASTSS w_sign+36(FP), Y5
+	VBROADCASTSS w_shift+40(FP), Y6
+	VBROADCASTSS w_keep+44(FP), Y7
+
+group:
+	CMPL BX, $1
+	JEQ  bytes
+	EIGHT_SMALL(VPINSRW, VPMOVZXWD)
+	JMP  widen
+
+bytes:
+	EIGHT_SMALL(VPINSRB, VPMOVZXBD)
+
+widen:
+	VPXOR     Y5, Y0, Y0
+	VPSUBD    Y5, Y0, Y0
+	VPSLLVD   Y6, Y0, Y0
+	VPBLENDVB Y7, (DI), Y0, Y0
+	VMOVDQU   Y0, (DI)
+	NEXT_GROUP
+
+#define STORE_DWORD(lane) \
+	AT(lane); \
+	MOVL (4*lane)(DI), BX; \
+	MOVL BX, (SI)(AX*1)
+
+// func scatter1AVX2(regs *Vec, data *byte, offsets *Vec, n int)
+TEXT ·scatter1AVX2(SB), NOSPLIT, $0-32
+	MOVQ regs+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ offsets+16(FP), DX
+	MOVQ n+24(FP), CX
+
+group:
+	SHAPE
+	UNLESS_CONSECUTIVE(apart)
+	VMOVDQU (DI), Y2
+	VMOVDQU Y2, (SI)(AX*1)
+	NEXT_GROUP
+
+apart:
+	STORE_DWORD(0)
+	STORE_DWORD(1)
+	STORE_DWORD(2)
+	STORE_DWORD(3)
+	STORE_DWORD(4)
+	STORE_DWORD(5)
+	STORE_DWORD(6)
+	STORE_DWORD(7)
+	NEXT_GROUP
+
+#define STORE_PAIRS(lane, UNPACK, half) \
+	VMOVDQU half(DI), X0; \
+	UNPACK  (256+half)(DI), X0, X0; \
+	AT(lane); \
+	VMOVQ   X0, (SI)(AX*1); \
+	AT((lane+1)); \
+	VMOVHPS X0, (SI)(AX*1)
+
+// func scatter2AVX2(regs *Vec, data *byte, offsets *Vec, n int)
+TEXT ·scatter2AVX2(SB), NOSPLIT, $0-32
+	MOVQ regs+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ offsets+16(FP), DX
+	MOVQ n+24(FP), CX
+
+group:
+	STORE_PAIRS(0, VPUNPCKLDQ, 0)
+	STORE_PAIRS(2, VPUNPCKHDQ, 0)
+	STORE_PAIRS(4, VPUNPCKLDQ, 16)
+	STORE_PAIRS(6, VPUNPCKHDQ, 16)
+	NEXT_GROUP
+
+#define STORE_LOW(lane, quad) AT(lane); VMOVDQU quad, (SI)(AX*1)
+#define STORE_HIGH(lane, quads) AT(lane); VEXTRACTI128 $1, quads, (SI)(AX*1)
+
+// func scatter4AVX2(regs *Vec, data *byte, offsets *Vec, n int)
+TEXT ·scatter4AVX2(SB), NOSPLIT, $0-32
+	MOVQ regs+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ offsets+16(FP), DX
+	MOVQ n+24(FP), CX
+
+group:
+	VMOVDQU (DI), Y0
+	VMOVDQU 256(DI), Y1
+	VMOVDQU 512(DI), Y2
+	VMOVDQU 768(DI), Y3
+	TRANSPOSE
+	STORE_LOW(0, X0)
+	STORE_LOW(1, X1)
+	STORE_LOW(2, X2)
+	STORE_LOW(3, X3)
+	STORE_HIGH(4, Y0)
+	STORE_HIGH(5, Y1)
+	STORE_HIGH(6, Y2)
+	STORE_HIGH(7, Y3)
+	NEXT_GROUP
