@@ -11,6 +11,22 @@ import (
 func defineBuffer(t *table) {
 	defineVectorMemory(t, "buffer", bufferReach)
 	defineFormatted(t)
+	t.exact("buffer_store_lds_dword", storeFromLDS)
+}
+
+// storeFromLDS is the reverse of loadToLDS.
+func storeFromLDS(p *Program, op *Op) (handler, error) {
+	dword, do := transfer.Element{Bytes: 4}, bufferReach(p, op)
+	load, store := move{kind: memory.Load, Element: dword}, move{kind: memory.Store, Element: dword}
+	return func(w *Wave, op *Op) Status {
+		w.begin(&store)
+		data := w.Temps.inFlight[:]
+		err := w.local(op, &load, data, transfer.Ramp(4), w.M0()&0xffff+uint32(op.Inst.Offset), w.Exec())
+		if err == nil {
+			err = do(w, &store, data)
+		}
+		return w.finish(op, &store, err)
+	}, nil
 }
 
 // A resource is a buffer descriptor.

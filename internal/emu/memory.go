@@ -3,9 +3,11 @@ package emu
 import (
 	"iter"
 	"math/bits"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/matrix"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/internal/transfer"
 )
@@ -46,6 +48,9 @@ type memoryTemps struct {
 	staging           [lanes.Count * transfer.MaxBytes]byte
 	addresses         [lanes.Count]uint64
 
+	matrix matrix.Temps
+	addend [32]lanes.Vec
+
 	// Record makes every memory instruction describe itself in Access.
 	Record bool
 	Access memory.Access
@@ -57,13 +62,16 @@ func defineMemory(t *table) {
 	defineFlat(t)
 	defineBuffer(t)
 	defineDS(t)
+	defineMatrix(t)
 	t.exact(`s_dcache_inv s_dcache_wb s_dcache_inv_vol s_dcache_wb_vol s_dcache_discard s_dcache_discard_x2
 		s_gl1_inv s_atc_probe s_atc_probe_buffer buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2
 		buffer_inv buffer_gl0_inv buffer_gl1_inv ds_nop`, always(touchNothing))
 	for _, op := range isa.Opcodes(t.target) {
-		switch op.Enc {
-		case isa.MIMG, isa.EXP, isa.VINTRP, isa.LDSDIR:
+		switch {
+		case op.Enc == isa.MIMG || op.Enc == isa.EXP || op.Enc == isa.VINTRP || op.Enc == isa.LDSDIR:
 			t.refuse(op.Name, graphicsOnly)
+		case op.Enc == isa.DS && strings.Contains(op.Name, "_src2_"):
+			t.refuse(op.Name, "only gfx900 has it, and no chip is a gfx900")
 		}
 	}
 }
