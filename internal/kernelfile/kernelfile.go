@@ -3,8 +3,12 @@
 package kernelfile
 
 import (
+	"bytes"
 	"context"
+	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
 )
@@ -30,23 +34,59 @@ type Launch struct {
 	TrailingNulls int
 }
 
-// Open reads the file at path. Target names the processor wanted, or is empty
-// for any.
-func Open(_ context.Context, path, target string) (*File, error) {
-	data, err := os.ReadFile(path)
+// Open reads the file or Triton cache folder at path, compiling it first if it
+// is source. Target names the processor wanted, or is empty for any.
+func Open(ctx context.Context, path, target string) (*File, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return Read(path, data, target)
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return openTritonFolder(ctx, path)
+	case languages[filepath.Ext(path)] != nil:
+		return compile(ctx, path, target)
+	}
+	// A library can hold gigabytes, of which one target's share is read.
+	if whole := io.NewSectionReader(file, 0, info.Size()); info.Mode().IsRegular() && isContainer(whole) {
+		return readContainer(path, whole, target)
+	}
+	data, err := readAtMost(path, file, maxObjectBytes)
+	if err != nil {
+		return nil, err
+	}
+	f, err := Read(path, data, target)
+	if err == nil {
+		f.Launch, err = tritonLaunchBeside(path)
+	}
+	return f, err
 }
 
-// Read is Open for a file that is already in memory.
-func Read(name string, data []byte, _ string) (*File, error) {
+// Read is Open for a file that is already in memory and needs no compiler.
+func Read(name string, data []byte, target string) (*File, error) {
+	if whole := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))); isContainer(whole) {
+		return readContainer(name, whole, target)
+	}
 	object, err := codeobj.Parse(name, data)
 	if err != nil {
 		return nil, err
 	}
 	return &File{Name: name, Objects: []*codeobj.Object{object}}, nil
+}
+
+// maxObjectBytes is the limit on one code object, and on a bundle once decompressed.
+const maxObjectBytes = 2 << 30
+
+func readAtMost(name string, r io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if err == nil && int64(len(data)) > limit {
+		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
+	}
+	return data, err
 }
 
 // Kernel finds a kernel as codeobj.Object.Kernel does, and the object it is in.
