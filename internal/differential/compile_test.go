@@ -1,0 +1,84 @@
+//go:build reference
+
+package differential
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var (
+	programs  = flag.Int("programs", 8, "how many programs to try")
+	firstSeed = flag.Int("first", 0, "the seed of the first program")
+	keep      = flag.String("keep", "", "a folder that keeps the sources and compiled programs for the next run")
+)
+
+const batchSize = 20
+
+// exactArithmetic leaves the compiler no choice of results.
+var exactArithmetic = []string{"-std=c++17", "-w", "-fwrapv", "-ffp-contract=off", "-Xclang", "-ffloat16-excess-precision=none"}
+
+// A batch is some programs in one source file.
+type batch struct {
+	first, count int
+	stem         string
+}
+
+func eachBatch(t *testing.T, try func(*testing.T, batch)) {
+	folder := *keep
+	if folder == "" {
+		folder = t.TempDir()
+	}
+	for first, end := *firstSeed, *firstSeed+*programs; first < end; first += batchSize {
+		t.Run(fmt.Sprint("from ", first), func(t *testing.T) {
+			count := min(batchSize, end-first)
+			source := []byte(Source(first, count))
+			digest := sha256.Sum256(source)
+			b := batch{first, count, filepath.Join(folder, fmt.Sprintf("%d-%x", first, digest[:4]))}
+			if err := os.WriteFile(b.stem+".cpp", source, 0o644); err != nil {
+				t.Fatal(err)
+			}
+			try(t, b)
+		})
+	}
+}
+
+func (b batch) compile(t *testing.T, suffix string, flags ...string) string {
+	path := b.stem + suffix
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
+	flags = append(append(flags, exactArithmetic...), b.stem+".cpp", "-o", path)
+	if messages, err := exec.CommandContext(t.Context(), "clang++-22", flags...).CombinedOutput(); err != nil {
+		t.Fatalf("clang++-22: %v\n%s", err, messages)
+	}
+	return path
+}
+
+// forDevice compiles for a target such as gfx942 or gfx1100-wave64.
+func (b batch) forDevice(t *testing.T, target, level string) string {
+	processor, wave64 := strings.CutSuffix(target, "-wave64")
+	flags := []string{"-xhip", "--offload-arch=" + processor, "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib", level}
+	if wave64 {
+		flags = append(flags, "-mwavefrontsize64")
+	}
+	return b.compile(t, "-"+target+level+".hsaco", flags...)
+}
+
+// eachBuild lists the targets and optimisation levels.
+func eachBuild(yield func(target, level string) bool) {
+	for _, target := range []string{"gfx90a", "gfx942", "gfx950", "gfx1100"} {
+		for _, level := range []string{"-O0", "-O2", "-O3"} {
+			if !yield(target, level) {
+				return
+			}
+		}
+	}
+	yield("gfx1100-wave64", "-O2")
+}
