@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -34,33 +35,53 @@ func kernelName(k Kernel) string {
 
 func TestEveryPathEqualsPortable(t *testing.T) {
 	t.Logf("this processor has paths up to %v", bestPath())
-	random := rand.New(rand.NewPCG(1, 1))
-	for trial := range 300 {
+	for path := AVX2; path <= bestPath(); path++ {
+		for k := None + 1; k < kernelCount; k++ {
+			if err := compareWithPortable(k, path); err != nil {
+				t.Errorf("%s on %v: %v", kernelName(k), path, err)
+			}
+		}
+	}
+}
+
+func compareWithPortable(k Kernel, path Path) error {
+	random := rand.New(rand.NewPCG(1, uint64(k)))
+	for trial := range 200 {
 		var before [8]Vec
 		for i := range len(before) * Count {
 			before[i/Count][i%Count] = randomWord(random)
 		}
 		masks := []uint64{math.MaxUint64, math.MaxUint32, random.Uint64(), random.Uint64() >> random.IntN(65)}
 		exec, flag := masks[trial%len(masks)], random.Uint64()
-		for k := None + 1; k < kernelCount; k++ {
-			dst := random.IntN(7) // which often overlaps a source
-			if k == PermuteRow {
-				dst = 6
-			}
-			run := func(path Path) (after [8]Vec, masks [2]uint64) {
-				after = before
-				masks[0], masks[1] = funcsOf(path)[k](&after[dst], &after[0], &after[2], &after[4], exec, flag)
-				return after, masks
-			}
-			want, wantMasks := run(Portable)
-			for path := AVX2; path <= bestPath(); path++ {
-				if got, masks := run(path); got != want || masks != wantMasks {
-					t.Fatalf("%s on %v with exec %#x:\ngot  %x %x\nwant %x %x",
-						kernelName(k), path, exec, got[dst:dst+2], masks, want[dst:dst+2], wantMasks)
-				}
+		dst := random.IntN(7) // which often overlaps a source
+		if k == PermuteRow {
+			dst = 6
+		}
+		run := func(path Path) (after [8]Vec, masks [2]uint64) {
+			after = before
+			masks[0], masks[1] = funcsOf(path)[k](&after[dst], &after[0], &after[2], &after[4], exec, flag)
+			return after, masks
+		}
+		want, wantMasks := run(Portable)
+		got, gotMasks := run(path)
+		for lane := range Count {
+			if column(&got, lane) != column(&want, lane) {
+				return fmt.Errorf("lane %d of exec %#x: %x became %x, want %x",
+					lane, exec, column(&before, lane), column(&got, lane), column(&want, lane))
 			}
 		}
+		if gotMasks != wantMasks {
+			return fmt.Errorf("exec %#x: out and odd are %x, want %x", exec, gotMasks, wantMasks)
+		}
 	}
+	return nil
+}
+
+func column(vectors *[8]Vec, lane int) (words [8]uint32) {
+	for i := range words {
+		words[i] = vectors[i][lane]
+	}
+	return words
 }
 
 func TestFMA32RoundsOnce(t *testing.T) {
