@@ -3,6 +3,7 @@ package emu
 // defineALU adds every instruction that is neither a memory nor a matrix one to t.
 func defineALU(t *table) {
 	defineFlow(t)
+	defineForks(t)
 	defineScalars(t)
 	defineHardwareRegisters(t)
 	defineRelative(t)
@@ -17,5 +18,6 @@ func defineALU(t *table) {
 	defineNarrowConversions(t)
 	defineDotProducts(t)
 	defineCrossLane(t)
+	defineInterpolation(t)
 	definePacked(t)
 }

@@ -95,7 +95,11 @@ func (b *planner) planDPP() {
 		b.shuffleSource(s)
 		return
 	}
-	if s.pattern.set(func(lane int) int { return dppSource(int(in.DPPCtrl), lane) }); s.pattern.valid == 0 {
+	control := int(in.DPPCtrl)
+	if in.Arch.Target.IsGFX11() && control == rowBroadcast15 {
+		control = rowShare // the value is reserved there, and this is what the hardware makes of it
+	}
+	if s.pattern.set(func(lane int) int { return dppSource(control, lane) }); s.pattern.valid == 0 {
 		b.err = unsupported(in, "its dpp_ctrl is a reserved value")
 	}
 	for lane := range lanes.Count {
@@ -103,6 +107,9 @@ func (b *planner) planDPP() {
 	}
 	b.shuffleSource(s)
 }
+
+// Two values of dpp_ctrl.
+const rowBroadcast15, rowShare = 0x142, 0x150
 
 // dppSource is the lane that a lane reads under dpp_ctrl.
 func dppSource(control, lane int) int {
@@ -124,7 +131,7 @@ func dppSource(control, lane int) int {
 		return inRow(column - amount)
 	case 0x120: // row_ror
 		return row + (column-amount)&15
-	case 0x150: // row_newbcast, row_share
+	case rowShare: // also row_newbcast
 		return row + amount
 	case 0x160: // row_xmask
 		return lane ^ amount
@@ -142,7 +149,7 @@ func dppSource(control, lane int) int {
 		return lane ^ 15
 	case 0x141: // row_half_mirror
 		return lane ^ 7
-	case 0x142: // row_bcast:15
+	case rowBroadcast15:
 		return row - 1
 	case 0x143: // row_bcast:31
 		return lane&32 - 1
