@@ -8,6 +8,8 @@ type Chip struct {
 	Name    string
 	Product string
 	Target  string
+	// Trust says in a sentence or two how far the timing has been checked.
+	Trust string
 
 	ClockMHz         int `key:"clock_mhz" unit:"MHz" range:"1 100000" doc:"shader clock"`
 	ComputeUnits     int `key:"compute_units" unit:"CUs" range:"1 4096" doc:"compute units on the whole chip"`

@@ -96,6 +96,7 @@ func parse(path string, data []byte, depth int) (*Chip, error) {
 // disown marks what was measured or fitted on this chip as an assumption about
 // the chip that extends it.
 func (c *Chip) disown() {
+	c.Trust = "This chip is a change of " + c.Name + ", and its timing has not been checked against hardware."
 	for key, from := range c.origins {
 		if from.origin == Measured || from.origin == Fitted {
 			c.origins[key] = provenance{Assumed, fmt.Sprintf("as %s on %s", from.origin, c.Name)}
@@ -109,6 +110,9 @@ func (c *Chip) apply(doc *document) error {
 	}
 	if product, ok := doc.take("product"); ok {
 		c.Product = product.text
+	}
+	if trust, ok := doc.take("trust"); ok {
+		c.Trust = trust.text
 	}
 	if target, ok := doc.take("target"); ok && target.text != c.Target {
 		c.Target = target.text

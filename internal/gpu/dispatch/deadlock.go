@@ -29,10 +29,11 @@ type Resident struct {
 // workgroups wait for room.
 func (d *Dispatch) Deadlock(waves []Resident, unstarted int64) *Fault {
 	loops := make([]spin, len(waves))
+	temps := new(emu.Temps)
 	barrierBlocked := map[*Group]bool{}
 	for i, w := range waves {
 		if w.Barrier == nil {
-			if loops[i] = d.spinOf(w.Wave); loops[i].at == nil {
+			if loops[i] = d.spinOf(w.Wave, temps); loops[i].at == nil {
 				return nil
 			}
 			barrierBlocked[w.Group] = barrierBlocked[w.Group] || !loops[i].hasBarrier
@@ -40,7 +41,7 @@ func (d *Dispatch) Deadlock(waves []Resident, unstarted int64) *Fault {
 	}
 	for i, w := range waves {
 		if w.Barrier != nil && !barrierBlocked[w.Group] {
-			if loops[i] = d.spinOf(w.Wave); loops[i].at == nil {
+			if loops[i] = d.spinOf(w.Wave, temps); loops[i].at == nil {
 				return nil
 			}
 		}
@@ -59,9 +60,10 @@ type spin struct {
 }
 
 // spinOf runs a copy of the wave, and compares it with itself after ever longer runs.
-func (d *Dispatch) spinOf(original *Wave) spin {
+func (d *Dispatch) spinOf(original *Wave, temps *emu.Temps) spin {
 	w := clone(&original.Wave)
-	w.LDS, w.View, w.Temps = slices.Clone(w.LDS), d.Space.NewView(), new(emu.Temps)
+	w.LDS, w.View, w.Temps = slices.Clone(w.LDS), d.Space.NewView(), temps
+	w.LDSCheck = nil
 	var journal memory.Journal
 	defer journal.Undo()
 	for length := 16; length <= longestSpin; length *= 4 {

@@ -56,9 +56,9 @@ type Dispatch struct {
 	Kernarg  []byte
 
 	WaveLimit int64
-	// Check reports what hardware would silently get wrong, such as a missing wait.
-	Check bool
-	Trace *Trace
+	// CheckWaits reports a missing wait. CheckLDS reports a race, and a read of what nothing wrote.
+	CheckWaits, CheckLDS bool
+	Trace                *Trace
 	// Between, if set, runs between stretches, when memory may be used directly.
 	Between func() error
 	// Progress, if set, is told how many of the workgroups being run have finished.
@@ -123,6 +123,8 @@ type Group struct {
 	Number int64
 	ID     [3]uint32
 	LDS    []byte
+
+	lds *ldsWatch // nil unless LDS is checked
 }
 
 // StartGroup makes g the workgroup of that number, reusing its storage.
@@ -134,15 +136,5 @@ func (d *Dispatch) StartGroup(g *Group, number int64) {
 	} else {
 		clear(g.LDS)
 	}
-}
-
-// A Selection is the workgroups that a run covers, in the order they start.
-type Selection struct {
-	Count  int64
-	Number func(i int64) int64
-}
-
-// All selects every workgroup.
-func (d *Dispatch) All() Selection {
-	return Selection{d.Groups(), func(i int64) int64 { return i }}
+	d.watchLDS(g)
 }

@@ -1,7 +1,11 @@
 package dispatch
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // A watcher steps a wave that is checked or traced.
@@ -11,12 +15,39 @@ type watcher struct {
 	tracer *tracer
 }
 
+// An ldsWatch tells a workgroup's LDS check of its barriers.
+type ldsWatch struct {
+	memory.LDSCheck
+	live, atBarrier int
+}
+
+// Unwatched returns the dispatch without its checks and its trace.
+func (d *Dispatch) Unwatched() *Dispatch {
+	plain := *d
+	plain.CheckWaits, plain.CheckLDS, plain.Trace = false, false, nil
+	return &plain
+}
+
+func (d *Dispatch) watchLDS(g *Group) {
+	if !d.CheckLDS || d.LDSBytes == 0 {
+		return
+	}
+	if g.lds == nil {
+		g.lds = new(ldsWatch)
+	}
+	g.lds.Reset(d.LDSBytes)
+	g.lds.live, g.lds.atBarrier = d.WavesPerGroup(), 0
+}
+
 func (d *Dispatch) watch(w *Wave) {
+	if w.Group.lds != nil {
+		w.LDSCheck, w.WaveInGroup = &w.Group.lds.LDSCheck, w.Index
+	}
 	traced := d.Trace != nil && d.Trace.Group == w.Group.Number && d.Trace.Wave == w.Index
 	switch {
 	case traced:
 		w.watcher = &watcher{Dispatch: d, tracer: &tracer{}}
-	case !d.Check:
+	case !d.CheckWaits && !d.CheckLDS:
 		w.watcher = nil
 	case w.watcher == nil || w.watcher.tracer != nil:
 		w.watcher = &watcher{Dispatch: d}
@@ -27,7 +58,7 @@ func (d *Dispatch) watch(w *Wave) {
 
 func (v *watcher) step(w *Wave) emu.Status {
 	op := w.Next()
-	if v.Check {
+	if v.CheckWaits {
 		if err := v.waits.before(v.Code, op); err != nil {
 			w.Fault = &emu.Fault{Op: op, Err: err}
 			return emu.Faulted
@@ -41,8 +72,29 @@ func (v *watcher) step(w *Wave) emu.Status {
 	if v.tracer != nil {
 		v.tracer.after(v.Dispatch, w, op)
 	}
-	if v.Check {
+	if v.CheckWaits {
 		v.waits.after(v.Code, op, w.Temps.Access.Spaces)
 	}
+	if w.Group.lds != nil && status != emu.Running {
+		v.followLDS(w, status)
+	}
 	return status
+}
+
+func (v *watcher) followLDS(w *Wave, status emu.Status) {
+	lds := w.Group.lds
+	switch status {
+	case emu.AtBarrier:
+		lds.atBarrier++
+	case emu.Ended:
+		lds.live--
+	case emu.Faulted:
+		if race, ok := errors.AsType[*memory.LDSRace](w.Fault.Err); ok {
+			w.Fault.Err = fmt.Errorf("%w\n  the other access is %s", race, v.Describe(v.At(race.Other.PC)))
+		}
+	}
+	if lds.atBarrier == lds.live {
+		lds.atBarrier = 0
+		lds.Barrier()
+	}
 }

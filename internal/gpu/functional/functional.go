@@ -34,19 +34,23 @@ const (
 
 // Config says what to run, and on what.
 type Config struct {
-	Groups dispatch.Selection
+	// Skip, if set, picks the workgroups that have run already.
+	Skip func(number int64) bool
 	// Resident is how many workgroups the chip holds at once. So many can wait for each other.
 	Resident int64
 	Pool     *parallel.Pool
 }
 
-// Run runs the selected workgroups and returns their wave-instructions.
+// Run runs the workgroups and returns their wave-instructions.
 func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error) {
 	runners := newRunners(d, config)
-	temps := make([]emu.Temps, config.Pool.Threads())
+	temps := make([]*emu.Temps, config.Pool.Threads())
+	for i := range temps {
+		temps[i] = new(emu.Temps)
+	}
 	var executed, ended, executedAtEnding int64
 	idle, share, suspected := 0, false, false
-	step := func(worker, i int) { runners[i].runStretch(&temps[worker]) }
+	step := func(worker, i int) { runners[i].runStretch(temps[worker]) }
 	for len(runners) > 0 {
 		if err := ctx.Err(); err != nil {
 			return 0, err
@@ -70,7 +74,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 		if idle++; ended > endedBefore {
 			idle, executedAtEnding = 0, executed
 			if d.Progress != nil {
-				d.Progress(ended, config.Groups.Count)
+				d.Progress(ended, d.Groups())
 			}
 		}
 		if idle >= firstDeadlockCheck && idle&(idle-1) == 0 {
@@ -89,7 +93,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 }
 
 func newRunners(d *dispatch.Dispatch, config Config) []*runner {
-	count := min(config.Groups.Count, config.Resident, maxRunners)
+	count := min(d.Groups(), config.Resident, maxRunners)
 	wait := patience
 	if slices.ContainsFunc(d.Traits, func(t traits.Traits) bool { return t.Polls }) {
 		wait = 1
@@ -97,18 +101,18 @@ func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 	runners := make([]*runner, count)
 	for i := range count {
 		runners[i] = &runner{
-			Dispatch: d, view: d.Space.NewView(), selection: config.Groups, next: i, stride: count,
+			Dispatch: d, view: d.Space.NewView(), skip: config.Skip, next: i, stride: count,
 			room: int((config.Resident - i + count - 1) / count), patience: wait,
 		}
 	}
 	return runners
 }
 
-// A runner executes every stride-th selected workgroup.
+// A runner executes every stride-th workgroup.
 type runner struct {
 	*dispatch.Dispatch
 	view           *memory.View
-	selection      dispatch.Selection
+	skip           func(int64) bool
 	next, stride   int64
 	room, patience int
 
@@ -121,18 +125,24 @@ type runner struct {
 	fault           *dispatch.Fault
 }
 
-func (r *runner) done() bool { return len(r.running) == 0 && r.next >= r.selection.Count }
+func (r *runner) done() bool { return len(r.running) == 0 && r.next >= r.Groups() }
 
-func (r *runner) canStart() bool { return r.next < r.selection.Count && len(r.running) < r.room }
+func (r *runner) canStart() bool { return r.next < r.Groups() && len(r.running) < r.room }
 
+// start starts the next workgroup, unless that is one to skip.
 func (r *runner) start() {
+	if r.skip != nil && r.skip(r.next) {
+		r.next += r.stride
+		r.ended++
+		return
+	}
 	var g *group
 	if last := len(r.spare) - 1; last >= 0 {
 		g, r.spare = r.spare[last], r.spare[:last]
 	} else {
 		g = newGroup(r.Dispatch)
 	}
-	g.start(r.selection.Number(r.next), r.view)
+	g.start(r.next, r.view)
 	r.running = append(r.running, g)
 	r.next += r.stride
 }
@@ -150,6 +160,7 @@ func (r *runner) runStretch(temps *emu.Temps) {
 				return
 			}
 			r.start()
+			continue
 		}
 		g := r.running[i]
 		var executed int
@@ -176,8 +187,8 @@ func (r *runner) findRunaway(ctx context.Context) error {
 		return nil
 	}
 	trial, err := Try(ctx, r.Dispatch, r.running[0].Number)
-	if err == nil && trial.Runaway != nil {
-		return trial.Runaway
+	if err == nil && trial.Runaway {
+		return trial.Fault
 	}
 	return err
 }
@@ -189,7 +200,7 @@ func deadlock(d *dispatch.Dispatch, runners []*runner) *dispatch.Fault {
 		if r.canStart() {
 			return nil
 		}
-		unstarted += max(r.selection.Count-r.next+r.stride-1, 0) / r.stride
+		unstarted += max(r.Groups()-r.next+r.stride-1, 0) / r.stride
 		for _, g := range r.running {
 			waves = g.appendResidents(waves)
 		}

@@ -82,7 +82,7 @@ func (g *group) runWave(w *wave, budget int) (executed int) {
 	} else {
 		for ; executed < budget && w.status == emu.Running; executed++ {
 			g.counts[w.Next().Index]++
-			w.status = w.Wave.Wave.Step()
+			w.status = w.Step()
 		}
 	}
 	w.executed += int64(executed)

@@ -2,6 +2,7 @@ package functional
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
@@ -12,76 +13,83 @@ const (
 	// pollLimit is how often a workgroup may poll memory that it leaves
 	// unchanged before it is taken to wait for another.
 	pollLimit = 1 << 16
-	// favouredStretches is how many stretches in a row go to one wave, so that
-	// a runaway reaches the limit without all of its siblings doing so too.
-	favouredStretches = 64
+	// favouredStretches is how many stretches of each 64 start with the first
+	// wave, so that a runaway reaches the limit without all its siblings doing so too.
+	favouredStretches = 63
 )
 
 // A Trial is what one workgroup does when it runs alone.
 type Trial struct {
+	Number int64
 	// Counts holds the executions of each op, and Lengths of each wave.
 	Counts, Lengths []int64
-	// Finished is false if the workgroup faulted, or waits for another.
-	Finished bool
-	Runaway  *dispatch.Fault
+	Instructions    int64
+	// Dependent is set if the workgroup waits for others, or shares out work with them.
+	Dependent bool
+	Fault     *dispatch.Fault
+	// Runaway says that the Fault is a wave that passed the limit.
+	Runaway bool
 }
 
 // Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
 func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error) {
-	var journal memory.Journal
-	defer journal.Undo()
-	g, view, temps := newGroup(d), d.Space.NewView(), new(emu.Temps)
-	g.counts = make([]int64, len(d.Ops))
-	g.start(number, view)
-	var pollsAtChange int64
-	polling := pollingOps(d)
-	for round := 1; g.live > 0; round++ {
-		if err := ctx.Err(); err != nil {
-			return Trial{}, err
-		}
-		if round%favouredStretches != 0 {
-			g.turn = 0
-		} else {
-			g.turn = round / favouredStretches % len(g.waves)
-		}
-		if _, fault := g.run(stretch, temps, uint64(round)*stretch); fault != nil {
-			return g.failedTrial(fault), nil
-		}
-		var polls int64
-		for _, op := range polling {
-			polls += g.counts[op]
-		}
-		if journal.Commit(view) {
-			pollsAtChange = polls
-		}
-		if polls-pollsAtChange > pollLimit {
-			return Trial{}, nil
-		}
-		if round >= firstDeadlockCheck && round&(round-1) == 0 && d.Deadlock(g.appendResidents(nil), 0) != nil {
-			return Trial{}, nil
-		}
-	}
-	trial := Trial{Counts: g.counts, Finished: true}
-	for i := range g.waves {
-		trial.Lengths = append(trial.Lengths, g.waves[i].executed)
-	}
-	return trial, nil
-}
-
-func (g *group) failedTrial(fault *dispatch.Fault) Trial {
-	for i := range g.waves {
-		if g.waves[i].executed > g.d.WaveLimit {
-			return Trial{Runaway: fault}
-		}
-	}
-	return Trial{}
-}
-
-func pollingOps(d *dispatch.Dispatch) (ops []int) {
+	t := trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), temps: new(emu.Temps)}
+	defer t.journal.Undo()
 	for i := range d.Traits {
 		if d.Traits[i].Polls {
-			ops = append(ops, i)
+			t.polling = append(t.polling, i)
 		}
 	}
-	return ops
+	trial, err := t.run(ctx, number)
+	if err != nil || trial.Dependent || trial.Runaway || t.polls(trial.Counts) == 0 {
+		return trial, err
+	}
+	// A workgroup that takes its work from a shared queue finds little left the second time.
+	again, err := t.run(ctx, number)
+	trial.Dependent = trial.Fault != nil || again.Instructions < trial.Instructions/2
+	return trial, err
+}
+
+type trier struct {
+	*dispatch.Dispatch
+	view    *memory.View
+	temps   *emu.Temps
+	journal memory.Journal
+	polling []int
+}
+
+func (t *trier) polls(counts []int64) (total int64) {
+	for _, op := range t.polling {
+		total += counts[op]
+	}
+	return total
+}
+
+func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
+	g := newGroup(t.Dispatch)
+	g.counts = make([]int64, len(t.Ops))
+	g.start(number, t.view)
+	trial := Trial{Number: number, Counts: g.counts}
+	var pollsAtChange int64
+	for round := 1; g.live > 0 && trial.Fault == nil && !trial.Dependent; round++ {
+		if err := ctx.Err(); err != nil {
+			return trial, err
+		}
+		if g.turn = 0; round&favouredStretches == 0 {
+			g.turn = round / (favouredStretches + 1) % len(g.waves)
+		}
+		_, trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch)
+		polls := t.polls(g.counts)
+		if t.journal.Commit(t.view) {
+			pollsAtChange = polls
+		}
+		trial.Dependent = trial.Fault == nil && (polls-pollsAtChange > pollLimit ||
+			round >= firstDeadlockCheck && round&(round-1) == 0 && t.Deadlock(g.appendResidents(nil), 0) != nil)
+	}
+	for i := range g.waves {
+		trial.Lengths = append(trial.Lengths, g.waves[i].executed)
+		trial.Instructions += g.waves[i].executed
+	}
+	trial.Runaway = trial.Fault != nil && slices.Max(trial.Lengths) > t.WaveLimit
+	return trial, nil
 }

@@ -79,10 +79,11 @@ func (u *unit) startWave(a arrival, now int64) {
 	w.timing = timing{simd: s, group: u.starting, left: r.WaveLimit, slot: uint8(bits.TrailingZeros32(^s.slots))}
 	w.counters.reset()
 	if r.Cut != nil {
-		w.left = r.Cut(w.group.Number, int(a.index))
+		total := r.Cut(w.group.Number, int(a.index))
+		w.left, w.lateLeft = total/earlyShare, total-total/earlyShare
 	}
 	if r.Steady[0] <= a.group && a.group < r.Steady[1] {
-		w.tallyRow = int32(len(u.ops))
+		w.tallyRow = int32(int(Steady) * len(u.ops))
 	}
 	r.StartWave(&w.Wave, &w.group.Group, int(a.index), (u.room.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.slot), u.view)
 	w.HWID, w.XCCID = hardwareRegisters(u.generation, w.place()), uint32(u.room.place.Chiplet)

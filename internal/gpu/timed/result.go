@@ -6,12 +6,24 @@ import (
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
+// A Part is a set of the flags below. Extrapolation scales each part differently.
+type Part int
+
+const (
+	// Steady marks the workgroups of Config.Steady.
+	Steady Part = 1 << iota
+	// Late marks all but the first instructions of waves that are cut short.
+	Late
+	numParts = 4
+	// earlyShare divides a cut wave's instructions to give those that warm the caches.
+	earlyShare = 3
+)
+
 // Result is what a run measured.
 type Result struct {
 	Cycles int64
-	// Edge and Steady have an entry for each op: Steady for the workgroups of
-	// Config.Steady, and Edge for the rest.
-	Edge, Steady []Count
+	// Counts has an entry for each op, in each Part that the run tallied.
+	Counts [][]Count
 	// Generations holds the cycle at which each chipful of workgroups began to start.
 	Generations []int64
 	// Lifetimes is the sum of the cycles for which the waves lived.
@@ -54,6 +66,14 @@ func (c *Count) Total() (total float64) {
 	return total
 }
 
+// Executed returns the executions of all ops.
+func Executed(counts []Count) (total float64) {
+	for i := range counts {
+		total += counts[i].Executed
+	}
+	return total
+}
+
 // usage is how busy one unit was.
 type usage struct {
 	end, liveSince                           int64
@@ -62,8 +82,10 @@ type usage struct {
 }
 
 func (r *run) result() *Result {
-	ops := len(r.model.ops)
-	result := &Result{Edge: r.counts(0), Steady: r.counts(ops), Generations: r.dispatcher.generations}
+	result := &Result{Generations: r.dispatcher.generations}
+	for part := range r.parts() {
+		result.Counts = append(result.Counts, r.counts(part*len(r.model.ops)))
+	}
 	var code, constants, l1 truth.Traffic
 	var squared, addressCycles float64
 	c := &result.Counters
@@ -121,8 +143,11 @@ func (r *run) counts(firstRow int) []Count {
 
 func (r *run) pipeUtilisation(result *Result, simdCycles float64) map[string]float64 {
 	var valu, matrix, scalar float64
-	for i := range result.Edge {
-		o, executed := &r.model.ops[i], result.Edge[i].Executed+result.Steady[i].Executed
+	for i := range r.Ops {
+		o, executed := &r.model.ops[i], 0.0
+		for _, part := range result.Counts {
+			executed += part[i].Executed
+		}
 		switch o.Class {
 		case arbiter.Vector, arbiter.DualVector:
 			valu += executed * float64(o.valuCycles)

@@ -5,8 +5,7 @@ import "github.com/wavesim/wavesim/arbiter"
 const noBlame = -1
 
 // A tally counts wave-cycles exactly, as run lengths: a wave is charged once,
-// when it leaves an instruction. It has a row for each op, and then one more
-// for each op as run by the steady workgroups.
+// when it leaves an instruction. It has a row for each op in each Part.
 type tally struct {
 	rows   []row
 	blames [][]blame
@@ -24,8 +23,8 @@ type blame struct {
 	cycles int64
 }
 
-func newTally(ops int) *tally {
-	return &tally{rows: make([]row, 2*ops), blames: make([][]blame, 2*ops)}
+func newTally(rows int) *tally {
+	return &tally{rows: make([]row, rows), blames: make([][]blame, rows)}
 }
 
 // chargeIssue charges a wave's time at an instruction that issues now.

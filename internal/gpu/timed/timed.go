@@ -15,6 +15,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/parallel"
+	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // never is the time of what is not yet known, or will not happen.
@@ -35,7 +36,7 @@ type Config struct {
 	Chip      *chip.Chip
 	Memory    *memsys.System
 	Occupancy dispatch.Occupancy
-	Groups    dispatch.Selection
+	Groups    Selection
 	Pool      *parallel.Pool
 	// Clock is the device's cycle count at the start.
 	Clock int64
@@ -48,6 +49,14 @@ type Config struct {
 	Cut func(group int64, wave int) int64
 	// Steady is the part of Groups, from Steady[0] up to Steady[1], that is tallied apart.
 	Steady [2]int64
+	// Journal, if set, records what the run overwrites.
+	Journal *memory.Journal
+}
+
+// A Selection is the workgroups that a run covers, in the order they start.
+type Selection struct {
+	Count  int64
+	Number func(i int64) int64
 }
 
 // Lift removes limits that no chip parameter stands for.
@@ -58,6 +67,14 @@ type Lift struct {
 	Fetch bool
 	// Hits, if set, picks the loads that always hit in the nearest cache.
 	Hits func(*emu.Op) bool
+}
+
+// parts returns how many Parts the run can tally.
+func (c *Config) parts() int {
+	if c.Cut == nil && c.Steady[1] == 0 {
+		return 1
+	}
+	return numParts
 }
 
 type run struct {
@@ -75,7 +92,7 @@ type run struct {
 
 // A worker holds what one thread's units share.
 type worker struct {
-	temps emu.Temps
+	temps *emu.Temps
 	tally *tally
 }
 
@@ -85,8 +102,9 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	r.window = max(int64(min(config.Memory.Lookahead(), config.Chip.Dispatch.ReleaseLatency))/r.model.slot, 1) * r.model.slot
 	r.dispatcher = newDispatcher(r)
 	for i := range r.workers {
+		r.workers[i].temps = new(emu.Temps)
 		r.workers[i].temps.Record = true
-		r.workers[i].tally = newTally(len(r.model.ops))
+		r.workers[i].tally = newTally(len(r.model.ops) * config.parts())
 	}
 	for windows := 0; ; windows++ {
 		start := r.nextEvent()
@@ -172,7 +190,11 @@ func (r *run) exchange(start int64) error {
 
 func (r *run) commit() error {
 	for _, u := range r.synced {
-		u.view.Commit()
+		if r.Journal != nil {
+			r.Journal.Commit(u.view)
+		} else {
+			u.view.Commit()
+		}
 	}
 	if r.Progress != nil {
 		r.Progress(r.dispatcher.finished, r.Config.Groups.Count)

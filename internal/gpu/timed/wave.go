@@ -31,7 +31,8 @@ type timing struct {
 	// refused is the part of the competing in which the pipe refused the wave.
 	refused int64
 	// left counts down the instructions that the wave may still execute.
-	left int64
+	// Under a Cut, lateLeft more follow, which are tallied as Late.
+	left, lateLeft int64
 
 	bit      arbiter.Waves
 	line     uint32
@@ -64,7 +65,7 @@ func (w *wave) moveOn(now, since, earliest int64) {
 	}
 	o := &u.ops[w.Next().Index]
 	if w.left--; w.left < 0 {
-		o = u.stopWave(w)
+		o = u.runOut(w, o)
 	}
 	w.op, w.state, w.since, w.fetched, w.refused = o, waiting, since, since, 0
 	if earliest > since {
@@ -131,19 +132,24 @@ func (w *wave) wake(now int64) {
 // execute runs the wave's instruction on the emulator, and reports whether that went well.
 func (w *wave) execute() bool {
 	u := w.simd.unit
-	w.Temps = &u.worker.temps
+	w.Temps = u.worker.temps
 	if w.Step() != emu.Faulted {
 		return true
 	}
 	// A wave may compute nonsense once a sibling has been cut short.
-	if w.left = 0; u.fault == nil && !w.group.cut {
+	if w.left, w.lateLeft = 0, 0; u.fault == nil && !w.group.cut {
 		u.fault = u.run.FaultOf(&w.Wave)
 	}
 	return false
 }
 
-// stopWave returns the op that ends a wave which may execute no more.
-func (u *unit) stopWave(w *wave) *op {
+// runOut returns the op that a wave goes on with when its count of instructions has run out.
+func (u *unit) runOut(w *wave, next *op) *op {
+	if w.lateLeft > 0 {
+		w.left, w.lateLeft = w.lateLeft-1, 0
+		w.tallyRow += int32(int(Late) * len(u.ops))
+		return next
+	}
 	if u.run.Cut == nil && u.fault == nil {
 		u.fault = u.run.Runaway(&w.Wave)
 	}

@@ -1,0 +1,92 @@
+// Package gpu is a simulated device: it loads code objects, holds memory and
+// caches from launch to launch, runs launches, and records their samples.
+package gpu
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/memory"
+)
+
+// MaxThreads bounds Device.Threads.
+const MaxThreads = 1024
+
+// A Device is one GPU. It is not safe for concurrent use.
+type Device struct {
+	Chip  *chip.Chip
+	Space *memory.Space
+	// Threads is how many host threads a launch uses, or 0 for all cores.
+	// No result depends on it.
+	Threads int
+
+	// caches is keyed by the number of XCDs that are timed.
+	caches map[int]*memsys.System
+	// cycles counts the time of the timed launches, with their overhead.
+	cycles            int64
+	modules, launches uint64
+	// runtime holds the dispatch packet, the queue and the arguments of a launch.
+	runtime *memory.Region
+}
+
+// NewDevice returns a device with cold caches and nothing allocated.
+func NewDevice(c *chip.Chip) *Device {
+	return &Device{Chip: c, Space: memory.NewSpace(), caches: map[int]*memsys.System{}}
+}
+
+// Nanoseconds returns the simulated time since the device was made.
+func (d *Device) Nanoseconds() uint64 { return d.Chip.Nanoseconds(d.cycles) }
+
+func (d *Device) threads() int {
+	if d.Threads > 0 {
+		return min(d.Threads, MaxThreads)
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// DefaultChip returns the built-in chip for a code object.
+func DefaultChip(object *codeobj.Object) (*chip.Chip, error) {
+	if fitting := chipsFor(object, 1); len(fitting) > 0 {
+		return fitting[0], nil
+	}
+	return nil, fmt.Errorf("%s is built for %s, which no chip runs; compile it for gfx90a, gfx942, gfx950 or gfx1100",
+		object.Name, object.Processor.Name)
+}
+
+func chipsFor(object *codeobj.Object, most int) (fitting []*chip.Chip) {
+	for _, name := range chip.Names {
+		if c, err := chip.Load(name); err == nil && runs(c, object) {
+			if fitting = append(fitting, c); len(fitting) == most {
+				break
+			}
+		}
+	}
+	return fitting
+}
+
+func runs(c *chip.Chip, object *codeobj.Object) bool {
+	built, err := object.Processor.Target()
+	target, _ := isa.LookupTarget(c.Target) // a chip's target has been checked
+	return err == nil && built == target
+}
+
+// CheckTarget returns an error if the chip cannot run the code object.
+func CheckTarget(c *chip.Chip, object *codeobj.Object) error {
+	if runs(c, object) {
+		return nil
+	}
+	var names []string
+	for _, fitting := range chipsFor(object, len(chip.Names)) {
+		names = append(names, fitting.Name)
+	}
+	advice := "compile it for " + c.Target
+	if len(names) > 0 {
+		advice += ", or choose the chip " + strings.Join(names, " or ")
+	}
+	return fmt.Errorf("%s is built for %s, but %s is a %s; %s", object.Name, object.Processor.Name, c.Name, c.Target, advice)
+}

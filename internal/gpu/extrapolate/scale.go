@@ -1,0 +1,154 @@
+package extrapolate
+
+import (
+	"math"
+
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/gpu/functional"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+type trial = functional.Trial
+
+// stepError is the relative error of time that each kind of leaving out is
+// taken to add, beyond what the run's own scatter shows.
+const stepError = 0.02
+
+// Scale turns the result of the planned part into that of the whole launch,
+// which has a single Part, and says what it rests on.
+func (p *Plan) Scale(r *timed.Result) *truth.Extrapolation {
+	simulated := 0.0
+	for _, part := range r.Counts {
+		simulated += timed.Executed(part)
+	}
+	cycles, variance := p.addGenerations(r)
+	early, late := p.scaleGroups(r, 0), p.scaleGroups(r, timed.Late)
+	if p.dies > 1 {
+		variance += stepError * stepError
+	}
+	if p.Cuts() {
+		before := waveCycles(early) + waveCycles(late)
+		guessed := p.lengthen(early, late)
+		cycles *= waveCycles(early) / before
+		variance += stepError*stepError + guessed*guessed + p.surveyVariance()
+	}
+	share := simulated / timed.Executed(early)
+	scaleCounters(&r.Counters, 1/share)
+	r.Counts, r.Cycles, r.Lifetimes = [][]timed.Count{early}, int64(cycles), waveCycles(early)
+	return &truth.Extrapolation{Method: p.method(), SimulatedShare: share, TimeError: math.Sqrt(variance)}
+}
+
+// addGenerations adds the time of the generations that were left out, at the
+// mean of the steady ones, and returns the relative variance of that.
+func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
+	cycles = float64(r.Cycles)
+	if p.steady == p.between {
+		return cycles, 0
+	}
+	var lengths []float64
+	for i := int64(1); i <= p.steady; i++ {
+		lengths = append(lengths, float64(r.Generations[i+1]-r.Generations[i]))
+	}
+	mean, meanVariance := meanOf(lengths)
+	dropped := float64(p.between - p.steady)
+	cycles += dropped * mean
+	return cycles, stepError*stepError + meanVariance*dropped*dropped/(cycles*cycles)
+}
+
+// scaleGroups returns the early or the late counts of all workgroups.
+func (p *Plan) scaleGroups(r *timed.Result, when timed.Part) []timed.Count {
+	dies := float64(p.survey.groups) / float64(p.groups)
+	steady := dies * float64(max(p.between, 1)) / float64(max(p.steady, 1))
+	counts := make([]timed.Count, len(r.Counts[0]))
+	for i := range counts {
+		counts[i].Add(&r.Counts[when][i], dies)
+		counts[i].Add(&r.Counts[when|timed.Steady][i], steady)
+	}
+	return counts
+}
+
+// lengthen brings each op in counts up to the executions that the survey found,
+// at the cost it had once the caches were warm. An op that was never reached
+// costs the mean of its class. It returns the share of the cycles guessed so.
+func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
+	byClass := map[arbiter.Class]*timed.Count{}
+	for i := range counts {
+		class := p.d.Traits[i].Class
+		if byClass[class] == nil {
+			byClass[class] = new(timed.Count)
+		}
+		counts[i].Add(&late[i], 1)
+		byClass[class].Add(&timed.Count{Executed: late[i].Executed, Cycles: late[i].Cycles}, 1)
+	}
+	for i := range counts {
+		expected := p.survey.mean(func(t *trial) int64 { return t.Counts[i] }) * float64(p.survey.groups)
+		missing, known := expected-counts[i].Executed, counts[i]
+		switch class := byClass[p.d.Traits[i].Class]; {
+		case missing <= 0:
+		case late[i].Executed > 0:
+			counts[i].Add(&late[i], missing/late[i].Executed)
+		case known.Executed > 0:
+			counts[i] = timed.Count{}
+			counts[i].Add(&known, expected/known.Executed)
+		case class.Executed > 0:
+			counts[i].Add(class, missing/class.Executed)
+			guessed += counts[i].Total()
+		default:
+			counts[i] = p.unhindered(i, missing)
+			guessed += counts[i].Total()
+		}
+	}
+	return guessed / waveCycles(counts)
+}
+
+// unhindered returns the count of an op that always takes one slot.
+func (p *Plan) unhindered(op int, executions float64) timed.Count {
+	c, class := timed.Count{Executed: executions}, p.d.Traits[op].Class
+	if class.Issues() {
+		c.Cycles[0] = executions * float64(p.Chip.Issue.SlotCycles)
+	}
+	return c
+}
+
+// surveyVariance returns the relative variance of the survey's estimate.
+func (p *Plan) surveyVariance() float64 {
+	var sizes []float64
+	for _, t := range p.survey.trials {
+		sizes = append(sizes, float64(t.Instructions))
+	}
+	mean, variance := meanOf(sizes)
+	return variance / (mean * mean) * (1 - float64(len(sizes))/float64(p.survey.groups))
+}
+
+// meanOf returns a sample's mean, and the variance of that mean.
+func meanOf(values []float64) (mean, variance float64) {
+	n := float64(len(values))
+	for _, v := range values {
+		mean += v / n
+	}
+	for _, v := range values {
+		variance += (v - mean) * (v - mean) / (n * max(n-1, 1))
+	}
+	return mean, variance
+}
+
+func waveCycles(counts []timed.Count) (total float64) {
+	for i := range counts {
+		total += counts[i].Total()
+	}
+	return total
+}
+
+func scaleCounters(c *truth.Counters, by float64) {
+	scale := func(values ...*uint64) {
+		for _, n := range values {
+			*n = uint64(float64(*n) * by)
+		}
+	}
+	scale(&c.LDSCycles, &c.BankConflictCycles)
+	for level, t := range c.Memory {
+		scale(&t.Accesses, &t.Hits, &t.BytesRead, &t.BytesWritten)
+		c.Memory[level] = t
+	}
+}

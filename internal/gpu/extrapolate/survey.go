@@ -1,0 +1,98 @@
+// Package extrapolate times part of a launch that is too big to time whole,
+// and scales the result.
+//
+// A survey runs a few workgroups functionally to size the launch. A plan then
+// leaves out whole chipfuls of workgroups, all dies but one, and the later part
+// of each wave, in that order and only as far as the budget demands.
+package extrapolate
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/functional"
+)
+
+const (
+	// firstTrials are enough to see that a launch is small.
+	firstTrials = 3
+	maxTrials   = 64
+)
+
+// A Survey is what some workgroups do when each runs alone.
+type Survey struct {
+	groups int64
+	trials []functional.Trial // by number
+	// Dependent is set if workgroups wait for each other or share out work,
+	// so that none can be left out.
+	Dependent bool
+}
+
+// NewSurvey tries workgroups all over the grid. It stops early if the launch
+// is clearly within the budget, and returns a fault that a run might take long to reach.
+func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey, error) {
+	s := &Survey{groups: d.Groups()}
+	var spent, largest int64
+	for i := range min(s.groups, maxTrials) {
+		small := float64(largest)*float64(s.groups) < float64(budget)/2
+		if i >= firstTrials && small || spent > max(budget, DefaultBudget) {
+			break
+		}
+		trial, err := functional.Try(ctx, d, s.place(i))
+		switch {
+		case err != nil:
+			return nil, err
+		case trial.Runaway, trial.Fault != nil && !trial.Dependent && !small:
+			return nil, trial.Fault
+		case trial.Fault != nil || trial.Dependent:
+			return &Survey{Dependent: trial.Dependent}, nil
+		}
+		s.trials = append(s.trials, trial)
+		spent, largest = spent+trial.Instructions, max(largest, trial.Instructions)
+	}
+	slices.SortFunc(s.trials, func(a, b functional.Trial) int { return cmp.Compare(a.Number, b.Number) })
+	return s, nil
+}
+
+// place returns the i-th workgroup to try. Each prefix of the sequence is spread
+// over the grid, and the odd step keeps it from following one column.
+func (s *Survey) place(i int64) int64 {
+	if s.groups <= firstTrials {
+		return i
+	}
+	if s.groups <= maxTrials {
+		order := make([]int64, s.groups)
+		for n := range order {
+			order[n] = int64(n)
+		}
+		slices.SortFunc(order, func(a, b int64) int { return cmp.Compare(bits.Reverse8(uint8(a)), bits.Reverse8(uint8(b))) })
+		return order[i]
+	}
+	width := s.groups / maxTrials
+	stratum := int64(bits.Reverse8(uint8(i))>>2+maxTrials/2) % maxTrials
+	return int64(float64(stratum)/maxTrials*float64(s.groups)) + (i*7919+width/2)%width
+}
+
+// Instructions estimates the launch's wave-instructions. It is 0 if unknown.
+func (s *Survey) Instructions() float64 {
+	return s.mean(func(t *functional.Trial) int64 { return t.Instructions }) * float64(s.groups)
+}
+
+func (s *Survey) mean(of func(*functional.Trial) int64) (mean float64) {
+	for i := range s.trials {
+		mean += float64(of(&s.trials[i])) / float64(len(s.trials))
+	}
+	return mean
+}
+
+// nearest returns the trial that is closest to a workgroup.
+func (s *Survey) nearest(number int64) *functional.Trial {
+	i, _ := slices.BinarySearchFunc(s.trials, number, func(t functional.Trial, n int64) int { return cmp.Compare(t.Number, n) })
+	if i == len(s.trials) || i > 0 && number-s.trials[i-1].Number < s.trials[i].Number-number {
+		i--
+	}
+	return &s.trials[i]
+}

@@ -1,0 +1,202 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/functional"
+	"github.com/wavesim/wavesim/internal/gpu/parallel"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+const (
+	// MaxGroups bounds a grid.
+	MaxGroups = 1 << 40
+	// MaxScratchBytes bounds a work-item's private memory, as the hardware does.
+	MaxScratchBytes = 256 << 10
+	// dynamicStackBytes is the stack that a kernel with recursion or indirect calls gets.
+	dynamicStackBytes = 16 << 10
+	queueBytes        = 256
+)
+
+// Mode says how much of a launch is timed.
+type Mode uint8
+
+// The modes.
+const (
+	// Budgeted times a launch whole if it is within the budget, and otherwise extrapolates.
+	Budgeted Mode = iota
+	Exact
+	// Extrapolated times a small part of any launch that allows it.
+	Extrapolated
+	// Functional times nothing.
+	Functional
+)
+
+// Options say how to run a launch. The zero value is ready to use.
+type Options struct {
+	Mode Mode
+	// Budget and WaveLimit count wave-instructions. 0 is the default.
+	Budget, WaveLimit int64
+	// SkipResults lets extrapolation leave workgroups unexecuted.
+	SkipResults          bool
+	CheckWaits, CheckLDS bool
+	Trace                *dispatch.Trace
+	// Between, if set, runs between stretches, when memory may be used directly.
+	Between  func() error
+	Progress func(done, total int64)
+
+	// Recorder, if set, takes the launch's samples and truth.
+	Recorder *Recorder
+	Timeline *timed.Timeline
+	Lift     timed.Lift
+	// VGPRs and LDSBytes, unless 0, replace the kernel's own use when occupancy is worked out.
+	VGPRs, LDSBytes int
+}
+
+// A Launch is one run of a kernel.
+type Launch struct {
+	Module *Module
+	Kernel *codeobj.Kernel
+	codeobj.Launch
+	// Args holds the bytes of each explicit argument.
+	Args [][]byte
+	Options
+}
+
+// Launch runs a kernel. A *dispatch.Fault says that the kernel is wrong, or
+// uses an instruction that is refused.
+func (d *Device) Launch(ctx context.Context, l *Launch) (*truth.Dispatch, error) {
+	prepared, occupancy, err := d.prepare(l)
+	if err != nil {
+		return nil, err
+	}
+	pool := parallel.NewPool(d.threads())
+	defer pool.Close()
+	return d.run(ctx, &launching{Launch: l, dispatch: prepared, occupancy: occupancy, pool: pool})
+}
+
+// launching is a launch under way.
+type launching struct {
+	*Launch
+	dispatch  *dispatch.Dispatch
+	occupancy dispatch.Occupancy
+	pool      *parallel.Pool
+}
+
+func (d *Device) run(ctx context.Context, l *launching) (*truth.Dispatch, error) {
+	if l.Mode != Functional {
+		return d.runTimed(ctx, l)
+	}
+	executed, err := d.runFunctional(ctx, l, nil)
+	return &truth.Dispatch{
+		CodeObjectID: l.Module.ID,
+		Summary:      truth.Summary{Kernel: l.Kernel.FormattedName(), WaveInstructions: uint64(executed)},
+	}, err
+}
+
+func (d *Device) runFunctional(ctx context.Context, l *launching, skip func(int64) bool) (int64, error) {
+	resident := int64(d.Chip.Units() * l.occupancy.Groups)
+	return functional.Run(ctx, l.dispatch, functional.Config{Skip: skip, Resident: resident, Pool: l.pool})
+}
+
+// Check returns the error that Launch would give before it ran anything.
+func (d *Device) Check(l *Launch) error {
+	_, _, err := d.prepare(l)
+	return err
+}
+
+// DemandOf returns what a workgroup of a kernel takes from a compute unit.
+func DemandOf(k *codeobj.Kernel, items, ldsBytes int) dispatch.Demand {
+	descriptor := &k.Descriptor
+	return dispatch.Demand{
+		Items: items, WaveSize: descriptor.WaveSize(), VGPRs: descriptor.VGPRs(), SGPRs: descriptor.SGPRs(), LDSBytes: ldsBytes,
+	}
+}
+
+func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, error) {
+	if lanes.ErrSetting != nil {
+		return nil, dispatch.Occupancy{}, lanes.ErrSetting
+	}
+	k := l.Kernel
+	kernarg, err := k.Kernarg(l.Args, l.Launch)
+	if err != nil {
+		return nil, dispatch.Occupancy{}, err
+	}
+	demand := DemandOf(k, l.Block[0]*l.Block[1]*l.Block[2], cmp.Or(l.LDSBytes, kernarg.LDSBytes))
+	demand.VGPRs = cmp.Or(l.VGPRs, demand.VGPRs)
+	occupancy, err := dispatch.Fit(d.Chip, demand)
+	if err != nil {
+		return nil, occupancy, fmt.Errorf("%s: %w", k.FormattedName(), err)
+	}
+	code, err := l.Module.Compile(k)
+	if err != nil {
+		return nil, occupancy, err
+	}
+	prepared := &dispatch.Dispatch{
+		Code: code, Space: d.Space, Grid: l.Grid, Block: l.Block,
+		LDSBytes: kernarg.LDSBytes, ScratchBytes: k.Descriptor.ScratchBytes(),
+		SGPRs: k.Descriptor.InitialSGPRs(), VGPRs: k.Descriptor.InitialVGPRs(), Kernarg: kernarg.Bytes,
+		WaveLimit: cmp.Or(l.WaveLimit, dispatch.DefaultWaveLimit), CheckWaits: l.CheckWaits, CheckLDS: l.CheckLDS,
+		Trace: l.Trace, Between: l.Between, Progress: l.Progress,
+	}
+	if err := checkLimits(prepared); err != nil {
+		return nil, occupancy, fmt.Errorf("%s: %w", k.FormattedName(), err)
+	}
+	if k.Descriptor.DynamicStack() {
+		prepared.ScratchBytes += dynamicStackBytes
+	}
+	d.placeArguments(l, prepared)
+	prepared.Prepare()
+	return prepared, occupancy, nil
+}
+
+func checkLimits(d *dispatch.Dispatch) error {
+	if float64(d.Grid[0])*float64(d.Grid[1])*float64(d.Grid[2]) > MaxGroups {
+		return fmt.Errorf("the grid has more than the limit of %d workgroups", int64(MaxGroups))
+	}
+	if d.ScratchBytes > MaxScratchBytes {
+		return fmt.Errorf("each work-item needs %d bytes of scratch, more than the limit of %d", d.ScratchBytes, MaxScratchBytes)
+	}
+	waves := (d.Block[0]*d.Block[1]*d.Block[2] + d.Arch.Lanes() - 1) / d.Arch.Lanes()
+	if t := d.Trace; t != nil && (t.Group < 0 || t.Group >= d.Groups() || t.Wave < 0 || t.Wave >= waves) {
+		return fmt.Errorf("there is no wave %d of workgroup %d to trace: the launch has %d workgroups of %d waves",
+			t.Wave, t.Group, d.Groups(), waves)
+	}
+	return nil
+}
+
+// placeArguments writes the dispatch packet, a queue and the arguments to device memory.
+func (d *Device) placeArguments(l *Launch, prepared *dispatch.Dispatch) {
+	const kernargAt = queueBytes + 4*codeobj.PacketSize
+	if d.runtime == nil {
+		d.runtime = d.Space.Map("the kernel's arguments", nil)
+	}
+	base := d.runtime.Base
+	packet := l.DispatchPacket(codeobj.Packet{
+		ScratchBytes: prepared.ScratchBytes, LDSBytes: prepared.LDSBytes,
+		Descriptor: l.Module.Base + l.Kernel.DescriptorAddress, Kernarg: base + kernargAt,
+	})
+	d.runtime.Data = append(make([]byte, kernargAt), prepared.Kernarg...)
+	copy(d.runtime.Data[queueBytes:], packet[:])
+	writeApertures(d.runtime.Data)
+	d.launches++
+	prepared.Pointers = map[codeobj.SGPRKind]uint64{
+		codeobj.SGPRQueuePtr: base, codeobj.SGPRDispatchPtr: base + queueBytes,
+		codeobj.SGPRKernargPtr: base + kernargAt, codeobj.SGPRDispatchID: d.launches,
+	}
+}
+
+// writeApertures fills the two fields of amd_queue_t that old code objects read.
+func writeApertures(queue []byte) {
+	const groupApertureHi, privateApertureHi = 0x40, 0x44
+	binary.LittleEndian.PutUint32(queue[groupApertureHi:], uint32(memory.SharedAperture>>32))
+	binary.LittleEndian.PutUint32(queue[privateApertureHi:], uint32(memory.PrivateAperture>>32))
+}

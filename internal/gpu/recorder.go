@@ -1,0 +1,207 @@
+package gpu
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/sampler"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+const (
+	// A chosen interval gives up to one sample for so many timed instructions,
+	// within these bounds, which keeps writing them a small part of the run.
+	instructionsPerSample    = 400
+	fewestWanted, mostWanted = 2000, 40_000
+
+	// epochNS is the timestamp of the device's cycle 0.
+	epochNS = 1_000_000_000
+	agentID = 1
+)
+
+// A Recorder makes one capture of the launches that are given it.
+type Recorder struct {
+	Capture *record.Capture
+	Truth   *truth.File
+	// To takes the samples. It can be set once Capture is known.
+	To []record.Writer
+	// Samples counts what has been written.
+	Samples uint64
+
+	device       *Device
+	sampling     Sampling
+	kernels      map[*codeobj.Kernel]uint64
+	instructions map[record.PC]int32
+	batch        []record.Sample
+}
+
+// NewRecorder starts a capture of the device.
+func (d *Device) NewRecorder(s Sampling) (*Recorder, error) {
+	c := d.Chip
+	agent := record.Agent{
+		ID: agentID, Node: 1, Target: c.Target, Product: c.Product, Chiplets: uint32(c.XCDs),
+		ShaderEngines: uint32(c.XCDs * c.ShaderEngines), ShaderArraysPerEngine: 1, CUs: uint32(c.ComputeUnits),
+		SIMDsPerCU: uint32(c.Unit.SIMDs / c.Unit.CUs), WavesPerSIMD: uint32(c.Unit.WaveSlots), WaveSize: uint32(c.Unit.Lanes),
+		LDSKiB: uint32(c.LDS.WorkgroupBytes >> 10), ClockMHz: uint32(c.ClockMHz),
+	}
+	if c.Unit.CUs > 1 {
+		agent.SIMDsPerCU = uint32(c.Unit.SIMDs) // a sample's SIMD counts within the WGP
+	}
+	return &Recorder{
+		Capture: &record.Capture{Method: s.Method, Fields: s.Method.Fields(), Simulated: true, Agents: []record.Agent{agent}},
+		Truth:   &truth.File{Version: truth.Version, Chip: c.Name},
+		device:  d, sampling: s, kernels: map[*codeobj.Kernel]uint64{}, instructions: map[record.PC]int32{},
+	}, s.Check()
+}
+
+// A recording is the part of a capture that one launch makes.
+type recording struct {
+	*Recorder
+	launch   *launching
+	id       uint64
+	sampling timed.Sampling
+	schedule sampler.Schedule
+	// interval is that of the schedule at level 0.
+	interval uint64
+	// held are the samples so far, while the interval is still being chosen.
+	held []timed.Sample
+	// indices holds each op's place in the capture's instructions, plus one.
+	indices       []int32
+	written, last uint64
+}
+
+func (r *Recorder) start(l *launching) *recording {
+	rec := &recording{Recorder: r, launch: l, id: uint64(len(r.Capture.Dispatches) + 1), indices: make([]int32, len(l.dispatch.Ops))}
+	rec.schedule, rec.interval = r.sampling.schedule(r.device.Chip, rec.id)
+	rec.sampling = timed.Sampling{Schedule: &rec.schedule, Method: r.sampling.Method, Deliver: rec.write}
+	if r.sampling.Interval == 0 {
+		rec.sampling.Deliver = rec.hold
+	}
+	dim := func(sizes [3]int) record.Dim3 {
+		return record.Dim3{X: uint32(sizes[0]), Y: uint32(sizes[1]), Z: uint32(sizes[2])}
+	}
+	start := epochNS + r.device.Nanoseconds()
+	r.Capture.Dispatches = append(r.Capture.Dispatches, record.Dispatch{
+		ID: rec.id, CorrelationID: rec.id, KernelID: r.kernelID(l.Module, l.Kernel), AgentID: agentID, QueueID: 1, ThreadID: 1,
+		Start: start, End: start, LDSBytes: uint32(l.dispatch.LDSBytes), ScratchBytes: uint32(l.Kernel.Descriptor.ScratchBytes()),
+		WorkgroupSize: dim(l.Block), GridSize: dim([3]int{l.Grid[0] * l.Block[0], l.Grid[1] * l.Block[1], l.Grid[2] * l.Block[2]}),
+	})
+	return rec
+}
+
+func (r *Recorder) kernelID(m *Module, k *codeobj.Kernel) uint64 {
+	if id, ok := r.kernels[k]; ok {
+		return id
+	}
+	c, descriptor := r.Capture, &k.Descriptor
+	if !slices.ContainsFunc(c.CodeObjects, func(o record.CodeObject) bool { return o.ID == m.ID }) {
+		c.CodeObjects = append(c.CodeObjects, record.CodeObject{ID: m.ID, AgentID: agentID, URI: m.URI, LoadBase: m.Base, LoadSize: m.ImageSize})
+	}
+	r.kernels[k] = uint64(len(c.Kernels) + 1)
+	c.Kernels = append(c.Kernels, record.Kernel{
+		ID: r.kernels[k], CodeObjectID: m.ID, Symbol: k.Name, Name: k.FormattedName(),
+		Descriptor: m.Base + k.DescriptorAddress, Entry: m.Base + k.Entry,
+		KernargBytes: uint32(k.KernargSize), KernargAlign: uint32(k.KernargAlign),
+		LDSBytes: uint32(descriptor.LDSBytes()), ScratchBytes: uint32(descriptor.ScratchBytes()),
+		SGPRs: uint32(descriptor.SGPRs()), VGPRs: uint32(descriptor.ArchVGPRs()), AccumVGPRs: uint32(descriptor.AccumVGPRs()),
+	})
+	return r.kernels[k]
+}
+
+func (r *recording) dispatch() *record.Dispatch { return &r.Capture.Dispatches[r.id-1] }
+
+func (r *recording) hold(samples []timed.Sample) error {
+	r.held = append(r.held, samples...)
+	if len(r.held) > mostWanted {
+		r.thin(mostWanted)
+	}
+	return nil
+}
+
+// thin doubles the interval until few enough samples are left.
+func (r *recording) thin(wanted int) {
+	for {
+		r.held = slices.DeleteFunc(r.held, func(s timed.Sample) bool { return uint(s.Depth) < r.schedule.Level })
+		if len(r.held) <= wanted || r.interval<<r.schedule.Level >= longestInterval {
+			return
+		}
+		r.schedule.Level++
+	}
+}
+
+func (r *recording) write(samples []timed.Sample) error {
+	limit := cmp.Or(r.Recorder.sampling.Limit, DefaultSampleLimit)
+	if r.Samples += uint64(len(samples)); r.Samples > limit {
+		return fmt.Errorf("more than the limit of %d samples; choose a longer --pc-sampling-interval, or raise --sample-limit", limit)
+	}
+	r.written += uint64(len(samples))
+	for i := range samples {
+		if r.batch = append(r.batch, r.complete(&samples[i])); len(r.batch) == batchSamples {
+			if err := r.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+const batchSamples = 4096
+
+func (r *recording) complete(sample *timed.Sample) record.Sample {
+	s, m := sample.Sample, r.launch.Module
+	op := &r.launch.dispatch.Ops[s.Instruction]
+	s.DispatchID, s.CorrelationID = r.id, r.id
+	s.Timestamp = r.dispatch().Start + r.device.Chip.Nanoseconds(int64(s.Timestamp))
+	s.PC = record.PC{CodeObject: m.ID, Offset: op.Addr - m.Base}
+	r.last = max(r.last, s.Timestamp)
+	if r.indices[op.Index] == 0 {
+		index, known := r.instructions[s.PC]
+		if !known {
+			instruction := record.Instruction{Text: ".long", Comment: m.Comment(s.PC.Offset)}
+			if op.Inst != nil {
+				instruction.Text = op.Inst.String()
+			}
+			index = int32(len(r.Capture.Instructions))
+			r.instructions[s.PC], r.Capture.Instructions = index, append(r.Capture.Instructions, instruction)
+		}
+		r.indices[op.Index] = index + 1
+	}
+	s.Instruction = r.indices[op.Index] - 1
+	return s
+}
+
+func (r *recording) flush() error {
+	batch := r.batch
+	r.batch = r.batch[:0]
+	// The dispatch has lasted at least as long as its samples show.
+	r.dispatch().End = max(r.dispatch().End, r.last)
+	for _, w := range r.To {
+		if err := w.Write(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *recording) finish(exact *truth.Dispatch, timedInstructions uint64) error {
+	r.dispatch().End = r.dispatch().Start + exact.TimeNS
+	if r.Recorder.sampling.Interval == 0 {
+		r.thin(int(min(max(timedInstructions/instructionsPerSample, fewestWanted), mostWanted)))
+		if err := r.write(r.held); err != nil {
+			return err
+		}
+	}
+	exact.ID, exact.Samples, exact.Interval = r.id, r.written, r.interval<<r.schedule.Level
+	r.Truth.Dispatches = append(r.Truth.Dispatches, *exact)
+	return r.flush()
+}
+
+// abandon drops the samples that a failed launch has not yet written.
+func (r *recording) abandon() {
+	r.Samples -= uint64(len(r.batch))
+	r.batch = r.batch[:0]
+}

@@ -1,0 +1,60 @@
+package gpu
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/sampler"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// The intervals that stochastic sampling hardware accepts, in cycles.
+const (
+	shortestInterval = 256
+	longestInterval  = 1 << 31
+)
+
+// DefaultSampleLimit bounds the samples of one capture.
+const DefaultSampleLimit = 200_000_000
+
+// Sampling says how a launch is sampled. The zero value is stochastic
+// sampling at an interval chosen from the launch.
+type Sampling struct {
+	Method record.Method
+	// Interval is in cycles, or under host trap in microseconds.
+	Interval  uint64
+	EveryWave bool
+	Seed      uint64
+	// Limit bounds the samples. 0 is DefaultSampleLimit.
+	Limit uint64
+}
+
+// Check returns an error for an interval that rocprofv3 would refuse.
+func (s Sampling) Check() error {
+	n := s.Interval
+	if s.Method == record.Stochastic && n != 0 && (bits.OnesCount64(n) != 1 || n < shortestInterval || n > longestInterval) {
+		return fmt.Errorf("the stochastic sampling interval must be a power of two from %d to %d cycles; %d given",
+			shortestInterval, uint64(longestInterval), n)
+	}
+	return nil
+}
+
+// schedule returns the ticks of a launch, and their interval at level 0.
+func (s Sampling) schedule(c *chip.Chip, dispatchID uint64) (schedule sampler.Schedule, base uint64) {
+	schedule = sampler.Schedule{
+		Seed: s.Seed + dispatchID<<32, EveryWave: s.EveryWave,
+		PicksPerInterval: c.Sampling.PicksPerInterval, Slots: c.SlotsPerUnit(),
+	}
+	base, unit := uint64(shortestInterval), 1.0
+	if s.Method == record.HostTrap {
+		base, unit = 1, float64(c.ClockMHz)
+	}
+	if s.Interval != 0 {
+		// Asking for the interval that would have been chosen gives the same samples.
+		schedule.Level = uint(bits.TrailingZeros64(s.Interval / base))
+		base = s.Interval >> schedule.Level
+	}
+	schedule.BaseCycles = float64(base) * unit
+	return schedule, base
+}

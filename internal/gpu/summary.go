@@ -1,0 +1,83 @@
+package gpu
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// summarise turns a run's counts into the launch's truth.
+func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *truth.Extrapolation) *truth.Dispatch {
+	out := &truth.Dispatch{CodeObjectID: l.Module.ID, Summary: truth.Summary{
+		Kernel: l.Kernel.FormattedName(), Cycles: uint64(result.Cycles), TimeNS: d.Chip.Nanoseconds(result.Cycles),
+		Extrapolated: extrapolation != nil, Extrapolation: extrapolation,
+		WaveCycles: truth.WaveCycles{}, Counters: result.Counters,
+	}}
+	approximated := map[string][]string{}
+	for i := range result.Counts[0] {
+		op, count := &l.dispatch.Ops[i], &result.Counts[0][i]
+		if op.Inst == nil || count.Executed == 0 {
+			continue
+		}
+		instruction := l.instructionTruth(i, count)
+		for reason, cycles := range instruction.WaveCycles {
+			out.WaveCycles[reason] += cycles
+		}
+		out.WaveInstructions += instruction.Executed
+		out.Instructions = append(out.Instructions, instruction)
+		if why, name := op.Approximation, op.Inst.Op.Name; why != "" && !slices.Contains(approximated[why], name) {
+			approximated[why] = append(approximated[why], name)
+		}
+	}
+	for why, names := range approximated {
+		out.Notes = append(out.Notes, fmt.Sprintf("Approximate results from %s: %s.", strings.Join(names, ", "), why))
+	}
+	slices.Sort(out.Notes)
+	out.Notes = append(d.chipNotes(), out.Notes...)
+	if extrapolation != nil && l.SkipResults {
+		out.Notes = append(out.Notes, "Samples come from the timed part alone. The work that was left out was not checked for faults.")
+	}
+	return out
+}
+
+func (l *launching) instructionTruth(index int, count *timed.Count) truth.Instruction {
+	ops, base := l.dispatch.Ops, l.Module.Base
+	offset := ops[index].Addr - base
+	out := truth.Instruction{
+		Offset: offset, Text: ops[index].Inst.String(), Comment: l.Module.Comment(offset),
+		Executed: uint64(math.Round(count.Executed)), WaveCycles: truth.WaveCycles{},
+	}
+	for reason, cycles := range count.Cycles {
+		name := record.StallReason(reason).String()
+		if record.StallReason(reason) == record.ReasonNone {
+			name = truth.Issued
+		}
+		if cycles >= 0.5 {
+			out.WaveCycles[name] = uint64(math.Round(cycles))
+		}
+	}
+	for op, cycles := range count.Blames {
+		out.Waits = append(out.Waits, truth.Wait{Offset: ops[op].Addr - base, Cycles: uint64(cycles)})
+	}
+	slices.SortFunc(out.Waits, func(a, b truth.Wait) int {
+		return cmp.Or(cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(a.Offset, b.Offset))
+	})
+	return out
+}
+
+// chipNotes says how far the chip's timing can be trusted.
+func (d *Device) chipNotes() (notes []string) {
+	if d.Chip.Trust != "" {
+		notes = append(notes, d.Chip.Trust)
+	}
+	if len(d.Chip.Overrides) > 0 {
+		notes = append(notes, fmt.Sprintf("The chip is %s with %s.", d.Chip.Name, strings.Join(d.Chip.Overrides, ", ")))
+	}
+	return notes
+}

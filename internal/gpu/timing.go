@@ -1,0 +1,122 @@
+package gpu
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// forcedShare divides a launch to give the budget of the Extrapolated mode.
+const forcedShare = 8
+
+func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, error) {
+	plan, notes, err := d.plan(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	config := timed.Config{
+		Chip: d.Chip, Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles, Timeline: l.Timeline, Lift: l.Lift,
+		Groups: timed.Selection{Count: l.dispatch.Groups(), Number: func(i int64) int64 { return i }},
+	}
+	if plan != nil {
+		if plan.Apply(&config); plan.Cuts() && !l.SkipResults {
+			config.Journal = new(memory.Journal)
+		}
+	}
+	config.Memory = d.cachesFor(config.Chip, l)
+	var recording *recording
+	if l.Recorder != nil {
+		recording = l.Recorder.start(l)
+		config.Sampling = &recording.sampling
+		defer recording.abandon()
+	}
+	result, err := timed.Run(ctx, l.dispatch, config)
+	if err != nil {
+		return nil, err
+	}
+	timedInstructions := 0.0
+	for _, part := range result.Counts {
+		timedInstructions += timed.Executed(part)
+	}
+	var extrapolation *truth.Extrapolation
+	if plan != nil {
+		extrapolation = plan.Scale(result)
+		d.forgetIfOverrun(config.Chip, &result.Counters)
+		if err := d.completeResults(ctx, l, plan, config.Journal); err != nil {
+			return nil, err
+		}
+	}
+	dispatch := d.summarise(l, result, extrapolation)
+	dispatch.Notes = append(dispatch.Notes, notes...)
+	d.cycles += result.Cycles + int64(d.Chip.LaunchOverheadNS)*int64(d.Chip.ClockMHz)/1000
+	if recording != nil {
+		err = recording.finish(dispatch, uint64(timedInstructions))
+	}
+	return dispatch, err
+}
+
+// plan returns the part of the launch to time, or nil for all of it.
+func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan, notes []string, err error) {
+	budget := cmp.Or(l.Budget, extrapolate.DefaultBudget)
+	surveyBudget := budget
+	if l.Mode == Extrapolated {
+		surveyBudget = 0
+	}
+	// An exact run is surveyed too: that finds a runaway loop in seconds.
+	survey, err := extrapolate.NewSurvey(ctx, l.dispatch, surveyBudget)
+	if err != nil || l.Mode == Exact {
+		return nil, nil, err
+	}
+	if l.Mode == Extrapolated {
+		budget = min(budget, int64(survey.Instructions()/forcedShare))
+	}
+	plan = survey.Plan(l.dispatch, d.Chip, l.occupancy, max(budget, 1))
+	switch {
+	case l.Mode != Extrapolated || plan != nil:
+	case survey.Dependent:
+		notes = append(notes, "The launch was timed whole: its workgroups depend on each other, so none can be left out.")
+	default:
+		notes = append(notes, "The launch was timed whole: it is too small to leave anything out.")
+	}
+	return plan, notes, nil
+}
+
+func (d *Device) cachesFor(c *chip.Chip, l *launching) *memsys.System {
+	if d.caches[c.XCDs] == nil {
+		d.caches[c.XCDs] = memsys.New(c)
+	}
+	caches, ops := d.caches[c.XCDs], l.dispatch.Ops
+	caches.Preload(ops[0].Addr, ops[len(ops)-1].Addr-ops[0].Addr)
+	caches.Preload(d.runtime.Base, uint64(len(d.runtime.Data)))
+	return caches
+}
+
+// forgetIfOverrun empties the caches if the whole launch would have overrun
+// them. The part that was timed may fit, and must not make the next launch look warm.
+func (d *Device) forgetIfOverrun(timedChip *chip.Chip, whole *truth.Counters) {
+	last, capacity := whole.Memory["l2"], d.Chip.L2.Bytes*d.Chip.XCDs
+	if d.Chip.InfinityCache.Bytes > 0 {
+		last, capacity = whole.Memory["infinity_cache"], d.Chip.InfinityCache.Bytes
+	}
+	if (last.Accesses-last.Hits)*uint64(d.Chip.L2.LineBytes) > uint64(capacity) {
+		delete(d.caches, timedChip.XCDs)
+	}
+}
+
+// completeResults runs what an extrapolated launch left out, unless nobody needs it.
+func (d *Device) completeResults(ctx context.Context, l *launching, plan *extrapolate.Plan, journal *memory.Journal) error {
+	if l.SkipResults {
+		return nil
+	}
+	if journal != nil {
+		journal.Undo()
+	}
+	_, err := d.runFunctional(ctx, l, plan.Ran())
+	return err
+}

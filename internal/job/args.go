@@ -1,0 +1,49 @@
+package job
+
+import (
+	"github.com/wavesim/wavesim/fixtures"
+	"github.com/wavesim/wavesim/internal/argspec"
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/kernelfile"
+)
+
+// ArgsOf returns the arguments that specs describe. The seed fills random buffers.
+func ArgsOf(specs []*argspec.Arg, seed uint64) []Arg {
+	args := make([]Arg, len(specs))
+	for i, spec := range specs {
+		args[i].Value = spec.Bytes
+		if spec.Kind == argspec.Buffer {
+			args[i] = Arg{Size: spec.Size(), Fill: func(buffer []byte) error { return spec.Fill(buffer, seed, i) }}
+		}
+	}
+	return args
+}
+
+// BufferOf returns a buffer argument that starts as a copy of data.
+func BufferOf(data []byte) Arg {
+	return Arg{Size: int64(len(data)), Fill: func(buffer []byte) error {
+		copy(buffer, data)
+		return nil
+	}}
+}
+
+// OfFixture returns the job of one of a fixture's launches.
+func OfFixture(f fixtures.Fixture, launch fixtures.Launch, c *chip.Chip) (*Job, error) {
+	object, err := f.Object(c.Target)
+	if err != nil {
+		return nil, err
+	}
+	file, err := kernelfile.Read(f.Name+".hsaco", object, c.Target)
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{File: file, Chip: c, Grid: launch.Grid, Block: launch.Block, LDS: launch.LDS}
+	for _, arg := range launch.Args {
+		if arg.Buffer {
+			j.Args = append(j.Args, BufferOf(arg.Data))
+		} else {
+			j.Args = append(j.Args, Arg{Value: arg.Data})
+		}
+	}
+	return j, nil
+}

@@ -1,0 +1,143 @@
+package job
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/sampler/capture"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+const (
+	// SummarySuffix follows the output prefix in a summary's name.
+	SummarySuffix = "_summary.json"
+	// SummaryVersion is the version of the summary's format.
+	SummaryVersion = 1
+)
+
+// Files are the outputs of one run. None appears before Close.
+type Files struct {
+	prefix  string
+	samples *capture.Writer // nil for a functional run
+	pending []pendingFile
+}
+
+type pendingFile struct {
+	*output.File
+	path string
+}
+
+// CreateFiles starts a run's outputs. The capture is nil for a functional run.
+func CreateFiles(dir, prefix string, formats []capture.Format, c *record.Capture) (*Files, error) {
+	f := &Files{prefix: filepath.Join(dir, prefix)}
+	if c == nil {
+		if err := os.MkdirAll(filepath.Dir(f.prefix), 0o777); err != nil {
+			return nil, fmt.Errorf("cannot make the output directory: %w", err)
+		}
+		return f, nil
+	}
+	var err error
+	f.samples, err = capture.Create(dir, prefix, formats, c)
+	return f, err
+}
+
+// Write adds samples.
+func (f *Files) Write(batch []record.Sample) error { return f.samples.Write(batch) }
+
+// Reserve starts a further file, so that a path that cannot be written is found before the run.
+func (f *Files) Reserve(path string) (io.Writer, error) {
+	file, err := output.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	f.pending = append(f.pending, pendingFile{file, path})
+	return file, nil
+}
+
+// Close writes the summary, and the truth unless the run was functional. It
+// makes all the files appear, the summary last, and returns their paths.
+func (f *Files) Close(exact *truth.File) (paths []string, err error) {
+	defer f.Abort()
+	if f.samples != nil {
+		if err := f.add(f.prefix+truth.Suffix, exact.Write); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.add(f.prefix+SummarySuffix, func(w io.Writer) error { return writeSummary(w, exact) }); err != nil {
+		return nil, err
+	}
+	for _, file := range f.pending {
+		if err := file.Flush(); err != nil {
+			return nil, file.Commit() // which fails alike, and names the file
+		}
+	}
+	if f.samples != nil {
+		if paths, err = f.samples.Close(); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range f.pending {
+		if err := file.Commit(); err != nil {
+			return nil, err
+		}
+		paths = append(paths, file.path)
+	}
+	return paths, nil
+}
+
+func (f *Files) add(path string, write func(io.Writer) error) error {
+	w, err := f.Reserve(path)
+	if err != nil {
+		return err
+	}
+	err = write(w)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
+	}
+	return err
+}
+
+// Abort drops all that was written. After Close it does nothing, so it can be deferred.
+func (f *Files) Abort() {
+	if f.samples != nil {
+		f.samples.Abort()
+	}
+	for _, file := range f.pending {
+		file.Discard()
+	}
+}
+
+type summaryFile struct {
+	Version    int               `json:"version"`
+	Chip       string            `json:"chip"`
+	Dispatches []json.RawMessage `json:"dispatches"`
+}
+
+type functionalSummary struct {
+	Kernel           string `json:"kernel"`
+	WaveInstructions uint64 `json:"wave_instructions"`
+}
+
+func writeSummary(w io.Writer, exact *truth.File) error {
+	file := summaryFile{Version: SummaryVersion, Chip: exact.Chip, Dispatches: []json.RawMessage{}}
+	for _, d := range exact.Dispatches {
+		entry, err := json.Marshal(d.Summary)
+		if d.WaveCycles == nil {
+			entry, err = json.Marshal(functionalSummary{d.Kernel, d.WaveInstructions})
+		}
+		if err != nil {
+			return err
+		}
+		file.Dispatches = append(file.Dispatches, entry)
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(file)
+}
