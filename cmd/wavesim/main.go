@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(demoCommand(), runCommand(), infoCommand(), chipsCommand())
 	root.AddCommand(
 		validateCommand(),
 		rulesCommand(),

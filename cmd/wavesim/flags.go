@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
+	"github.com/wavesim/wavesim/sampler/capture"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// chipFlags choose the chip.
+type chipFlags struct {
+	chip      string
+	overrides []string
+}
+
+func (f *chipFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.chip, "chip", "", "`NAME` ("+strings.Join(chip.Names, ", ")+") or chip file; default: one that fits the code")
+	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a chip parameter: `KEY=VALUE`, such as dram.latency=400")
+}
+
+// simulationFlags say how launches are run.
+type simulationFlags struct {
+	functional, exact, extrapolate, check bool
+	budget, waveLimit                     int64
+	threads                               int
+}
+
+func (f *simulationFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.functional, "functional", false, "results only: no timing, no samples")
+	flags.BoolVar(&f.exact, "exact", false, "time every workgroup, however long it takes")
+	flags.BoolVar(&f.extrapolate, "extrapolate", false, "time a small part and scale it, even within the budget")
+	flags.Int64Var(&f.budget, "budget", extrapolate.DefaultBudget, "extrapolate a launch of more than `N` wave-instructions")
+	flags.Int64Var(&f.waveLimit, "wave-limit", dispatch.DefaultWaveLimit, "take a wave for a runaway loop after `N` instructions")
+	flags.BoolVar(&f.check, "check", false, "report missing waits, LDS races and reads of unwritten LDS")
+	flags.IntVar(&f.threads, "threads", 0, "use `N` host threads; the output is the same (default all cores)")
+	cmd.MarkFlagsMutuallyExclusive("exact", "extrapolate")
+	cmd.MarkFlagsMutuallyExclusive("functional", "extrapolate")
+}
+
+func (f *simulationFlags) apply(o *gpu.Options) error {
+	if f.budget < 1 || f.waveLimit < 1 || f.threads < 0 {
+		return fmt.Errorf("--budget, --wave-limit and --threads must be positive; %d, %d and %d given", f.budget, f.waveLimit, f.threads)
+	}
+	o.Budget, o.WaveLimit = f.budget, f.waveLimit
+	o.CheckWaits, o.CheckLDS = o.CheckWaits || f.check, f.check
+	switch {
+	case f.functional:
+		o.Mode = gpu.Functional
+	case f.exact:
+		o.Mode = gpu.Exact
+	case f.extrapolate:
+		o.Mode = gpu.Extrapolated
+	}
+	return nil
+}
+
+// samplingFlags are rocprofv3's, and those that only a simulator can have.
+type samplingFlags struct {
+	cmd          *cobra.Command
+	method, unit string
+	gpu.Sampling
+}
+
+func (f *samplingFlags) addTo(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
+	flags.StringVar(&f.method, "pc-sampling-method", "", "`METHOD`: stochastic (default) or host_trap")
+	flags.StringVar(&f.unit, "pc-sampling-unit", "", "`UNIT`: cycles for stochastic, time (microseconds) for host_trap")
+	flags.Uint64Var(&f.Interval, "pc-sampling-interval", 0, "sample every `N` units (default: chosen from the launch)")
+	flags.BoolVar(&f.EveryWave, "every-wave", false, "at each tick sample every resident wave, which hardware cannot")
+	flags.Uint64Var(&f.Seed, "seed", 0, "seed `N` of the sampling and of random buffers")
+	flags.Uint64Var(&f.Limit, "sample-limit", gpu.DefaultSampleLimit, "refuse to write more than `N` samples")
+}
+
+func (f *samplingFlags) sampling() (gpu.Sampling, error) {
+	s, implied := f.Sampling, record.Stochastic
+	if strings.EqualFold(f.unit, "time") {
+		implied = record.HostTrap
+	}
+	var err error
+	if s.Method, err = record.ParseMethod(strings.ToLower(cmp.Or(f.method, implied.String()))); err != nil {
+		return s, err
+	}
+	unit := map[record.Method]string{record.Stochastic: "cycles", record.HostTrap: "time"}[s.Method]
+	if f.unit != "" && !strings.EqualFold(f.unit, unit) {
+		return s, fmt.Errorf("%v sampling takes --pc-sampling-unit %s; %s given", s.Method, unit, f.unit)
+	}
+	if s.Interval == 0 && f.cmd.Flags().Changed("pc-sampling-interval") {
+		return s, errors.New("--pc-sampling-interval must be above 0")
+	}
+	return s, s.Check()
+}
+
+// outputFlags say where a capture goes.
+type outputFlags struct {
+	formatNames []string
+	dir, prefix string
+}
+
+func (f *outputFlags) addTo(cmd *cobra.Command, dir, prefix string) {
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&f.formatNames, "output-format", "f", []string{"csv", "json"}, "`FORMATS`: any of csv, json, parquet and arrow")
+	flags.StringVarP(&f.dir, "output-directory", "d", dir, "write the files in `DIR`")
+	flags.StringVarP(&f.prefix, "output-file", "o", "", "start their names with `PREFIX` (default: "+prefix+")")
+}
+
+func (f *outputFlags) formats() ([]capture.Format, error) { return capture.ParseFormats(f.formatNames) }
+
+// sizes is a flag of the form X[,Y[,Z]].
+type sizes [3]int
+
+func (s *sizes) Type() string { return "X[,Y[,Z]]" }
+
+func (s *sizes) String() string {
+	if *s == (sizes{}) {
+		return ""
+	}
+	return fmt.Sprintf("%d,%d,%d", s[0], s[1], s[2])
+}
+
+func (s *sizes) Set(text string) error {
+	parts := strings.Split(text, ",")
+	*s = sizes{1, 1, 1}
+	for i, part := range parts {
+		n, err := strconv.Atoi(strings.TrimSpace(part))
+		if err != nil || n < 1 || len(parts) > len(s) {
+			return errors.New("give one to three positive whole numbers, such as 16,16")
+		}
+		s[i] = n
+	}
+	return nil
+}

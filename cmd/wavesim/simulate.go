@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/report"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// launchFlags are those that run and demo share.
+type launchFlags struct {
+	chipFlags
+	simulationFlags
+	samplingFlags
+	outputFlags
+}
+
+func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
+	f.chipFlags.addTo(cmd)
+	f.samplingFlags.addTo(cmd)
+	f.outputFlags.addTo(cmd, dir, prefix)
+	f.simulationFlags.addTo(cmd)
+	cmd.Flags().SortFlags = false
+}
+
+// A simulation is a job on its way to files and a profile.
+type simulation struct {
+	*job.Loaded
+	files *job.Files
+	// recorder and profile are nil in a functional run.
+	recorder *gpu.Recorder
+	profile  *report.Builder
+	exact    *truth.File
+}
+
+// start checks the call and opens the files, which the caller must abort.
+func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
+	j.Threads = f.threads
+	sampling, samplingErr := f.sampling()
+	formats, formatErr := f.formats()
+	if err := errors.Join(f.apply(&j.Options), samplingErr, formatErr); err != nil {
+		return nil, err
+	}
+	loaded, err := j.Load()
+	if err != nil {
+		return nil, err
+	}
+	s := &simulation{Loaded: loaded, exact: &truth.File{Version: truth.Version, Chip: j.Chip.Name}}
+	if f.functional {
+		s.files, err = job.CreateFiles(f.dir, prefix, nil, nil)
+		return s, err
+	}
+	if s.recorder, err = loaded.Device.NewRecorder(sampling); err != nil {
+		return nil, err
+	}
+	s.files, err = job.CreateFiles(f.dir, prefix, formats, s.recorder.Capture)
+	s.profile, s.exact = report.NewBuilder(s.recorder.Capture), s.recorder.Truth
+	s.recorder.To = []record.Writer{s.files, s.profile}
+	return s, err
+}
+
+func (s *simulation) run(cmd *cobra.Command) error {
+	var finish func()
+	s.Launch.Progress, finish = newProgress("workgroups")
+	defer finish()
+	result, err := s.Run(cmd.Context(), s.recorder)
+	if err == nil && s.recorder == nil {
+		s.exact.Dispatches = []truth.Dispatch{*result}
+	}
+	return blameKernel(err)
+}
+
+// blameKernel marks a kernel's own fault as a failed check.
+func blameKernel(err error) error {
+	if errors.As(err, new(*dispatch.Fault)) && !gpu.IsRefusal(err) {
+		return checkFailed{err}
+	}
+	return err
+}
+
+// finish makes the files appear, and prints the profile and their paths.
+func (s *simulation) finish(w io.Writer, sources []fs.FS) error {
+	paths, err := s.files.Close(s.exact)
+	if err != nil {
+		return err
+	}
+	if s.profile == nil {
+		d := s.exact.Dispatches[0]
+		fmt.Fprintf(w, "%s ran %s, untimed.\n", terminal.Printable(d.Kernel), terminal.Plural(d.WaveInstructions, "wave-instruction"))
+	} else {
+		profile, err := s.profile.Finish(s.exact, report.Options{Sources: sources})
+		if err != nil {
+			return err
+		}
+		if err := profile.WriteText(w); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintln(w)
+	for _, path := range paths {
+		fmt.Fprintln(w, "wrote", terminal.Printable(path))
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// ErrFault is in the error of a launch whose kernel is wrong: it went out of
+// bounds, trapped, hung, or failed a check.
+var ErrFault = errors.New("the kernel faulted")
+
+// Dim is a size in x, y and z. A 0 after the first counts as 1.
+type Dim [3]int
+
+func (d Dim) filled() [3]int { return [3]int{d[0], cmp.Or(d[1], 1), cmp.Or(d[2], 1)} }
+
+// A Launch is one run of a kernel.
+type Launch struct {
+	// Kernel may be left empty if the module has only one.
+	Kernel string
+	// Grid counts workgroups, and Block the work-items in each.
+	Grid, Block Dim
+	// LDS is the bytes of dynamic LDS.
+	LDS  int
+	Args []Arg
+
+	// Functional gives results only. Exact times every workgroup, where a very
+	// large launch would otherwise be timed in part and scaled.
+	Functional, Exact bool
+	// Check reports missing waits, LDS races and reads of unwritten LDS.
+	Check bool
+	// Threads is the number of host threads, or 0 for all cores.
+	Threads int
+	// Sampling, if set, asks for PC samples.
+	Sampling *Sampling
+}
+
+// Sampling says how a launch is sampled. The zero value is stochastic sampling
+// at an interval chosen from the launch.
+type Sampling struct {
+	Method record.Method
+	// Interval is in cycles, or under host trap in microseconds.
+	Interval uint64
+	// EveryWave samples every resident wave at each tick, which hardware cannot.
+	EveryWave bool
+	Seed      uint64
+}
+
+// A Result is what a launch measured.
+type Result struct {
+	truth.Dispatch
+	// Capture and Samples are set if the launch was sampled. record.NewReader
+	// makes of them what the validate and report packages read.
+	Capture *record.Capture
+	Samples []record.Sample
+}
+
+// Launch runs one of the module's kernels.
+func (m *Module) Launch(ctx context.Context, l Launch) (*Result, error) {
+	launch, err := m.prepare(&l)
+	if err != nil {
+		return nil, err
+	}
+	device, result := m.device.gpu, new(Result)
+	device.Threads = l.Threads
+	if s := l.Sampling; s != nil && !l.Functional {
+		launch.Recorder, err = device.NewRecorder(gpu.Sampling{Method: s.Method, Interval: s.Interval, EveryWave: s.EveryWave, Seed: s.Seed})
+		if err != nil {
+			return nil, err
+		}
+		result.Capture, launch.Recorder.To = launch.Recorder.Capture, []record.Writer{(*sampleList)(&result.Samples)}
+	}
+	exact, err := device.Launch(ctx, launch)
+	if errors.As(err, new(*dispatch.Fault)) && !gpu.IsRefusal(err) {
+		return nil, fmt.Errorf("%w: %w", ErrFault, err)
+	} else if err != nil {
+		return nil, err
+	}
+	result.Dispatch = *exact
+	return result, nil
+}
+
+func (m *Module) prepare(l *Launch) (*gpu.Launch, error) {
+	object, kernel, err := m.file.Kernel(l.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	launch := &gpu.Launch{
+		Module: m.objects[object], Kernel: kernel,
+		Launch:  codeobj.Launch{Grid: l.Grid.filled(), Block: l.Block.filled(), DynamicLDS: l.LDS},
+		Options: gpu.Options{CheckWaits: l.Check || m.file.AssemblyLine != nil, CheckLDS: l.Check},
+	}
+	for i, arg := range l.Args {
+		if arg == nil {
+			return nil, fmt.Errorf("argument %d is nil; a null pointer is Value(uint64(0))", i)
+		}
+		launch.Args = append(launch.Args, arg.bytes())
+	}
+	if l.Functional {
+		launch.Mode = gpu.Functional
+	} else if l.Exact {
+		launch.Mode = gpu.Exact
+	}
+	return launch, nil
+}
+
+type sampleList []record.Sample
+
+func (s *sampleList) Write(batch []record.Sample) error {
+	*s = append(*s, batch...)
+	return nil
+}
