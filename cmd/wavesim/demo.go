@@ -18,7 +18,7 @@ const (
 	defaultDemo = "gemm"
 	demoChip    = "mi300x"
 	// demoScale fills the chip with most of the kernels, in about a second.
-	demoScale, maxDemoScale = 64, 1 << 14
+	demoScale, maxDemoScale = 8, 1 << 14
 )
 
 type demoFlags struct {
