@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/wavesim/wavesim/report/internal/listing"
 	"github.com/wavesim/wavesim/report/internal/profile"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -19,6 +20,7 @@ import (
 // lies beside the samples, makes the shares exact.
 func Files(ctx context.Context, paths []string, options Options) (*Profile, error) {
 	var collector profile.Collector
+	var code listing.Finder
 	var folders []fs.FS
 	for _, run := range capture.Runs(paths) {
 		path := run[0]
@@ -36,9 +38,12 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 				collector.Note("Shares come from the samples alone: " + err.Error() + ".")
 			}
 		}
+		if err := code.AddDump(capture.Prefix(path)); err != nil {
+			collector.Note("Waits may not be traced to their loads: " + err.Error() + ".")
+		}
 		folders = append(folders, os.DirFS(filepath.Dir(path)))
 	}
-	p, err := finish(&collector, options, folders)
+	p, err := finish(&collector, options, folders, &code)
 	if err == nil && len(p.data.Kernels) == 0 {
 		return nil, fmt.Errorf("%s holds no samples; sample at a shorter interval", paths[0])
 	}

@@ -8,7 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
+	"github.com/wavesim/wavesim/report/internal/listing"
 	"github.com/wavesim/wavesim/report/internal/profile"
 	"github.com/wavesim/wavesim/report/internal/source"
 	"github.com/wavesim/wavesim/report/internal/text"
@@ -24,7 +26,7 @@ const DefaultRows = 10
 type Options struct {
 	// Kernel keeps the kernels of this name, or else those whose name holds it.
 	Kernel string
-	// Sources are searched for source files before the recorded paths are.
+	// Sources are searched for source files and code objects before the recorded paths are.
 	Sources []fs.FS
 	// Rows limits each ranking in text. 0 means DefaultRows.
 	Rows int
@@ -65,23 +67,40 @@ func (b *Builder) Finish(exact *truth.File, options Options) (*Profile, error) {
 			return nil, fmt.Errorf("the truth describes another run: %w", err)
 		}
 	}
-	return finish(&b.collector, options, nil)
+	return finish(&b.collector, options, nil, new(listing.Finder))
 }
 
 // finish looks for source files in the working directory and in folders, if
 // they are not where they were compiled.
-func finish(collector *profile.Collector, options Options, folders []fs.FS) (*Profile, error) {
+func finish(collector *profile.Collector, options Options, folders []fs.FS, code *listing.Finder) (*Profile, error) {
 	data := collector.Finish()
 	if options.Kernel != "" {
 		if err := data.Keep(options.Kernel); err != nil {
 			return nil, err
 		}
 	}
+	if !data.Exact {
+		code.Folders = slices.Concat(options.Sources, folders)
+		addCode(data, code)
+	}
 	return &Profile{
 		data:    data,
 		sources: source.NewFinder(options.Sources, append(folders, os.DirFS("."))),
 		rows:    cmp.Or(max(options.Rows, 0), DefaultRows),
 	}, nil
+}
+
+// addCode does for real samples what the truth does for simulated ones: it
+// fills in the instructions between the sampled ones, and blames the waits.
+func addCode(data *profile.Profile, code *listing.Finder) {
+	const listed = 3
+	var problems []string
+	for _, k := range data.Kernels {
+		if err := code.Complete(k); err != nil && len(problems) < listed {
+			problems = append(problems, fmt.Sprintf("The waits of %s are not traced to their loads: %v.", k.ShortName(), err))
+		}
+	}
+	data.Notes = append(data.Notes, problems...)
 }
 
 // WriteText writes the profile for a terminal 100 columns wide.

@@ -50,6 +50,7 @@ func rootCommand() *cobra.Command {
 		validateCommand(),
 		rulesCommand(),
 		reportCommand(),
+		diffCommand(),
 		convertCommand(),
 	)
 	return root

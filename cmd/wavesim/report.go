@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/report"
 	"github.com/wavesim/wavesim/sampler/capture"
 )
@@ -43,16 +44,30 @@ func (f *profileFlags) load(cmd *cobra.Command, arguments ...string) (*report.Pr
 
 func reportCommand() *cobra.Command {
 	var flags profileFlags
+	var html, pprof, plots string
 	cmd := &cobra.Command{
 		Use:   "report FILE...",
 		Short: "Say where a capture's waves stall, and why",
 		Long: `Profile samples, real or simulated, by kernel, source line and instruction. A FILE
 is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them.`,
 		Example: `  wavesim report out/run_results.json
-  wavesim report out --kernel gemm --json`,
+  wavesim report out --kernel gemm --json
+  wavesim report out --html profile.html --plots plots --pprof profile.pb.gz`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			profile, err := flags.load(cmd, args...)
+			if err != nil {
+				return err
+			}
+			if html != "" {
+				err = output.Write(html, profile.WriteHTML)
+			}
+			if pprof != "" && err == nil {
+				err = output.Write(pprof, profile.WritePprof)
+			}
+			if plots != "" && err == nil {
+				_, err = profile.WritePlots(plots)
+			}
 			if err != nil {
 				return err
 			}
@@ -60,5 +75,8 @@ is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them
 		},
 	}
 	flags.register(cmd)
+	cmd.Flags().StringVar(&html, "html", "", "also write a self-contained page to this `file`")
+	cmd.Flags().StringVar(&pprof, "pprof", "", "also write a pprof profile to this `file`")
+	cmd.Flags().StringVar(&plots, "plots", "", "also draw SVG and PNG plots into this `folder`")
 	return cmd
 }

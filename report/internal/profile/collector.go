@@ -150,9 +150,8 @@ func linesOf(instructions []*Instruction) []*Line {
 		if len(inst.Stack) == 0 || inst.Time.Total() == 0 {
 			continue
 		}
-		home := inst.Stack.Home()
-		entry(byFrame, home).Self += inst.Time.Total()
-		outward := inst.Stack[slices.Index(inst.Stack, home):]
+		outward := inst.Stack.Outward()
+		entry(byFrame, outward[0]).Self += inst.Time.Total()
 		for depth, frame := range outward {
 			if !slices.Contains(outward[:depth], frame) { // a line can be inlined into itself
 				line := entry(byFrame, frame)

@@ -93,3 +93,6 @@ func (s Stack) Home() Frame {
 	}
 	return s[len(s)-1]
 }
+
+// Outward returns the home line and the call sites outside it.
+func (s Stack) Outward() Stack { return s[max(slices.Index(s, s.Home()), 0):] }

@@ -16,7 +16,8 @@ import (
 
 const (
 	detailedKernels = 3
-	barWidth        = 16
+	onlyTheHottest  = "Only the three hottest kernels are shown in detail. Choose others with --kernel."
+	barWidth        = 12
 	// minorShare is the part of a row's time below which a reason goes unnamed.
 	minorShare = 0.2
 )
@@ -56,7 +57,7 @@ func (p *profilePage) write() {
 	}
 	notes := p.profile.Notes
 	if len(kernels) > detailedKernels {
-		notes = append(slices.Clip(notes), "Only the three hottest kernels are shown in detail. Choose others with --kernel.")
+		notes = append(slices.Clip(notes), onlyTheHottest)
 	}
 	p.Notes(notes)
 }

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/report/internal/page"
+	"github.com/wavesim/wavesim/report/internal/plots"
+)
+
+// plottedKernels is how many kernels WritePlots draws.
+const plottedKernels = 3
+
+// WritePlots draws the hottest kernels into dir, which it makes if need be, and
+// returns the paths. Each picture comes as SVG and as PNG: stalls, instructions,
+// timeline and cus for the hottest kernel, stalls-2 and so on for the next.
+func (p *Profile) WritePlots(dir string) ([]string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make the folder for plots: %w", err)
+	}
+	var paths []string
+	for rank, k := range p.data.Kernels[:min(plottedKernels, len(p.data.Kernels))] {
+		for _, f := range plots.Figures(p.data, k) {
+			stem := filepath.Join(dir, f.Name)
+			if rank > 0 {
+				stem += fmt.Sprintf("-%d", rank+1)
+			}
+			if err := output.Write(stem+".svg", f.WriteSVG); err != nil {
+				return nil, err
+			}
+			if err := output.Write(stem+".png", f.WritePNG); err != nil {
+				return nil, err
+			}
+			paths = append(paths, stem+".svg", stem+".png")
+		}
+	}
+	return paths, nil
+}
+
+// WriteHTML writes one page that needs no other file and no network. It holds
+// the text of the kernels' source files.
+func (p *Profile) WriteHTML(w io.Writer) error { return page.Write(w, p.data, p.sources) }
