@@ -1,0 +1,7 @@
+//go:build unix && !amd64
+
+package main
+
+import "math"
+
+func bareRate() float64 { return math.NaN() }
