@@ -1,15 +1,18 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/sampler/capture"
+	"github.com/wavesim/wavesim/sampler/rocprof"
 )
 
 func convertCommand() *cobra.Command {
-	return &cobra.Command{
+	var release int
+	cmd := &cobra.Command{
 		Use:   "convert IN OUT",
 		Short: "Change a capture's format",
 		Long: `Change a capture's format. The extension of OUT picks it: .csv, .json, .parquet
@@ -18,10 +21,17 @@ or .arrow, and a further .gz compresses the first two.
 JSON, Parquet and Arrow hold every field of a sample. rocprofv3's CSV has no
 columns for the PC, the hardware id and the arbiter's state.`,
 		Example: `  wavesim convert run_results.json run.parquet
-  wavesim convert run.parquet run_pc_sampling_stochastic.csv`,
+  wavesim convert run.parquet run_pc_sampling_stochastic.csv
+  wavesim convert run_results.json workload --rocprof-compute`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			paths, samples, err := capture.Convert(cmd.Context(), args[0], args[1])
+			convert := capture.Convert
+			if cmd.Flags().Changed("rocprof-compute") {
+				convert = func(ctx context.Context, from, dir string) ([]string, int64, error) {
+					return capture.ConvertToWorkload(ctx, from, dir, rocprof.Release(release))
+				}
+			}
+			paths, samples, err := convert(cmd.Context(), args[0], args[1])
 			if err != nil {
 				return err
 			}
@@ -32,4 +42,7 @@ columns for the PC, the hardware id and the arbiter's state.`,
 			return nil
 		},
 	}
+	cmd.Flags().IntVar(&release, "rocprof-compute", 0, "make OUT a workload folder for the rocprof-compute of `YEAR` (2025 or 2026)")
+	cmd.Flags().Lookup("rocprof-compute").NoOptDefVal = fmt.Sprint(rocprof.Release2026)
+	return cmd
 }

@@ -2,19 +2,54 @@ package capture
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 
 	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/rocprof"
 )
 
 // Convert writes the capture in one file to another, as CreateFile does. It
 // returns the paths written and the number of samples.
 func Convert(ctx context.Context, from, to string) (paths []string, samples int64, err error) {
+	return copySamples(ctx, from, func(c *record.Capture) (*Writer, error) { return CreateFile(to, c) })
+}
+
+// workloadCopy is where later releases of rocprof-compute look for the results: under a process id.
+const workloadCopy = "1_" + rocprof.WorkloadPrefix + rocprof.ResultsSuffix
+
+// ConvertToWorkload is Convert into a folder that `rocprof-compute analyze` opens.
+func ConvertToWorkload(ctx context.Context, from, dir string, release rocprof.Release) (paths []string, samples int64, err error) {
+	return copySamples(ctx, from, func(c *record.Capture) (*Writer, error) {
+		extras, err := rocprof.WorkloadFiles(c, release)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", from, err)
+		}
+		w, err := Create(dir, rocprof.WorkloadPrefix, []Format{JSON, CSV}, c)
+		if err != nil {
+			return nil, err
+		}
+		if release != rocprof.Release2025 {
+			err = w.addSampleFile(filepath.Join(dir, workloadCopy), JSON)
+		}
+		for i := 0; i < len(extras) && err == nil; i++ {
+			err = w.addWholeFile(filepath.Join(dir, extras[i].Name), extras[i].Write)
+		}
+		if err != nil {
+			w.Abort()
+			return nil, err
+		}
+		return w, nil
+	})
+}
+
+func copySamples(ctx context.Context, from string, create func(*record.Capture) (*Writer, error)) ([]string, int64, error) {
 	r, err := Open(from)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer r.Close()
-	w, err := CreateFile(to, r.Capture())
+	w, err := create(r.Capture())
 	if err != nil {
 		return nil, 0, err
 	}
@@ -28,6 +63,6 @@ func Convert(ctx context.Context, from, to string) (paths []string, samples int6
 	if err != nil {
 		return nil, 0, err
 	}
-	paths, err = w.Close()
+	paths, err := w.Close()
 	return paths, w.samples, err
 }

@@ -19,7 +19,7 @@ const columnarInfix = "_samples"
 // companionSuffixes end the names of a run's files that hold no samples.
 var companionSuffixes = []string{
 	rocprof.KernelTraceSuffix, rocprof.AgentInfoSuffix, truth.Suffix, "_summary.json",
-	"_code_obj_info.json", "sysinfo.csv", "profiling_config.yaml",
+	"_code_obj_info.json", "sysinfo.csv", "profiling_config.yaml", "pmc_perf.csv",
 }
 
 // Prefix returns the part of a path that all files of its run share.
@@ -49,7 +49,11 @@ func Find(arguments []string) ([]string, error) {
 	if paths == nil {
 		return arguments, nil
 	}
-	return paths, nil
+	given := slices.Clone(paths)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		original := filepath.Join(filepath.Dir(path), rocprof.WorkloadPrefix+rocprof.ResultsSuffix)
+		return filepath.Base(path) == workloadCopy && slices.Contains(given, original)
+	}), nil
 }
 
 func isCompanion(path string) bool {

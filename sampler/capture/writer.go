@@ -93,6 +93,15 @@ func (w *Writer) addFile(path string) (*file, io.Writer, error) {
 	return f, out, nil
 }
 
+// addWholeFile adds a file that is written at Close.
+func (w *Writer) addWholeFile(path string, write func(io.Writer) error) error {
+	f, out, err := w.addFile(path)
+	if err == nil {
+		f.end = func() error { return write(out) }
+	}
+	return err
+}
+
 func (w *Writer) addSampleFile(path string, format Format) error {
 	f, out, err := w.addFile(path)
 	if err != nil {
@@ -194,12 +203,8 @@ func (w *Writer) addSiblings() (empty []string, err error) {
 			empty = append(empty, path)
 			continue
 		}
-		f, out, err := w.addFile(path)
-		if err != nil {
+		if err := w.addWholeFile(path, func(out io.Writer) error { return sibling.write(out, w.capture) }); err != nil {
 			return nil, err
-		}
-		if err := sibling.write(out, w.capture); err != nil {
-			return nil, f.failed(err)
 		}
 	}
 	return empty, nil
