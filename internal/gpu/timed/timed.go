@@ -8,6 +8,7 @@ package timed
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/wavesim/wavesim/internal/chip"
@@ -108,7 +109,9 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	}
 	for windows := 0; ; windows++ {
 		start := r.nextEvent()
-		if start >= never {
+		if start >= never && r.dispatcher.finished < config.Groups.Count {
+			return nil, errors.New("the scheduler has lost track of a wave; this is a bug in wavesim")
+		} else if start >= never {
 			return r.result(), nil
 		}
 		if windows%16 == 0 && ctx.Err() != nil {

@@ -151,7 +151,10 @@ func (u *unit) takeAnswers() {
 	for i := range u.pipes {
 		u.pipes[i].takeAnswers()
 	}
-	u.findNext()
+	// A wave whose last store is now done makes news in this very window.
+	if len(u.releases) == 0 {
+		u.findNext()
+	}
 }
 
 // request prepares a request to the shared caches.
