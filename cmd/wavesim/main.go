@@ -52,6 +52,8 @@ func rootCommand() *cobra.Command {
 		reportCommand(),
 		diffCommand(),
 		convertCommand(),
+		asmCommand(),
+		disasmCommand(),
 	)
 	return root
 }

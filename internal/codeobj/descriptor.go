@@ -88,9 +88,9 @@ func bitRange(low, high int) string {
 	return fmt.Sprintf("bits %d:%d are", high, low)
 }
 
-// checkRunnable is Check without the SGPR count of gfx10 and later, which the
+// CheckUsable is Check without the SGPR count of gfx10 and later, which the
 // hardware ignores and compilers before LLVM 22 filled in.
-func (d *Descriptor) checkRunnable() error {
+func (d *Descriptor) CheckUsable() error {
 	cleared := *d
 	cleared.Set(SGPRBlocks, 0)
 	if err := cleared.Check(); err != nil {

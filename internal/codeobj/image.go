@@ -33,6 +33,7 @@ type Relocation struct {
 	Symbol string
 	// Target is the address referred to; if Undefined, the offset from Symbol.
 	Target          uint64
+	Addend          int64
 	Undefined, Weak bool
 }
 
@@ -156,7 +157,7 @@ func (o *Object) readRelocations(file *elf.File) error {
 			return err
 		}
 		for _, e := range entries {
-			r := Relocation{Address: e.Off, Type: link.RelocationType(elf.R_TYPE64(e.Info)), Target: uint64(e.Addend)}
+			r := Relocation{Address: e.Off, Type: link.RelocationType(elf.R_TYPE64(e.Info)), Target: uint64(e.Addend), Addend: e.Addend}
 			index := int(elf.R_SYM64(e.Info))
 			if index > len(symbols) || r.Address >= o.ImageSize {
 				return fmt.Errorf("damaged relocation at %#x", r.Address)

@@ -91,12 +91,8 @@ func (o *Object) readMetadata(file *elf.File) (map[string]kernelMetadata, error)
 	}
 	kernels := map[string]kernelMetadata{}
 	for _, document := range o.Metadata {
-		var text bytes.Buffer
-		if _, err := msgp.UnmarshalAsJSON(&text, document); err != nil {
-			return nil, fmt.Errorf("damaged metadata: %w", err)
-		}
-		var m metadata
-		if err := json.Unmarshal(text.Bytes(), &m); err != nil {
+		m, err := parseMetadata(document)
+		if err != nil {
 			return nil, fmt.Errorf("damaged metadata: %w", err)
 		}
 		for _, k := range m.Kernels {
@@ -105,6 +101,24 @@ func (o *Object) readMetadata(file *elf.File) (map[string]kernelMetadata, error)
 		o.PrintfFormats = append(o.PrintfFormats, m.Printf...)
 	}
 	return kernels, nil
+}
+
+func parseMetadata(document []byte) (m metadata, err error) {
+	var text bytes.Buffer
+	if _, err := msgp.UnmarshalAsJSON(&text, document); err != nil {
+		return m, err
+	}
+	err = json.Unmarshal(text.Bytes(), &m)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a %s", wrong.Field, wrong.Value)
+	}
+	return m, err
+}
+
+// CheckMetadata makes sure that the values in a MessagePack document have the types that their keys need.
+func CheckMetadata(document []byte) error {
+	_, err := parseMetadata(document)
+	return err
 }
 
 func alignUp(n, align int) int { return (n + align - 1) / align * align }

@@ -66,7 +66,7 @@ func FindKernel(file string, objects []*Object, name string) (*Object, *Kernel, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := k.Descriptor.checkRunnable(); err != nil {
+	if err := k.Descriptor.CheckUsable(); err != nil {
 		return nil, nil, fmt.Errorf("%s: descriptor of %s: %w", file, k.FormattedName(), err)
 	}
 	return owners[k.Name], k, nil

@@ -14,6 +14,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/wavesim/wavesim/internal/codeobj/link"
 )
 
 // The code-object versions that Parse reads.
@@ -23,9 +25,8 @@ const (
 )
 
 const (
-	osABIHSA = 64
-	// abiVersionBias is what a code-object version exceeds its EI_ABIVERSION by.
-	abiVersionBias = 2
+	// ABIVersionBias is what a code-object version exceeds its EI_ABIVERSION by.
+	ABIVersionBias = 2
 	flagsOffset    = 48
 )
 
@@ -42,6 +43,8 @@ type Object struct {
 	Sections []Section
 	// Symbols are the functions, variables and labels, in address order.
 	Symbols []Symbol
+	// Undefined are the symbols that the object declares but lacks.
+	Undefined []Symbol
 	// Relocations are the places that depend on the load base, in address order.
 	Relocations []Relocation
 	// Kernels are in address order.
@@ -74,6 +77,11 @@ type Symbol struct {
 	Visibility    elf.SymVis
 }
 
+// IsPreemptible reports whether a symbol of another code object could take this one's place.
+func (s Symbol) IsPreemptible() bool {
+	return s.Binding != elf.STB_LOCAL && s.Visibility == elf.STV_DEFAULT
+}
+
 // Parse reads a linked or unlinked code object. The name is for messages. The
 // object keeps data, which must not change afterwards.
 func Parse(name string, data []byte) (*Object, error) {
@@ -97,6 +105,9 @@ func withoutPanic(read func() error) (err error) {
 
 func (o *Object) parse() error {
 	file, err := o.readHeader()
+	if err == nil && file.Type == elf.ET_REL {
+		file, err = o.link(file)
+	}
 	if err != nil {
 		return err
 	}
@@ -126,10 +137,10 @@ func (o *Object) readHeader() (*elf.File, error) {
 	if file.Machine != elf.EM_AMDGPU || file.Class != elf.ELFCLASS64 || file.Data != elf.ELFDATA2LSB {
 		return nil, fmt.Errorf("not an AMD GPU code object: it is built for %v", file.Machine)
 	}
-	if file.OSABI != osABIHSA {
+	if file.OSABI != link.OSABI {
 		return nil, errors.New("not built for the HSA runtime; compile with -target amdgcn-amd-amdhsa")
 	}
-	o.Version = int(file.ABIVersion) + abiVersionBias
+	o.Version = int(file.ABIVersion) + ABIVersionBias
 	if o.Version < OldestVersion || o.Version > NewestVersion {
 		return nil, fmt.Errorf("code object version %d is not supported; compile with -mcode-object-version=%d to %d",
 			o.Version, OldestVersion, NewestVersion)
@@ -143,6 +154,18 @@ func (o *Object) readHeader() (*elf.File, error) {
 	return file, nil
 }
 
+// link replaces an unlinked file with the result of linking it.
+func (o *Object) link(file *elf.File) (*elf.File, error) {
+	unlinked, err := link.Read(file, binary.LittleEndian.Uint32(o.ELF[flagsOffset:]))
+	if err != nil {
+		return nil, err
+	}
+	if o.ELF, err = unlinked.Link(); err != nil {
+		return nil, err
+	}
+	return o.readHeader()
+}
+
 func (o *Object) readSymbols(file *elf.File) error {
 	symbols, err := file.Symbols()
 	if errors.Is(err, elf.ErrNoSymbols) {
@@ -154,10 +177,14 @@ func (o *Object) readSymbols(file *elf.File) error {
 	kinds := map[elf.SymType]SymbolKind{elf.STT_NOTYPE: Label, elf.STT_FUNC: Function, elf.STT_OBJECT: Variable}
 	for _, s := range symbols {
 		kind, known := kinds[elf.ST_TYPE(s.Info)]
-		if !known || s.Name == "" || int(s.Section) >= len(file.Sections) || !holdsProgram(file.Sections[s.Section]) {
-			continue
+		symbol := Symbol{s.Name, kind, s.Value, s.Size, elf.ST_BIND(s.Info), elf.ST_VISIBILITY(s.Other)}
+		switch {
+		case !known || s.Name == "" || int(s.Section) >= len(file.Sections):
+		case s.Section == elf.SHN_UNDEF:
+			o.Undefined = append(o.Undefined, symbol)
+		case holdsProgram(file.Sections[s.Section]):
+			o.Symbols = append(o.Symbols, symbol)
 		}
-		o.Symbols = append(o.Symbols, Symbol{s.Name, kind, s.Value, s.Size, elf.ST_BIND(s.Info), elf.ST_VISIBILITY(s.Other)})
 	}
 	slices.SortStableFunc(o.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Address, b.Address) })
 	return nil

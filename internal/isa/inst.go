@@ -1,6 +1,9 @@
 package isa
 
-import "fmt"
+import (
+	"fmt"
+	"iter"
+)
 
 // Encoding is an instruction format.
 type Encoding uint8
@@ -202,4 +205,27 @@ func BranchImm(distance int64) (uint16, error) {
 		return 0, fmt.Errorf("the target is %d bytes away, but a branch reaches only multiples of 4 within 128 KiB", distance)
 	}
 	return uint16(dwords), nil
+}
+
+// Operands yields every operand that is present, in both halves of a VOPD pair.
+func (in *Inst) Operands() iter.Seq[*Operand] {
+	return func(yield func(*Operand) bool) {
+		for half := in; half != nil; half = half.Y {
+			all := []*Operand{
+				&half.Dst, &half.SDst, &half.Src[0], &half.Src[1], &half.Src[2], &half.Addr, &half.Base, &half.SOffset,
+				&half.Data[0], &half.Data[1], &half.Scale[0], &half.Scale[1],
+			}
+			if g := half.Graphics; g != nil {
+				all = append(all, &g.Sampler)
+				for i := range g.NSA {
+					all = append(all, &g.NSA[i], &g.Export[i])
+				}
+			}
+			for _, o := range all {
+				if o.Kind != None && !yield(o) {
+					return
+				}
+			}
+		}
+	}
 }

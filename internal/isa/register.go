@@ -54,8 +54,8 @@ var registerNames = func() (names [256][2]string) {
 	return names
 }()
 
-// sgprs is the number of scalar registers that have no other name.
-func (t Target) sgprs() uint16 {
+// SGPRs is the number of scalar registers that have no other name.
+func (t Target) SGPRs() uint16 {
 	if t.IsGFX11() {
 		return VCCLo
 	}
@@ -81,7 +81,7 @@ func (o *Operand) appendRegister(text []byte, target Target) []byte {
 		text = append(text, 'a')
 	case o.isTTMP():
 		text, first = append(text, "ttmp"...), first-TTMP0
-	case o.Reg < target.sgprs():
+	case o.Reg < target.SGPRs():
 		text = append(text, 's')
 	default:
 		return append(text, registerNames[uint8(o.Reg)][bit(o.Width > 1)]...)
@@ -97,7 +97,7 @@ var errNoRegisters = errors.New("these registers do not exist")
 
 // checkRange makes sure that a register range exists and, if it is scalar, is aligned.
 func (o *Operand) checkRange(target Target) error {
-	first, end := o.Reg, target.sgprs()
+	first, end := o.Reg, target.SGPRs()
 	switch {
 	case o.IsVector():
 		end = 256
@@ -158,7 +158,7 @@ func (p *parser) register() (register, error) {
 	}
 	count := int64(256)
 	if file.Kind == SGPR {
-		count = map[bool]int64{false: int64(p.arch.Target.sgprs()), true: M0 - TTMP0}[file.isTTMP()]
+		count = map[bool]int64{false: int64(p.arch.Target.SGPRs()), true: M0 - TTMP0}[file.isTTMP()]
 	}
 	if first < 0 || last < first || last >= count || last-first >= 32 {
 		return register{}, p.ErrorAt(start, "no such registers: %s has %s0 to %[2]s%d, at most 32 at a time", p.arch.Target, prefix, count-1)

@@ -71,6 +71,9 @@ func Read(name string, data []byte, target string) (*File, error) {
 	if whole := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))); isContainer(whole) {
 		return readContainer(name, whole, target)
 	}
+	if isAssembly(name) {
+		return assemble(name, data, target)
+	}
 	object, err := codeobj.Parse(name, data)
 	if err != nil {
 		return nil, err

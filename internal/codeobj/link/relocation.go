@@ -1,3 +1,5 @@
+// Package link turns one unlinked object into a loadable code object, laid out
+// as ld.lld -shared lays it out.
 package link
 
 import (
@@ -32,6 +34,8 @@ const (
 // RelroPadding is the section that pads read-only data to a page.
 const RelroPadding = ".relro_padding"
 
+var errPastEnd = errors.New("the relocation reaches past the end of its section")
+
 // form says how a relocation's value is computed and stored.
 type form struct {
 	size, shift        int
@@ -62,7 +66,7 @@ func Relocate(t RelocationType, place []byte, address, target uint64) error {
 		return fmt.Errorf("unknown relocation type %d", t)
 	}
 	if len(place) < f.size {
-		return errors.New("the relocation reaches past the end of its section")
+		return errPastEnd
 	}
 	value := target
 	if f.pcRelative {
@@ -91,3 +95,9 @@ func ReadRelocations(s *elf.Section) ([]elf.Rela64, error) {
 	_, err = binary.Decode(data, binary.LittleEndian, entries)
 	return entries, err
 }
+
+// Size is the number of bytes that the relocation fills.
+func (t RelocationType) Size() int { return forms[t].size }
+
+// NeedsDefinition reports whether the symbol must be in the same object.
+func (t RelocationType) NeedsDefinition() bool { return forms[t].pcRelative && !forms[t].viaGOT }

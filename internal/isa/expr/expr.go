@@ -43,6 +43,13 @@ type Symbols interface {
 	Distance(from, to string) (int64, bool)
 }
 
+// Functions may be implemented by Symbols, to add functions that depend on the target.
+type Functions interface {
+	// Function returns the steps that fold a call's arguments from the left, or
+	// nil if there is no such function.
+	Function(name string) []func(a, b int64) int64
+}
+
 // Eval works a value out again, now that symbols may know more than they did
 // when it was read. What is still unknown stays in the result.
 func (v Value) Eval(symbols Symbols) Value {

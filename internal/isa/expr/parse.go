@@ -111,16 +111,28 @@ func (s *Scanner) primary() (Value, error) {
 	if name == "" {
 		return Value{}, s.Unexpected("an expression")
 	}
-	if function := functions[name]; function != nil && s.Accept("(") {
-		return s.call(function)
+	if steps := s.function(name); steps != nil && s.Accept("(") {
+		return s.call(steps)
 	}
 	return s.symbol(name)
 }
 
-func (s *Scanner) call(function *operator) (Value, error) {
+func (s *Scanner) function(name string) (steps []*operator) {
+	if function := functions[name]; function != nil {
+		return []*operator{function}
+	}
+	if more, ok := s.symbols.(Functions); ok {
+		for _, apply := range more.Function(name) {
+			steps = append(steps, &operator{apply: apply})
+		}
+	}
+	return steps
+}
+
+func (s *Scanner) call(steps []*operator) (Value, error) {
 	result, err := s.binary(1)
-	for err == nil && s.Accept(",") {
-		result, err = s.rightOperand(function, result, 1)
+	for i := 0; err == nil && s.Accept(","); i++ {
+		result, err = s.rightOperand(steps[min(i, len(steps)-1)], result, 1)
 	}
 	if err != nil {
 		return result, err

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/asm"
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/output"
+)
+
+// hexFlags are the flags that asm and disasm share.
+type hexFlags struct {
+	hex, wave64 bool
+	target      string
+}
+
+func (f *hexFlags) register(cmd *cobra.Command, targetHelp string) {
+	cmd.Flags().BoolVar(&f.hex, "hex", false, "filter standard input, one instruction a line, with its bytes as hex")
+	cmd.Flags().StringVar(&f.target, "target", "", targetHelp)
+	cmd.Flags().BoolVar(&f.wave64, "wave64", false, "on gfx11, assume wave64 where no kernel descriptor says otherwise")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case f.hex && (len(args) > 0 || cmd.Flags().Changed("output")):
+			return errors.New("--hex reads standard input and writes standard output, and takes no files")
+		case f.hex && f.target == "":
+			return errors.New("--hex needs --target, such as --target gfx942")
+		case !f.hex && len(args) != 1:
+			return errors.New(cmd.Name() + " takes one file, or --hex")
+		}
+		return nil
+	}
+}
+
+func (f *hexFlags) filter(cmd *cobra.Command, translate func(io.Writer, io.Reader, isa.Arch) error) error {
+	target, err := isa.LookupTarget(f.target)
+	if err != nil {
+		return err
+	}
+	return translate(cmd.OutOrStdout(), cmd.InOrStdin(), isa.Arch{Target: target, Wave64: f.wave64})
+}
+
+func asmCommand() *cobra.Command {
+	var flags hexFlags
+	var path string
+	cmd := &cobra.Command{
+		Use:   "asm FILE.s",
+		Short: "Assemble a kernel into a code object",
+		Long: `Assemble and link a file in LLVM's syntax, such as clang -S or wavesim disasm
+writes. Every error is reported, with its line and column.`,
+		Example: `  wavesim asm kernel.s -o kernel.hsaco
+  echo s_endpgm | wavesim asm --hex --target gfx942`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.hex {
+				return flags.filter(cmd, asm.ToHex)
+			}
+			source, err := asm.ReadFile(args[0])
+			if err != nil {
+				return err
+			}
+			program, err := asm.Assemble(args[0], source, asm.Options{Target: flags.target, Wave64: flags.wave64, ReadFile: asm.ReadFile})
+			if err != nil {
+				return err
+			}
+			if path == "" {
+				path = strings.TrimSuffix(args[0], filepath.Ext(args[0])) + ".hsaco"
+			}
+			if filepath.Clean(path) == filepath.Clean(args[0]) {
+				return errors.New("the code object would replace its source; name another file with -o")
+			}
+			return output.Write(path, func(w io.Writer) error {
+				_, err := w.Write(program.Object.ELF)
+				return err
+			})
+		},
+	}
+	flags.register(cmd, "the processor, such as gfx942, if the file has no .amdgcn_target")
+	cmd.Flags().StringVarP(&path, "output", "o", "", "the code object to write (default: FILE.hsaco)")
+	return cmd
+}

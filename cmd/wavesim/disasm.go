@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/asm"
+	"github.com/wavesim/wavesim/internal/disasm"
+	"github.com/wavesim/wavesim/internal/kernelfile"
+	"github.com/wavesim/wavesim/internal/output"
+)
+
+func disasmCommand() *cobra.Command {
+	var flags hexFlags
+	var path, kernel string
+	cmd := &cobra.Command{
+		Use:   "disasm FILE",
+		Short: "Print a code object as assembly that can be edited and run",
+		Long: `Print a whole code object as text that wavesim asm and llvm-mc both accept, and
+that assembles to the same code. Branches and addresses become labels. Words that
+no text would reproduce are printed as .long.`,
+		Example: `  wavesim disasm kernel.hsaco > kernel.s
+  wavesim disasm app --target gfx942 --kernel saxpy
+  echo 000081bf | wavesim disasm --hex --target gfx942`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.hex {
+				return flags.filter(cmd, asm.FromHex)
+			}
+			file, err := kernelfile.Open(cmd.Context(), args[0], flags.target)
+			if err != nil {
+				return err
+			}
+			object := file.Objects[0]
+			if kernel != "" {
+				if object, _, err = file.Kernel(kernel); err != nil {
+					return err
+				}
+			} else if len(file.Objects) > 1 {
+				return fmt.Errorf("%s holds %d code objects; choose one by naming a kernel of it with --kernel", file.Name, len(file.Objects))
+			}
+			if path == "" {
+				return disasm.Write(cmd.OutOrStdout(), object)
+			}
+			return output.Write(path, func(w io.Writer) error { return disasm.Write(w, object) })
+		},
+	}
+	flags.register(cmd, "the processor, such as gfx942, if the file holds code for several")
+	cmd.Flags().StringVar(&kernel, "kernel", "", "print the code object that holds this kernel")
+	cmd.Flags().StringVarP(&path, "output", "o", "", "the file to write (default: standard output)")
+	return cmd
+}
