@@ -23,12 +23,14 @@ type launchFlags struct {
 	simulationFlags
 	samplingFlags
 	outputFlags
+	timeline timelineFlags
 }
 
 func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 	f.chipFlags.addTo(cmd)
 	f.samplingFlags.addTo(cmd)
 	f.outputFlags.addTo(cmd, dir, prefix)
+	f.timeline.addTo(cmd)
 	f.simulationFlags.addTo(cmd)
 	cmd.Flags().SortFlags = false
 }
@@ -36,7 +38,8 @@ func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 // A simulation is a job on its way to files and a profile.
 type simulation struct {
 	*job.Loaded
-	files *job.Files
+	files    *job.Files
+	timeline *timelineFlags
 	// recorder and profile are nil in a functional run.
 	recorder *gpu.Recorder
 	profile  *report.Builder
@@ -55,7 +58,7 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &simulation{Loaded: loaded, exact: &truth.File{Version: truth.Version, Chip: j.Chip.Name}}
+	s := &simulation{Loaded: loaded, timeline: &f.timeline, exact: &truth.File{Version: truth.Version, Chip: j.Chip.Name}}
 	if f.functional {
 		s.files, err = job.CreateFiles(f.dir, prefix, nil, nil)
 		return s, err
@@ -70,6 +73,9 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 }
 
 func (s *simulation) run(cmd *cobra.Command) error {
+	if err := s.timeline.start(s); err != nil {
+		return err
+	}
 	var finish func()
 	s.Launch.Progress, finish = newProgress("workgroups")
 	defer finish()
@@ -77,7 +83,10 @@ func (s *simulation) run(cmd *cobra.Command) error {
 	if err == nil && s.recorder == nil {
 		s.exact.Dispatches = []truth.Dispatch{*result}
 	}
-	return blameKernel(err)
+	if err != nil {
+		return blameKernel(err)
+	}
+	return s.timeline.write(s, cmd.ErrOrStderr())
 }
 
 // blameKernel marks a kernel's own fault as a failed check.

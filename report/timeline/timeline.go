@@ -1,5 +1,6 @@
 // Package timeline writes what each wave of one CU did, cycle by cycle, as a
-// JSON trace that Perfetto opens.
+// JSON trace that Perfetto opens. Perfetto counts whole nanoseconds, so a cycle
+// is shown as one.
 package timeline
 
 import (
@@ -9,103 +10,59 @@ import (
 	"io"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // MaxSpans keeps a trace within what a browser can load.
 const MaxSpans = 1_000_000
 
-// Span is a stretch of cycles that a wave spent in one state at one instruction.
-// The spans of a wave slot must come in order and not overlap.
-type Span struct {
-	SIMD, Slot  int
-	Start, End  uint64 // cycles; End is the first one after the span
-	Issued      bool
-	Reason      record.StallReason // unless Issued
-	Offset      uint64
-	Instruction record.Instruction
-	Workgroup   record.Dim3
-	WaveInGroup int
+// Write writes the timeline of a launch that has run: a process for each SIMD,
+// and in it a thread for each wave slot.
+func Write(w io.Writer, l *gpu.Launch) error {
+	code, err := l.Module.Compile(l.Kernel)
+	if err != nil {
+		return err
+	}
+	type description struct{ mnemonic, args string }
+	descriptions := map[int32]description{}
+	named := map[int]bool{}
+	out := bufio.NewWriter(w)
+	out.WriteString(`{"displayTimeUnit":"ns","otherData":{"version":1},"traceEvents":[`)
+	separator := "\n"
+	for _, s := range l.Timeline.Spans {
+		process := int(s.SIMD) + 1
+		thread := 1000*process + int(s.Slot) // distinct across processes, as Perfetto expects
+		if out.WriteString(separator); !named[thread] {
+			named[thread] = true
+			fmt.Fprintf(out, `{"ph":"M","name":"process_name","pid":%d,"args":{"name":"CU %d SIMD %d (1 ns = 1 cycle)"}},`+"\n", process, l.Timeline.Unit, s.SIMD)
+			fmt.Fprintf(out, `{"ph":"M","name":"thread_name","pid":%d,"tid":%d,"args":{"name":"wave slot %d"}},`+"\n", process, thread, s.Slot)
+		}
+		d, known := descriptions[s.Op]
+		if !known {
+			op := &code.Ops[s.Op]
+			text, offset := op.Inst.String(), op.Addr-l.Module.Base
+			d.mnemonic, _, _ = strings.Cut(text, " ")
+			d.args = fmt.Sprintf(`"pc":"%#x","instruction":%s,"source":%s`, offset, quote(text), quote(l.Module.Comment(offset)))
+			descriptions[s.Op] = d
+		}
+		name, category := nameOf(&s, d.mnemonic)
+		length := s.End - s.Start
+		fmt.Fprintf(out, `{"ph":"X","name":"%s","cat":"%s","pid":%d,"tid":%d,"ts":%d.%03d,"dur":%d.%03d,"args":{%s,"workgroup":"%d,%d,%d","wave":%d}}`,
+			name, category, process, thread, s.Start/1000, s.Start%1000, length/1000, length%1000, d.args, s.Group[0], s.Group[1], s.Group[2], s.Index)
+		separator = ",\n"
+	}
+	out.WriteString("\n]}\n")
+	return out.Flush()
 }
 
-// Writer streams spans. Perfetto counts whole nanoseconds, so a cycle is shown as one.
-type Writer struct {
-	out     *bufio.Writer
-	unit    string
-	open    map[[2]int]int // by SIMD and slot: the index in pending
-	pending []Span         // the last span of each slot, which the next may extend
-	written int
-	dropped bool
-}
-
-// NewWriter starts the trace of the CU with the given name.
-func NewWriter(out io.Writer, unit string) *Writer {
-	w := &Writer{out: bufio.NewWriter(out), unit: unit, open: map[[2]int]int{}}
-	w.out.WriteString(`{"displayTimeUnit":"ns","otherData":{"version":1,"cycles_per_ns":1},"traceEvents":[`)
-	return w
-}
-
-// Add takes a span, and joins it to its slot's last one if it only continues that.
-func (w *Writer) Add(s Span) {
-	if s.End <= s.Start {
-		return
+// nameOf names a stall by its reason, because Perfetto colours a span by its name.
+func nameOf(s *timed.Span, mnemonic string) (name, category string) {
+	if s.Reason == record.ReasonNone {
+		return mnemonic, "issued"
 	}
-	index, known := w.open[[2]int{s.SIMD, s.Slot}]
-	if !known {
-		w.startTrack(s)
-		return
-	}
-	last := &w.pending[index]
-	joined := *last
-	if joined.Start, joined.End = s.Start, s.End; joined == s && last.End == s.Start && !s.Issued {
-		last.End = s.End
-		return
-	}
-	w.write(last)
-	*last = s
-}
-
-func (w *Writer) startTrack(s Span) {
-	if len(w.pending) > 0 {
-		w.out.WriteByte(',')
-	}
-	w.open[[2]int{s.SIMD, s.Slot}], w.pending = len(w.pending), append(w.pending, s)
-	fmt.Fprintf(w.out, "\n"+`{"ph":"M","name":"process_name","pid":%d,"args":{"name":%s}},`,
-		s.SIMD+1, quote(fmt.Sprintf("%s SIMD %d (1 ns = 1 cycle)", w.unit, s.SIMD)))
-	fmt.Fprintf(w.out, "\n"+`{"ph":"M","name":"thread_name","pid":%d,"tid":%d,"args":{"name":"wave slot %d"}}`, s.SIMD+1, thread(&s), s.Slot)
-}
-
-// thread is distinct across SIMDs and from every process, as Perfetto expects.
-func thread(s *Span) int { return 1000*(s.SIMD+1) + s.Slot }
-
-func (w *Writer) write(s *Span) {
-	if w.written == MaxSpans {
-		w.dropped = true
-		return
-	}
-	w.written++
-	name, category := s.Reason.String(), "stalled"
-	if s.Issued {
-		name, _, _ = strings.Cut(s.Instruction.Text, " ")
-		category = "issued"
-	}
-	length := s.End - s.Start
-	fmt.Fprintf(w.out, ",\n"+`{"ph":"X","name":%s,"cat":"%s","pid":%d,"tid":%d,"ts":%d.%03d,"dur":%d.%03d,`+
-		`"args":{"pc":"%#x","instruction":%s,"source":%s,"workgroup":"%d,%d,%d","wave":%d}}`,
-		quote(name), category, s.SIMD+1, thread(s), s.Start/1000, s.Start%1000, length/1000, length%1000,
-		s.Offset, quote(s.Instruction.Text), quote(s.Instruction.Comment), s.Workgroup.X, s.Workgroup.Y, s.Workgroup.Z, s.WaveInGroup)
-}
-
-// Truncated reports whether spans past MaxSpans were left out.
-func (w *Writer) Truncated() bool { return w.dropped }
-
-// Close ends the trace. It does not close the underlying writer.
-func (w *Writer) Close() error {
-	for i := range w.pending {
-		w.write(&w.pending[i])
-	}
-	w.out.WriteString("\n]}\n")
-	return w.out.Flush()
+	return s.Reason.String(), "stalled"
 }
 
 func quote(text string) []byte {

@@ -3,43 +3,63 @@ package timeline
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"slices"
+	"maps"
+	"math"
 	"testing"
 
-	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/fixtures"
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-func TestSpansBecomeEvents(t *testing.T) {
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// On a chip of one CU, the trace must add up to the run's exact totals.
+func TestTraceHoldsEveryWaveCycle(t *testing.T) {
+	fixture := must(fixtures.Lookup("reduction"))
+	launch := fixture.Launch(1)
+	launch.Grid = [3]int{12, 1, 1}
+	j := must(job.OfFixture(fixture, launch, must(must(chip.Load("mi300x")).With("xcds=1", "shader_engines=1", "compute_units=1"))))
+	j.Timeline = &timed.Timeline{Limit: MaxSpans}
+	loaded := must(j.Load())
+	exact := must(loaded.Run(t.Context(), nil))
 	var out bytes.Buffer
-	w := NewWriter(&out, `CU "0"`)
-	wait := Span{Reason: record.ReasonWaitcnt, Instruction: record.Instruction{Text: "s_waitcnt vmcnt(0)", Comment: `a"\.hip:3`}}
-	add := Span{SIMD: 1, Issued: true, Instruction: record.Instruction{Text: "v_add_f32 v0, v0, v1"}}
-	at := func(s Span, start, end uint64) Span { s.Start, s.End = start, end; return s }
-	for _, s := range []Span{at(wait, 4, 8), at(add, 0, 4), at(wait, 8, 1504), at(add, 4, 8), at(add, 8, 8), at(wait, 2000, 2004)} {
-		w.Add(s)
-	}
-	if err := w.Close(); err != nil {
-		t.Fatal(err)
-	}
 	var trace struct {
 		TraceEvents []struct {
-			Ph, Name string
-			Tid      int
-			Ts, Dur  float64
+			Ph, Name, Cat string
+			Tid           int
+			TS, Dur       float64
 		}
+	}
+	if err := Write(&out, &loaded.Launch); err != nil {
+		t.Fatal(err)
 	}
 	if err := json.Unmarshal(out.Bytes(), &trace); err != nil {
-		t.Fatal(err, out.String())
+		t.Fatal(err)
 	}
-	var got []string
+	cycles, ends := truth.WaveCycles{}, map[int]float64{}
 	for _, e := range trace.TraceEvents {
-		if e.Ph == "X" {
-			got = append(got, fmt.Sprint(e.Name, " ", e.Tid, e.Ts, e.Dur))
+		if e.Ph != "X" {
+			continue
 		}
+		if e.Cat == "issued" {
+			e.Name = truth.Issued
+		}
+		cycles[e.Name] += uint64(math.Round(1000 * e.Dur))
+		if e.TS < ends[e.Tid]-1e-6 {
+			t.Fatalf("%+v overlaps the span before it", e)
+		}
+		ends[e.Tid] = e.TS + e.Dur
 	}
-	want := []string{"v_add_f32 2000 0 0.004", "WAITCNT 1000 0.004 1.5", "WAITCNT 1000 2 0.004", "v_add_f32 2000 0.004 0.004"}
-	if !slices.Equal(got, want) || w.Truncated() {
-		t.Errorf("got %q, want %q", got, want)
+	maps.DeleteFunc(exact.WaveCycles, func(_ string, n uint64) bool { return n == 0 })
+	if !maps.Equal(cycles, exact.WaveCycles) {
+		t.Errorf("the trace has %v, and the run %v", cycles, exact.WaveCycles)
 	}
 }

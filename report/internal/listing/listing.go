@@ -23,7 +23,10 @@ import (
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
-const maxObjectBytes = 1 << 30
+const (
+	fileScheme     = "file://"
+	maxObjectBytes = 1 << 30
+)
 
 // line is one instruction of a listing.
 type line struct {
@@ -90,6 +93,9 @@ func (f *Finder) Complete(k *profile.Kernel) error {
 	}
 	code := f.fromDump(k, sampled)
 	if code == nil {
+		if !strings.HasPrefix(k.CodeObject, fileScheme) {
+			return errors.New("its code object was loaded from memory, not from a file")
+		}
 		object := f.object(k.CodeObject)
 		if object == nil {
 			return fmt.Errorf("its code object, %s, was not found; --source names a folder to look in", k.CodeObject)
@@ -130,11 +136,7 @@ func (f *Finder) object(uri string) *codeobj.Object {
 		f.objects = map[string]*codeobj.Object{}
 	}
 	f.objects[uri] = nil
-	location, isFile := strings.CutPrefix(uri, "file://")
-	if !isFile {
-		return nil
-	}
-	name, fragment, _ := strings.Cut(location, "#")
+	name, fragment, _ := strings.Cut(strings.TrimPrefix(uri, fileScheme), "#")
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped
 	}
