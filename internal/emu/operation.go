@@ -122,6 +122,9 @@ func (t *table) planned(mnemonics, approximation string, steps func(*planner)) {
 	if approximation != "" {
 		s.Fidelity = Approximate
 	}
-	s.build = func(p *Program, op *Op) (handler, error) { return buildPlan(p, op.Inst, steps) }
+	s.build = func(p *Program, op *Op) (handler, error) {
+		plan, err := newPlan(p, op.Inst, steps)
+		return plan.handler(), err
+	}
 	t.add(mnemonics, s)
 }

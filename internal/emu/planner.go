@@ -17,15 +17,13 @@ type planner struct {
 	err     error
 }
 
-func buildPlan(p *Program, in *isa.Inst, steps func(*planner)) (handler, error) {
+func newPlan(p *Program, in *isa.Inst, steps func(*planner)) (*plan, error) {
 	b := planner{plan: plan{flag: noFlag}, program: p, in: in}
 	if in.Ext == isa.DPP16 || in.Ext == isa.DPP8 {
 		b.planDPP()
 	}
-	if steps(&b); b.err != nil {
-		return nil, b.err
-	}
-	return new(b.plan).handler(), nil
+	steps(&b)
+	return new(b.plan), b.err
 }
 
 func (b *planner) temp(dwords int) place {

@@ -973,8 +973,8 @@ func portableMadI64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v9 := uint32(v8)
 		v10 := uint32(v8 >> 32)
 		v11 := v4 & v7
-		v12 := v4 | v7
-		v13 := v12 &^ v8
+		v12 := v4 ^ v7
+		v13 := v12 & v8
 		v14 := v11 | v13
 		v15 := uint32(v14 >> 32)
 		v16 := uint32(i32(v15) >> uint32(0x1f))
