@@ -8,7 +8,7 @@ import (
 
 // defineDivision adds the three helpers around a Newton-Raphson division.
 func defineDivision(t *table) {
-	t.vector(eachFloat("v_div_scale"), arithmetic(divScale).fast(kernels{f32: lanes.DivScaleF32, f64: lanes.DivScaleF64}))
+	t.vector(eachFloat("v_div_scale"), selection(divScale).fast(kernels{f32: lanes.DivScaleF32, f64: lanes.DivScaleF64}))
 	t.planned(eachFloat("v_div_fmas"), "",
 		vccFlag(arithmetic(divFMAS).with(keepsInputs).fast(kernels{f32: lanes.DivFmasF32, f64: lanes.DivFmasF64})))
 	t.vector(eachFloat("v_div_fixup", "v_div_fixup_legacy"),
@@ -33,7 +33,7 @@ func divScale(l *laneState, x, denominator, numerator float64) float64 {
 	switch {
 	case numerator == 0 || denominator == 0:
 		l.flag = true
-		return math.NaN()
+		return firstNaN()
 	case above-below >= farApart:
 		by = scale * bit[int](x == denominator)
 	case l.flag && huge:

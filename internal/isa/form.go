@@ -199,6 +199,9 @@ func (f *form) complete(in *Inst) {
 // blank returns an instruction of this form without operands.
 func (f *form) blank(arch Arch) Inst {
 	in := Inst{Op: f.op, Arch: arch, Enc: f.enc, Ext: f.ext, Size: f.size}
+	if f.ext == SDWA {
+		in.DstSel = Dword // for the forms that have no dst_sel
+	}
 	if f.op.format.isGraphics() {
 		in.Graphics = new(Graphics)
 	}
