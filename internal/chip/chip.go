@@ -140,6 +140,7 @@ type L2 struct {
 	BytesPerCycle int `key:"bytes_per_cycle" unit:"per channel" range:"1 65536" doc:"rate"`
 	Queue         int `key:"queue" unit:"per channel" range:"1 4096" doc:"misses in flight"`
 	AtomicCycles  int `key:"atomic_cycles" unit:"cycles" range:"0 100000" doc:"between two atomics on one address"`
+	Persists      int `key:"persists" unit:"0 or 1" range:"0 1" doc:"1 if its contents outlive a launch; 0 if each launch ends by writing it back and emptying it"`
 }
 
 // InfinityCache describes the cache in front of DRAM.

@@ -87,13 +87,14 @@ func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan
 	return plan, notes, nil
 }
 
+// cachesFor readies the caches for a launch: its code is in L2, and its arguments are in DRAM.
 func (d *Device) cachesFor(c *chip.Chip, l *launching) *memsys.System {
 	if d.caches[c.XCDs] == nil {
 		d.caches[c.XCDs] = memsys.New(c)
 	}
 	caches, ops := d.caches[c.XCDs], l.dispatch.Ops
 	caches.Preload(ops[0].Addr, ops[len(ops)-1].Addr-ops[0].Addr)
-	caches.Preload(d.runtime.Base, uint64(len(d.runtime.Data)))
+	caches.Evict(d.runtime.Base, uint64(len(d.runtime.Data)))
 	return caches
 }
 

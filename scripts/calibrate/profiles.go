@@ -44,7 +44,7 @@ func (c *calibration) stallProfiles(ctx context.Context) (comparisons []comparis
 		comparisons = append(comparisons, comparison{p, launch.Chip, d})
 		log.Printf("%s: %.1f µs", p.kernel, float64(d.TimeNS)/1000)
 		if c.logCounters(d); c.verbose {
-			log.Printf("    real %.2v\n    instructions %.2v\n    real %.2v", normalised(p.reasons),
+			log.Printf("    real %v\n    instructions %v\n    real %v", normalised(p.reasons),
 				normalised(comparisons[len(comparisons)-1].byInstruction()), normalised(p.instructions))
 		}
 	}
@@ -65,6 +65,14 @@ func (c comparison) byInstruction() counts {
 		cycles[c.instructionKey(in.Text)] += float64(in.WaveCycles.Total())
 	}
 	return cycles
+}
+
+func (c counts) String() string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(c)) {
+		parts = append(parts, fmt.Sprintf("%s %.3f", key, c[key]))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func normalised(c counts) counts {

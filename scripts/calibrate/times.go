@@ -106,8 +106,8 @@ func (c *calibration) simulate(ctx context.Context, t kernels.Timing, rough bool
 func (c *calibration) logCounters(d *truth.Dispatch) {
 	if c.verbose {
 		m := d.Counters.Memory
-		log.Printf("    %d instructions, %.1f of %d waves, busy %.2v, hits %.2f %.2f %.2f, shares %.2v", d.WaveInstructions,
-			d.Counters.Occupancy.Achieved, d.Counters.Occupancy.Possible, d.Counters.Utilisation,
+		log.Printf("    %d instructions, %.1f of %d waves, busy %v, hits %.2f %.2f %.2f, shares %v", d.WaveInstructions,
+			d.Counters.Occupancy.Achieved, d.Counters.Occupancy.Possible, counts(d.Counters.Utilisation),
 			m["l1"].HitRate, m["l2"].HitRate, m["infinity_cache"].HitRate, normalised(byReason(d)))
 	}
 }

@@ -93,7 +93,22 @@ func (p *Plan) generation(i int64) int64 {
 	case i > p.steady:
 		return p.between + 1
 	}
-	return 1 + int64((float64(i)-0.5)*float64(p.between)/float64(p.steady))
+	// The settling generations and the measured ones each span the grid.
+	place := 2*(i-1) + 1
+	if i > p.settling() {
+		if place = 2 * (i - 1 - p.settling()); place > 2*p.settling() {
+			place = i - 1
+		}
+	}
+	return 1 + int64((float64(place)+0.5)*float64(p.between)/float64(p.steady))
+}
+
+// settling returns how many of the steady generations only fill the caches and queues.
+func (p *Plan) settling() int64 {
+	if p.steady == p.between {
+		return 0
+	}
+	return (p.steady - 1) / 2
 }
 
 // Apply makes a run time the planned part.
@@ -102,7 +117,7 @@ func (p *Plan) Apply(config *timed.Config) {
 	config.Groups = timed.Selection{Count: p.timedGroups(), Number: func(i int64) int64 {
 		return (p.generation(i/p.capacity)*p.capacity + i%p.capacity) * p.dies
 	}}
-	config.Steady = [2]int64{p.capacity, (1 + p.steady) * p.capacity}
+	config.Steady = [2]int64{(1 + p.settling()) * p.capacity, (1 + p.steady) * p.capacity}
 	if p.Cuts() {
 		config.Cut = func(group int64, wave int) int64 {
 			return int64(math.Ceil(float64(p.survey.nearest(group).Lengths[wave]) / p.shortening))

@@ -6,6 +6,7 @@ import (
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -47,7 +48,7 @@ func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
 		return cycles, 0
 	}
 	var lengths []float64
-	for i := int64(1); i <= p.steady; i++ {
+	for i := 1 + p.settling(); i <= p.steady; i++ {
 		lengths = append(lengths, float64(r.Generations[i+1]-r.Generations[i]))
 	}
 	mean, meanVariance := meanOf(lengths)
@@ -59,7 +60,7 @@ func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
 // scaleGroups returns the early or the late counts of all workgroups.
 func (p *Plan) scaleGroups(r *timed.Result, when timed.Part) []timed.Count {
 	dies := float64(p.survey.groups) / float64(p.groups)
-	steady := dies * float64(max(p.between, 1)) / float64(max(p.steady, 1))
+	steady := dies * float64(max(p.between-p.settling(), 1)) / float64(max(p.steady-p.settling(), 1))
 	counts := make([]timed.Count, len(r.Counts[0]))
 	for i := range counts {
 		counts[i].Add(&r.Counts[when][i], dies)
@@ -68,12 +69,23 @@ func (p *Plan) scaleGroups(r *timed.Result, when timed.Part) []timed.Count {
 	return counts
 }
 
+// queueingReasons are waits for other waves. They grow with the length of
+// those waves, wherever the waiting one stands: under oldest-first, a young
+// wave waits out its elders at one of its first instructions.
+var queueingReasons = []record.StallReason{record.ReasonArbiterNotWin, record.ReasonArbiterWinExStall, record.ReasonBarrierWait}
+
 // lengthen brings each op in counts up to the executions that the survey found,
 // at the cost it had once the caches were warm. An op that was never reached
 // costs the mean of its class. It returns the share of the cycles guessed so.
 func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
+	longer := p.survey.Instructions() / (timed.Executed(counts) + timed.Executed(late))
 	byClass := map[arbiter.Class]*timed.Count{}
+	queueing := make([]timed.Count, len(counts))
 	for i := range counts {
+		for _, reason := range queueingReasons {
+			queueing[i].Cycles[reason] = counts[i].Cycles[reason] + late[i].Cycles[reason]
+			counts[i].Cycles[reason], late[i].Cycles[reason] = 0, 0
+		}
 		class := p.d.Traits[i].Class
 		if byClass[class] == nil {
 			byClass[class] = new(timed.Count)
@@ -98,6 +110,7 @@ func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
 			counts[i] = p.unhindered(i, missing)
 			guessed += counts[i].Total()
 		}
+		counts[i].Add(&queueing[i], longer)
 	}
 	return guessed / waveCycles(counts)
 }
@@ -106,7 +119,7 @@ func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
 func (p *Plan) unhindered(op int, executions float64) timed.Count {
 	c, class := timed.Count{Executed: executions}, p.d.Traits[op].Class
 	if class.Issues() {
-		c.Cycles[0] = executions * float64(p.Chip.Issue.SlotCycles)
+		c.Cycles[record.ReasonNone] = executions * float64(p.Chip.Issue.SlotCycles)
 	}
 	return c
 }

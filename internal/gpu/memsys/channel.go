@@ -113,29 +113,38 @@ func (ch *channel) fetch(key Key, now, start int64) int64 {
 	return done
 }
 
-// writeBack returns when the level below L2 has taken a dirty line.
+// writeBack returns when the levels below L2 have taken a dirty line. The
+// Infinity Cache sits on the memory's side and holds no dirty data.
 func (ch *channel) writeBack(key Key, now int64) int64 {
+	accepted := ch.useDRAM(true, now)
 	if ch.infinityCache == nil {
-		return ch.useDRAM(true, now)
+		return accepted
 	}
-	line, _, accepted := ch.enterInfinityCache(key, true, now)
-	*line |= dirty
-	line.SetReady(accepted)
-	return accepted
+	line, _, crossed := ch.enterInfinityCache(key, true, now)
+	line.SetReady(crossed)
+	return max(accepted, crossed)
+}
+
+func (ch *channel) flush(now int64) (done int64) {
+	for i := range ch.l2 {
+		for _, line := range ch.l2[i].tags.lines {
+			if line&dirty != 0 {
+				done = max(done, ch.writeBack(line.key(), now))
+			}
+		}
+		ch.l2[i].tags.Clear()
+	}
+	return done
 }
 
 func (ch *channel) enterInfinityCache(key Key, write bool, now int64) (line *Line, hit bool, accepted int64) {
 	accepted = ch.fabric.Take(now, ch.chip.L2.LineBytes)
 	line = ch.infinityCache.Touch(key)
 	ch.traffic.infinityCache.Count(line != nil, write, ch.chip.L2.LineBytes)
-	if line != nil {
-		return line, true, accepted
+	if hit = line != nil; !hit {
+		line, _ = ch.infinityCache.Fill(key, false)
 	}
-	line, evicted := ch.infinityCache.Fill(key, false)
-	if evicted&dirty != 0 {
-		accepted = max(accepted, ch.useDRAM(true, now))
-	}
-	return line, false, accepted
+	return line, hit, accepted
 }
 
 func (ch *channel) readDRAM(now, start int64) int64 {

@@ -34,15 +34,29 @@ type System struct {
 	epoch    int64
 	byCycle  [MaxWindow][]*Request
 	pending  int
+	code     []*Tags // by unit
 }
 
 // New returns a system with empty caches.
 func New(c *chip.Chip) *System {
-	s := &System{chip: c}
+	s := &System{chip: c, code: make([]*Tags, c.Units())}
 	for range c.L2.Channels {
 		s.channels = append(s.channels, newChannel(c))
 	}
 	return s
+}
+
+// InstructionCache returns a unit's instruction cache for a new launch. It is
+// the only cache of a unit that a launch does not empty.
+func (s *System) InstructionCache(unit int) *Tags {
+	if s.code[unit] == nil {
+		c := &s.chip.InstructionCache
+		tags := NewTags(c.Bytes, c.LineBytes, c.Ways)
+		s.code[unit] = &tags
+	} else {
+		s.code[unit].Settle()
+	}
+	return s.code[unit]
 }
 
 // Lookahead returns the least time from a request to its answer.
@@ -64,17 +78,34 @@ func (s *System) Route(r *Request, addr uint64) {
 
 // Preload puts a range into every L2, as if it had been read long ago.
 func (s *System) Preload(addr, size uint64) {
-	line := uint64(s.chip.L2.LineBytes)
-	end := addr + min(size, uint64(s.chip.L2.Bytes))
-	for addr &^= line - 1; addr < end; addr += line {
-		var r Request
-		s.Route(&r, addr)
-		for i := range s.channels[r.channel].l2 {
-			if tags := &s.channels[r.channel].l2[i].tags; tags.Touch(r.key) == nil {
-				filled, _ := tags.Fill(r.key, false)
+	s.eachLine(addr, min(size, uint64(s.chip.L2.Bytes)), func(ch *channel, key Key) {
+		for i := range ch.l2 {
+			if tags := &ch.l2[i].tags; tags.Touch(key) == nil {
+				filled, _ := tags.Fill(key, false)
 				filled.SetReady(s.epoch)
 			}
 		}
+	})
+}
+
+// Evict takes a range out of every cache, as if the host had just written it.
+func (s *System) Evict(addr, size uint64) {
+	s.eachLine(addr, size, func(ch *channel, key Key) {
+		for i := range ch.l2 {
+			ch.l2[i].tags.Drop(key)
+		}
+		if ch.infinityCache != nil {
+			ch.infinityCache.Drop(key)
+		}
+	})
+}
+
+func (s *System) eachLine(addr, size uint64, visit func(*channel, Key)) {
+	line, end := uint64(s.chip.L2.LineBytes), addr+size
+	for addr &^= line - 1; addr < end; addr += line {
+		var r Request
+		s.Route(&r, addr)
+		visit(s.channels[r.channel], r.key)
 	}
 }
 
@@ -112,6 +143,17 @@ func (s *System) Serve(index int) {
 		r.Done = ch.serve(r, r.Cycle+s.epoch) - s.epoch
 	}
 	ch.waiting = ch.waiting[:0]
+}
+
+// Flush empties the L2s at a cycle, if the chip ends a launch so, and returns when that is done.
+func (s *System) Flush(cycle int64) int64 {
+	done := cycle + s.epoch
+	if s.chip.L2.Persists == 0 {
+		for _, ch := range s.channels {
+			done = max(done, ch.flush(cycle+s.epoch))
+		}
+	}
+	return done - s.epoch
 }
 
 // Finish ends a launch of some length, and returns what each level served.

@@ -103,5 +103,21 @@ func (t *Tags) Fill(key Key, streaming bool) (line *Line, evicted Line) {
 	return line, evicted
 }
 
+// Drop removes a line, if it is there.
+func (t *Tags) Drop(key Key) {
+	if t.Touch(key) != nil {
+		set := t.set(key)
+		copy(set, set[1:])
+		set[len(set)-1] = 0
+	}
+}
+
+// Settle makes every line's data present from cycle 0.
+func (t *Tags) Settle() {
+	for i := range t.lines {
+		t.lines[i].SetReady(0)
+	}
+}
+
 // Clear empties the cache.
 func (t *Tags) Clear() { clear(t.lines) }

@@ -102,6 +102,7 @@ func (r *run) result() *Result {
 			l1.Add(u.pipes[i].traffic)
 		}
 	}
+	result.Cycles = r.Memory.Flush(result.Cycles)
 	l2, infinityCache, dram := r.Memory.Finish(result.Cycles)
 	c.Memory = map[string]truth.Traffic{"instruction_cache": code, "scalar_cache": constants, "l1": l1, "l2": l2, "dram": dram}
 	if r.Chip.InfinityCache.Bytes > 0 {

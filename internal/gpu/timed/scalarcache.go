@@ -32,10 +32,6 @@ type waiter struct {
 
 const noRequest = -1
 
-func newScalarCache(u *unit, c *chip.ScalarCache) scalarCache {
-	return scalarCache{ScalarCache: c, unit: u, tags: memsys.NewTags(c.Bytes, c.LineBytes, c.Ways)}
-}
-
 // fetch delays a wave until the line of its instruction is here.
 func (c *scalarCache) fetch(w *wave, now int64) {
 	done, request := c.lookUp(w.op.source.Addr, now)

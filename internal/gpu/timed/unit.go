@@ -48,7 +48,10 @@ func newUnit(r *run, room *room) *unit {
 		next: never, tickSlot: never, model: r.model, run: r, room: room, view: r.Space.NewView(),
 		simds: make([]simd, c.Unit.SIMDs), pipes: make([]vectorPipe, c.Unit.CUs),
 	}
-	u.code, u.constants = newScalarCache(u, &c.InstructionCache), newScalarCache(u, &c.ScalarCache)
+	u.code = scalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: *r.Memory.InstructionCache(room.index)}
+	u.constants = scalarCache{
+		ScalarCache: &c.ScalarCache, unit: u, tags: memsys.NewTags(c.ScalarCache.Bytes, c.ScalarCache.LineBytes, c.ScalarCache.Ways),
+	}
 	for i := range u.pipes {
 		u.pipes[i] = newVectorPipe(u)
 	}
