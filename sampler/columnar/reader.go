@@ -29,8 +29,8 @@ type source interface {
 }
 
 // chunkRows is small enough for a chunk's samples to stay in the cache while
-// their columns are filled in.
-const chunkRows = 256
+// their columns are filled in, and large enough to hide the library's cost for each call.
+const chunkRows = 2048
 
 var magics = [...]string{Parquet: "PAR1", Arrow: "ARROW1"}
 

@@ -44,7 +44,7 @@ func WriteAgentInfo(w io.Writer, c *record.Capture) error {
 	if err != nil {
 		return err
 	}
-	rows := appendHeader(nil, agentColumns)
+	rows := headerRow(agentColumns)
 	for _, a := range agents {
 		for _, column := range agentColumns {
 			switch path := agentPathOf(column); {

@@ -23,7 +23,7 @@ func NewCSVWriter(out io.Writer, c *record.Capture) *CSVWriter {
 	if !c.Fields.Has(record.FieldStall) {
 		columns = columns[:hostTrapColumns]
 	}
-	return &CSVWriter{out: out, capture: c, columns: columns, text: appendHeader(nil, columnNames(columns))}
+	return &CSVWriter{out: out, capture: c, columns: columns, text: headerRow(columnNames(columns))}
 }
 
 // flushBytes is how much text a writer gathers before it passes it on.
@@ -90,7 +90,7 @@ func endRow(row []byte) []byte {
 	return row
 }
 
-func appendHeader(row []byte, names []string) []byte {
+func headerRow(names []string) (row []byte) {
 	for _, name := range names {
 		row = appendText(row, name)
 	}

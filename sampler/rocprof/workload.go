@@ -93,7 +93,7 @@ func systemInfo(gpu record.Agent, release Release) []byte {
 		pipes_per_gpu num_hbm_channels l2_banks num_memory_channels`) {
 		numbers[name] = 0
 	}
-	rows := appendHeader(nil, strings.Fields(columns))
+	rows := headerRow(strings.Fields(columns))
 	for name := range strings.FieldsSeq(columns) {
 		if number, ok := numbers[name]; ok {
 			rows = appendNumber(rows, uint64(number))
@@ -110,7 +110,7 @@ func counterTable(c *record.Capture, gpu record.Agent) []byte {
 	for _, k := range c.Kernels {
 		names[k.ID] = kernelName(k)
 	}
-	rows := appendHeader(nil, strings.Fields("Kernel_Name Dispatch_ID GPU_ID Start_Timestamp End_Timestamp"))
+	rows := headerRow(strings.Fields("Kernel_Name Dispatch_ID GPU_ID Start_Timestamp End_Timestamp"))
 	for _, d := range c.Dispatches {
 		rows = appendText(rows, names[d.KernelID])
 		for _, number := range []uint64{d.ID, uint64(gpu.Node), d.Start, d.End} {

@@ -20,6 +20,8 @@ const (
 	barWidth        = 12
 	// minorShare is the part of a row's time below which a reason goes unnamed.
 	minorShare = 0.2
+	// advisedShare is the part of a kernel's time from which a reason gets its advice.
+	advisedShare = 0.05
 )
 
 type profilePage struct {
@@ -127,7 +129,7 @@ func (p *profilePage) kernel(k *profile.Kernel) {
 }
 
 func (p *profilePage) states(k *profile.Kernel) {
-	t := terminal.Table{Columns: []terminal.Column{
+	t := terminal.Table{AsideAt: 3, Columns: []terminal.Column{
 		shareColumn, intervalColumn, {Title: "samples", Right: true}, {}, {Title: "state"}, {Title: "the wave is", Least: 10},
 	}}
 	for _, state := range k.Time.Ranked() {
@@ -137,6 +139,9 @@ func (p *profilePage) states(k *profile.Kernel) {
 			samples = terminal.Count(k.Samples[state])
 		}
 		t.Add(share, interval, samples, terminal.Bar(k.Time.Share(state), barWidth), state.String(), explain.State(state).Gist)
+		if state != profile.Issued && k.Time.Share(state) >= advisedShare {
+			t.Aside(explain.State(state).Help)
+		}
 	}
 	p.Heading("Where wave time goes")
 	p.Table(&t)
