@@ -5,6 +5,9 @@ linters:
   default: standard
   enable: [errorlint, misspell, nilerr, unconvert, unparam, wastedassign]
   settings:
+    errcheck:
+      # Their first error comes back from Flush.
+      exclude-functions: ["(*bufio.Writer).Write", "(*bufio.Writer).WriteString", "(*bufio.Writer).WriteByte"]
     misspell:
       ignore-rules: [mantissa]
   exclusions:
