@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/minifloat"
 )
 
 // conversion keeps a value and changes its type.
@@ -151,11 +150,9 @@ func planNarrow(b *planner) {
 	// The elements alternate between two sources if they are f32 and one is free.
 	sources := 1 + bit[int](from == f32 && count > 1 && !has("sr"))
 
-	o, random, scale := scaledConversion, b.constant(0), b.constant(uint64(math.Float32bits(1)))
+	o, random, scale := scaledConversion(has("sr")), b.constant(0), b.constant(uint64(math.Float32bits(1)))
 	if has("sr") {
-		o, random = o.with(roundsToZero), b.source(1, u32)
-	} else {
-		o = o.with(roundsNearest)
+		random = b.source(1, u32)
 	}
 	if has("scalef32") {
 		scale = b.dwords(sources+bit[int](has("sr")), 0, 1)
@@ -179,27 +176,30 @@ func planNarrow(b *planner) {
 	b.storeElements(values, to)
 }
 
-// scaledConversion divides by the third source's power of two when it narrows,
-// and multiplies when it widens. The second source is a fraction of an ulp to add.
-var scaledConversion = operation{lane: func(l *laneState) uint64 {
-	const bias = 127
-	x, scale := l.real(0), f32.exponent(l.raw[2])
-	if math.IsNaN(x) || scale == f32.topExponent() {
-		return l.fromReal(firstNaN(x))
-	}
-	if l.dst.bits() > l.src[0].bits() {
-		return l.fromReal(math.Ldexp(x, scale-bias))
-	}
-	x = math.Ldexp(x, bias-scale)
-	if l.traits&roundsToZero != 0 && isFinite(x) {
-		format := numbers[l.dst].format
-		_, exponent := math.Frexp(max(math.Abs(x), format.MinNormal()))
-		dropped := f32.mantissaBits() - format.MantissaBits()
-		x += math.Copysign(math.Ldexp(float64(l.raw[1]>>(32-dropped)), exponent-1-f32.mantissaBits()), x)
-		// Truncating must not hide an overflow.
-		if ulp := math.Ldexp(1, exponent-1-format.MantissaBits()); math.Abs(x) >= format.Largest()+ulp {
-			return uint64(format.Round(x, minifloat.NearestEven, l.mode&modeFP16Overflow != 0))
+// scaledConversion divides by the third source's power of two when it narrows, and
+// multiplies when it widens. If it is stochastic, the second source is a fraction
+// of an ulp to add before truncating.
+func scaledConversion(stochastic bool) operation {
+	return operation{traits: roundsNearest, lane: func(l *laneState) uint64 {
+		const bias = 127
+		x, scale := l.real(0), f32.exponent(l.raw[2])
+		switch {
+		case math.IsNaN(x) || scale == f32.topExponent():
+			return l.fromReal(firstNaN(x))
+		case l.dst.bits() > l.src[0].bits():
+			return l.fromReal(x * powerOfTwo(scale-bias))
 		}
-	}
-	return l.fromReal(x)
-}}
+		if x *= powerOfTwo(bias - scale); stochastic && isFinite(x) {
+			format := numbers[l.dst].format
+			_, exponent := math.Frexp(max(math.Abs(x), format.MinNormal()))
+			ulp := powerOfTwo(exponent - 1 - format.MantissaBits())
+			dropped := f32.mantissaBits() - format.MantissaBits()
+			chance := float64(l.raw[1]>>(32-dropped)) * powerOfTwo(-dropped)
+			x = math.Copysign(math.Floor(math.Abs(x)/ulp+chance)*ulp, x)
+		}
+		return l.fromReal(x)
+	}}
+}
+
+// powerOfTwo is 2^n, for n within the normal range of f64.
+func powerOfTwo(n int) float64 { return math.Float64frombits(uint64(n+1023) << 52) }

@@ -62,9 +62,6 @@ func (f *Format) MantissaBits() int { return f.mantissaBits }
 // MinNormal is the smallest positive value that is not denormal.
 func (f *Format) MinNormal() float64 { return power(1 - f.bias) }
 
-// Largest is the greatest finite value.
-func (f *Format) Largest() float64 { return f.Decode(f.largest()) }
-
 func (f *Format) sign() uint32 { return 1 << (f.exponentBits + f.mantissaBits) }
 
 // largest is the code of the largest finite value.
