@@ -82,7 +82,7 @@ var (
 // compareIntegers tests for a single outcome, or for the only one that r lacks.
 func (b *planner) compareIntegers(r relation) {
 	if r&(r-1) != 0 {
-		r, b.invert = r^(less|equal|greater), math.MaxUint64
+		r, b.inverted = r^(less|equal|greater), true
 	}
 	switch r {
 	case equal:

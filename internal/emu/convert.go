@@ -14,10 +14,15 @@ var conversion = function(func(a float64) float64 { return a })
 var conversionKernels = [numberCount]kernels{
 	f16:  {f32: lanes.F16FromF32},
 	bf16: {f32: lanes.BF16FromF32},
-	f32:  {i32: lanes.F32FromI32, u32: lanes.F32FromU32, u8: lanes.F32FromU8, f16: lanes.F32FromF16, f64: lanes.F32FromF64},
-	f64:  {i32: lanes.F64FromI32, u32: lanes.F64FromU32, f32: lanes.F64FromF32},
-	i32:  {f32: lanes.I32FromF32, f64: lanes.I32FromF64},
-	u32:  {f32: lanes.U32FromF32},
+	f32: {
+		i32: lanes.F32FromI32, u32: lanes.F32FromU32, u8: lanes.F32FromU8, f16: lanes.F32FromF16, f64: lanes.F32FromF64,
+		fp8: lanes.F32FromFP8, bf8: lanes.F32FromBF8, fp8FNUZ: lanes.F32FromFP8FNUZ, bf8FNUZ: lanes.F32FromBF8FNUZ,
+	},
+	fp8: {f32: lanes.FP8FromF32}, bf8: {f32: lanes.BF8FromF32},
+	fp8FNUZ: {f32: lanes.FP8FNUZFromF32}, bf8FNUZ: {f32: lanes.BF8FNUZFromF32},
+	f64: {i32: lanes.F64FromI32, u32: lanes.F64FromU32, f32: lanes.F64FromF32},
+	i32: {f32: lanes.I32FromF32, f64: lanes.I32FromF64},
+	u32: {f32: lanes.U32FromF32, f64: lanes.U32FromF64},
 }
 
 func (b *planner) convert(value place, to, from number) place {
@@ -50,7 +55,7 @@ func defineConversions(t *table) {
 		t.planned(eachFloat(stem+"_i16", stem+"_u16"), "", pairOf(normalized))
 	}
 	t.planned("v_cvt_pk_u16_u32 v_cvt_pk_i16_i32 v_cvt_pk_u16_f32 v_cvt_pk_i16_f32", "", pairOf(conversion))
-	t.planned("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32", "", pairOf(conversion.with(roundsToZero)))
+	t.planned("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32", "", pairOf(conversion.with(roundsToZero).fast(only(lanes.F16TowardZero))))
 	t.planned("v_cvt_pk_f16_f32", "", pairOf(conversion.with(roundsNearest).fast(conversionKernels[f16])))
 	t.planned("v_cvt_pk_bf16_f32 v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32", "", func(b *planner) {
 		to, _ := numbersOf(b.in)
@@ -58,9 +63,10 @@ func defineConversions(t *table) {
 	})
 	t.planned("v_pack_b32_f16", "", pairOf(unchanged.typed(f16).fast(only(lanes.Add16))))
 
-	t.planned("v_sat_pk_u8_i16", "", func(b *planner) {
-		both := b.source(0, u32)
-		b.storeElements([]place{b.convert(both, u8, i16), b.convert(b.from(both, 16), u8, i16)}, u8)
+	t.planned("v_sat_pk_u8_i16 v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8", "", func(b *planner) {
+		to, from := numbersOf(b.in)
+		both := b.source(0, map[int]number{8: u16, 16: u32}[from.bits()])
+		b.storeElements([]place{b.convert(both, to, from), b.convert(b.from(both, from.bits()), to, from)}, to)
 	})
 	t.planned("v_ashr_pk_i8_i32 v_ashr_pk_u8_i32", "", func(b *planner) {
 		to, _ := numbersOf(b.in)
@@ -129,7 +135,7 @@ func defineNarrowConversions(t *table) {
 		for _, narrow := range []string{"fp8", "bf8", "fp6", "bf6", "fp4"} {
 			to, from := []string{narrow + "_" + wide}, []string{wide + "_" + narrow}
 			scaled := []string{"v_cvt_scalef32", "v_cvt_scalef32_pk", "v_cvt_scalef32_pk32", "v_cvt_scalef32_2xpk16"}
-			t.planned(eachOf(to, scaled)+eachOf(from, append(scaled, "v_cvt_pk")), "", planNarrow)
+			t.planned(eachOf(to, scaled)+eachOf(from, scaled), "", planNarrow)
 			t.planned(eachOf(to, []string{"v_cvt_sr", "v_cvt_scalef32_sr", "v_cvt_scalef32_sr_pk", "v_cvt_scalef32_sr_pk32"}),
 				why, planNarrow)
 		}
@@ -160,12 +166,9 @@ func planNarrow(b *planner) {
 	values := make([]place, count)
 	for i := range values {
 		var value place
-		switch group := count * from.bits(); {
-		case !has("scalef32") && count > 1: // SDWA picks the pair
-			value = b.from(b.source(0, u16), i*from.bits())
-		case group < 32:
+		if group := count * from.bits(); group < 32 {
 			value = b.field(0, group*(int(b.in.OpSel)%(32/group))+i*from.bits(), from)
-		default:
+		} else {
 			value = b.field(i%sources, i/sources*from.bits(), from)
 		}
 		if i > 0 && has("sr") {

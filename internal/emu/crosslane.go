@@ -56,14 +56,14 @@ func writeLane(p *Program, op *Op) (handler, error) {
 
 // countLanesBelow counts the first source's bits for lower lanes, among the 32 from first.
 func countLanesBelow(first int) func(*planner) {
-	below := new(lanes.Vec)
+	var below lanes.Vec
 	for lane := range below {
 		below[lane] = uint32((uint64(1)<<lane - 1) >> first)
 	}
 	return func(b *planner) {
 		count := kernel(lanes.CountBits)
 		types, k := count.resolve(b.in)
-		b.store(b.apply(&count, types, k, b.source(0, u32), b.source(1, u32), place{constant: below}), u32)
+		b.store(b.apply(&count, types, k, b.source(0, u32), b.source(1, u32), b.vector(below)), u32)
 	}
 }
 

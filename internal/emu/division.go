@@ -3,6 +3,7 @@ package emu
 import (
 	"math"
 
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 )
 
@@ -10,7 +11,7 @@ import (
 func defineDivision(t *table) {
 	t.vector(eachFloat("v_div_scale"), selection(divScale).fast(kernels{f32: lanes.DivScaleF32, f64: lanes.DivScaleF64}))
 	t.planned(eachFloat("v_div_fmas"), "",
-		vccFlag(arithmetic(divFMAS).with(keepsInputs).fast(kernels{f32: lanes.DivFmasF32, f64: lanes.DivFmasF64})))
+		withFlag(isa.VCCLo, arithmetic(divFMAS).with(keepsInputs).fast(kernels{f32: lanes.DivFmasF32, f64: lanes.DivFmasF64})))
 	t.vector(eachFloat("v_div_fixup", "v_div_fixup_legacy"),
 		selection(divFixup).fast(kernels{f32: lanes.DivFixupF32, f64: lanes.DivFixupF64}))
 }

@@ -119,9 +119,8 @@ func BenchmarkInstructions(b *testing.B) {
 		"v_exp_f32 v1, v0", "v_sin_f32 v1, v0", "v_cvt_pk_fp8_f32 v1, v0, v0", "s_add_i32 s1, s1, 16", "s_and_b64 s[0:1], exec, vcc",
 	} {
 		b.Run(code, func(b *testing.B) {
-			const repeats = 32
-			w := waveRunning(b, rigCDNA3, strings.Repeat(code+";", repeats)+"s_branch 0")
-			w.Program.Ops[repeats-1].next = &w.Program.Ops[0]
+			w := waveRunning(b, rigCDNA3, strings.Repeat(code+";", 64)+"s_setpc_b64 s[20:21]")
+			w.SetSGPR64(20, w.Next().Addr)
 			b.ResetTimer()
 			w.Run(b.N)
 		})

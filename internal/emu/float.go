@@ -121,8 +121,10 @@ func defineExtremes(t *table) {
 	t.vector(eachFloat("v_max3"), selection(func(l *laneState, a, b, c float64) float64 { return l.max(l.max(a, b), c) }).
 		fast(kernels{f32: lanes.Max3F32}))
 	t.vector(eachFloat("v_med3"), selection(median).fast(kernels{f32: lanes.Med3F32}))
-	t.vector(eachFloat("v_minmax"), selection(func(l *laneState, a, b, c float64) float64 { return l.max(l.min(a, b), c) }))
-	t.vector(eachFloat("v_maxmin"), selection(func(l *laneState, a, b, c float64) float64 { return l.min(l.max(a, b), c) }))
+	t.vector(eachFloat("v_minmax"), selection(func(l *laneState, a, b, c float64) float64 { return l.max(l.min(a, b), c) }).
+		fast(kernels{f32: lanes.MinMaxF32}))
+	t.vector(eachFloat("v_maxmin"), selection(func(l *laneState, a, b, c float64) float64 { return l.min(l.max(a, b), c) }).
+		fast(kernels{f32: lanes.MaxMinF32}))
 	t.vector("v_minimum3_f32 v_pk_minimum3_f16",
 		arithmetic(func(_ *laneState, a, b, c float64) float64 { return min(a, b, c) }).fast(kernels{f32: lanes.Min3F32}))
 	t.vector("v_maximum3_f32 v_pk_maximum3_f16",

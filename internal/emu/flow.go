@@ -5,7 +5,7 @@ func defineFlow(t *table) {
 	t.exact(`s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt
 		s_waitcnt_depctr s_wait_idle s_wait_event s_setprio s_delay_alu s_clause s_wakeup s_sendmsg
 		s_icache_inv s_incperflevel s_decperflevel s_ttracedata s_ttracedata_imm
-		s_set_inst_prefetch_distance s_inst_prefetch s_version v_nop v_clrexcp v_pipeflush`, always(doNothing))
+		s_set_inst_prefetch_distance s_inst_prefetch s_version v_nop v_clrexcp v_pipeflush`, noEffect)
 	t.exact("s_barrier", always(func(*Wave, *Op) Status { return AtBarrier }))
 	t.exact("s_sleep", always(func(*Wave, *Op) Status { return Yielded }))
 	t.exact("s_endpgm s_endpgm_saved s_endpgm_ordered_ps_done", always(endProgram))

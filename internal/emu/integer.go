@@ -3,7 +3,6 @@ package emu
 import (
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 )
 
@@ -36,10 +35,10 @@ func defineBitwise(t *table) {
 	t.vector("v_alignbit_b32", kernel(lanes.AlignBit))
 	t.vector("v_alignbyte_b32", integer(func(a, b, c int64) int64 { return (a<<32 | b) >> (c & 3 * 8) }))
 	t.vector("v_perm_b32", integer(permuteBytes).fast(only(lanes.PermuteBytes)))
-	t.vector("v_bfrev_b32", ofWord(bits.Reverse32))
+	t.vector("v_bfrev_b32", kernel(lanes.ReverseBits))
 	t.vector("v_bcnt_u32_b32", kernel(lanes.CountBits).withThird(u32.mask()))
-	t.vector("v_ffbh_u32 v_clz_i32_u32", ofWord(leadingZeros[uint32]))
-	t.vector("v_ffbl_b32 v_ctz_i32_b32", ofWord(trailingZeros[uint32]))
+	t.vector("v_ffbh_u32 v_clz_i32_u32", kernel(lanes.LeadingZeros))
+	t.vector("v_ffbl_b32 v_ctz_i32_b32", kernel(lanes.TrailingZeros))
 	t.vector("v_ffbh_i32 v_cls_i32", ofWord(leadingSigns[uint32]))
 	t.vector("v_prng_b32", nextRandom)
 }
@@ -102,9 +101,9 @@ func defineIntegers(t *table) {
 	t.vector("v_subrev_u16 v_subrev_u32 v_subrev_nc_u32", sub.with(reversed))
 
 	addCarry, subBorrow := carrying(1).fast(only(lanes.AddCarry)), carrying(-1).fast(only(lanes.SubBorrow))
-	t.vector("v_add_co_u32 v_addc_co_u32 v_add_co_ci_u32", addCarry)
-	t.vector("v_sub_co_u32 v_subb_co_u32 v_sub_co_ci_u32", subBorrow)
-	t.vector("v_subrev_co_u32 v_subbrev_co_u32 v_subrev_co_ci_u32", subBorrow.with(reversed))
+	t.planned("v_add_co_u32 v_addc_co_u32 v_add_co_ci_u32", "", withFlag(zeroSGPR, addCarry))
+	t.planned("v_sub_co_u32 v_subb_co_u32 v_sub_co_ci_u32", "", withFlag(zeroSGPR, subBorrow))
+	t.planned("v_subrev_co_u32 v_subbrev_co_u32 v_subrev_co_ci_u32", "", withFlag(zeroSGPR, subBorrow.with(reversed)))
 
 	t.vector("v_add3_u32", kernel(lanes.Add3))
 	t.vector("v_xad_u32", kernel(lanes.XorAdd))
@@ -121,22 +120,22 @@ func defineIntegers(t *table) {
 	t.vector("v_mad_u16 v_mad_i16 v_mad_legacy_u16 v_mad_legacy_i16 v_pk_mad_u16 v_pk_mad_i16", mad.fast(only(lanes.Mad16)))
 	t.vector("v_mul_u32_u24 v_mad_u32_u24 v_mad_u32_u16", mad24.typed(u32, noNumber, noNumber, u32))
 	t.vector("v_mul_i32_i24 v_mad_i32_i24 v_mad_i32_i16", mad24.typed(i32, noNumber, noNumber, i32))
-	t.vector("v_mul_hi_u32_u24 v_mul_hi_i32_i24", integer(func(a, b, _ int64) int64 { return a * b >> 32 }))
+	t.vector("v_mul_hi_u32_u24 v_mul_hi_i32_i24", byType(kernels{u24: lanes.MulHighU24, i24: lanes.MulHighI24}))
 	t.vector("v_mad_u64_u32", operation{lane: madU64}.typed(u64, u32, u32, u64).fast(only(lanes.MadU64)))
 	t.vector("v_mad_i64_i32", operation{lane: madI64}.typed(i64, i32, i32, i64).fast(only(lanes.MadI64)))
 
 	t.vector(eachInteger("v_min", "v_pk_min"),
-		integer(func(a, b, _ int64) int64 { return min(a, b) }).fast(kernels{u32: lanes.MinU, i32: lanes.MinI}))
+		byType(kernels{u16: lanes.MinU16, i16: lanes.MinI16, u32: lanes.MinU, i32: lanes.MinI}))
 	t.vector(eachInteger("v_max", "v_pk_max"),
-		integer(func(a, b, _ int64) int64 { return max(a, b) }).fast(kernels{u32: lanes.MaxU, i32: lanes.MaxI}))
+		byType(kernels{u16: lanes.MaxU16, i16: lanes.MaxI16, u32: lanes.MaxU, i32: lanes.MaxI}))
 	t.vector(eachInteger("v_min3"),
 		integer(func(a, b, c int64) int64 { return min(a, b, c) }).fast(kernels{u32: lanes.Min3U, i32: lanes.Min3I}))
 	t.vector(eachInteger("v_max3"),
 		integer(func(a, b, c int64) int64 { return max(a, b, c) }).fast(kernels{u32: lanes.Max3U, i32: lanes.Max3I}))
 	t.vector(eachInteger("v_med3"), integer(func(a, b, c int64) int64 { return max(min(a, b), min(max(a, b), c)) }).
 		fast(kernels{u32: lanes.Med3U, i32: lanes.Med3I}))
-	t.vector(eachInteger("v_minmax"), integer(func(a, b, c int64) int64 { return max(min(a, b), c) }))
-	t.vector(eachInteger("v_maxmin"), integer(func(a, b, c int64) int64 { return min(max(a, b), c) }))
+	t.vector("v_minmax_u32 v_minmax_i32", byType(kernels{u32: lanes.MinMaxU, i32: lanes.MinMaxI}))
+	t.vector("v_maxmin_u32 v_maxmin_i32", byType(kernels{u32: lanes.MaxMinU, i32: lanes.MaxMinI}))
 }
 
 // eachOf lists every stem with every type.
@@ -217,13 +216,5 @@ func sliding(o operation) func(*planner) {
 				window, b.dwords(1, 0, 1), b.field(2, i*n.bits(), n))
 		}
 		b.storeElements(results, n)
-	}
-}
-
-// vccFlag makes VCC the flag of an instruction that does not name it.
-func vccFlag(o operation) func(*planner) {
-	return func(b *planner) {
-		b.flag = scalarSource{reg: isa.VCCLo}
-		b.elementwise(&o)
 	}
 }

@@ -18,11 +18,11 @@ func defineInterpolation(t *table) {
 
 // planInterpolation is an FMA whose parameters are spread over each quad of lanes.
 func planInterpolation(b *planner) {
-	b.flag.constant = math.MaxUint64 // every lane has a source
+	b.flag = &scalarSource{constant: math.MaxUint64} // every lane has a source
 	fromQuad := func(i, member int, n number) place {
 		pattern := new(lanePattern)
 		pattern.set(func(lane int) int { return lane&^3 + member })
-		value := b.stage(lanes.PermuteRow, b.dwords(i, 0, 1), place{constant: &pattern.from})
+		value := b.stage(lanes.PermuteRow, b.dwords(i, 0, 1), b.vector(pattern.from))
 		return b.signed(b.half(value, n == f16 && b.in.OpSel>>i&1 != 0), n, false, b.in.Src[i].Neg)
 	}
 	o := fusedMultiplyAdd

@@ -23,18 +23,18 @@ func (b *planner) dwords(i, first, count int) place {
 	case o.IsVector() && first+count > int(o.Width):
 		b.err = unsupported(b.in, "an operand is narrower than the operation")
 	case i == 0 && b.shuffle != nil:
-		return place{index: b.shuffle.dst + int32(first)}
+		return place{file: tempFile, index: b.shuffle.dst + first}
 	case o.IsVector():
-		return place{index: int32(b.program.vectorIndex(o) + first), register: true, role: role(i)}
+		return place{vgprFile, b.program.vectorIndex(o) + first, role(i)}
 	}
 	s := scalarSourceOf(o)
 	if s.reg == zeroSGPR || first > 1 {
 		return b.constant(s.constant >> (32 * first))
 	}
 	for k := range count {
-		b.scalars = append(b.scalars, s.reg+uint8(first+k))
+		b.scalars = append(b.scalars, int(s.reg)+first+k)
 	}
-	return place{index: int32(s.reg) + int32(first)}
+	return place{file: tempFile, index: int(s.reg) + first}
 }
 
 // result is a dword of the destination.
@@ -42,7 +42,7 @@ func (b *planner) result(dword int) place {
 	if !b.in.Dst.IsVector() || dword >= int(b.in.Dst.Width) {
 		b.err = unsupported(b.in, "its destination is narrower than its result")
 	}
-	return place{index: int32(b.program.vectorIndex(b.in.Dst) + dword), register: true, role: resultRole}
+	return place{vgprFile, b.program.vectorIndex(b.in.Dst) + dword, resultRole}
 }
 
 // source is source i after SDWA, op_sel, abs and neg. Bits above n may be anything.
@@ -132,13 +132,13 @@ func (b *planner) fitSDWA(value place) place {
 
 // write puts value in a register, straight from the last step if that made it.
 func (b *planner) write(register, value place, n number) {
-	if last := len(b.steps) - 1; last >= 0 && b.steps[last].dst == value && !value.register {
+	if last := len(b.steps) - 1; last >= 0 && b.steps[last].dst == value && value.file == tempFile {
 		b.steps[last].dst = register
 		return
 	}
-	s := step{kernel: lanes.Move.Func(), dst: register, src: b.three([]place{value})}
+	s := step{kernel: lanes.Move, dst: register, src: b.three([]place{value})}
 	if n.dwords() == 2 {
-		s.kernel, s.form.dst, s.form.src[0] = lanes.Move64.Func(), n, n
+		s.kernel, s.form.dst, s.form.src[0] = lanes.Move64, n, n
 	}
 	b.steps = append(b.steps, s)
 }

@@ -49,23 +49,9 @@ func (p *Program) vectorIndex(o isa.Operand) int {
 	return int(o.Reg)
 }
 
-// operandsOf lists the operands of every role, of both halves of a VOPD pair.
-func operandsOf(in *isa.Inst, yield func(*isa.Operand)) {
-	for ; in != nil; in = in.Y {
-		for _, o := range [...]*isa.Operand{
-			&in.Dst, &in.SDst, &in.Src[0], &in.Src[1], &in.Src[2], &in.Addr, &in.Base, &in.SOffset,
-			&in.Data[0], &in.Data[1], &in.Scale[0], &in.Scale[1],
-		} {
-			if o.Kind != isa.None {
-				yield(o)
-			}
-		}
-	}
-}
-
 // checkOperands makes sure that the wave has everything that in names.
 func (p *Program) checkOperands(in *isa.Inst) (err error) {
-	operandsOf(in, func(o *isa.Operand) {
+	for o := range in.Operands() {
 		switch last := int(o.Reg) + int(o.Width) - 1; {
 		case o.Kind == isa.VGPR && last >= p.VGPRs:
 			err = &RegisterError{"v", last, p.VGPRs}
@@ -76,7 +62,7 @@ func (p *Program) checkOperands(in *isa.Inst) (err error) {
 		case o.Kind == isa.Special && specialRegister(*o) == zeroSGPR:
 			err = unsupported(in, "it reads a source that only graphics shaders have")
 		}
-	})
+	}
 	return err
 }
 
@@ -103,19 +89,20 @@ func specialRegister(o isa.Operand) uint8 {
 	return zeroSGPR
 }
 
-// withSpecialSources makes run find the special sources of in in their registers.
-func withSpecialSources(in *isa.Inst, run handler) handler {
-	operandsOf(in, func(o *isa.Operand) {
+// withSpecialSources makes run find the special sources of op in their registers.
+func withSpecialSources(op *Op, run handler) handler {
+	for o := range op.Inst.Operands() {
 		if o.Kind != isa.Special {
-			return
+			continue
 		}
+		op.plan = nil
 		reg, rest := specialRegister(*o), run
 		read := specialSources[(reg-specialSGPR)/2].read
 		run = func(w *Wave, op *Op) Status {
 			w.SetSGPR64(reg, read(w))
 			return rest(w, op)
 		}
-	})
+	}
 	return run
 }
 

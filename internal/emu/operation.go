@@ -75,6 +75,9 @@ func only(k lanes.Kernel) kernels { return kernels{noNumber: k} }
 // kernel is the operation that a lane kernel defines by itself.
 func kernel(k lanes.Kernel) operation { return operation{kernels: only(k)} }
 
+// byType is kernel for an operation that needs one for each type.
+func byType(k kernels) operation { return operation{kernels: k} }
+
 // integer is an operation on sources extended to 64 bits. Its result wraps, or with clamp saturates.
 func integer(compute func(a, b, c int64) int64) operation {
 	return operation{lane: func(l *laneState) uint64 { return l.fromInt(compute(l.int(0), l.int(1), l.int(2))) }}
@@ -124,7 +127,18 @@ func (t *table) planned(mnemonics, approximation string, steps func(*planner)) {
 	}
 	s.build = func(p *Program, op *Op) (handler, error) {
 		plan, err := newPlan(p, op.Inst, steps)
+		if err == nil && plan.isPlain() {
+			op.plan = plan
+		}
 		return plan.handler(), err
 	}
 	t.add(mnemonics, s)
+}
+
+// withFlag takes the flag from an SGPR, unless the instruction names another.
+func withFlag(reg uint8, o operation) func(*planner) {
+	return func(b *planner) {
+		b.flag = &scalarSource{reg: reg}
+		b.elementwise(&o)
+	}
 }

@@ -2,6 +2,7 @@ package emu
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/lanes"
 )
@@ -21,12 +22,21 @@ type aluTemps struct {
 	lane    laneState
 }
 
-// A place is where a step finds or leaves a vector.
+// The files of a lanes.Frame.
+const (
+	constantFile uint8 = iota
+	tempFile
+	vgprFile
+	sgprFile
+)
+
+const vecBytes = int(unsafe.Sizeof(lanes.Vec{}))
+
+// A place is where a step finds or leaves a value.
 type place struct {
-	constant *lanes.Vec
-	index    int32 // in Wave.VGPR or aluTemps.vectors
-	register bool
-	role     role
+	file  uint8
+	index int
+	role  role
 }
 
 // A role is a source's position or resultRole. Relative indexing goes by it.
@@ -34,162 +44,157 @@ type role uint8
 
 const resultRole role = 3
 
-func (p *place) in(w *Wave) *lanes.Vec {
-	switch {
-	case p.register:
-		return &w.VGPR[p.index]
-	case p.constant != nil:
-		return p.constant
-	}
-	return &w.Temps.alu.vectors[p.index]
-}
-
 // A step is one operation on whole vectors.
 type step struct {
-	kernel lanes.Func
+	kernel lanes.Kernel
 	// kernel is right while these fields of MODE are as in DefaultMode.
 	sensitive Mode
 	dst       place
 	src       [3]place
 
+	// lane computes the lanes that kernel does not.
 	lane func(*laneState) uint64
 	form form
 }
 
-func (s *step) run(w *Wave, exec, flag uint64) uint64 {
-	if (w.Mode^DefaultMode)&s.sensitive != 0 || s.kernel == nil {
-		return s.runInOtherMode(w, exec, flag)
-	}
-	out, odd := s.kernel(s.dst.in(w), s.src[0].in(w), s.src[1].in(w), s.src[2].in(w), exec, flag)
-	if odd != 0 {
-		out |= s.runByLane(w, odd, flag)
-	}
-	return out
-}
-
-var flushKernel = lanes.Flush.Func()
-
-// runInOtherMode still uses the kernel if all that differs is that f32 denormals are flushed.
-func (s *step) runInOtherMode(w *Wave, exec, flag uint64) uint64 {
-	differing := (w.Mode ^ DefaultMode) & s.sensitive
-	if s.kernel == nil || differing&^(modeKeepInputs32|modeKeepOutputs32) != 0 {
-		return s.runByLane(w, exec, flag)
-	}
-	var src [3]*lanes.Vec
-	for i := range src {
-		if src[i] = s.src[i].in(w); s.form.src[i] == f32 && differing&modeKeepInputs32 != 0 {
-			flushed := &w.Temps.alu.vectors[flushedTemp+i]
-			flushKernel(flushed, src[i], src[i], src[i], w.allLanes, 0)
-			src[i] = flushed
+func (s *step) call() lanes.Call {
+	call := lanes.Call{Kernel: s.kernel}
+	for i, p := range [...]place{s.dst, s.src[0], s.src[1], s.src[2]} {
+		size := vecBytes
+		if p.file == sgprFile {
+			size = 4
 		}
+		call.Files[i], call.Offsets[i] = p.file, uint32(p.index*size)
 	}
-	dst := s.dst.in(w)
-	out, odd := s.kernel(dst, src[0], src[1], src[2], exec, flag)
-	if differing&modeKeepOutputs32 != 0 {
-		flushKernel(dst, dst, dst, dst, exec&^odd, 0)
-	}
-	return out | s.runByLane(w, odd, flag)
-}
-
-func (s *step) runByLane(w *Wave, exec, flag uint64) (out uint64) {
-	l := &w.Temps.alu.lane
-	l.form, l.mode = s.form, s.form.effectiveMode(w.Mode)
-	dst, src := s.dst.in(w), [...]*lanes.Vec{s.src[0].in(w), s.src[1].in(w), s.src[2].in(w)}
-	for ; exec != 0; exec &= exec - 1 {
-		i := bits.TrailingZeros64(exec) % lanes.Count
-		for k, v := range &src {
-			if l.raw[k] = uint64(v[i]); l.src[k].bits() == 64 {
-				l.raw[k] |= uint64(lanes.High(v)[i]) << 32
-			}
-		}
-		l.flag = flag>>i&1 != 0
-		result := s.lane(l)
-		if dst[i] = uint32(result); l.dst.bits() == 64 {
-			lanes.High(dst)[i] = uint32(result >> 32)
-		}
-		out |= bit[uint64](l.flag) << i
-	}
-	return out
+	return call
 }
 
 // A plan is a vector instruction as steps: those that select and modify the
 // sources, the operation, and those that fit the result into its register.
 type plan struct {
-	steps []step
-	// scalars are the SGPRs that the steps read.
-	scalars []uint8
-	shuffle *shuffle
+	// calls mirror steps, in the form that the kernels take.
+	calls []lanes.Call
+	// sensitive is that of all the steps, and of relative indexing.
+	sensitive Mode
+	shuffle   *shuffle
+	steps     []step
 	// offsets, if set, are added to register numbers.
 	offsets func(*Wave) registerOffsets
-
-	// flag is the mask that comes in: a carry or a selector.
-	flag scalarSource
-	// The mask that goes out is that of steps[maskStep], xor invert. It is written to masks.
-	maskStep int
-	invert   uint64
-	masks    []uint8
 }
 
-// handler returns the leanest way to run p.
+func (p *plan) add(steps ...step) {
+	p.steps = append(p.steps, steps...)
+	p.sensitive |= modeGPRIndex
+	for i := range steps {
+		p.calls, p.sensitive = append(p.calls, steps[i].call()), p.sensitive|steps[i].sensitive
+	}
+}
+
+// isPlain reports whether, in the right mode, the calls are all there is to p.
+func (p *plan) isPlain() bool { return p.shuffle == nil && p.offsets == nil && len(p.calls) > 0 }
+
+func (p *plan) suits(mode Mode) bool { return (mode^DefaultMode)&p.sensitive == 0 }
+
 func (p *plan) handler() handler {
-	if len(p.steps) != 1 || p.shuffle != nil || p.offsets != nil || len(p.masks) > 0 || p.flag != noFlag {
-		return p.run
+	if !p.isPlain() {
+		return p.runAny
 	}
-	s, scalars := p.steps[0], p.scalars
-	if s.kernel == nil {
-		return p.run
-	}
-	sensitive := s.sensitive | modeGPRIndex
-	return func(w *Wave, op *Op) Status {
-		if (w.Mode^DefaultMode)&sensitive != 0 {
-			return p.run(w, op)
-		}
-		for _, reg := range scalars {
-			w.spread(reg)
-		}
-		if _, odd := s.kernel(s.dst.in(w), s.src[0].in(w), s.src[1].in(w), s.src[2].in(w), w.Exec(), 0); odd != 0 {
-			p.steps[0].runByLane(w, odd, 0)
-		}
-		return Running
-	}
+	return p.runPlain
 }
 
-var noFlag = scalarSource{reg: zeroSGPR}
-
-// spread brings the vector that stands for an SGPR up to date.
-func (w *Wave) spread(reg uint8) {
-	if v := &w.Temps.alu.vectors[reg]; v[0] != w.SGPR[reg] {
-		lanes.Fill(v, w.SGPR[reg])
-	}
+func (w *Wave) setUp(f *lanes.Frame) {
+	f.Files[constantFile] = unsafe.Pointer(unsafe.SliceData(w.Program.constants))
+	f.Files[tempFile] = unsafe.Pointer(&w.Temps.alu.vectors)
+	f.Files[vgprFile] = unsafe.Pointer(unsafe.SliceData(w.VGPR))
+	f.Files[sgprFile] = unsafe.Pointer(&w.SGPR)
+	f.Exec = w.Exec()
 }
 
-func (p *plan) run(w *Wave, _ *Op) Status {
-	for _, reg := range p.scalars {
-		w.spread(reg)
+func (p *plan) runPlain(w *Wave, op *Op) Status {
+	if !p.suits(w.Mode) {
+		return p.runAny(w, op)
 	}
-	offsets := p.offsets
-	if w.Mode&modeGPRIndex != 0 {
-		offsets = gprIndexOffsets
-	}
-	exec, flag := w.Exec(), p.flag.u64(w)
-	if p.shuffle != nil {
-		exec = p.shuffle.run(w, exec)
-	}
-	var mask uint64
-	for i := range p.steps {
-		var out uint64
-		if offsets == nil {
-			out = p.steps[i].run(w, exec, flag)
-		} else {
-			moved := p.steps[i].offset(w, offsets(w))
-			out = moved.run(w, exec, flag)
-		}
-		if i == p.maskStep {
-			mask = (out ^ p.invert) & exec
-		}
-	}
-	for _, reg := range p.masks {
-		w.setMask(reg, mask)
+	var f lanes.Frame
+	w.setUp(&f)
+	if left := f.Run(p.calls); f.Odd != 0 {
+		p.resume(w, &f, left)
 	}
 	return Running
+}
+
+// resume computes the odd lanes at which the calls stopped, and makes the rest.
+func (p *plan) resume(w *Wave, f *lanes.Frame, left int) {
+	for f.Odd != 0 {
+		next := len(p.calls) - left
+		if p.steps[next-1].finishByLane(w, f, &p.calls[next-1]); left > 0 {
+			left = f.Run(p.calls[next:])
+		}
+	}
+}
+
+func (p *plan) runAny(w *Wave, _ *Op) Status {
+	var f lanes.Frame
+	if w.setUp(&f); p.shuffle != nil {
+		f.Exec = p.shuffle.run(w, f.Exec)
+	}
+	if p.suits(w.Mode) && p.offsets == nil && len(p.calls) > 0 {
+		p.resume(w, &f, f.Run(p.calls))
+		return Running
+	}
+	var offsets registerOffsets
+	if w.Mode&modeGPRIndex != 0 {
+		offsets = gprIndexOffsets(w)
+	} else if p.offsets != nil {
+		offsets = p.offsets(w)
+	}
+	for i := range p.steps {
+		s, call := &p.steps[i], p.calls[i]
+		if offsets != (registerOffsets{}) {
+			call = s.offsetCall(w, offsets)
+		}
+		s.runInAnyMode(w, &f, call)
+	}
+	return Running
+}
+
+// runInAnyMode still uses the kernel if all that differs is that f32 denormals are flushed.
+func (s *step) runInAnyMode(w *Wave, f *lanes.Frame, call lanes.Call) {
+	differing := (w.Mode ^ DefaultMode) & s.sensitive
+	if differing&^(modeKeepInputs32|modeKeepOutputs32) != 0 {
+		call.Kernel = lanes.None
+	}
+	for i, n := range s.form.src {
+		if n == f32 && differing&modeKeepInputs32 != 0 {
+			flush(&w.Temps.alu.vectors[flushedTemp+i], f.Operand(&call, 1+i), w.allLanes)
+			call.Files[1+i], call.Offsets[1+i] = tempFile, uint32((flushedTemp+i)*vecBytes)
+		}
+	}
+	if f.Run([]lanes.Call{call}); differing&modeKeepOutputs32 != 0 {
+		flush(f.Operand(&call, 0), f.Operand(&call, 0), f.Exec&^f.Odd)
+	}
+	if f.Odd != 0 {
+		s.finishByLane(w, f, &call)
+	}
+}
+
+func flush(dst, src *lanes.Vec, exec uint64) { lanes.Flush.Apply(dst, src, src, src, exec, 0) }
+
+func (s *step) finishByLane(w *Wave, f *lanes.Frame, call *lanes.Call) {
+	l := &w.Temps.alu.lane
+	l.form, l.mode = s.form, s.form.effectiveMode(w.Mode)
+	dst, src := f.Operand(call, 0), [...]*lanes.Vec{f.Operand(call, 1), f.Operand(call, 2), f.Operand(call, 3)}
+	for ; f.Odd != 0; f.Odd &= f.Odd - 1 {
+		i := bits.TrailingZeros64(f.Odd) % lanes.Count
+		for k, v := range &src {
+			if l.raw[k] = uint64(v[i]); l.src[k].bits() == 64 {
+				l.raw[k] |= uint64(lanes.High(v)[i]) << 32
+			}
+		}
+		l.flag = f.Flag>>i&1 != 0
+		result := s.lane(l)
+		if dst[i] = uint32(result); l.dst.bits() == 64 {
+			lanes.High(dst)[i] = uint32(result >> 32)
+		}
+		f.Out |= bit[uint64](l.flag) << i
+	}
 }

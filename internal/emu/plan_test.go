@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
 )
 
 func TestKernelsEqualTheLaneByLaneDefinitions(t *testing.T) {
@@ -44,8 +45,8 @@ func TestKernelsEqualTheLaneByLaneDefinitions(t *testing.T) {
 // dropKernels reports whether any step had both a kernel and a definition.
 func dropKernels(p *plan) (dropped bool) {
 	for i := range p.steps {
-		if s := &p.steps[i]; s.lane != nil && s.kernel != nil {
-			s.kernel, dropped = nil, true
+		if s := &p.steps[i]; s.lane != nil && s.kernel != lanes.None {
+			s.kernel, p.calls[i].Kernel, dropped = lanes.None, lanes.None, true
 		}
 	}
 	return dropped
@@ -63,6 +64,44 @@ func firstDifference(a, b *Wave, in *isa.Inst) int {
 		}
 	}
 	return -1
+}
+
+func TestBlocksEqualSingleSteps(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 4))
+	for _, arch := range testArchs {
+		var choices []isa.Inst
+		for _, op := range isa.Opcodes(arch.Target) {
+			if in, ok := plainInstruction(arch, op); ok && semanticsOf(arch.Target, op.Name).steps != nil {
+				choices = append(choices, in)
+			}
+		}
+		for range 100 * *effort {
+			insts := make([]isa.Inst, 12)
+			for i := range insts {
+				insts[i] = choices[random.IntN(len(choices))]
+				// Few registers make for many dependences, through masks too.
+				for o := range insts[i].Operands() {
+					if o.Kind == isa.VGPR {
+						o.Reg = uint16(2 * random.IntN(3))
+					}
+				}
+				if src := &insts[i].Src[0]; src.Width <= 2 && random.IntN(3) == 0 {
+					src.Kind, src.Reg = isa.SGPR, isa.VCCLo
+				}
+			}
+			w := waveFor(Config{Arch: arch, VGPRs: 40, AGPRs: 96, Mode: testModes[random.IntN(len(testModes))]}, insts...)
+			scrambleOperands(w, &insts[0], random)
+			scrambleOperands(w, &insts[1], random)
+			want, budget := copyOf(w), len(insts)-random.IntN(2)
+			done, _ := w.Run(budget)
+			for range done {
+				want.Step()
+			}
+			if w.op != want.op || w.SGPR != want.SGPR || !slices.Equal(w.VGPR, want.VGPR) {
+				t.Fatalf("%v: running %d of these differs from stepping: %v", arch, budget, insts)
+			}
+		}
+	}
 }
 
 func TestInstructionsDoNotAllocate(t *testing.T) {

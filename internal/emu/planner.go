@@ -10,37 +10,98 @@ import (
 
 // A planner turns one vector instruction into a plan.
 type planner struct {
-	plan
 	program *Program
 	in      *isa.Inst
-	temps   int32
-	err     error
+	steps   []step
+	temps   int
+	shuffle *shuffle
+	offsets func(*Wave) registerOffsets
+	// scalars are the SGPRs that the steps read as vectors.
+	scalars []int
+	// flag is the mask that comes in: a carry or a selector.
+	flag *scalarSource
+	// The mask that goes out is that of steps[maskStep], inverted or not. It is written to masks.
+	maskStep int
+	inverted bool
+	masks    []uint8
+	err      error
 }
 
 func newPlan(p *Program, in *isa.Inst, steps func(*planner)) (*plan, error) {
-	b := planner{plan: plan{flag: noFlag}, program: p, in: in}
+	b := planner{program: p, in: in}
 	if in.Ext == isa.DPP16 || in.Ext == isa.DPP8 {
 		b.planDPP()
 	}
 	steps(&b)
-	return new(b.plan), b.err
+	return b.finish(), b.err
+}
+
+// finish surrounds the steps with those that move scalars and masks.
+func (b *planner) finish() *plan {
+	readFlag, writeOut := lanes.ReadFlag64, lanes.WriteOut64
+	if b.program.Arch.Lanes() < lanes.Count {
+		readFlag, writeOut = lanes.ReadFlag32, lanes.WriteOut32
+	}
+	p := &plan{shuffle: b.shuffle, offsets: b.offsets}
+	for _, reg := range b.scalars {
+		p.add(step{kernel: lanes.Spread, dst: place{file: tempFile, index: reg}, src: [3]place{{file: sgprFile, index: reg}}})
+	}
+	if b.flag != nil {
+		flag := place{file: sgprFile, index: int(b.flag.reg)}
+		if b.flag.constant != 0 {
+			flag = b.vector(lanes.Vec{uint32(b.flag.constant), uint32(b.flag.constant >> 32)})
+		}
+		p.add(step{kernel: readFlag, src: [3]place{flag}})
+	}
+	if len(b.masks) == 0 {
+		p.add(b.steps...)
+		return p
+	}
+	p.add(b.steps[:b.maskStep+1]...)
+	if b.inverted {
+		p.add(step{kernel: lanes.InvertOut})
+	}
+	for _, reg := range b.masks {
+		p.add(step{kernel: writeOut, dst: place{file: sgprFile, index: int(reg)}})
+	}
+	p.add(b.steps[b.maskStep+1:]...)
+	return p
 }
 
 func (b *planner) temp(dwords int) place {
-	b.temps += int32(dwords)
-	return place{index: firstPlanTemp + b.temps - int32(dwords)}
+	b.temps += dwords
+	return place{file: tempFile, index: firstPlanTemp + b.temps - dwords}
 }
 
-// constant returns a vector with value in every lane. A program has one of each.
+// A constantPool holds the vectors that a program's plans share.
+type constantPool struct {
+	constants []lanes.Vec
+	byValue   map[uint64]int
+	byContent map[lanes.Vec]int
+}
+
+// constant is value in every lane.
 func (b *planner) constant(value uint64) place {
-	v := b.program.constants[value]
-	if v == nil {
-		v = &new([2]lanes.Vec)[0]
-		lanes.Fill(v, uint32(value))
-		lanes.Fill(lanes.High(v), uint32(value>>32))
-		b.program.constants[value] = v
+	pool := &b.program.constantPool
+	index, ok := pool.byValue[value]
+	if !ok {
+		index = len(pool.constants)
+		pool.byValue[value] = index
+		pool.constants = append(pool.constants, lanes.Filled(uint32(value)), lanes.Filled(uint32(value>>32)))
 	}
-	return place{constant: v}
+	return place{index: index}
+}
+
+// vector is a constant whose lanes differ.
+func (b *planner) vector(v lanes.Vec) place {
+	pool := &b.program.constantPool
+	index, ok := pool.byContent[v]
+	if !ok {
+		index = len(pool.constants)
+		pool.byContent[v] = index
+		pool.constants = append(pool.constants, v)
+	}
+	return place{index: index}
 }
 
 // stage adds a step that a kernel defines by itself, with a 32-bit result.
@@ -50,13 +111,14 @@ func (b *planner) stage(k lanes.Kernel, src ...place) place {
 
 func (b *planner) stageAs(n number, k lanes.Kernel, src ...place) place {
 	wide := n.dwords() == 2
-	s := step{kernel: k.Func(), dst: b.temp(n.dwords()), src: b.three(src), form: form{signature: signature{dst: n}}}
+	s := step{kernel: k, dst: b.temp(n.dwords()), src: b.three(src), form: form{signature: signature{dst: n}}}
 	if wide {
 		s.form.src[0] = n
 	}
-	if !slices.ContainsFunc(src, func(p place) bool { return p.constant == nil }) {
+	if !slices.ContainsFunc(src, func(p place) bool { return p.file != constantFile }) {
 		var folded [2]lanes.Vec
-		s.kernel(&folded[0], s.src[0].constant, s.src[1].constant, s.src[2].constant, 1, 0)
+		pool := b.program.constants
+		k.Apply(&folded[0], &pool[s.src[0].index], &pool[s.src[1].index], &pool[s.src[2].index], 1, 0)
 		return b.constant(uint64(folded[0][0]) | uint64(folded[1][0])<<32)
 	}
 	b.steps = append(b.steps, s)
@@ -93,11 +155,11 @@ func (b *planner) apply(o *operation, types signature, k lanes.Kernel, src ...pl
 var unchanged = selection(func(_ *laneState, a, _, _ float64) float64 { return a })
 
 func (b *planner) addStep(o *operation, f form, k lanes.Kernel, src []place) place {
-	s := step{kernel: k.Func(), dst: b.temp(f.dst.dwords()), src: b.three(src), lane: o.lane, form: f}
+	s := step{kernel: k, dst: b.temp(f.dst.dwords()), src: b.three(src), lane: o.lane, form: f}
 	if len(src) < len(s.src) {
 		s.src[2] = b.constant(o.third)
 	}
-	if o.lane != nil {
+	if o.lane != nil && k != lanes.None {
 		s.sensitive = f.sensitivity()
 	}
 	b.steps = append(b.steps, s)
@@ -114,6 +176,9 @@ func (f *form) sensitivity() Mode {
 		fields |= numbers[n].keepInputs
 	}
 	overridden := ^(f.effectiveMode(0) ^ f.effectiveMode(math.MaxUint32))
+	if f.traits&(roundsNearest|roundsToZero) != 0 {
+		overridden |= modeRound32 | modeRound64
+	}
 	return fields &^ overridden
 }
 
@@ -138,7 +203,7 @@ func (b *planner) sources(o *operation, types signature, fetch func(i int, n num
 		switch operand := b.in.Src[i]; {
 		case operand.Kind == isa.None:
 		case operand.Type == isa.Mask:
-			b.flag = scalarSourceOf(operand)
+			b.flag = new(scalarSourceOf(operand))
 		default:
 			src = append(src, fetch(i, n))
 		}
@@ -158,8 +223,8 @@ func (b *planner) together(first, second func()) {
 	var saves []step
 	for i := middle; i < len(b.steps); i++ {
 		for k := range b.steps[i].src {
-			if p := &b.steps[i].src[k]; p.register && p.index == written.index {
-				saves = append(saves, step{kernel: lanes.Move.Func(), dst: b.temp(1), src: b.three([]place{*p})})
+			if p := &b.steps[i].src[k]; p.file == vgprFile && p.index == written.index {
+				saves = append(saves, step{kernel: lanes.Move, dst: b.temp(1), src: b.three([]place{*p})})
 				*p = saves[len(saves)-1].dst
 			}
 		}

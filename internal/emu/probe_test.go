@@ -79,7 +79,7 @@ func interestingWord(random *rand.Rand) uint32 {
 // scrambleOperands fills the registers that in names, and EXEC, VCC and SCC.
 func scrambleOperands(w *Wave, in *isa.Inst, random *rand.Rand) {
 	w.SetSGPR64(isa.VCCLo, random.Uint64())
-	operandsOf(in, func(o *isa.Operand) {
+	for o := range in.Operands() {
 		for i := range int(o.Width) {
 			if o.Kind == isa.SGPR {
 				w.SGPR[int(o.Reg)+i] = interestingWord(random)
@@ -90,7 +90,7 @@ func scrambleOperands(w *Wave, in *isa.Inst, random *rand.Rand) {
 				}
 			}
 		}
-	})
+	}
 	w.SCC = random.IntN(2) == 0
 	w.SetExec([...]uint64{w.allLanes, random.Uint64() | random.Uint64()}[random.IntN(2)])
 }

@@ -37,6 +37,9 @@ type handler func(w *Wave, op *Op) Status
 type Op struct {
 	run  handler
 	next *Op
+	// plan is set if the op can be part of a block, and block if it starts one.
+	plan  *plan
+	block *block
 
 	// Index is the op's place in Program.Ops.
 	Index int
@@ -58,7 +61,7 @@ type Program struct {
 	// Ops are in address order.
 	Ops []Op
 
-	constants map[uint64]*lanes.Vec
+	constantPool
 }
 
 // Compile decodes code, whose pieces must not overlap. What cannot be executed
@@ -105,7 +108,7 @@ func (p *Program) decode(code Code) {
 
 // link gives every op its successor and its handler.
 func (p *Program) link() {
-	p.constants = map[uint64]*lanes.Vec{}
+	p.byValue, p.byContent = map[uint64]int{}, map[lanes.Vec]int{}
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		op.Index, op.next = i, &p.Ops[min(i+1, len(p.Ops)-1)]
@@ -119,6 +122,7 @@ func (p *Program) link() {
 			op.run = raiseErr
 		}
 	}
+	p.formBlocks()
 }
 
 func raiseErr(w *Wave, op *Op) Status { return w.fail(op, op.Err) }
@@ -137,7 +141,7 @@ func (p *Program) build(op *Op) (handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withSpecialSources(in, run), nil
+	return withSpecialSources(op, run), nil
 }
 
 // At returns the op that starts at addr, or nil.

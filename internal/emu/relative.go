@@ -1,6 +1,9 @@
 package emu
 
-import "github.com/wavesim/wavesim/internal/isa"
+import (
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
+)
 
 // registerOffsets are added to register numbers, by role.
 type registerOffsets [resultRole + 1]uint32
@@ -56,23 +59,21 @@ func defineRelative(t *table) {
 
 func (w *Wave) setM0Bits(field, value uint32) { w.SGPR[isa.M0] = w.M0()&^field | value&field }
 
-// offset returns s with its registers moved. As on the hardware, a source
-// beyond the wave's registers reads v0, and such a result is dropped.
-func (s step) offset(w *Wave, by registerOffsets) step {
+// offsetCall is the call of s with its registers moved. As on the hardware, a
+// source beyond the wave's registers reads v0, and such a result is dropped.
+func (s step) offsetCall(w *Wave, by registerOffsets) lanes.Call {
 	move := func(p *place, n number, outside place) {
-		switch index := int(p.index) + int(by[p.role]); {
-		case !p.register:
-		case index+n.dwords() > len(w.VGPR):
-			*p = outside
-		default:
-			p.index = int32(index)
+		if p.file == vgprFile {
+			if p.index += int(by[p.role]); p.index+n.dwords() > len(w.VGPR) {
+				*p = outside
+			}
 		}
 	}
-	move(&s.dst, s.form.dst, place{index: discardTemp})
+	move(&s.dst, s.form.dst, place{file: tempFile, index: discardTemp})
 	for i := range s.src {
-		move(&s.src[i], s.form.src[i], place{register: true})
+		move(&s.src[i], s.form.src[i], place{file: vgprFile})
 	}
-	return s
+	return s.call()
 }
 
 func moveRelative(offsets func(*Wave) registerOffsets) builder {

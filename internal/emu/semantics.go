@@ -92,5 +92,11 @@ func always(run handler) builder {
 	return func(*Program, *Op) (handler, error) { return run, nil }
 }
 
+// noEffect is the builder of an instruction that a block can simply leave out.
+func noEffect(_ *Program, op *Op) (handler, error) {
+	op.plan = &plan{}
+	return doNothing, nil
+}
+
 // doNothing is the handler of instructions that only affect timing.
 func doNothing(*Wave, *Op) Status { return Running }

@@ -15,7 +15,7 @@ type shuffle struct {
 	// choose, if set, makes the pattern from the wave's registers.
 	choose      func(w *Wave, pattern *lanePattern)
 	src, dwords int
-	dst         int32 // in aluTemps.vectors
+	dst         int // in aluTemps.vectors
 	// enabled are the lanes that row_mask and bank_mask let write.
 	enabled uint64
 	// A lane without a source reads zero if zeroFill is set, and otherwise does not write.
@@ -43,8 +43,6 @@ func (p *lanePattern) set(from func(lane int) int) {
 	}
 }
 
-var permuteRow = lanes.PermuteRow.Func()
-
 // run returns the lanes that go on to write a result.
 func (s *shuffle) run(w *Wave, exec uint64) uint64 {
 	pattern := s.pattern
@@ -60,9 +58,9 @@ func (s *shuffle) run(w *Wave, exec uint64) uint64 {
 		}
 	}
 	for i := range s.dwords {
-		dst, src := &w.Temps.alu.vectors[int(s.dst)+i], &w.VGPR[s.src+i]
+		dst, src := &w.Temps.alu.vectors[s.dst+i], &w.VGPR[s.src+i]
 		if pattern.withinRows {
-			permuteRow(dst, src, &pattern.from, src, w.allLanes, valid)
+			lanes.PermuteRow.Apply(dst, src, &pattern.from, src, w.allLanes, valid)
 			continue
 		}
 		for lane, from := range &pattern.from {

@@ -20,8 +20,8 @@ func defineTranscendentals(t *table) {
 	define(eachFloat("v_sqrt"), math.Sqrt, kernels{f32: lanes.SqrtF32, f64: lanes.SqrtF64})
 	define(eachFloat("v_exp", "v_exp_legacy"), math.Exp2, kernels{f32: lanes.Exp2F32})
 	define(eachFloat("v_log", "v_log_legacy"), math.Log2, kernels{f32: lanes.Log2F32})
-	t.planned(eachFloat("v_sin"), why, function(sinOfTurns).with(roundsNearest).plan)
-	t.planned(eachFloat("v_cos"), why, function(cosOfTurns).with(roundsNearest).plan)
+	t.planned(eachFloat("v_sin"), why, function(sinOfTurns).with(roundsNearest).fast(kernels{f32: lanes.SinF32}).plan)
+	t.planned(eachFloat("v_cos"), why, function(cosOfTurns).with(roundsNearest).fast(kernels{f32: lanes.CosF32}).plan)
 	t.vector("v_trig_preop_f64", operation{lane: trigPreop}.typed(f64, f64, u32))
 }
 

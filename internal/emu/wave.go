@@ -90,7 +90,13 @@ func (w *Wave) Step() Status {
 // Run executes instructions until one reports a status other than Running, or
 // budget of them are done. It returns how many it executed.
 func (w *Wave) Run(budget int) (int, Status) {
-	for done := 1; done <= budget; done++ {
+	for done := 0; done < budget; {
+		if b := w.blockWithin(budget - done); b != nil {
+			b.runPlain(w, w.op)
+			w.op, done = b.next, done+b.length
+			continue
+		}
+		done++
 		if status := w.Step(); status != Running {
 			return done, status
 		}

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"unsafe"
 )
 
 // edges are the words at which some integer or float format changes its ways.
@@ -29,20 +30,25 @@ func randomWord(random *rand.Rand) uint32 {
 }
 
 func kernelName(k Kernel) string {
-	_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(portableFuncs[k]).Pointer()).Name(), ".portable")
+	if k <= lastControl {
+		return fmt.Sprint("control ", k)
+	}
+	_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(portableKernels[k]).Pointer()).Name(), ".portable")
 	return name
 }
 
 func TestEveryPathEqualsPortable(t *testing.T) {
 	t.Logf("this processor has paths up to %v", bestPath())
 	for path := AVX2; path <= bestPath(); path++ {
-		for k := None + 1; k < kernelCount; k++ {
+		for k := range kernelCount {
 			if err := compareWithPortable(k, path); err != nil {
 				t.Errorf("%s on %v: %v", kernelName(k), path, err)
 			}
 		}
 	}
 }
+
+const vecBytes = uint32(unsafe.Sizeof(Vec{}))
 
 func compareWithPortable(k Kernel, path Path) error {
 	random := rand.New(rand.NewPCG(1, uint64(k)))
@@ -57,10 +63,15 @@ func compareWithPortable(k Kernel, path Path) error {
 		if k == PermuteRow {
 			dst = 6
 		}
-		run := func(path Path) (after [8]Vec, masks [2]uint64) {
+		if k == Spread {
+			before[dst] = Filled(before[dst][0])
+		}
+		call := Call{Kernel: k, Offsets: [...]uint32{uint32(dst) * vecBytes, 0, 2 * vecBytes, 4 * vecBytes}}
+		run := func(path Path) (after [8]Vec, masks [3]uint64) {
 			after = before
-			masks[0], masks[1] = funcsOf(path)[k](&after[dst], &after[0], &after[2], &after[4], exec, flag)
-			return after, masks
+			f := Frame{Files: [4]unsafe.Pointer{unsafe.Pointer(&after)}, Exec: exec, Flag: flag, Out: ^flag}
+			path.run([]Call{call}, &f)
+			return after, [...]uint64{f.Flag, f.Out, f.Odd}
 		}
 		want, wantMasks := run(Portable)
 		got, gotMasks := run(path)
@@ -71,7 +82,7 @@ func compareWithPortable(k Kernel, path Path) error {
 			}
 		}
 		if gotMasks != wantMasks {
-			return fmt.Errorf("exec %#x: out and odd are %x, want %x", exec, gotMasks, wantMasks)
+			return fmt.Errorf("exec %#x: flag, out and odd are %x, want %x", exec, gotMasks, wantMasks)
 		}
 	}
 	return nil
@@ -112,13 +123,12 @@ func TestTheSettingChoosesAPath(t *testing.T) {
 func BenchmarkKernels(b *testing.B) {
 	var v [8]Vec
 	for i := range v {
-		Fill(&v[i], math.Float32bits(1.5))
+		v[i] = Filled(math.Float32bits(1.5))
 	}
-	for k := None + 1; k < kernelCount; k++ {
+	for k := lastControl + 1; k < kernelCount; k++ {
 		b.Run(kernelName(k), func(b *testing.B) {
-			run := k.Func()
 			for b.Loop() {
-				run(&v[6], &v[0], &v[2], &v[4], math.MaxUint64, 0)
+				k.Apply(&v[6], &v[0], &v[2], &v[4], math.MaxUint64, 0)
 			}
 		})
 	}

@@ -9,8 +9,7 @@ import (
 
 // The kernels, which kernels.table defines.
 const (
-	None Kernel = iota
-	Broadcast
+	_ Kernel = iota + lastControl
 	Move
 	Move64
 	Select
@@ -43,6 +42,9 @@ const (
 	PermuteBytes
 	// CountBits adds to b the number of bits that a and c share.
 	CountBits
+	LeadingZeros
+	TrailingZeros
+	ReverseBits
 	Add
 	Sub
 	Add3
@@ -53,6 +55,8 @@ const (
 	Mul
 	MulHighU
 	MulHighI
+	MulHighU24
+	MulHighI24
 	MadU24
 	MadI24
 	MadU64
@@ -70,12 +74,20 @@ const (
 	Max3I
 	Med3U
 	Med3I
+	MinMaxU
+	MaxMinU
+	MinMaxI
+	MaxMinI
 	Add16
 	Sub16
 	Mad16
 	Shl16
 	Shr16
 	Sar16
+	MinU16
+	MaxU16
+	MinI16
+	MaxI16
 	Equal
 	LessU
 	LessI
@@ -99,6 +111,8 @@ const (
 	MaxF32
 	Min3F32
 	Max3F32
+	MinMaxF32
+	MaxMinF32
 	Med3F32
 	ClampF32
 	RoundF32
@@ -117,6 +131,8 @@ const (
 	Exp2F32
 	// Log2F32 sums the series of atanh in f64, for a mantissa between the roots of 1/2 and 2.
 	Log2F32
+	SinF32
+	CosF32
 	DivScaleF32
 	DivFmasF32
 	DivFixupF32
@@ -156,6 +172,7 @@ const (
 	I32FromF32
 	U32FromF32
 	F16FromF32
+	F16TowardZero
 	F32FromF16
 	BF16FromF32
 	F64FromF32
@@ -163,162 +180,188 @@ const (
 	F64FromU32
 	F64FromI32
 	I32FromF64
+	U32FromF64
+	F32FromFP8
+	F32FromFP8FNUZ
+	F32FromBF8
+	F32FromBF8FNUZ
+	FP8FromF32
+	BF8FromF32
+	FP8FNUZFromF32
+	BF8FNUZFromF32
 	kernelCount
 )
 
-var portableFuncs = [kernelCount]Func{
-	Broadcast:    portableBroadcast,
-	Move:         portableMove,
-	Move64:       portableMove64,
-	Select:       portableSelect,
-	PermuteRow:   portablePermuteRow,
-	Insert:       portableInsert,
-	Not:          portableNot,
-	And:          portableAnd,
-	Or:           portableOr,
-	Xor:          portableXor,
-	Xnor:         portableXnor,
-	Or3:          portableOr3,
-	Xor3:         portableXor3,
-	AndOr:        portableAndOr,
-	AndXor:       portableAndXor,
-	AndXor64:     portableAndXor64,
-	Bfi:          portableBfi,
-	BfeU:         portableBfeU,
-	BfeI:         portableBfeI,
-	AlignBit:     portableAlignBit,
-	Shl:          portableShl,
-	Shr:          portableShr,
-	Sar:          portableSar,
-	Shl64:        portableShl64,
-	Shr64:        portableShr64,
-	Sar64:        portableSar64,
-	ShlOr:        portableShlOr,
-	PermuteBytes: portablePermuteBytes,
-	CountBits:    portableCountBits,
-	Add:          portableAdd,
-	Sub:          portableSub,
-	Add3:         portableAdd3,
-	XorAdd:       portableXorAdd,
-	ShlAdd:       portableShlAdd,
-	AddShl:       portableAddShl,
-	ShlAdd64:     portableShlAdd64,
-	Mul:          portableMul,
-	MulHighU:     portableMulHighU,
-	MulHighI:     portableMulHighI,
-	MadU24:       portableMadU24,
-	MadI24:       portableMadI24,
-	MadU64:       portableMadU64,
-	MadI64:       portableMadI64,
-	AddCarry:     portableAddCarry,
-	SubBorrow:    portableSubBorrow,
-	MinU:         portableMinU,
-	MaxU:         portableMaxU,
-	MinI:         portableMinI,
-	MaxI:         portableMaxI,
-	Min3U:        portableMin3U,
-	Max3U:        portableMax3U,
-	Min3I:        portableMin3I,
-	Max3I:        portableMax3I,
-	Med3U:        portableMed3U,
-	Med3I:        portableMed3I,
-	Add16:        portableAdd16,
-	Sub16:        portableSub16,
-	Mad16:        portableMad16,
-	Shl16:        portableShl16,
-	Shr16:        portableShr16,
-	Sar16:        portableSar16,
-	Equal:        portableEqual,
-	LessU:        portableLessU,
-	LessI:        portableLessI,
-	Equal16:      portableEqual16,
-	LessU16:      portableLessU16,
-	LessI16:      portableLessI16,
-	Equal64:      portableEqual64,
-	LessU64:      portableLessU64,
-	LessI64:      portableLessI64,
-	CompareF16:   portableCompareF16,
-	CompareF32:   portableCompareF32,
-	CompareF64:   portableCompareF64,
-	ClassF32:     portableClassF32,
-	ClassF64:     portableClassF64,
-	Flush:        portableFlush,
-	AddF32:       portableAddF32,
-	SubF32:       portableSubF32,
-	MulF32:       portableMulF32,
-	FmaF32:       portableFmaF32,
-	MinF32:       portableMinF32,
-	MaxF32:       portableMaxF32,
-	Min3F32:      portableMin3F32,
-	Max3F32:      portableMax3F32,
-	Med3F32:      portableMed3F32,
-	ClampF32:     portableClampF32,
-	RoundF32:     portableRoundF32,
-	FloorF32:     portableFloorF32,
-	CeilF32:      portableCeilF32,
-	TruncF32:     portableTruncF32,
-	FractF32:     portableFractF32,
-	LdexpF32:     portableLdexpF32,
-	MantissaF32:  portableMantissaF32,
-	ExponentF32:  portableExponentF32,
-	RcpF32:       portableRcpF32,
-	SqrtF32:      portableSqrtF32,
-	RsqF32:       portableRsqF32,
-	Exp2F32:      portableExp2F32,
-	Log2F32:      portableLog2F32,
-	DivScaleF32:  portableDivScaleF32,
-	DivFmasF32:   portableDivFmasF32,
-	DivFixupF32:  portableDivFixupF32,
-	AddF64:       portableAddF64,
-	MulF64:       portableMulF64,
-	FmaF64:       portableFmaF64,
-	MinF64:       portableMinF64,
-	MaxF64:       portableMaxF64,
-	RoundF64:     portableRoundF64,
-	FloorF64:     portableFloorF64,
-	CeilF64:      portableCeilF64,
-	TruncF64:     portableTruncF64,
-	RcpF64:       portableRcpF64,
-	SqrtF64:      portableSqrtF64,
-	RsqF64:       portableRsqF64,
-	LdexpF64:     portableLdexpF64,
-	MantissaF64:  portableMantissaF64,
-	ExponentF64:  portableExponentF64,
-	DivScaleF64:  portableDivScaleF64,
-	DivFmasF64:   portableDivFmasF64,
-	DivFixupF64:  portableDivFixupF64,
-	AddF16:       portableAddF16,
-	SubF16:       portableSubF16,
-	MulF16:       portableMulF16,
-	MinF16:       portableMinF16,
-	MaxF16:       portableMaxF16,
-	FmaF16:       portableFmaF16,
-	Dot2F16:      portableDot2F16,
-	Dot2BF16:     portableDot2BF16,
-	Dot4U8:       portableDot4U8,
-	Dot4I8:       portableDot4I8,
-	F32FromI32:   portableF32FromI32,
-	F32FromU32:   portableF32FromU32,
-	F32FromU8:    portableF32FromU8,
-	I32FromF32:   portableI32FromF32,
-	U32FromF32:   portableU32FromF32,
-	F16FromF32:   portableF16FromF32,
-	F32FromF16:   portableF32FromF16,
-	BF16FromF32:  portableBF16FromF32,
-	F64FromF32:   portableF64FromF32,
-	F32FromF64:   portableF32FromF64,
-	F64FromU32:   portableF64FromU32,
-	F64FromI32:   portableF64FromI32,
-	I32FromF64:   portableI32FromF64,
-}
-
-func portableBroadcast(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
-	for ; exec != 0; exec &= exec - 1 {
-		i := bits.TrailingZeros64(exec) % Count
-		v0 := uint32(flag)
-		d[i] = v0
-	}
-	return out, odd
+var portableKernels = [kernelCount]func(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64){
+	Move:           portableMove,
+	Move64:         portableMove64,
+	Select:         portableSelect,
+	PermuteRow:     portablePermuteRow,
+	Insert:         portableInsert,
+	Not:            portableNot,
+	And:            portableAnd,
+	Or:             portableOr,
+	Xor:            portableXor,
+	Xnor:           portableXnor,
+	Or3:            portableOr3,
+	Xor3:           portableXor3,
+	AndOr:          portableAndOr,
+	AndXor:         portableAndXor,
+	AndXor64:       portableAndXor64,
+	Bfi:            portableBfi,
+	BfeU:           portableBfeU,
+	BfeI:           portableBfeI,
+	AlignBit:       portableAlignBit,
+	Shl:            portableShl,
+	Shr:            portableShr,
+	Sar:            portableSar,
+	Shl64:          portableShl64,
+	Shr64:          portableShr64,
+	Sar64:          portableSar64,
+	ShlOr:          portableShlOr,
+	PermuteBytes:   portablePermuteBytes,
+	CountBits:      portableCountBits,
+	LeadingZeros:   portableLeadingZeros,
+	TrailingZeros:  portableTrailingZeros,
+	ReverseBits:    portableReverseBits,
+	Add:            portableAdd,
+	Sub:            portableSub,
+	Add3:           portableAdd3,
+	XorAdd:         portableXorAdd,
+	ShlAdd:         portableShlAdd,
+	AddShl:         portableAddShl,
+	ShlAdd64:       portableShlAdd64,
+	Mul:            portableMul,
+	MulHighU:       portableMulHighU,
+	MulHighI:       portableMulHighI,
+	MulHighU24:     portableMulHighU24,
+	MulHighI24:     portableMulHighI24,
+	MadU24:         portableMadU24,
+	MadI24:         portableMadI24,
+	MadU64:         portableMadU64,
+	MadI64:         portableMadI64,
+	AddCarry:       portableAddCarry,
+	SubBorrow:      portableSubBorrow,
+	MinU:           portableMinU,
+	MaxU:           portableMaxU,
+	MinI:           portableMinI,
+	MaxI:           portableMaxI,
+	Min3U:          portableMin3U,
+	Max3U:          portableMax3U,
+	Min3I:          portableMin3I,
+	Max3I:          portableMax3I,
+	Med3U:          portableMed3U,
+	Med3I:          portableMed3I,
+	MinMaxU:        portableMinMaxU,
+	MaxMinU:        portableMaxMinU,
+	MinMaxI:        portableMinMaxI,
+	MaxMinI:        portableMaxMinI,
+	Add16:          portableAdd16,
+	Sub16:          portableSub16,
+	Mad16:          portableMad16,
+	Shl16:          portableShl16,
+	Shr16:          portableShr16,
+	Sar16:          portableSar16,
+	MinU16:         portableMinU16,
+	MaxU16:         portableMaxU16,
+	MinI16:         portableMinI16,
+	MaxI16:         portableMaxI16,
+	Equal:          portableEqual,
+	LessU:          portableLessU,
+	LessI:          portableLessI,
+	Equal16:        portableEqual16,
+	LessU16:        portableLessU16,
+	LessI16:        portableLessI16,
+	Equal64:        portableEqual64,
+	LessU64:        portableLessU64,
+	LessI64:        portableLessI64,
+	CompareF16:     portableCompareF16,
+	CompareF32:     portableCompareF32,
+	CompareF64:     portableCompareF64,
+	ClassF32:       portableClassF32,
+	ClassF64:       portableClassF64,
+	Flush:          portableFlush,
+	AddF32:         portableAddF32,
+	SubF32:         portableSubF32,
+	MulF32:         portableMulF32,
+	FmaF32:         portableFmaF32,
+	MinF32:         portableMinF32,
+	MaxF32:         portableMaxF32,
+	Min3F32:        portableMin3F32,
+	Max3F32:        portableMax3F32,
+	MinMaxF32:      portableMinMaxF32,
+	MaxMinF32:      portableMaxMinF32,
+	Med3F32:        portableMed3F32,
+	ClampF32:       portableClampF32,
+	RoundF32:       portableRoundF32,
+	FloorF32:       portableFloorF32,
+	CeilF32:        portableCeilF32,
+	TruncF32:       portableTruncF32,
+	FractF32:       portableFractF32,
+	LdexpF32:       portableLdexpF32,
+	MantissaF32:    portableMantissaF32,
+	ExponentF32:    portableExponentF32,
+	RcpF32:         portableRcpF32,
+	SqrtF32:        portableSqrtF32,
+	RsqF32:         portableRsqF32,
+	Exp2F32:        portableExp2F32,
+	Log2F32:        portableLog2F32,
+	SinF32:         portableSinF32,
+	CosF32:         portableCosF32,
+	DivScaleF32:    portableDivScaleF32,
+	DivFmasF32:     portableDivFmasF32,
+	DivFixupF32:    portableDivFixupF32,
+	AddF64:         portableAddF64,
+	MulF64:         portableMulF64,
+	FmaF64:         portableFmaF64,
+	MinF64:         portableMinF64,
+	MaxF64:         portableMaxF64,
+	RoundF64:       portableRoundF64,
+	FloorF64:       portableFloorF64,
+	CeilF64:        portableCeilF64,
+	TruncF64:       portableTruncF64,
+	RcpF64:         portableRcpF64,
+	SqrtF64:        portableSqrtF64,
+	RsqF64:         portableRsqF64,
+	LdexpF64:       portableLdexpF64,
+	MantissaF64:    portableMantissaF64,
+	ExponentF64:    portableExponentF64,
+	DivScaleF64:    portableDivScaleF64,
+	DivFmasF64:     portableDivFmasF64,
+	DivFixupF64:    portableDivFixupF64,
+	AddF16:         portableAddF16,
+	SubF16:         portableSubF16,
+	MulF16:         portableMulF16,
+	MinF16:         portableMinF16,
+	MaxF16:         portableMaxF16,
+	FmaF16:         portableFmaF16,
+	Dot2F16:        portableDot2F16,
+	Dot2BF16:       portableDot2BF16,
+	Dot4U8:         portableDot4U8,
+	Dot4I8:         portableDot4I8,
+	F32FromI32:     portableF32FromI32,
+	F32FromU32:     portableF32FromU32,
+	F32FromU8:      portableF32FromU8,
+	I32FromF32:     portableI32FromF32,
+	U32FromF32:     portableU32FromF32,
+	F16FromF32:     portableF16FromF32,
+	F16TowardZero:  portableF16TowardZero,
+	F32FromF16:     portableF32FromF16,
+	BF16FromF32:    portableBF16FromF32,
+	F64FromF32:     portableF64FromF32,
+	F32FromF64:     portableF32FromF64,
+	F64FromU32:     portableF64FromU32,
+	F64FromI32:     portableF64FromI32,
+	I32FromF64:     portableI32FromF64,
+	U32FromF64:     portableU32FromF64,
+	F32FromFP8:     portableF32FromFP8,
+	F32FromFP8FNUZ: portableF32FromFP8FNUZ,
+	F32FromBF8:     portableF32FromBF8,
+	F32FromBF8FNUZ: portableF32FromBF8FNUZ,
+	FP8FromF32:     portableFP8FromF32,
+	BF8FromF32:     portableBF8FromF32,
+	FP8FNUZFromF32: portableFP8FNUZFromF32,
+	BF8FNUZFromF32: portableBF8FNUZFromF32,
 }
 
 func portableMove(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
@@ -764,6 +807,77 @@ func portableCountBits(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	return out, odd
 }
 
+func portableLeadingZeros(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 >> uint32(0x1)
+		v2 := v0 &^ v1
+		v3 := math.Float32bits(float32(i32(v2)))
+		v4 := v3 >> uint32(0x17)
+		v5 := v4 & uint32(0xff)
+		v6 := v5 - uint32(0x7f)
+		v7 := uint32(0x1f) - v6
+		v8 := ones[uint32](i32(uint32(0x0)) > i32(v0))
+		v9 := v7 &^ v8
+		v10 := ones[uint32](v0 == uint32(0x0))
+		v11 := v9 | v10
+		d[i] = v11
+	}
+	return out, odd
+}
+
+func portableTrailingZeros(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := uint32(0x0) - v0
+		v2 := v0 & v1
+		v3 := v2 >> uint32(0x1)
+		v4 := v2 &^ v3
+		v5 := math.Float32bits(float32(i32(v4)))
+		v6 := v5 >> uint32(0x17)
+		v7 := v6 & uint32(0xff)
+		v8 := v7 - uint32(0x7f)
+		v9 := ones[uint32](v0 == uint32(0x0))
+		v10 := v8 | v9
+		d[i] = v10
+	}
+	return out, odd
+}
+
+func portableReverseBits(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 >> uint32(0x1)
+		v2 := v1 & uint32(0x55555555)
+		v3 := v0 & uint32(0x55555555)
+		v4 := v3 << uint32(0x1)
+		v5 := v2 | v4
+		v6 := v5 >> uint32(0x2)
+		v7 := v6 & uint32(0x33333333)
+		v8 := v5 & uint32(0x33333333)
+		v9 := v8 << uint32(0x2)
+		v10 := v7 | v9
+		v11 := v10 >> uint32(0x4)
+		v12 := v11 & uint32(0xf0f0f0f)
+		v13 := v10 & uint32(0xf0f0f0f)
+		v14 := v13 << uint32(0x4)
+		v15 := v12 | v14
+		v16 := v15 >> uint32(0x8)
+		v17 := v16 & uint32(0xff00ff)
+		v18 := v15 & uint32(0xff00ff)
+		v19 := v18 << uint32(0x8)
+		v20 := v17 | v19
+		v21 := v20 >> uint32(0x10)
+		v22 := v20 << uint32(0x10)
+		v23 := v21 | v22
+		d[i] = v23
+	}
+	return out, odd
+}
+
 func portableAdd(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
@@ -897,6 +1011,40 @@ func portableMulHighI(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v4 := uint64(int64(int32(v1)) * int64(int32(v3)))
 		v5 := uint32(v4 >> 32)
 		d[i] = v5
+	}
+	return out, odd
+}
+
+func portableMulHighU24(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0xffffff)
+		v2 := uint64(v1) | uint64(v1)<<32
+		v3 := b[i]
+		v4 := v3 & uint32(0xffffff)
+		v5 := uint64(v4) | uint64(v4)<<32
+		v6 := uint64(uint32(v2)) * uint64(uint32(v5))
+		v7 := uint32(v6 >> 32)
+		d[i] = v7
+	}
+	return out, odd
+}
+
+func portableMulHighI24(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x8)
+		v2 := uint32(i32(v1) >> uint32(0x8))
+		v3 := uint64(v2) | uint64(v2)<<32
+		v4 := b[i]
+		v5 := v4 << uint32(0x8)
+		v6 := uint32(i32(v5) >> uint32(0x8))
+		v7 := uint64(v6) | uint64(v6)<<32
+		v8 := uint64(int64(int32(v3)) * int64(int32(v7)))
+		v9 := uint32(v8 >> 32)
+		d[i] = v9
 	}
 	return out, odd
 }
@@ -1149,6 +1297,58 @@ func portableMed3I(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	return out, odd
 }
 
+func portableMinMaxU(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := b[i]
+		v2 := min(v0, v1)
+		v3 := c[i]
+		v4 := max(v2, v3)
+		d[i] = v4
+	}
+	return out, odd
+}
+
+func portableMaxMinU(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := b[i]
+		v2 := max(v0, v1)
+		v3 := c[i]
+		v4 := min(v2, v3)
+		d[i] = v4
+	}
+	return out, odd
+}
+
+func portableMinMaxI(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := b[i]
+		v2 := uint32(min(i32(v0), i32(v1)))
+		v3 := c[i]
+		v4 := uint32(max(i32(v2), i32(v3)))
+		d[i] = v4
+	}
+	return out, odd
+}
+
+func portableMaxMinI(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := b[i]
+		v2 := uint32(max(i32(v0), i32(v1)))
+		v3 := c[i]
+		v4 := uint32(min(i32(v2), i32(v3)))
+		d[i] = v4
+	}
+	return out, odd
+}
+
 func portableAdd16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
@@ -1224,6 +1424,60 @@ func portableSar16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v5 := uint32(i32(v2) >> v4)
 		v6 := v5 & uint32(0xffff)
 		d[i] = v6
+	}
+	return out, odd
+}
+
+func portableMinU16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0xffff)
+		v2 := b[i]
+		v3 := v2 & uint32(0xffff)
+		v4 := min(v1, v3)
+		d[i] = v4
+	}
+	return out, odd
+}
+
+func portableMaxU16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0xffff)
+		v2 := b[i]
+		v3 := v2 & uint32(0xffff)
+		v4 := max(v1, v3)
+		d[i] = v4
+	}
+	return out, odd
+}
+
+func portableMinI16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x10)
+		v2 := b[i]
+		v3 := v2 << uint32(0x10)
+		v4 := uint32(min(i32(v1), i32(v3)))
+		v5 := v4 >> uint32(0x10)
+		d[i] = v5
+	}
+	return out, odd
+}
+
+func portableMaxI16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x10)
+		v2 := b[i]
+		v3 := v2 << uint32(0x10)
+		v4 := uint32(max(i32(v1), i32(v3)))
+		v5 := v4 >> uint32(0x10)
+		d[i] = v5
 	}
 	return out, odd
 }
@@ -1664,6 +1918,82 @@ func portableMax3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	return out, odd
 }
 
+func portableMinMaxF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := uint32(i32(v0) >> uint32(0x1f))
+		v2 := v1 >> uint32(0x1)
+		v3 := v0 ^ v2
+		v4 := b[i]
+		v5 := uint32(i32(v4) >> uint32(0x1f))
+		v6 := v5 >> uint32(0x1)
+		v7 := v4 ^ v6
+		v8 := uint32(min(i32(v3), i32(v7)))
+		v9 := uint32(i32(v8) >> uint32(0x1f))
+		v10 := v9 >> uint32(0x1)
+		v11 := v8 ^ v10
+		v12 := uint32(i32(v11) >> uint32(0x1f))
+		v13 := v12 >> uint32(0x1)
+		v14 := v11 ^ v13
+		v15 := c[i]
+		v16 := uint32(i32(v15) >> uint32(0x1f))
+		v17 := v16 >> uint32(0x1)
+		v18 := v15 ^ v17
+		v19 := uint32(max(i32(v14), i32(v18)))
+		v20 := uint32(i32(v19) >> uint32(0x1f))
+		v21 := v20 >> uint32(0x1)
+		v22 := v19 ^ v21
+		v23 := ones[uint32](isNaN32(v0) || isNaN32(v4))
+		v24 := ones[uint32](isNaN32(v15) || isNaN32(v15))
+		v25 := v23 | v24
+		if v25 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v22
+	}
+	return out, odd
+}
+
+func portableMaxMinF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := uint32(i32(v0) >> uint32(0x1f))
+		v2 := v1 >> uint32(0x1)
+		v3 := v0 ^ v2
+		v4 := b[i]
+		v5 := uint32(i32(v4) >> uint32(0x1f))
+		v6 := v5 >> uint32(0x1)
+		v7 := v4 ^ v6
+		v8 := uint32(max(i32(v3), i32(v7)))
+		v9 := uint32(i32(v8) >> uint32(0x1f))
+		v10 := v9 >> uint32(0x1)
+		v11 := v8 ^ v10
+		v12 := uint32(i32(v11) >> uint32(0x1f))
+		v13 := v12 >> uint32(0x1)
+		v14 := v11 ^ v13
+		v15 := c[i]
+		v16 := uint32(i32(v15) >> uint32(0x1f))
+		v17 := v16 >> uint32(0x1)
+		v18 := v15 ^ v17
+		v19 := uint32(min(i32(v14), i32(v18)))
+		v20 := uint32(i32(v19) >> uint32(0x1f))
+		v21 := v20 >> uint32(0x1)
+		v22 := v19 ^ v21
+		v23 := ones[uint32](isNaN32(v0) || isNaN32(v4))
+		v24 := ones[uint32](isNaN32(v15) || isNaN32(v15))
+		v25 := v23 | v24
+		if v25 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v22
+	}
+	return out, odd
+}
+
 func portableMed3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
@@ -2009,6 +2339,79 @@ func portableLog2F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 			continue
 		}
 		d[i] = v21
+	}
+	return out, odd
+}
+
+func portableSinF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := result32(float32(integral(float64(f32(v0)), uint32(0x0))), v0, 0, 0)
+		v2 := result32(f32(v0)-f32(v1), v0, v1, 0)
+		v3 := v2 & uint32(0x7fffffff)
+		v4 := ones[uint32](i32(v3) > i32(uint32(0x3e800000)))
+		v5 := v2 & uint32(0x80000000)
+		v6 := v5 | uint32(0x3f000000)
+		v7 := result32(f32(v6)-f32(v2), v6, v2, 0)
+		v8 := v4&v7 | v2&^v4
+		v9 := toDouble(v8)
+		v10 := result64(f64(v9)*f64(uint64(0x401921fb54442d18)), v9, uint64(0x401921fb54442d18), 0)
+		v11 := result64(f64(v10)*f64(v10), v10, v10, 0)
+		v12 := result64(math.FMA(f64(v11), f64(uint64(0x3ce952c77030ad4a)), f64(uint64(0xbd6ae7f3e733b81f))), v11, uint64(0x3ce952c77030ad4a), uint64(0xbd6ae7f3e733b81f))
+		v13 := result64(math.FMA(f64(v12), f64(v11), f64(uint64(0x3de6124613a86d09))), v12, v11, uint64(0x3de6124613a86d09))
+		v14 := result64(math.FMA(f64(v13), f64(v11), f64(uint64(0xbe5ae64567f544e4))), v13, v11, uint64(0xbe5ae64567f544e4))
+		v15 := result64(math.FMA(f64(v14), f64(v11), f64(uint64(0x3ec71de3a556c734))), v14, v11, uint64(0x3ec71de3a556c734))
+		v16 := result64(math.FMA(f64(v15), f64(v11), f64(uint64(0xbf2a01a01a01a01a))), v15, v11, uint64(0xbf2a01a01a01a01a))
+		v17 := result64(math.FMA(f64(v16), f64(v11), f64(uint64(0x3f81111111111111))), v16, v11, uint64(0x3f81111111111111))
+		v18 := result64(math.FMA(f64(v17), f64(v11), f64(uint64(0xbfc5555555555555))), v17, v11, uint64(0xbfc5555555555555))
+		v19 := result64(math.FMA(f64(v18), f64(v11), f64(uint64(0x3ff0000000000000))), v18, v11, uint64(0x3ff0000000000000))
+		v20 := result64(f64(v19)*f64(v10), v19, v10, 0)
+		v21 := fromDouble(v20)
+		v22 := ones[uint32](v0 == uint32(0x80000000))
+		v23 := v0 & v22
+		v24 := v21 | v23
+		v25 := v0 >> uint32(0x17)
+		v26 := v25 & uint32(0xff)
+		v27 := ones[uint32](v26 == uint32(0xff))
+		if v27 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v24
+	}
+	return out, odd
+}
+
+func portableCosF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := result32(float32(integral(float64(f32(v0)), uint32(0x0))), v0, 0, 0)
+		v2 := result32(f32(v0)-f32(v1), v0, v1, 0)
+		v3 := v2 & uint32(0x7fffffff)
+		v4 := toDouble(v3)
+		v5 := result64(f64(uint64(0x3fd0000000000000))-f64(v4), uint64(0x3fd0000000000000), v4, 0)
+		v6 := result64(f64(v5)*f64(uint64(0x401921fb54442d18)), v5, uint64(0x401921fb54442d18), 0)
+		v7 := result64(f64(v6)*f64(v6), v6, v6, 0)
+		v8 := result64(math.FMA(f64(v7), f64(uint64(0x3ce952c77030ad4a)), f64(uint64(0xbd6ae7f3e733b81f))), v7, uint64(0x3ce952c77030ad4a), uint64(0xbd6ae7f3e733b81f))
+		v9 := result64(math.FMA(f64(v8), f64(v7), f64(uint64(0x3de6124613a86d09))), v8, v7, uint64(0x3de6124613a86d09))
+		v10 := result64(math.FMA(f64(v9), f64(v7), f64(uint64(0xbe5ae64567f544e4))), v9, v7, uint64(0xbe5ae64567f544e4))
+		v11 := result64(math.FMA(f64(v10), f64(v7), f64(uint64(0x3ec71de3a556c734))), v10, v7, uint64(0x3ec71de3a556c734))
+		v12 := result64(math.FMA(f64(v11), f64(v7), f64(uint64(0xbf2a01a01a01a01a))), v11, v7, uint64(0xbf2a01a01a01a01a))
+		v13 := result64(math.FMA(f64(v12), f64(v7), f64(uint64(0x3f81111111111111))), v12, v7, uint64(0x3f81111111111111))
+		v14 := result64(math.FMA(f64(v13), f64(v7), f64(uint64(0xbfc5555555555555))), v13, v7, uint64(0xbfc5555555555555))
+		v15 := result64(math.FMA(f64(v14), f64(v7), f64(uint64(0x3ff0000000000000))), v14, v7, uint64(0x3ff0000000000000))
+		v16 := result64(f64(v15)*f64(v6), v15, v6, 0)
+		v17 := fromDouble(v16)
+		v18 := v0 >> uint32(0x17)
+		v19 := v18 & uint32(0xff)
+		v20 := ones[uint32](v19 == uint32(0xff))
+		if v20 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v17
 	}
 	return out, odd
 }
@@ -2812,6 +3215,16 @@ func portableF16FromF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	return out, odd
 }
 
+func portableF16TowardZero(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := truncateToHalf(v0)
+		d[i] = v1
+	}
+	return out, odd
+}
+
 func portableF32FromF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
@@ -2912,6 +3325,219 @@ func portableI32FromF64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 			continue
 		}
 		d[i] = v5
+	}
+	return out, odd
+}
+
+func portableU32FromF64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := High(a)[i]
+		v2 := uint64(v0) | uint64(v1)<<32
+		v3 := result64(integral(f64(v2), uint32(0x3)), v2, 0, 0)
+		v4 := result64(f64(v3)+f64(uint64(0x4338000000000000)), v3, uint64(0x4338000000000000), 0)
+		v5 := uint32(v4)
+		v6 := max(uint32(0x41efffff), v1)
+		v7 := ones[uint32](v6 == uint32(0x41efffff))
+		v8 := v7 ^ uint32(0xffffffff)
+		if v8 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v5
+	}
+	return out, odd
+}
+
+func portableF32FromFP8(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x7)
+		v2 := v1 & uint32(0x3f80)
+		v3 := v0 << uint32(0x8)
+		v4 := v3 & uint32(0x8000)
+		v5 := v2 | v4
+		v6 := fromHalf(v5)
+		v7 := result32(f32(v6)*f32(uint32(0x43800000)), v6, uint32(0x43800000), 0)
+		v8 := v0 & uint32(0x7f)
+		v9 := ones[uint32](v8 == uint32(0x7f))
+		if v9 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v7
+	}
+	return out, odd
+}
+
+func portableF32FromFP8FNUZ(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x7)
+		v2 := v1 & uint32(0x3f80)
+		v3 := v0 << uint32(0x8)
+		v4 := v3 & uint32(0x8000)
+		v5 := v2 | v4
+		v6 := fromHalf(v5)
+		v7 := result32(f32(v6)*f32(uint32(0x43000000)), v6, uint32(0x43000000), 0)
+		v8 := v0 & uint32(0xff)
+		v9 := ones[uint32](v8 == uint32(0x80))
+		if v9 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v7
+	}
+	return out, odd
+}
+
+func portableF32FromBF8(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x8)
+		v2 := fromHalf(v1)
+		d[i] = v2
+	}
+	return out, odd
+}
+
+func portableF32FromBF8FNUZ(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 << uint32(0x8)
+		v2 := fromHalf(v1)
+		v3 := result32(f32(v2)*f32(uint32(0x3f000000)), v2, uint32(0x3f000000), 0)
+		v4 := v0 & uint32(0xff)
+		v5 := ones[uint32](v4 == uint32(0x80))
+		v6 := v0 & uint32(0x7c)
+		v7 := ones[uint32](v6 == uint32(0x7c))
+		v8 := v5 | v7
+		if v8 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v3
+	}
+	return out, odd
+}
+
+func portableFP8FromF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0x7fffffff)
+		v2 := v0 & uint32(0x7f800000)
+		v3 := uint32(max(i32(v2), i32(uint32(0x3c800000))))
+		v4 := v3 + uint32(0xa000000)
+		v5 := result32(f32(v1)+f32(v4), v1, v4, 0)
+		v6 := v3 + uint32(0xa000000)
+		v7 := v5 - v6
+		v8 := v3 - uint32(0x3c800000)
+		v9 := v8 >> uint32(0x14)
+		v10 := v7 + v9
+		v11 := v0 & uint32(0x80000000)
+		v12 := v11 >> uint32(0x18)
+		v13 := v10 | v12
+		v14 := v0 & uint32(0x7fffffff)
+		v15 := ones[uint32](i32(v14) > i32(uint32(0x43e00000)))
+		if v15 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v13
+	}
+	return out, odd
+}
+
+func portableBF8FromF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0x7fffffff)
+		v2 := v0 & uint32(0x7f800000)
+		v3 := uint32(max(i32(v2), i32(uint32(0x38800000))))
+		v4 := v3 + uint32(0xa800000)
+		v5 := result32(f32(v1)+f32(v4), v1, v4, 0)
+		v6 := v3 + uint32(0xa800000)
+		v7 := v5 - v6
+		v8 := v3 - uint32(0x38800000)
+		v9 := v8 >> uint32(0x15)
+		v10 := v7 + v9
+		v11 := v0 & uint32(0x80000000)
+		v12 := v11 >> uint32(0x18)
+		v13 := v10 | v12
+		v14 := v0 & uint32(0x7fffffff)
+		v15 := ones[uint32](i32(v14) > i32(uint32(0x47600000)))
+		if v15 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v13
+	}
+	return out, odd
+}
+
+func portableFP8FNUZFromF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0x7fffffff)
+		v2 := v0 & uint32(0x7f800000)
+		v3 := uint32(max(i32(v2), i32(uint32(0x3c000000))))
+		v4 := v3 + uint32(0xa000000)
+		v5 := result32(f32(v1)+f32(v4), v1, v4, 0)
+		v6 := v3 + uint32(0xa000000)
+		v7 := v5 - v6
+		v8 := v3 - uint32(0x3c000000)
+		v9 := v8 >> uint32(0x14)
+		v10 := v7 + v9
+		v11 := v0 & uint32(0x80000000)
+		v12 := v11 >> uint32(0x18)
+		v13 := ones[uint32](v10 == uint32(0x0))
+		v14 := v12 &^ v13
+		v15 := v10 | v14
+		v16 := v0 & uint32(0x7fffffff)
+		v17 := ones[uint32](i32(v16) > i32(uint32(0x43700000)))
+		if v17 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v15
+	}
+	return out, odd
+}
+
+func portableBF8FNUZFromF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0x7fffffff)
+		v2 := v0 & uint32(0x7f800000)
+		v3 := uint32(max(i32(v2), i32(uint32(0x38000000))))
+		v4 := v3 + uint32(0xa800000)
+		v5 := result32(f32(v1)+f32(v4), v1, v4, 0)
+		v6 := v3 + uint32(0xa800000)
+		v7 := v5 - v6
+		v8 := v3 - uint32(0x38000000)
+		v9 := v8 >> uint32(0x15)
+		v10 := v7 + v9
+		v11 := v0 & uint32(0x80000000)
+		v12 := v11 >> uint32(0x18)
+		v13 := ones[uint32](v10 == uint32(0x0))
+		v14 := v12 &^ v13
+		v15 := v10 | v14
+		v16 := v0 & uint32(0x7fffffff)
+		v17 := ones[uint32](i32(v16) > i32(uint32(0x47600000)))
+		if v17 != 0 {
+			odd |= 1 << i
+			continue
+		}
+		d[i] = v15
 	}
 	return out, odd
 }

@@ -1,9 +1,15 @@
-// The loops around the generated kernels. COMPUTE handles the group of lanes
-// that starts at CX. DI, SI, DX and R8 point to d, a, b and c; R9 is exec and
-// R10 flag; R11 and R12 gather out and odd; R13 is where the loop ends.
+// The loops around the generated kernels, which run_amd64.s calls with their
+// arguments in registers. COMPUTE handles the group of lanes that starts at CX.
+
+#include "go_asm.h"
+#include "textflag.h"
 
 #ifdef AVX2
 
+#define ENTRY(kernel, name) DATA ·avx2Entries+(8*kernel)(SB)/8, $name<>(SB)
+GLOBL ·avx2Entries(SB), RODATA|NOPTR, $(8*const_kernelCount)
+
+#define VECTOR Y0
 DATA laneBits<>+0(SB)/8, $0x0000000200000001
 DATA laneBits<>+8(SB)/8, $0x0000000800000004
 DATA laneBits<>+16(SB)/8, $0x0000002000000010
@@ -28,6 +34,11 @@ GLOBL laneBits<>(SB), RODATA|NOPTR, $32
 	VMOVUPS Y14, at(DI)(CX*4)
 
 #else
+
+#define ENTRY(kernel, name) DATA ·avx512Entries+(8*kernel)(SB)/8, $name<>(SB)
+GLOBL ·avx512Entries(SB), RODATA|NOPTR, $(8*const_kernelCount)
+
+#define VECTOR Z0
 
 // The orders of quadwords that take 32-bit lanes to and from 64-bit ones.
 #define QUADWORDS(name, a, b, c, d, e, f, g, h) \
@@ -56,26 +67,11 @@ QUADWORDS(interleaved, 0, 4, 1, 5, 2, 6, 3, 7)
 #define SINGLE(store, low, high) store(low, 0)
 #define PAIR(store, low, high) store(low, 0); store(high, 256)
 
-#define ENTER \
-	MOVQ d+0(FP), DI; \
-	MOVQ a+8(FP), SI; \
-	MOVQ b+16(FP), DX; \
-	MOVQ c+24(FP), R8; \
-	MOVQ exec+32(FP), R9; \
-	MOVQ flag+40(FP), R10; \
-	XORL CX, CX; \
-	XORL R11, R11; \
-	XORL R12, R12
-
-#define LEAVE \
-	MOVQ R11, out+48(FP); \
-	MOVQ R12, odd+56(FP); \
-	VZEROUPPER; \
-	RET
+#define ENTER XORL CX, CX; XORL R11, R11
 
 // SOME_LANES goes as far as the last active lane, and stores none that is inactive or odd.
 #define SOME_LANES(put, low, high) \
-	BSRQ R9, R13; \
+	BSRQ R9, BX; \
 	JZ done; \
 some: \
 	COMPUTE; \
@@ -84,30 +80,70 @@ some: \
 	ENABLE; \
 	put(STORE_ENABLED, low, high); \
 	NEXT; \
-	CMPQ CX, R13; \
+	CMPQ CX, BX; \
 	JLE some; \
 	ANDQ R9, R12; \
 	ANDQ R9, R11; \
 	ANDNQ R11, R12, R11; \
 done: \
-	LEAVE
+	RET
 
 #define MASKED_LOOP(put, low, high) ENTER; SOME_LANES(put, low, high)
 
 // LOOPS adds a loop without masks for a full wave of either size.
 #define LOOPS(put, low, high) \
 	ENTER; \
-	MOVL $64, R13; \
-	CMPQ R9, $-1; \
-	JEQ all; \
-	MOVL $32, R13; \
-	MOVL $0xffffffff, AX; \
-	CMPQ R9, AX; \
-	JNE partial; \
+	TESTL R13, R13; \
+	JZ partial; \
 all: \
 	OVER_32_LANES(COMPUTE; put(STORE, low, high); NEXT); \
-	CMPQ CX, R13; \
+	CMPL CX, R13; \
 	JLT all; \
-	LEAVE; \
+	RET; \
 partial: \
 	SOME_LANES(put, low, high)
+
+// The controls, which kernel.go describes.
+
+TEXT None<>(SB), NOSPLIT, $0
+	XORL R11, R11
+	MOVQ R9, R12
+	RET
+ENTRY(const_None, None)
+
+TEXT Spread<>(SB), NOSPLIT, $0
+	MOVL (SI), AX
+	CMPL AX, (DI)
+	JNE  stale
+	RET
+stale:
+	VBROADCASTSS (SI), VECTOR
+	XORL CX, CX
+	OVER_32_LANES(STORE(VECTOR, 0); STORE(VECTOR, 128); NEXT)
+	RET
+ENTRY(const_Spread, Spread)
+
+TEXT ReadFlag32<>(SB), NOSPLIT, $0
+	MOVL (SI), R10
+	RET
+ENTRY(const_ReadFlag32, ReadFlag32)
+
+TEXT ReadFlag64<>(SB), NOSPLIT, $0
+	MOVQ (SI), R10
+	RET
+ENTRY(const_ReadFlag64, ReadFlag64)
+
+TEXT InvertOut<>(SB), NOSPLIT, $0
+	XORQ R9, R11
+	RET
+ENTRY(const_InvertOut, InvertOut)
+
+TEXT WriteOut32<>(SB), NOSPLIT, $0
+	MOVL R11, (DI)
+	RET
+ENTRY(const_WriteOut32, WriteOut32)
+
+TEXT WriteOut64<>(SB), NOSPLIT, $0
+	MOVQ R11, (DI)
+	RET
+ENTRY(const_WriteOut64, WriteOut64)

@@ -13,6 +13,17 @@ func bestPath() Path {
 	return AVX2
 }
 
-func funcsOf(p Path) *[kernelCount]Func {
-	return [...]*[kernelCount]Func{&portableFuncs, &avx2Funcs, &avx512Funcs}[p]
+// The addresses of the kernels, which the generated assembly fills in.
+var avx2Entries, avx512Entries [kernelCount]uintptr
+
+var entries = [...]*[kernelCount]uintptr{AVX2: &avx2Entries, AVX512: &avx512Entries}
+
+//go:noescape
+func runVector(calls []Call, f *Frame, entries *[kernelCount]uintptr) (left int)
+
+func (p Path) run(calls []Call, f *Frame) int {
+	if p == Portable {
+		return runPortable(calls, f)
+	}
+	return runVector(calls, f, entries[p])
 }

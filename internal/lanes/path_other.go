@@ -4,4 +4,4 @@ package lanes
 
 func bestPath() Path { return Portable }
 
-func funcsOf(Path) *[kernelCount]Func { return &portableFuncs }
+func (Path) run(calls []Call, f *Frame) int { return runPortable(calls, f) }

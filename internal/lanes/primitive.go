@@ -96,3 +96,7 @@ func toDouble(bits uint32) uint64   { return math.Float64bits(float64(f32(bits))
 func fromDouble(bits uint64) uint32 { return math.Float32bits(float32(f64(bits))) }
 func fromHalf(bits uint32) uint32   { return math.Float32bits(minifloat.F16.Float32(bits)) }
 func toHalf(bits uint32) uint32     { return minifloat.F16.Encode(float64(f32(bits))) }
+
+func truncateToHalf(bits uint32) uint32 {
+	return minifloat.F16.Round(float64(f32(bits)), minifloat.TowardZero, false)
+}

@@ -28,26 +28,19 @@ var instructionSets = []instructionSet{
 // freeRegisters leaves two of the sixteen to the loops.
 const freeRegisters = 14
 
-func declarationsFile(kernels []*kernel) string {
-	text := "package lanes\n"
-	for _, set := range instructionSets {
-		text += "\n" + funcTable(set.name, kernels) + "\n"
-		for _, k := range kernels {
-			text += "func " + k.symbol(set.name) + signature + "\n"
-		}
-	}
-	return text
-}
-
 func (set instructionSet) file(kernels []*kernel) string {
 	var text strings.Builder
 	var constants []uint64
-	fmt.Fprintf(&text, "#include \"textflag.h\"\n#define %s\n#include \"loops_amd64.h\"\n", set.name)
+	fmt.Fprintf(&text, "#define %s\n#include \"loops_amd64.h\"\n", set.name)
 	for _, k := range kernels {
 		a := assembler{instructionSet: set, constants: &constants, held: map[*value][]int{}}
 		loop := a.compile(k)
-		fmt.Fprintf(&text, "\n#define COMPUTE \\\n\t%s\nTEXT ·%s(SB), NOSPLIT, $0-64\n\t%s\n#undef COMPUTE\n",
-			strings.Join(a.lines, "; \\\n\t"), k.symbol(set.name), loop)
+		fmt.Fprintf(&text, "\n#define COMPUTE \\\n\t%s\nTEXT %s<>(SB), NOSPLIT, $0\n\t%s\n#undef COMPUTE\n",
+			strings.Join(a.lines, "; \\\n\t"), k.name, loop)
+	}
+	text.WriteString("\n")
+	for _, k := range kernels {
+		fmt.Fprintf(&text, "ENTRY(const_%[1]s, %[1]s)\n", k.name)
 	}
 	text.WriteString("\n")
 	for i, bits := range constants {

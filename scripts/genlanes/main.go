@@ -19,7 +19,6 @@ func main() {
 	log.SetPrefix("genlanes: ")
 	kernels := readTable(tableFile)
 	write("kernels_gen.go", portableFile(kernels))
-	write("kernels_gen_amd64.go", declarationsFile(kernels))
 	for _, set := range instructionSets {
 		write("kernels_gen_"+strings.ToLower(set.name)+"_amd64.s", set.file(kernels))
 	}

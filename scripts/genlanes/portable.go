@@ -5,38 +5,31 @@ import (
 	"strings"
 )
 
-// symbol is the name of a kernel's function on one path.
-func (k *kernel) symbol(path string) string { return strings.ToLower(path) + k.name }
-
 const signature = "(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64)"
 
 func portableFile(kernels []*kernel) string {
 	var text strings.Builder
 	text.WriteString("package lanes\n\nimport (\n\"math\"\n\"math/bits\"\n)\n\n")
-	text.WriteString("// The kernels, which " + tableFile + " defines.\nconst (\nNone Kernel = iota\n")
+	text.WriteString("// The kernels, which " + tableFile + " defines.\nconst (\n_ Kernel = iota + lastControl\n")
 	for _, k := range kernels {
 		for line := range strings.Lines(k.doc) {
 			text.WriteString("// " + line)
 		}
 		text.WriteString(k.name + "\n")
 	}
-	text.WriteString("kernelCount\n)\n\n" + funcTable("portable", kernels))
+	text.WriteString("kernelCount\n)\n\nvar portableKernels = [kernelCount]func" + signature + "{\n")
+	for _, k := range kernels {
+		fmt.Fprintf(&text, "%[1]s: portable%[1]s,\n", k.name)
+	}
+	text.WriteString("}\n")
 	for _, k := range kernels {
 		writePortable(&text, k)
 	}
 	return text.String()
 }
 
-func funcTable(path string, kernels []*kernel) string {
-	table := "var " + strings.ToLower(path) + "Funcs = [kernelCount]Func{\n"
-	for _, k := range kernels {
-		table += k.name + ": " + k.symbol(path) + ",\n"
-	}
-	return table + "}\n"
-}
-
 func writePortable(text *strings.Builder, k *kernel) {
-	fmt.Fprintf(text, "\nfunc %s%s {\n", k.symbol("portable"), signature)
+	fmt.Fprintf(text, "\nfunc portable%s%s {\n", k.name, signature)
 	text.WriteString("for ; exec != 0; exec &= exec - 1 {\ni := bits.TrailingZeros64(exec) % Count\n")
 	names := map[*value]string{}
 	count := 0

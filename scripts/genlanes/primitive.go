@@ -59,7 +59,6 @@ var primitives = []primitive{
 	input("b", "b[i]", "(DX)"), input("bh", "High(b)[i]", "256(DX)"),
 	input("c", "c[i]", "(R8)"), input("ch", "High(c)[i]", "256(R8)"),
 	{"flag", "", 'n', "-uint32(flag >> i & 1)", "SHRXQ CX, R10, AX; SPREAD({d}, {dx})", ""},
-	{"lowFlags", "", 'n', "uint32(flag)", "VPBROADCASTD flag+40(FP), {d}", ""},
 	{
 		"rowOfA", "n", 'n', "a[i&^15|int({0}&15)]",
 		"MOVQ CX, AX; ANDQ $-16, AX; VPERMD (SI)(AX*4), {0}, {d}; VPERMD 32(SI)(AX*4), {0}, {t}; " +
@@ -143,6 +142,7 @@ var primitives = []primitive{
 		"VPMOVDW {0}, {dx}; VCVTPH2PS {dx}, {d}",
 	},
 	{"toHalf", "n", 'n', "toHalf({0})", "VCVTPS2PH $0, {0}, {dx}; VPMOVZXWD {dx}, {d}", ""},
+	{"truncateToHalf", "n", 'n', "truncateToHalf({0})", "VCVTPS2PH $3, {0}, {dx}; VPMOVZXWD {dx}, {d}", ""},
 	{
 		"toDouble", "n", 'w', "toDouble({0})",
 		"VPERMQ $0xd8, {0}, {t}; VCVTPS2PD {tx}, {dl}; VEXTRACTF128 $1, {t}, {tx}; VCVTPS2PD {tx}, {dh}",

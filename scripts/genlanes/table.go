@@ -119,6 +119,9 @@ func (r *reader) evaluate(expr ast.Expr, names scope) *value {
 			return v
 		}
 	case *ast.UnaryExpr:
+		if literal, ok := e.X.(*ast.BasicLit); ok && e.Op == token.SUB {
+			return &value{literal: "-" + literal.Value}
+		}
 		if e.Op == token.XOR {
 			return r.apply(e, "^", r.evaluate(e.X, names), &value{literal: "0xffffffffffffffff"})
 		}
