@@ -93,12 +93,13 @@ func (p *Program) decode(code Code) {
 		p.Ops = p.Ops[:last] // the previous piece runs on into this one
 	}
 	addr, rest := code.Addr, code.Bytes
+	decoder := isa.Decoder{Lenient: true}
 	for len(rest) >= 4 {
 		op, size := Op{Addr: addr}, 4
-		if in, err := isa.Decode(p.Arch, rest); err != nil {
+		if in, err := decoder.Decode(p.Arch, rest); err != nil {
 			op.Err = &UndecodableError{Word: binary.LittleEndian.Uint32(rest), Target: p.Arch.Target}
 		} else {
-			op.Inst, size = &in, in.Size
+			op.Inst, size = new(*in), in.Size
 		}
 		p.Ops = append(p.Ops, op)
 		addr, rest = addr+uint64(size), rest[size:]

@@ -16,6 +16,7 @@ type reader struct {
 	// next is the dword after the form's own: a literal, or image addresses.
 	next     uint32
 	usedNext bool
+	lenient  bool
 }
 
 // Decode decodes the instruction at the start of code.
@@ -30,6 +31,11 @@ func Decode(arch Arch, code []byte) (Inst, error) {
 
 // A Decoder decodes without allocating, for callers that keep no instruction.
 type Decoder struct {
+	// Lenient accepts what the hardware runs although LLVM rejects it: stray bits
+	// in the register fields that an instruction does not use, the DPP controls of
+	// other targets, and scalar sources of interpolation.
+	Lenient bool
+
 	reader
 	inst Inst
 }
@@ -39,7 +45,7 @@ func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
 	if len(code) < 4 {
 		return nil, errTruncated
 	}
-	d.reader = reader{}
+	d.reader = reader{lenient: d.Lenient}
 	for i := range min(len(code), maxSize) / 4 {
 		d.words[i] = binary.LittleEndian.Uint32(code[4*i:])
 	}
@@ -76,7 +82,7 @@ func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
 		}
 	}
 	f := op.form(layout.enc, ext)
-	return f != nil && d.matches(&f.fixed, &f.strict) && f.decode(&d.reader, arch, &d.inst)
+	return f != nil && d.matches(&f.fixed, &f.strict[bit(d.Lenient)]) && f.decode(&d.reader, arch, &d.inst)
 }
 
 func (f *form) decode(r *reader, arch Arch, in *Inst) bool {

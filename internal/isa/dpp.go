@@ -1,6 +1,9 @@
 package isa
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A dppPattern is a run of dpp_ctrl values, written "key:n" for n from low to
 // high, or as the bare key where high is zero.
@@ -42,6 +45,15 @@ func dppPatternOf(target Target, ctrl uint32) *dppPattern {
 	return nil
 }
 
+// foreign reports whether a value is a DPP control that only other targets have.
+func (m *modifier) foreign(ctrl uint32) bool {
+	return m.keys[0] == "quad_perm" && anyDPPPattern(ctrl) != nil
+}
+
+func anyDPPPattern(ctrl uint32) *dppPattern {
+	return cmp.Or(dppPatternOf(GFX900, ctrl), dppPatternOf(GFX1100, ctrl))
+}
+
 func knownDPPControl(m *modifier, ctrl uint32) (uint32, bool) {
 	return ctrl, ctrl < 0x100 || dppPatternOf(m.target, ctrl) != nil
 }
@@ -55,7 +67,7 @@ var dppControl = syntax{
 		return slices.Compact(keys)
 	}(),
 	write: func(text []byte, m *modifier, ctrl uint32) []byte {
-		d := dppPatternOf(m.target, ctrl)
+		d := cmp.Or(dppPatternOf(m.target, ctrl), anyDPPPattern(ctrl))
 		switch {
 		case d == nil:
 			return appendLanes(m.appendKey(text), ctrl, 4, 2)

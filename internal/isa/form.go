@@ -15,10 +15,12 @@ type form struct {
 	mnemonic string // as printed
 	size     int    // without literal or image addresses
 	// fixed holds the bits that no operand or modifier decides, and the
-	// modifiers' defaults. A decoded word must agree with it in strict.
-	fixed, strict words
-	operands      []operand
-	modifiers     []*modifier
+	// modifiers' defaults. A decoded word must agree with it in the bits of
+	// strict[0], or of strict[1] for a lenient Decoder.
+	fixed     words
+	strict    [2]words
+	operands  []operand
+	modifiers []*modifier
 	traits
 	halves   bool  // some operand is a true16 register
 	omitting bool  // some operand may be left out of the text
@@ -135,8 +137,13 @@ func (b *formBuilder) build(code uint16, operands []string) *form {
 	if !b.has("op_sel_hi") {
 		b.opSelHi = uint8(b.layout.fields["op_sel_hi"].get(&b.fixed))
 	}
+	var registers words
+	for _, name := range []string{"dst", "src0", "src1", "src2", "addr", "data0", "data1"} {
+		b.layout.fields[name].cover(&registers)
+	}
 	for i := range b.size / 4 {
-		b.strict[i] = ^(b.covered[i] | b.layout.ignore[i])
+		b.strict[0][i] = ^(b.covered[i] | b.layout.ignore[i])
+		b.strict[1][i] = b.strict[0][i] &^ registers[i]
 	}
 	return b.form
 }

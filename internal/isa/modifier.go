@@ -76,7 +76,7 @@ func (b *formBuilder) modifier(name string, required bool) *modifier {
 func (m *modifier) decode(r *reader, in *Inst) (ok bool) {
 	value := m.field.get(&r.words)
 	if m.fromField != nil {
-		if value, ok = m.fromField(m, value); !ok {
+		if value, ok = m.fromField(m, value); !ok && (!r.lenient || !m.foreign(value)) {
 			return false
 		}
 	}

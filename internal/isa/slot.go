@@ -195,7 +195,7 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 		o.Kind = Special
 	}
 	s.retype(in)
-	return s.allows(o) && (o.IsConstant() || o.checkRange(target) == nil)
+	return (s.allows(o) || r.lenient && in.Enc == VINTERP) && (o.IsConstant() || o.checkRange(target) == nil)
 }
 
 func (s *slot) decodeVector(r *reader, o *Operand, number uint16) {
