@@ -31,6 +31,9 @@ func main() {
 	if err == nil {
 		return
 	}
+	if status, ok := errors.AsType[programStatus](err); ok {
+		os.Exit(int(status))
+	}
 	fmt.Fprintln(os.Stderr, "wavesim:", err)
 	if errors.As(err, new(checkFailed)) {
 		os.Exit(exitCheckFailed)
@@ -45,7 +48,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), infoCommand(), chipsCommand())
+	root.AddCommand(demoCommand(), runCommand(), execCommand(), infoCommand(), chipsCommand())
 	root.AddCommand(
 		validateCommand(),
 		rulesCommand(),

@@ -72,14 +72,21 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	j.Args = job.ArgsOf(specs, f.Seed)
+	if j.File.Saved != nil && len(specs) == 0 {
+		if specs, err = argspec.ParseAll(j.SavedSpecs()); err != nil {
+			return err
+		}
+	}
 	saves, err := argspec.ParseSaves(f.saves, specs)
 	if err != nil {
 		return err
 	}
 	j.Kernel, j.Grid, j.Block, j.LDS, j.Warmup = f.kernel, f.grid, f.block, f.lds, f.warmup
-	j.Args, j.SkipResults = job.ArgsOf(specs, f.Seed), len(saves) == 0
+	j.SkipResults = len(saves) == 0
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	defer out.Flush()
+	j.Stdout, j.Stderr = out, cmd.ErrOrStderr()
 	if j.Trace, err = parseTrace(f.trace, out); err != nil {
 		return err
 	}

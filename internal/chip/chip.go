@@ -155,6 +155,7 @@ type InfinityCache struct {
 type DRAM struct {
 	Latency   int `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, when every cache misses"`
 	Bandwidth int `key:"bandwidth" unit:"GB/s" range:"1 10000000" doc:"sustained rate"`
+	Capacity  int `key:"capacity" unit:"GiB" range:"1 288" doc:"what a program can allocate"`
 	Queue     int `key:"queue" unit:"per channel" range:"1 65536" doc:"lines in flight behind one L2 channel of all XCDs"`
 }
 

@@ -22,15 +22,17 @@ enum { work_items = 96, input_words = 256, output_words = 32 };
 
 GENERIC constexpr bool is_float() { return (T)0.5 != 0; }
 GENERIC constexpr int width() { return 8 * sizeof(T); }
-GENERIC T canonical(T x) {
+GENERIC T if_nan(T x, f32 replacement) {
   if constexpr (is_float<T>())
-    return x != x ? (T)__builtin_nanf("") : x;
+    return x != x ? (T)replacement : x;
   return x;
 }
+// A compiler may take any NaN for any other, so one whose bits would show becomes a number.
+GENERIC T canonical(T x) { return if_nan(x, 1234.0f); }
 GENERIC T get(const void *base, u32 offset) {
   T x;
   __builtin_memcpy(&x, (const char *)base + offset, sizeof x);
-  return canonical(x);
+  return if_nan(x, __builtin_nanf("")); // never a signalling one
 }
 GENERIC void put(void *base, u32 offset, T x) {
   x = canonical(x);

@@ -4,12 +4,15 @@ package gpu
 
 import (
 	"fmt"
+	"io"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/hostcall"
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/memory"
 )
@@ -24,6 +27,8 @@ type Device struct {
 	// Threads is how many host threads a launch uses, or 0 for all cores.
 	// No result depends on it.
 	Threads int
+	// Stdout and Stderr, if set, take what kernels print.
+	Stdout, Stderr io.Writer
 
 	// caches is keyed by the number of XCDs that are timed.
 	caches map[int]*memsys.System
@@ -31,7 +36,8 @@ type Device struct {
 	cycles            int64
 	modules, launches uint64
 	// runtime holds the dispatch packet, the queue and the arguments of a launch.
-	runtime *memory.Region
+	runtime  *memory.Region
+	hostcall *hostcall.Server
 }
 
 // NewDevice returns a device with cold caches and nothing allocated.
@@ -41,6 +47,14 @@ func NewDevice(c *chip.Chip) *Device {
 
 // Nanoseconds returns the simulated time since the device was made.
 func (d *Device) Nanoseconds() uint64 { return d.Chip.Nanoseconds(d.cycles) }
+
+// Timestamp returns the simulated time on a capture's clock.
+func (d *Device) Timestamp() uint64 { return epochNS + d.Nanoseconds() }
+
+// ProgramMemory returns the regions that hold a program's code and data.
+func (d *Device) ProgramMemory() []*memory.Region {
+	return slices.DeleteFunc(d.Space.Regions(), func(r *memory.Region) bool { return r == d.runtime || d.hostcall.Owns(r) })
+}
 
 func (d *Device) threads() int {
 	if d.Threads > 0 {

@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"maps"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/parallel"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/hostcall"
 	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -49,9 +51,7 @@ type Options struct {
 	SkipResults          bool
 	CheckWaits, CheckLDS bool
 	Trace                *dispatch.Trace
-	// Between, if set, runs between stretches, when memory may be used directly.
-	Between  func() error
-	Progress func(done, total int64)
+	Progress             func(done, total int64)
 
 	// Recorder, if set, takes the launch's samples and truth.
 	Recorder *Recorder
@@ -68,6 +68,8 @@ type Launch struct {
 	codeobj.Launch
 	// Args holds the bytes of each explicit argument.
 	Args [][]byte
+	// Stream and Thread say, for the capture, where a program launched from.
+	Stream, Thread uint64
 	Options
 }
 
@@ -126,7 +128,11 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		return nil, dispatch.Occupancy{}, lanes.ErrSetting
 	}
 	k := l.Kernel
-	kernarg, err := k.Kernarg(l.Args, l.Launch)
+	shape, err := d.withHostcall(k, l.Launch)
+	if err != nil {
+		return nil, dispatch.Occupancy{}, err
+	}
+	kernarg, err := k.Kernarg(l.Args, shape)
 	if err != nil {
 		return nil, dispatch.Occupancy{}, err
 	}
@@ -145,7 +151,7 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		LDSBytes: kernarg.LDSBytes, ScratchBytes: k.Descriptor.ScratchBytes(),
 		SGPRs: k.Descriptor.InitialSGPRs(), VGPRs: k.Descriptor.InitialVGPRs(), Kernarg: kernarg.Bytes,
 		WaveLimit: cmp.Or(l.WaveLimit, dispatch.DefaultWaveLimit), CheckWaits: l.CheckWaits, CheckLDS: l.CheckLDS,
-		Trace: l.Trace, Between: l.Between, Progress: l.Progress,
+		Trace: l.Trace, Between: d.hostcall.Serve, Progress: l.Progress,
 	}
 	if err := checkLimits(prepared); err != nil {
 		return nil, occupancy, fmt.Errorf("%s: %w", k.FormattedName(), err)
@@ -156,6 +162,20 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 	d.placeArguments(l, prepared)
 	prepared.Prepare()
 	return prepared, occupancy, nil
+}
+
+// withHostcall adds the hidden arguments through which a kernel prints and allocates.
+func (d *Device) withHostcall(k *codeobj.Kernel, l codeobj.Launch) (codeobj.Launch, error) {
+	if d.hostcall == nil {
+		d.hostcall = hostcall.New(d.Space, d.Chip.Units()*d.Chip.SlotsPerUnit())
+	}
+	d.hostcall.Stdout, d.hostcall.Stderr = d.Stdout, d.Stderr
+	arguments, err := d.hostcall.Arguments(k)
+	if err == nil {
+		maps.Copy(arguments, l.Runtime)
+	}
+	l.Runtime = arguments
+	return l, err
 }
 
 func checkLimits(d *dispatch.Dispatch) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // A Module is a code object in device memory.
@@ -37,12 +38,25 @@ func (d *Device) Load(object *codeobj.Object) (*Module, error) {
 	if err := object.Load(region.Data, region.Base); err != nil {
 		return nil, err
 	}
+	return d.adopt(object, region), nil
+}
+
+// Resume is Load for a code object whose memory is already at base, as a saved dispatch left it.
+func (d *Device) Resume(object *codeobj.Object, base uint64) (*Module, error) {
+	region := d.Space.Find(base, object.ImageSize)
+	if region == nil || region.Base != base {
+		return nil, fmt.Errorf("%s: the saved memory has no code at %#x", object.Name, base)
+	}
+	return d.adopt(object, region), CheckTarget(d.Chip, object)
+}
+
+func (d *Device) adopt(object *codeobj.Object, region *memory.Region) *Module {
 	d.modules++
 	return &Module{
 		Object: object, ID: d.modules, Base: region.Base, Image: region.Data,
 		URI:      fmt.Sprintf("memory://0#offset=%#x&size=%d", region.Base, len(object.ELF)),
 		compiled: map[*codeobj.Kernel]*dispatch.Code{},
-	}, nil
+	}
 }
 
 // Compile returns a kernel's code, with every function that it may call.

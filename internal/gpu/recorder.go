@@ -84,9 +84,10 @@ func (r *Recorder) start(l *launching) *recording {
 	dim := func(sizes [3]int) record.Dim3 {
 		return record.Dim3{X: uint32(sizes[0]), Y: uint32(sizes[1]), Z: uint32(sizes[2])}
 	}
-	start := epochNS + r.device.Nanoseconds()
+	start := r.device.Timestamp()
 	r.Capture.Dispatches = append(r.Capture.Dispatches, record.Dispatch{
-		ID: rec.id, CorrelationID: rec.id, KernelID: r.kernelID(l.Module, l.Kernel), AgentID: agentID, QueueID: 1, ThreadID: 1,
+		ID: rec.id, CorrelationID: rec.id, KernelID: r.kernelID(l.Module, l.Kernel), AgentID: agentID, QueueID: 1,
+		StreamID: l.Stream, ThreadID: max(l.Thread, 1),
 		Start: start, End: start, LDSBytes: uint32(l.dispatch.LDSBytes), ScratchBytes: uint32(l.Kernel.Descriptor.ScratchBytes()),
 		WorkgroupSize: dim(l.Block), GridSize: dim([3]int{l.Grid[0] * l.Block[0], l.Grid[1] * l.Block[1], l.Grid[2] * l.Block[2]}),
 	})

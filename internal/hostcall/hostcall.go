@@ -51,10 +51,12 @@ var le = binary.LittleEndian
 
 // A Server answers the calls of one device's kernels.
 type Server struct {
-	space          *memory.Space
-	stdout, stderr io.Writer
-	packets        uint64
-	buffer, heap   *memory.Region
+	// Stdout and Stderr, if set, take what kernels print.
+	Stdout, Stderr io.Writer
+
+	space        *memory.Space
+	packets      uint64
+	buffer, heap *memory.Region
 
 	// messages are those that lanes have begun and not ended.
 	messages map[uint64][]byte
@@ -63,8 +65,8 @@ type Server struct {
 
 // New returns a server for a device that holds so many waves at once. It
 // allocates nothing until a kernel needs it.
-func New(space *memory.Space, waves int, stdout, stderr io.Writer) *Server {
-	return &Server{space: space, stdout: stdout, stderr: stderr, packets: 1 << bits.Len(uint(waves)), messages: map[uint64][]byte{}}
+func New(space *memory.Space, waves int) *Server {
+	return &Server{space: space, packets: 1 << bits.Len(uint(waves)), messages: map[uint64][]byte{}}
 }
 
 // Arguments readies the server for a launch of kernel, and returns the hidden arguments that lead to it.
@@ -92,6 +94,9 @@ func (s *Server) Arguments(kernel *codeobj.Kernel) (map[codeobj.ArgKind]uint64, 
 	return arguments, nil
 }
 
+// Owns reports whether a region is one of the server's own. A nil server has none.
+func (s *Server) Owns(r *memory.Region) bool { return s != nil && (r == s.buffer || r == s.heap) }
+
 func (s *Server) payloadsStart() uint64 { return headersStart + s.packets*headerBytes }
 
 func (s *Server) allocateBuffer() (err error) {
@@ -117,7 +122,8 @@ func (s *Server) header(link uint64) []byte {
 }
 
 // Serve answers the calls that are waiting, oldest first. No wave may be running.
-func (s *Server) Serve() error {
+// In a rehearsal, whose writes will be undone, nothing is printed or freed.
+func (s *Server) Serve(rehearsal bool) error {
 	if s.buffer == nil {
 		return nil
 	}
@@ -131,7 +137,7 @@ func (s *Server) Serve() error {
 	for i := len(ready) - 1; i >= 0; i-- {
 		header, payload := s.header(ready[i]), s.buffer.Data[s.payloadsStart()+ready[i]%s.packets*payloadBytes:]
 		for lanes := le.Uint64(header[headerLanes:]); lanes != 0; lanes &= lanes - 1 {
-			if err := s.answer(le.Uint32(header[headerService:]), payload[bits.TrailingZeros64(lanes)*laneBytes:][:laneBytes]); err != nil {
+			if err := s.answer(le.Uint32(header[headerService:]), payload[bits.TrailingZeros64(lanes)*laneBytes:][:laneBytes], rehearsal); err != nil {
 				return err
 			}
 		}
@@ -140,12 +146,14 @@ func (s *Server) Serve() error {
 	return nil
 }
 
-func (s *Server) answer(service uint32, words []byte) error {
+func (s *Server) answer(service uint32, words []byte, rehearsal bool) error {
 	switch service {
 	case servicePrintf:
-		return s.appendToMessage(words)
+		return s.appendToMessage(words, rehearsal)
 	case serviceMemory:
-		if address := le.Uint64(words); address != 0 {
+		if address := le.Uint64(words); address != 0 && rehearsal {
+			return nil
+		} else if address != 0 {
 			return s.space.Free(address)
 		}
 		// On failure the answer stays 0, and the kernel's malloc returns null.
@@ -158,7 +166,7 @@ func (s *Server) answer(service uint32, words []byte) error {
 }
 
 // appendToMessage takes up to seven words of a printf call, after a word that describes them.
-func (s *Server) appendToMessage(words []byte) error {
+func (s *Server) appendToMessage(words []byte, rehearsal bool) error {
 	const begins, ends, countShift, idShift = 1, 2, 5, 8
 	descriptor := le.Uint64(words)
 	if descriptor&begins != 0 {
@@ -175,12 +183,15 @@ func (s *Server) appendToMessage(words []byte) error {
 		return nil
 	}
 	delete(s.messages, id)
-	args, to := arguments(message), s.stdout
+	args, to := arguments(message), s.Stdout
 	if args.word()&1 != 0 {
-		to = s.stderr
+		to = s.Stderr
 	}
 	text := printf(args.text(), &args)
 	le.PutUint64(words, uint64(len(text)))
+	if rehearsal || to == nil {
+		return nil
+	}
 	_, err := io.WriteString(to, text)
 	return err
 }

@@ -48,7 +48,8 @@ func TestPrintfFormatsAsCDoes(t *testing.T) {
 
 func TestAMessageInTwoPacketsIsPrintedWhole(t *testing.T) {
 	var stdout, stderr strings.Builder
-	s := New(memory.NewSpace(), 3, &stdout, &stderr)
+	s := New(memory.NewSpace(), 3)
+	s.Stdout, s.Stderr = &stdout, &stderr
 	if _, err := s.Arguments(&codeobj.Kernel{HiddenArgs: []codeobj.Arg{{Kind: codeobj.HiddenHostcallBuffer}}}); err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +59,7 @@ func TestAMessageInTwoPacketsIsPrintedWhole(t *testing.T) {
 		copy(s.header(link), pack(0, 1<<5, 1<<32|servicePrintf))
 		copy(payload, words)
 		le.PutUint64(s.buffer.Data[fieldReadyStack:], link)
-		if err := s.Serve(); err != nil || s.header(link)[headerControl] != 0 {
+		if err := s.Serve(false); err != nil || s.header(link)[headerControl] != 0 {
 			t.Fatalf("the call was not answered: %v", err)
 		}
 		return int(le.Uint64(payload))

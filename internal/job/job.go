@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -35,6 +36,8 @@ type Job struct {
 	// Warmup is how many launches come first, unrecorded.
 	Warmup  int
 	Threads int
+	// Stdout and Stderr, if set, take what the kernel prints.
+	Stdout, Stderr io.Writer
 	gpu.Options
 }
 
@@ -68,7 +71,9 @@ func Open(ctx context.Context, path, chipName string, overrides []string) (*Job,
 // New is Open for a file that has been read. The chip may be nil.
 func New(file *kernelfile.File, c *chip.Chip, overrides []string) (*Job, error) {
 	var err error
-	if c == nil {
+	if c == nil && file.Saved != nil && slices.Contains(chip.Names, file.Saved.Chip) {
+		c, err = chip.Load(file.Saved.Chip)
+	} else if c == nil {
 		c, err = gpu.DefaultChip(file.Objects[0])
 	} else {
 		err = gpu.CheckTarget(c, file.Objects[0])
@@ -89,6 +94,7 @@ type Loaded struct {
 	// Buffers holds the device memory of each argument, or nil for a value.
 	Buffers [][]byte
 	warmup  int
+	replays bool
 }
 
 // Load makes the job's device. Whatever is wrong with the call is found here.
@@ -100,9 +106,9 @@ func (j *Job) Load() (*Loaded, error) {
 	if j.Warmup < 0 || j.Warmup > MaxWarmup {
 		return nil, fmt.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, j.Warmup)
 	}
-	l := &Loaded{Device: gpu.NewDevice(j.Chip), warmup: j.Warmup}
-	l.Device.Threads = j.Threads
-	module, err := l.Device.Load(object)
+	l := &Loaded{Device: gpu.NewDevice(j.Chip), warmup: j.Warmup, replays: j.File.Saved != nil}
+	l.Device.Threads, l.Device.Stdout, l.Device.Stderr = j.Threads, j.Stdout, j.Stderr
+	module, err := j.loadModule(l.Device, object)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +142,9 @@ func (j *Job) shape(l *gpu.Launch) ([]Arg, error) {
 	const pointerBytes = 8
 	args := j.Args
 	l.Grid, l.Block, l.DynamicLDS = j.Grid, j.Block, j.LDS
+	if j.File.Saved != nil {
+		args = j.shapeSaved(l)
+	}
 	if fixed := j.File.Launch; fixed != nil {
 		l.DynamicLDS = max(j.LDS, fixed.DynamicLDS)
 		if l.Block == [3]int{} {
@@ -167,6 +176,9 @@ func (l *Loaded) allocate(args []Arg) error {
 				return err
 			}
 			value, buffer = binary.LittleEndian.AppendUint64(nil, region.Base), region.Data
+		}
+		if l.replays && buffer == nil {
+			buffer = l.bufferAt(value)
 		}
 		l.Launch.Args, l.Buffers = append(l.Launch.Args, value), append(l.Buffers, buffer)
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/snapshot"
 )
 
 // File holds the code objects of one target.
@@ -21,6 +22,8 @@ type File struct {
 	Objects []*codeobj.Object
 	// Launch is what a Triton cache folder says of the launch, or nil.
 	Launch *Launch
+	// Saved is the launch and the memory of a saved dispatch, or nil.
+	Saved *snapshot.File
 	// AssemblyLine gives the line of the .s file that an instruction is on. It
 	// is nil unless the file is assembly.
 	AssemblyLine func(address uint64) codeobj.Location
@@ -48,6 +51,8 @@ func Open(ctx context.Context, path, target string) (*File, error) {
 		return nil, err
 	case info.IsDir():
 		return openTritonFolder(ctx, path)
+	case filepath.Ext(path) == snapshot.Extension:
+		return openSaved(path)
 	case languages[filepath.Ext(path)] != nil:
 		return compile(ctx, path, target)
 	}
@@ -81,6 +86,18 @@ func Read(name string, data []byte, target string) (*File, error) {
 	return &File{Name: name, Objects: []*codeobj.Object{object}}, nil
 }
 
+func openSaved(path string) (*File, error) {
+	saved, err := snapshot.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	object, err := codeobj.Parse(path, saved.Code)
+	if err != nil {
+		return nil, err
+	}
+	return &File{Name: path, Objects: []*codeobj.Object{object}, Saved: saved}, nil
+}
+
 // maxObjectBytes is the limit on one code object, and on a bundle once decompressed.
 const maxObjectBytes = 2 << 30
 
@@ -94,5 +111,8 @@ func readAtMost(name string, r io.Reader, limit int64) ([]byte, error) {
 
 // Kernel finds a kernel as codeobj.Object.Kernel does, and the object it is in.
 func (f *File) Kernel(name string) (*codeobj.Object, *codeobj.Kernel, error) {
+	if name == "" && f.Saved != nil {
+		name = f.Saved.Kernel
+	}
 	return codeobj.FindKernel(f.Name, f.Objects, name)
 }

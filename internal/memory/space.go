@@ -84,17 +84,39 @@ func NewHostSpace() *Space { return &Space{next: heapBase, host: true} }
 
 // Alloc adds a zeroed region. The host pays only for the pages that are touched.
 func (s *Space) Alloc(name string, size uint64) (*Region, error) {
+	if err := s.checkRoom(name, size); err != nil {
+		return nil, err
+	}
+	return s.own(s.Map(name, make([]byte, size))), nil
+}
+
+// AllocAt is Alloc at the address, and the stable address, that a region had in another run.
+func (s *Space) AllocAt(name string, base, stable, size uint64) (*Region, error) {
+	if err := s.checkRoom(name, size); err != nil {
+		return nil, err
+	}
+	if base >= SharedAperture-size || stable < heapBase || stable >= heapEnd-size || s.overlapping(base, base+size) != nil {
+		return nil, fmt.Errorf("%s cannot lie at %#x", name, base)
+	}
+	s.next = max(s.next, nextBase(stable+size))
+	return s.own(s.insert(&Region{Name: name, Base: base, Data: make([]byte, size), stable: stable})), nil
+}
+
+func (s *Space) checkRoom(name string, size uint64) error {
 	if size > MaxAllocated-s.allocated {
-		return nil, fmt.Errorf("%s needs %d bytes, but only %d of the device's %d GiB are free",
+		return fmt.Errorf("%s needs %d bytes, but only %d of the device's %d GiB are free",
 			name, size, MaxAllocated-s.allocated, MaxAllocated>>30)
 	}
 	if err := hostCanReserve(size); err != nil {
-		return nil, fmt.Errorf("%s needs %d bytes, more than this machine can give: %w", name, size, err)
+		return fmt.Errorf("%s needs %d bytes, more than this machine can give: %w", name, size, err)
 	}
-	r := s.Map(name, make([]byte, size))
+	return nil
+}
+
+func (s *Space) own(r *Region) *Region {
 	r.owned = true
-	s.allocated += size
-	return r, nil
+	s.allocated += uint64(len(r.Data))
+	return r
 }
 
 // Map adds the caller's memory as a region at a simulated address.
@@ -110,11 +132,25 @@ func (s *Space) MapAt(name string, base uint64, data []byte) (*Region, error) {
 	if end < base || end > SharedAperture || base < ScratchBase+ScratchSpan && end > heapBase {
 		return nil, fmt.Errorf("%s cannot be mapped at %#x: the device reserves that address", name, base)
 	}
-	if i := s.after(max(end, base+1) - 1); i > 0 && (s.regions[i-1].End() > base || s.regions[i-1].Base == base) {
-		return nil, fmt.Errorf("%s cannot be mapped at %#x: it overlaps %s", name, base, s.regions[i-1].Name)
+	if other := s.overlapping(base, end); other != nil {
+		return nil, fmt.Errorf("%s cannot be mapped at %#x: it overlaps %s", name, base, other.Name)
 	}
 	return s.insert(&Region{Name: name, Base: base, Data: data, stable: s.place(uint64(len(data)))}), nil
 }
+
+// overlapping returns a region that one from base to end would collide with, or nil.
+func (s *Space) overlapping(base, end uint64) *Region {
+	if i := s.after(max(end, base+1) - 1); i > 0 && (s.regions[i-1].End() > base || s.regions[i-1].Base == base) {
+		return s.regions[i-1]
+	}
+	return nil
+}
+
+// IsSimulated reports whether addr is of the kind that Alloc gives, which means nothing to the host.
+func IsSimulated(addr uint64) bool { return addr >= heapBase && addr < heapEnd }
+
+// Regions lists the regions by address.
+func (s *Space) Regions() []*Region { return slices.Clone(s.regions) }
 
 // Free removes the region that starts at base. Later accesses to it fault.
 func (s *Space) Free(base uint64) error {

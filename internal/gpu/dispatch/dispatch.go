@@ -60,7 +60,8 @@ type Dispatch struct {
 	CheckWaits, CheckLDS bool
 	Trace                *Trace
 	// Between, if set, runs between stretches, when memory may be used directly.
-	Between func() error
+	// A rehearsal is a run that will be undone.
+	Between func(rehearsal bool) error
 	// Progress, if set, is told how many of the workgroups being run have finished.
 	Progress func(done, total int64)
 

@@ -67,7 +67,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 		share = executed-before >= sharedInstructions
 		runners = slices.DeleteFunc(runners, (*runner).done)
 		if d.Between != nil {
-			if err := d.Between(); err != nil {
+			if err := d.Between(false); err != nil {
 				return 0, err
 			}
 		}

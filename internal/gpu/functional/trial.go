@@ -83,6 +83,11 @@ func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 		if t.journal.Commit(t.view) {
 			pollsAtChange = polls
 		}
+		if t.Between != nil {
+			if err := t.Between(true); err != nil {
+				return trial, err
+			}
+		}
 		trial.Dependent = trial.Fault == nil && (polls-pollsAtChange > pollLimit ||
 			round >= firstDeadlockCheck && round&(round-1) == 0 && t.Deadlock(g.appendResidents(nil), 0) != nil)
 	}

@@ -203,7 +203,7 @@ func (r *run) commit() error {
 		r.Progress(r.dispatcher.finished, r.Config.Groups.Count)
 	}
 	if r.Between != nil {
-		if err := r.Between(); err != nil {
+		if err := r.Between(r.Journal != nil); err != nil {
 			return err
 		}
 	}

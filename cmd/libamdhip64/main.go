@@ -1,0 +1,56 @@
+//go:build linux && amd64
+
+// Command libamdhip64 is the library that stands in for HIP and roctx under
+// wavesim exec. scripts/build-hip-library builds it.
+package main
+
+/*
+#include <stdint.h>
+#include <stdio.h>
+
+void call_host(uint64_t function, uint64_t a, uint64_t b, uint64_t c);
+*/
+import "C"
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"unsafe"
+
+	"github.com/wavesim/wavesim/internal/hip"
+)
+
+// A stream is one of the C library's.
+type stream struct{ file *C.FILE }
+
+func (s stream) Write(text []byte) (int, error) {
+	n := int(C.fwrite(unsafe.Pointer(unsafe.SliceData(text)), 1, C.size_t(len(text)), s.file))
+	if C.fflush(s.file) != 0 || n < len(text) {
+		return n, io.ErrShortWrite
+	}
+	return n, nil
+}
+
+var runtime = sync.OnceValue(func() *hip.Runtime {
+	r, err := hip.New(hip.Process{
+		Stdout: stream{C.stdout}, Stderr: stream{C.stderr},
+		Call: func(function, a, b, c uint64) {
+			C.call_host(C.uint64_t(function), C.uint64_t(a), C.uint64_t(b), C.uint64_t(c))
+		},
+	})
+	if err != nil {
+		// The first call comes before main, where a program checks no error.
+		fmt.Fprintln(os.Stderr, "wavesim:", err)
+		os.Exit(2)
+	}
+	return r
+})
+
+//export wavesimCall
+func wavesimCall(name *C.char, thread C.uint64_t, words *C.uint64_t) C.uint64_t {
+	return C.uint64_t(runtime().Call(C.GoString(name), uint64(thread), (*hip.Words)(unsafe.Pointer(words))))
+}
+
+func main() {}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/program"
+	"github.com/wavesim/wavesim/internal/terminal"
+)
+
+// programStatus is the exit status of a program that failed, which has said why itself.
+type programStatus int
+
+func (s programStatus) Error() string {
+	return fmt.Sprintf("the program exited with status %d", int(s))
+}
+
+type execFlags struct {
+	launchFlags
+	include, exclude string
+	filter           program.Filter
+	save             program.Ranges
+}
+
+// These switches of rocprofv3 ask for what exec always does, or for traces that it does not write.
+var (
+	impliedSwitches = strings.Fields("pc-sampling-beta-enabled kernel-trace marker-trace")
+	ignoredSwitches = strings.Fields(`sys-trace runtime-trace hip-trace hip-runtime-trace hsa-trace memory-copy-trace
+		memory-allocation-trace scratch-memory-trace stats summary truncate-kernels`)
+)
+
+func execCommand() *cobra.Command {
+	var f execFlags
+	cmd := &cobra.Command{
+		Use:   "exec [flags] -- PROGRAM [ARGS...]",
+		Short: "Run a HIP program with its kernels simulated",
+		Long: `Run an unmodified, dynamically linked HIP program with its kernels simulated,
+and write one capture of all its launches. The program's output and exit status
+pass through. rocprofv3's PC-sampling flags are taken as they are.
+
+This needs the stand-in HIP library beside the wavesim binary, or in the folder
+that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,
+		Example: `  wavesim exec -d out -- ./app --size 4096
+  wavesim exec --kernel-include-regex gemm --kernel-iteration-range 2-3 -d out -- ./app
+  wavesim exec --functional --save-dispatch 7 -- ./app && wavesim run app_7.dispatch`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.include, "kernel-include-regex", "", "time only the kernels whose names match `REGEX`; the others run functionally")
+	flags.StringVar(&f.exclude, "kernel-exclude-regex", "", "do not time the kernels whose names match `REGEX`")
+	flags.Var(&f.filter.Iterations, "kernel-iteration-range", "time only these launches of each kernel, from 1, such as 1,4-6")
+	flags.Var(&f.filter.Dispatches, "dispatch-range", "time only these launches, counting all kernels from 1")
+	flags.BoolVar(&f.filter.StartPaused, "selected-regions", false, "time nothing until the program calls roctxProfilerResume")
+	flags.Var(&f.save, "save-dispatch", "save these launches with their memory as PREFIX_N.dispatch, for run and sweep")
+	f.addTo(cmd, ".", "PROGRAM's name")
+	for _, name := range slices.Concat(impliedSwitches, ignoredSwitches) {
+		flags.Bool(name, false, "")
+		flags.Lookup(name).Hidden = true
+	}
+	return cmd
+}
+
+func (f *execFlags) run(cmd *cobra.Command, args []string) error {
+	dash := max(cmd.ArgsLenAtDash(), 0)
+	if dash == len(args) {
+		return errors.New("name the program after --, as in: wavesim exec -- ./app")
+	}
+	settings, err := f.settings(args[:dash])
+	if err != nil {
+		return err
+	}
+	formats, err := f.formats()
+	if err != nil {
+		return err
+	}
+	for _, name := range ignoredSwitches {
+		if cmd.Flags().Changed(name) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "wavesim: --%s has no effect here\n", name)
+		}
+	}
+	out := program.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, filepath.Base(args[dash])), Formats: formats}
+	result, err := program.Run(cmd.Context(), args[dash:], settings, out)
+	if err != nil {
+		return err
+	}
+	describeProgram(cmd.ErrOrStderr(), result)
+	if result.Status != 0 {
+		return programStatus(result.Status)
+	}
+	return nil
+}
+
+// settings also takes the further values that rocprofv3 lets a flag have, as in -f csv json.
+func (f *execFlags) settings(furtherValues []string) (s program.Settings, err error) {
+	for _, value := range furtherValues {
+		switch {
+		case f.filter.Iterations != nil && f.filter.Iterations.Set(value) == nil:
+		case slices.Contains(strings.Fields("1 true on yes"), strings.ToLower(value)): // after a switch
+		case f.cmd.Flags().Changed("output-format"):
+			f.formatNames = append(f.formatNames, value)
+		default:
+			return s, fmt.Errorf("%q stands before --, and is no flag's value", value)
+		}
+	}
+	var options gpu.Options
+	var includeErr, excludeErr error
+	s.Sampling, err = f.sampling()
+	f.filter.Include, includeErr = kernelPattern("--kernel-include-regex", f.include)
+	f.filter.Exclude, excludeErr = kernelPattern("--kernel-exclude-regex", f.exclude)
+	err = errors.Join(err, f.apply(&options), includeErr, excludeErr)
+	s.Chip, s.Overrides, s.Threads, s.Filter, s.Save = f.chip, f.overrides, f.threads, f.filter, f.save
+	s.Mode, s.Budget, s.WaveLimit, s.Check = options.Mode, options.Budget, options.WaveLimit, f.check
+	return s, err
+}
+
+func kernelPattern(flag, text string) (*regexp.Regexp, error) {
+	if text == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return pattern, nil
+}
+
+// describeProgram writes to standard error, since standard output is the program's.
+func describeProgram(w io.Writer, result *program.Result) {
+	if result.Signal != nil {
+		fmt.Fprintf(w, "wavesim: the program was stopped by a signal (%v); what it had done is kept\n", result.Signal)
+	}
+	if len(result.Processes) == 0 {
+		fmt.Fprintln(w, "wavesim: the program launched no kernel, so no capture was written")
+	}
+	for _, p := range result.Processes {
+		var timed, extrapolated, nanoseconds uint64
+		for _, d := range p.Truth.Dispatches {
+			if nanoseconds += d.TimeNS; d.WaveCycles != nil {
+				timed++
+			}
+			if d.Extrapolated {
+				extrapolated++
+			}
+		}
+		fmt.Fprintf(w, "wavesim: %s on %s, %d timed", terminal.Plural(p.Launches, "kernel call"), terminal.Printable(p.Truth.Chip), timed)
+		if extrapolated > 0 {
+			fmt.Fprintf(w, " (%d by extrapolation)", extrapolated)
+		}
+		if timed > 0 {
+			fmt.Fprintf(w, ": %.1f µs and %s, which \"wavesim report\" explains", float64(nanoseconds)/1000, terminal.Plural(p.Samples, "sample"))
+		}
+		fmt.Fprintln(w)
+		for _, path := range p.Paths {
+			fmt.Fprintln(w, "wrote", terminal.Printable(path))
+		}
+	}
+}

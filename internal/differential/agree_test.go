@@ -1,0 +1,59 @@
+//go:build reference
+
+package differential
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os/exec"
+	"testing"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/job"
+)
+
+const outputBytes = 4 * WorkItems * OutputWords
+
+func TestEveryTargetAgreesWithTheHost(t *testing.T) {
+	input, _ := binary.Append(nil, binary.LittleEndian, Input())
+	eachBatch(t, func(t *testing.T, b batch) {
+		host := exec.CommandContext(t.Context(), b.compile(t, "-host"))
+		host.Stdin = bytes.NewReader(input)
+		want, err := host.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for target, level := range eachBuild {
+			t.Run(target+level, func(t *testing.T) {
+				t.Parallel()
+				j, err := job.Open(t.Context(), b.forDevice(t, target, level), "", nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				j.Grid, j.Block, j.Mode, j.Threads, j.CheckWaits = [3]int{1, 1, 1}, [3]int{WorkItems, 1, 1}, gpu.Functional, 1, true
+				j.Args = []job.Arg{job.BufferOf(input), job.BufferOf(make([]byte, outputBytes))}
+				for i := range b.count {
+					j.Kernel = KernelName(b.first + i)
+					compare(t, j, want[i*outputBytes:][:outputBytes])
+				}
+			})
+		}
+	})
+}
+
+func compare(t *testing.T, j *job.Job, want []byte) {
+	loaded, err := j.Load()
+	if err == nil {
+		_, err = loaded.Run(t.Context(), nil)
+	}
+	if err != nil {
+		t.Errorf("%s: %v", j.Kernel, err)
+		return
+	}
+	for at := 0; at < len(want); at += 4 {
+		if got, want := binary.LittleEndian.Uint32(loaded.Buffers[1][at:]), binary.LittleEndian.Uint32(want[at:]); got != want {
+			t.Errorf("%s: word %d of work-item %d is %#x, want %#x", j.Kernel, at/4%OutputWords, at/4/OutputWords, got, want)
+			return
+		}
+	}
+}
