@@ -29,7 +29,7 @@ __global__ void total(const float *x, float *sum) {
 
 __global__ void speak() {
   if (threadIdx.x == 3 && blockIdx.x == 1)
-    printf("work-item %d of %s has %5.2f and %d\n", threadIdx.x, "a rather long name, in several packets", 0.25, shared_with_host += 2);
+    printf("work-item %d of %s has %5.2f and %d\n", (int)threadIdx.x, "a rather long name, in several packets", 0.25, shared_with_host += 2);
 }
 
 int main() {

@@ -2,7 +2,8 @@
 #include "check.h"
 #include <thread>
 
-extern "C" int roctxRangePushA(const char *), roctxRangePop(), roctxProfilerPause(uint64_t), roctxProfilerResume(uint64_t);
+// Weak, because Debian has no roctx to link against.
+extern "C" __attribute__((weak)) int roctxRangePushA(const char *), roctxRangePop(), roctxProfilerPause(uint64_t), roctxProfilerResume(uint64_t);
 
 __global__ void add(int *x, int amount) { x[blockIdx.x * blockDim.x + threadIdx.x] += amount; }
 
