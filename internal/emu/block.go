@@ -1,16 +1,19 @@
 package emu
 
 import (
+	"slices"
+
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 )
 
 // A block is consecutive instructions as one plan, which saves a trip between
-// Go and the kernels for each. Only its last instruction may change EXEC.
+// Go and the kernels for each. None of them may change EXEC.
 type block struct {
 	plan
-	length int
-	next   *Op
+	// spent are copies of its ops that do nothing, for a wave that has run ahead.
+	spent []Op
+	next  *Op
 }
 
 // longestBlock keeps blocks short enough to fit in most budgets.
@@ -18,10 +21,22 @@ const longestBlock = 128
 
 // blockWithin returns the block that starts at w's next op, if it may run now.
 func (w *Wave) blockWithin(budget int) *block {
-	if b := w.op.block; b != nil && b.length <= budget && b.suits(w.Mode) {
+	if b := w.op.block; b != nil && len(b.spent) <= budget && b.suits(w.Mode) {
 		return b
 	}
 	return nil
+}
+
+// StepAhead is Step for a caller that does not watch the vector registers, VCC
+// or the other masks. It may compute several instructions at once, and then
+// takes as many calls to pass them.
+func (w *Wave) StepAhead() Status {
+	b := w.blockWithin(longestBlock)
+	if b == nil {
+		return w.Step()
+	}
+	w.op = b.spent[0].next
+	return b.runPlain(w, nil)
 }
 
 // formBlocks starts a block wherever a wave may arrive at two or more ops that can share one.
@@ -36,10 +51,8 @@ func (p *Program) formBlocks() {
 	}
 	for start := 0; start < len(p.Ops); {
 		end := start
-		for end-start < longestBlock && p.Ops[end].plan != nil && (end == start || !isTarget[end]) {
-			if end++; p.Ops[end-1].plan.writesExec() {
-				break
-			}
+		for end-start < longestBlock && p.Ops[end].fitsBlock() && (end == start || !isTarget[end]) {
+			end++
 		}
 		if end-start > 1 {
 			p.Ops[start].block = newBlock(p.Ops[start:end])
@@ -48,20 +61,20 @@ func (p *Program) formBlocks() {
 	}
 }
 
-func (p *plan) writesExec() bool {
-	for i := range p.steps {
-		if dst := p.steps[i].dst; dst.file == sgprFile && (dst.index == isa.ExecLo || dst.index == isa.ExecHi) {
-			return true
-		}
-	}
-	return false
+func (op *Op) fitsBlock() bool {
+	return op.plan != nil && !slices.ContainsFunc(op.plan.steps, func(s step) bool {
+		return s.dst.file == sgprFile && (s.dst.index == isa.ExecLo || s.dst.index == isa.ExecHi)
+	})
 }
 
 // newBlock returns nil if there is nothing to compute.
 func newBlock(ops []Op) *block {
-	b := &block{length: len(ops), next: ops[len(ops)-1].next}
+	b := &block{spent: slices.Clone(ops), next: ops[len(ops)-1].next}
 	var isSpread [len(Wave{}.SGPR) + 1]bool
 	for i := range ops {
+		if b.spent[i].run = doNothing; i > 0 {
+			b.spent[i-1].next = &b.spent[i]
+		}
 		for _, s := range ops[i].plan.steps {
 			switch {
 			case s.kernel == lanes.Spread && isSpread[s.dst.index]:

@@ -46,6 +46,7 @@ func trap(w *Wave, op *Op) Status {
 
 func branchTarget(op *Op) uint64 { return op.Addr + uint64(op.Inst.BranchOffset()) }
 
+//go:noinline
 func branchIf(taken func(*Wave) bool) builder {
 	return func(p *Program, op *Op) (handler, error) {
 		target := p.At(branchTarget(op))

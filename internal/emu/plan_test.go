@@ -90,18 +90,34 @@ func TestBlocksEqualSingleSteps(t *testing.T) {
 				}
 			}
 			w := waveFor(Config{Arch: arch, VGPRs: 40, AGPRs: 96, Mode: testModes[random.IntN(len(testModes))]}, insts...)
+			if len(w.Program.Unsupported()) > 0 { // such as a swap with an SGPR
+				continue
+			}
 			scrambleOperands(w, &insts[0], random)
 			scrambleOperands(w, &insts[1], random)
-			want, budget := copyOf(w), len(insts)-random.IntN(2)
+			want, ahead, budget := copyOf(w), copyOf(w), len(insts)-random.IntN(2)
+			for i := range insts {
+				if ahead.Next().Index != i {
+					t.Fatalf("%v: stepping ahead reached op %d after %d steps", arch, ahead.Next().Index, i)
+				}
+				ahead.StepAhead()
+			}
 			done, _ := w.Run(budget)
 			for range done {
 				want.Step()
 			}
-			if w.op != want.op || w.SGPR != want.SGPR || !slices.Equal(w.VGPR, want.VGPR) {
+			if !sameState(w, want) {
 				t.Fatalf("%v: running %d of these differs from stepping: %v", arch, budget, insts)
+			}
+			if want.Run(len(insts) - done); !sameState(ahead, want) {
+				t.Fatalf("%v: stepping ahead through these differs from stepping: %v", arch, insts)
 			}
 		}
 	}
+}
+
+func sameState(a, b *Wave) bool {
+	return a.op == b.op && a.SGPR == b.SGPR && slices.Equal(a.VGPR, b.VGPR)
 }
 
 func TestInstructionsDoNotAllocate(t *testing.T) {

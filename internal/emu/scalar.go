@@ -52,6 +52,10 @@ func scalarOperands(in *isa.Inst) (dst uint8, a, b scalarSource) {
 }
 
 // scalar is an operation that may use SCC and EXEC.
+//
+// Inlining a builder would keep the compiler from inlining within its handler.
+//
+//go:noinline
 func scalar[A, B, D word](compute func(w *Wave, a A, b B) D) builder {
 	return func(_ *Program, op *Op) (handler, error) {
 		dst, a, b := scalarOperands(op.Inst)
@@ -210,6 +214,7 @@ func defineScalarComparisons(t *table) {
 	}
 }
 
+//go:noinline
 func scalarCompare[T int32 | uint32 | uint64](r relation) builder {
 	return func(_ *Program, op *Op) (handler, error) {
 		_, a, b := scalarOperands(op.Inst)

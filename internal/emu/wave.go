@@ -92,8 +92,8 @@ func (w *Wave) Step() Status {
 func (w *Wave) Run(budget int) (int, Status) {
 	for done := 0; done < budget; {
 		if b := w.blockWithin(budget - done); b != nil {
-			b.runPlain(w, w.op)
-			w.op, done = b.next, done+b.length
+			b.runPlain(w, nil)
+			w.op, done = b.next, done+len(b.spent)
 			continue
 		}
 		done++

@@ -62,7 +62,7 @@ func (w *Wave) Step() emu.Status {
 	if w.watcher != nil {
 		return w.watcher.step(w)
 	}
-	return w.Wave.Step()
+	return w.StepAhead()
 }
 
 // Run is emu.Wave.Run, under the dispatch's checks.
