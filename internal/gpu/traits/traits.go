@@ -87,11 +87,16 @@ var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.MUBUF: arbiter.Buffer, isa.MTBUF: arbiter.Buffer, isa.MIMG: arbiter.Buffer,
 }
 
+const matrixPrefixes = "v_mfma v_smfmac v_wmma"
+
+// IsMatrix reports whether an instruction runs in the matrix pipe.
+func IsMatrix(mnemonic string) bool { return hasAny(strings.HasPrefix, mnemonic, matrixPrefixes) }
+
 var classByPrefix = []struct {
 	prefixes string
 	class    arbiter.Class
 }{
-	{"v_mfma v_smfmac v_wmma", arbiter.Matrix},
+	{matrixPrefixes, arbiter.Matrix},
 	{"s_branch s_cbranch", arbiter.Branch},
 	{"s_setpc s_swappc s_call", arbiter.Jump},
 	{"s_sendmsg", arbiter.Message},

@@ -1,0 +1,53 @@
+package gpu_test
+
+import (
+	"fmt"
+	"testing"
+)
+
+// smallChip has two CUs on each XCD, which the smallest launches fill.
+const smallChip = "compute_units=16"
+
+func TestEachBottleneckShowsItsReason(t *testing.T) {
+	c := loadChip(t, "mi300x", smallChip)
+	within(t, "the pointer chase's WAITCNT", share(runFixture(t, c, "pointer_chase", 1), "WAITCNT"), 0.9, 1)
+	within(t, "the FMA loop's ARBITER_NOT_WIN", share(runFixture(t, c, "fma_loop", 1), "ARBITER_NOT_WIN"), 0.7, 0.9)
+	within(t, "the unbalanced workgroup's BARRIER_WAIT", share(runFixture(t, c, "unbalanced", 1), "BARRIER_WAIT"), 0.4, 0.8)
+}
+
+func TestDRAMLatencySlowsTheChaseAndNotTheFMALoop(t *testing.T) {
+	base := loadChip(t, "mi300x")
+	doubled := loadChip(t, "mi300x", fmt.Sprint("dram.latency=", 2*base.DRAM.Latency))
+	within(t, "the chase's slowdown", slowdown(runFixture(t, doubled, "pointer_chase", 1), runFixture(t, base, "pointer_chase", 1)), 1.5, 2)
+	// The loop waits for DRAM once, for its arguments.
+	few := loadChip(t, "mi300x", smallChip)
+	fewDoubled := loadChip(t, "mi300x", smallChip, fmt.Sprint("dram.latency=", 2*base.DRAM.Latency))
+	within(t, "the loop's slowdown", slowdown(runFixture(t, fewDoubled, "fma_loop", 1), runFixture(t, few, "fma_loop", 1)), 1, 1.03)
+}
+
+// The expected waves are those of LLVM's occupancy tables.
+func TestOccupancyFallsAsResourcesRise(t *testing.T) {
+	for _, c := range []struct {
+		chip, descriptor string
+		waves            int
+		limit            string
+	}{
+		{"mi300x", "next_free_vgpr 64", 32, "wave_slots"},
+		{"mi300x", "next_free_vgpr 65", 28, "vgprs"},
+		{"mi300x", "next_free_vgpr 128", 16, "vgprs"},
+		{"mi300x", "next_free_vgpr 257", 4, "vgprs"},
+		{"mi300x", "next_free_sgpr 102", 28, "sgprs"},
+		{"mi300x", "group_segment_fixed_size 32768", 8, "lds"},
+		{"mi355x", "group_segment_fixed_size 65536", 8, "lds"},
+		{"rx7900xtx", "next_free_vgpr 96", 64, "wave_slots"},
+		{"rx7900xtx", "next_free_vgpr 97", 48, "vgprs"},
+	} {
+		j := assembled(t, loadChip(t, c.chip, "compute_units=8"), "s_sleep 100", c.descriptor)
+		j.Grid[0], j.Block[0] = 512, 256
+		got := run(t, j).Counters.Occupancy
+		if got.Possible != c.waves || got.LimitedBy != c.limit {
+			t.Errorf("%s, %s: %d waves, limited by %s; want %d, by %s", c.chip, c.descriptor, got.Possible, got.LimitedBy, c.waves, c.limit)
+		}
+		within(t, c.descriptor+": the mean wave count", got.MeanWaveCount, 0.9*float64(c.waves), float64(c.waves))
+	}
+}

@@ -1,0 +1,130 @@
+package gpu_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// loadLatency chases round a ring of cache lines, and returns the cycles of a step once the caches are warm.
+func loadLatency(t *testing.T, c *chip.Chip, ringBytes int) float64 {
+	t.Helper()
+	const line, unrolled = 128, 32
+	body := `s_load_dwordx2 s[4:5], s[0:1], 0
+		s_load_dword s6, s[0:1], 8
+		s_waitcnt lgkmcnt(0)
+	again:
+		.rept 32
+		global_load_dword v1, v1, s[4:5]
+		s_waitcnt vmcnt(0)
+		.endr
+		s_sub_u32 s6, s6, 1
+		s_cbranch_scc0 again`
+	ring := job.Arg{Size: int64(ringBytes), Fill: func(buffer []byte) error {
+		for at := 0; at < ringBytes; at += line {
+			binary.LittleEndian.PutUint32(buffer[at:], uint32((at+line)%ringBytes))
+		}
+		return nil
+	}}
+	lap := ringBytes / line / unrolled
+	cycles := func(loops int) float64 {
+		j := assembled(t, c, body, "kernarg_size 12")
+		j.Block[0], j.Args = 1, []job.Arg{ring, u32(loops)}
+		return float64(run(t, j).Cycles)
+	}
+	return (cycles(2*lap) - cycles(lap)) / float64(lap*unrolled)
+}
+
+// The expected latencies are from RRZE-HPC/gpu-benches.
+func TestLatencyRisesAsTheWorkingSetCrossesEachCache(t *testing.T) {
+	for _, step := range []struct {
+		chip        string
+		set         []string
+		kib, cycles int
+	}{
+		{"mi300x", nil, 16, 120}, {"mi300x", nil, 64, 213}, {"mi300x", nil, 3 << 10, 213}, {"mi300x", nil, 6 << 10, 457},
+		// A smaller cache spares the test a ring of 300 MB.
+		{"mi300x", []string{"infinity_cache.bytes=4194304"}, 6 << 10, 880},
+		{"mi210", nil, 8, 128}, {"mi210", nil, 1 << 10, 252}, {"mi210", nil, 12 << 10, 589},
+	} {
+		got, want := loadLatency(t, loadChip(t, step.chip, step.set...), step.kib<<10), float64(step.cycles)
+		within(t, fmt.Sprintf("%s, %d KiB: the latency", step.chip, step.kib), got, 0.97*want, 1.03*want)
+	}
+}
+
+func TestStreamingReadReachesTheMeasuredBandwidth(t *testing.T) {
+	const groups, bytesPerGroup = 16384, 256 * 16 * 4
+	j := assembled(t, loadChip(t, "mi300x"), `s_load_dwordx2 s[4:5], s[0:1], 0
+		v_lshl_add_u32 v1, s2, 10, v0
+		v_lshlrev_b32 v1, 4, v1
+		s_waitcnt lgkmcnt(0)
+		.rept 4
+		global_load_dwordx4 v[4:7], v1, s[4:5]
+		v_add_u32 v1, 4096, v1
+		.endr
+		s_waitcnt vmcnt(0)`)
+	j.Grid[0], j.Block[0], j.Args = groups, 256, []job.Arg{zeros(groups * bytesPerGroup)}
+	within(t, "GB/s", groups*bytesPerGroup/float64(run(t, j).TimeNS), 0.95*4199, 1.01*4199)
+}
+
+func TestStridedAccessIsSlowerThanCoalesced(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	withStride := func(stride int) *truth.Dispatch {
+		const n = 1 << 19
+		j, _ := fixture(t, c, "strided_copy", 1)
+		j.Grid[0], j.Args = n/j.Block[0], []job.Arg{zeros(4 * n * int64(stride)), zeros(4 * n), u32(stride), u32(n)}
+		return run(t, j)
+	}
+	// Each element costs a whole line, which is 32 times the bytes.
+	within(t, "the slowdown", slowdown(withStride(32), withStride(1)), 8, 32)
+}
+
+func TestBankConflicts(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	// Two passes serve a wave's dwords, and each further lane on a bank needs one more.
+	for shift, passes := range map[int]float64{2: 2, 3: 4, 5: 16, 7: 64} {
+		lines := fmt.Sprintf("v_lshlrev_b32 v3, %d, v0; ds_read_b32 v4, v3; s_waitcnt lgkmcnt(0)", shift)
+		within(t, lines, cyclesOf(t, c, lines), 12+46+passes, 12+46+passes+3)
+	}
+	small := loadChip(t, "mi300x", "compute_units=16")
+	conflicting, padded := runFixture(t, small, "transpose_conflict", 1), runFixture(t, small, "transpose_padded", 1)
+	within(t, "the conflicting transpose's slowdown", slowdown(conflicting, padded), 1.3, 8)
+	if padded.Counters.BankConflictCycles != 0 || conflicting.Counters.BankConflictCycles == 0 {
+		t.Errorf("conflict cycles: %d padded, %d conflicting", padded.Counters.BankConflictCycles, conflicting.Counters.BankConflictCycles)
+	}
+}
+
+func TestHoistedLoadsOverlap(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	const load, wait = "global_load_dword v4, v1, s[4:5] sc1;", "s_waitcnt vmcnt(0);"
+	serial, hoisted := cyclesOf(t, c, strings.Repeat(load+wait, 4)), cyclesOf(t, c, strings.Repeat(load, 4)+wait)
+	within(t, "four waits against one", serial/hoisted, 3.5, 4)
+}
+
+func TestVectorLoadsReturnInOrderAndScalarLoadsNeedNot(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	// The first load of each pair misses, and the second would hit.
+	within(t, "vector", cyclesOf(t, c, "global_load_dword v4, v1, s[4:5] sc1; global_load_dword v5, v1, s[4:5]; s_waitcnt vmcnt(1); s_nop 15"),
+		213+64, 224+64)
+	within(t, "scalar", cyclesOf(t, c, "s_load_dword s8, s[4:5], 0 glc; s_load_dword s9, s[0:1], 0; s_waitcnt lgkmcnt(1); s_sleep 4"),
+		40+256, 40+256)
+}
+
+func TestAtomicsOnOneAddressTakeTurns(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	spread := cyclesOf(t, c, "global_atomic_add v1, v3, s[4:5]; s_waitcnt vmcnt(0)")
+	same := cyclesOf(t, c, "global_atomic_add v3, v3, s[4:5]; s_waitcnt vmcnt(0)")
+	extra := float64(63 * c.L2.AtomicCycles)
+	within(t, "the extra cycles", same-spread, extra-8, extra+8)
+}
+
+func TestFullQueuesPushBack(t *testing.T) {
+	j := assembled(t, loadChip(t, "mi300x"), prologue+strings.Repeat("global_load_dwordx4 v[4:7], v2, s[4:5]\n", 400))
+	j.Warmup = 1
+	within(t, "the share of EX_STALL", share(run(t, j), "ARBITER_WIN_EX_STALL"), 0.5, 0.75)
+}
