@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 	"unsafe"
+
+	"github.com/wavesim/wavesim/internal/host"
 )
 
 // The fixed parts of the address space.
@@ -87,7 +89,7 @@ func (s *Space) Alloc(name string, size uint64) (*Region, error) {
 	if err := s.checkRoom(name, size); err != nil {
 		return nil, err
 	}
-	return s.own(s.Map(name, make([]byte, size))), nil
+	return s.own(s.Map(name, host.Make[byte](int(size)))), nil
 }
 
 // AllocAt is Alloc at the address, and the stable address, that a region had in another run.
@@ -99,7 +101,7 @@ func (s *Space) AllocAt(name string, base, stable, size uint64) (*Region, error)
 		return nil, fmt.Errorf("%s cannot lie at %#x", name, base)
 	}
 	s.next = max(s.next, nextBase(stable+size))
-	return s.own(s.insert(&Region{Name: name, Base: base, Data: make([]byte, size), stable: stable})), nil
+	return s.own(s.insert(&Region{Name: name, Base: base, Data: host.Make[byte](int(size)), stable: stable})), nil
 }
 
 func (s *Space) checkRoom(name string, size uint64) error {

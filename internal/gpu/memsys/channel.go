@@ -36,7 +36,7 @@ type atomicLine struct {
 
 type traffic struct{ l2, infinityCache, dram truth.Traffic }
 
-func newChannel(c *chip.Chip) *channel {
+func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 	share := func(gigabytesPerSecond int) Port {
 		return NewPort(float64(gigabytesPerSecond) * 1000 / float64(c.ClockMHz*c.L2.Channels))
 	}
@@ -47,14 +47,21 @@ func newChannel(c *chip.Chip) *channel {
 		dramQueue: NewQueue(c.DRAM.Queue),
 	}
 	for range c.XCDs {
-		tags := NewTags(c.L2.Bytes/c.L2.Channels, c.L2.LineBytes, c.L2.Ways)
+		tags := newTags(c.L2.Bytes/c.L2.Channels, c.L2.LineBytes, c.L2.Ways, allocate)
 		ch.l2 = append(ch.l2, l2Slice{tags, NewPort(float64(c.L2.BytesPerCycle)), NewQueue(c.L2.Queue)})
 	}
 	if c.InfinityCache.Bytes > 0 {
-		tags := NewTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Ways)
+		tags := newTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Ways, allocate)
 		ch.infinityCache = &tags
 	}
 	return ch
+}
+
+func (ch *channel) prefetch(r *Request) {
+	ch.l2[r.XCD].tags.Prefetch(r.key)
+	if ch.infinityCache != nil {
+		ch.infinityCache.Prefetch(r.key)
+	}
 }
 
 // serve returns when a request's wait ends.

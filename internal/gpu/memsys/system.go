@@ -4,7 +4,10 @@
 package memsys
 
 import (
+	"math/bits"
+
 	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -40,8 +43,13 @@ type System struct {
 // New returns a system with empty caches.
 func New(c *chip.Chip) *System {
 	s := &System{chip: c, code: make([]*Tags, c.Units())}
+	lines := host.Make[Line]((c.XCDs*c.L2.Bytes+c.InfinityCache.Bytes)/c.L2.LineBytes + (c.XCDs+1)*c.L2.Channels)
+	allocate := func(n int) (taken []Line) {
+		taken, lines = lines[:n], lines[n:]
+		return taken
+	}
 	for range c.L2.Channels {
-		s.channels = append(s.channels, newChannel(c))
+		s.channels = append(s.channels, newChannel(c, allocate))
 	}
 	return s
 }
@@ -71,9 +79,18 @@ func (s *System) Lookahead() int {
 // Route prepares a request for an address.
 func (s *System) Route(r *Request, addr uint64) {
 	key := uint32(KeyOf(addr, s.chip.L2.LineBytes))
-	row := key / uint32(len(s.channels))
-	r.channel = uint8((key + row + row>>5 + row>>10) % uint32(len(s.channels)))
+	row, _ := divide(key, uint32(len(s.channels)))
+	_, channel := divide(key+row+row>>5+row>>10, uint32(len(s.channels)))
+	r.channel = uint8(channel)
 	r.key = Key(row)
+}
+
+// divide spares the usual powers of two a division.
+func divide(n, by uint32) (quotient, remainder uint32) {
+	if by&(by-1) == 0 {
+		return n >> (bits.TrailingZeros32(by) & 31), n & (by - 1)
+	}
+	return n / by, n % by
 }
 
 // Preload puts a range into every L2, as if it had been read long ago.
@@ -136,10 +153,15 @@ func (s *System) Sort() int {
 // Channels returns the number of channels.
 func (s *System) Channels() int { return len(s.channels) }
 
+const prefetchDistance = 6
+
 // Serve answers one channel's requests.
 func (s *System) Serve(index int) {
 	ch := s.channels[index]
-	for _, r := range ch.waiting {
+	for i, r := range ch.waiting {
+		if i+prefetchDistance < len(ch.waiting) {
+			ch.prefetch(ch.waiting[i+prefetchDistance])
+		}
 		r.Done = ch.serve(r, r.Cycle+s.epoch) - s.epoch
 	}
 	ch.waiting = ch.waiting[:0]

@@ -1,6 +1,11 @@
 package memsys
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/wavesim/wavesim/internal/host"
+)
 
 // Key identifies a cache line. It is the line's number folded into 30 bits.
 type Key uint32
@@ -47,26 +52,30 @@ type Tags struct {
 
 // NewTags returns an empty cache.
 func NewTags(bytes, lineBytes, ways int) Tags {
+	return newTags(bytes, lineBytes, ways, host.Make[Line])
+}
+
+func newTags(bytes, lineBytes, ways int, allocate func(int) []Line) Tags {
 	lines := max(bytes/lineBytes, 1)
 	ways = min(ways, lines)
 	sets := lines / ways
-	return Tags{make([]Line, sets*ways), uint32(sets), uint32(ways), uint8(max(bits.Len(uint(sets-1)), 1))}
+	return Tags{allocate(sets * ways), uint32(sets), uint32(ways), uint8(max(bits.Len(uint(sets-1)), 1))}
 }
 
 // set mixes in higher bits, so that power-of-two strides reach all sets while
 // consecutive lines still fill them evenly.
 func (t *Tags) set(key Key) []Line {
 	k := uint32(key)
-	index := (k + k>>t.setBits + k>>(2*t.setBits)) % t.sets
+	_, index := divide(k+k>>t.setBits+k>>t.setBits>>t.setBits, t.sets)
 	return t.lines[index*t.ways:][:t.ways]
 }
 
 // Touch returns a line and makes it the most recently used, or returns nil.
 // The pointer is good until the next Touch or Fill.
 func (t *Tags) Touch(key Key) *Line {
-	set := t.set(key)
+	set, tag := t.set(key), Line(key+1)
 	for i, line := range set {
-		if line.key() == key {
+		if line>>keyShift == tag {
 			if i > 0 {
 				copy(set[1:], set[:i])
 				set[0] = line
@@ -76,6 +85,9 @@ func (t *Tags) Touch(key Key) *Line {
 	}
 	return nil
 }
+
+// Prefetch tells the host that a line is about to be looked up.
+func (t *Tags) Prefetch(key Key) { host.Prefetch(unsafe.Pointer(&t.set(key)[0])) }
 
 // Peek is Touch without the change of order.
 func (t *Tags) Peek(key Key) *Line {

@@ -38,6 +38,8 @@ const (
 	end
 )
 
+const maxPrefetched = 6
+
 // An op is one instruction's timing on one chip.
 type op struct {
 	index  int32
@@ -55,6 +57,8 @@ type op struct {
 	// valuCycles is how long it keeps other instructions from the VALU.
 	valuCycles   int32
 	dependencies []dependency
+	// registers are some of the VGPRs that it uses, to prefetch.
+	registers []uint16
 
 	*traits.Traits
 	source  *emu.Op
@@ -95,6 +99,7 @@ func newModel(d *dispatch.Dispatch, config *Config) *model {
 			o.line = 1 + uint32((source.Addr-d.Ops[0].Addr&^uint64(c.InstructionCache.LineBytes-1))>>bits.TrailingZeros(uint(c.InstructionCache.LineBytes)))
 		}
 		m.plan(o, &config.Lift)
+		o.registers = t.VGPRs(maxPrefetched)
 	}
 	cut := traits.Of(nil)
 	m.ops[len(d.Ops)] = op{index: int32(len(d.Ops)), action: end, Traits: &cut, profile: m.generation.Profile(cut.Class)}

@@ -74,7 +74,7 @@ func (u *unit) startWave(a arrival, now int64) {
 	if last := len(u.spareWaves) - 1; last >= 0 {
 		w, u.spareWaves = u.spareWaves[last], u.spareWaves[:last]
 	} else {
-		w = new(wave)
+		w = u.newWave()
 	}
 	w.timing = timing{simd: s, group: u.starting, left: r.WaveLimit, slot: uint8(bits.TrailingZeros32(^s.slots))}
 	w.counters.reset()
@@ -95,6 +95,16 @@ func (u *unit) startWave(a arrival, now int64) {
 	s.add(w)
 	w.moveOn(now, now, now+int64(u.Dispatch.FirstFetch))
 	s.sleep(w)
+}
+
+func (u *unit) newWave() *wave {
+	const usualPending = 4
+	w := &u.worker.waves.Take(1)[0]
+	w.VGPR = u.worker.vgprs.Take(u.run.Program.VGPRs + u.run.Program.AGPRs)
+	for i := range w.counters {
+		w.counters[i].pending = u.worker.pending.Take(usualPending)
+	}
+	return w
 }
 
 // endWave takes a wave off its SIMD. Its resources stay held until its stores are done.

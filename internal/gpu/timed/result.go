@@ -125,7 +125,7 @@ func (r *run) counts(firstRow int) []Count {
 	for i := range counts {
 		o, c := &r.model.ops[i], &counts[i]
 		for w := range r.workers {
-			t := r.workers[w].tally
+			t := &r.workers[w].tally
 			row := &t.rows[firstRow+i]
 			c.Executed += float64(row.executed)
 			for cause, cycles := range row.delayed {

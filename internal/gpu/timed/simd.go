@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -34,6 +35,8 @@ type simd struct {
 	count uint8
 	slots uint32 // the wave slots in use
 	waves [maxWaveSlots]*wave
+	// wakeTimes spares a search of the sleepers a visit to each.
+	wakeTimes [maxWaveSlots]int64
 }
 
 func (s *simd) oldest(waves arbiter.Waves) *wave {
@@ -51,13 +54,13 @@ func (s *simd) step(now int64) {
 		return
 	}
 	freed := s.hold(now)
-	d := u.generation.Decide(&s.Slot)
-	s.refused, s.refusedAt = d.Refused, now
-	if d.Issued == 0 {
+	issued, refused := u.generation.Winners(&s.Slot)
+	s.refused, s.refusedAt = refused, now
+	if issued == 0 {
 		s.next = min(u.onSlot(freed), s.nextWake)
 		return
 	}
-	for issued := d.Issued; issued != 0; issued &= issued - 1 {
+	for ; issued != 0; issued &= issued - 1 {
 		s.issue(s.oldest(issued), now)
 	}
 	if s.next = s.nextWake; s.Wanted != 0 {
@@ -78,12 +81,11 @@ func (s *simd) wake(now int64) {
 	for rest := s.asleep; rest != 0; {
 		age := bits.Len32(uint32(rest)) - 1
 		rest &^= 1 << age
-		w := s.waves[age%maxWaveSlots]
-		if at := w.wakesAt(); at > now {
+		if at := s.wakeTimes[age%maxWaveSlots]; at > now {
 			s.nextWake = min(s.nextWake, at)
 		} else {
-			s.asleep &^= w.bit
-			w.wake(now)
+			s.asleep &^= 1 << age
+			s.waves[age%maxWaveSlots].wake(now)
 		}
 	}
 }
@@ -119,6 +121,9 @@ func (s *simd) queue(w *wave, by int64) {
 		return
 	}
 	w.state = competing
+	if s.unit.cold && o.registers != nil {
+		host.PrefetchRegisters(&w.VGPR[0], o.registers)
+	}
 	s.Wants[o.pipe] |= w.bit
 	s.Wanted |= 1 << o.pipe
 	if o.pairable {
@@ -144,7 +149,9 @@ func (s *simd) withdraw(w *wave) {
 
 func (s *simd) sleep(w *wave) {
 	s.asleep |= w.bit
-	s.nextWake = min(s.nextWake, w.wakesAt())
+	at := w.wakesAt()
+	s.wakeTimes[bits.TrailingZeros32(uint32(w.bit))%maxWaveSlots] = at
+	s.nextWake = min(s.nextWake, at)
 	s.next = min(s.next, s.nextWake)
 }
 
@@ -178,7 +185,7 @@ func (s *simd) remove(w *wave) {
 	closeUp(&s.transcendental)
 	s.count--
 	for age := bits.TrailingZeros32(uint32(w.bit)); age < int(s.count); age++ {
-		s.waves[age] = s.waves[age+1]
+		s.waves[age], s.wakeTimes[age] = s.waves[age+1], s.wakeTimes[age+1]
 		s.waves[age].bit >>= 1
 	}
 	s.slots &^= 1 << w.slot

@@ -23,8 +23,8 @@ type blame struct {
 	cycles int64
 }
 
-func newTally(rows int) *tally {
-	return &tally{rows: make([]row, rows), blames: make([][]blame, rows)}
+func newTally(rows int) tally {
+	return tally{rows: make([]row, rows), blames: make([][]blame, rows)}
 }
 
 // chargeIssue charges a wave's time at an instruction that issues now.
@@ -45,7 +45,7 @@ func (u *unit) chargeIssue(w *wave, now int64) {
 
 // chargeWait charges a wave's time at a barrier, or at an instruction that needs no pipe.
 func (u *unit) chargeWait(w *wave, now int64) {
-	t, index := u.worker.tally, w.tallyRow+w.op.index
+	t, index := &u.worker.tally, w.tallyRow+w.op.index
 	r := &t.rows[index]
 	if w.state == atBarrier {
 		r.delayed[arbiter.AtBarrier] += now - w.since

@@ -16,6 +16,8 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/parallel"
+	"github.com/wavesim/wavesim/internal/host"
+	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -93,8 +95,11 @@ type run struct {
 
 // A worker holds what one thread's units share.
 type worker struct {
-	temps *emu.Temps
-	tally *tally
+	temps   *emu.Temps
+	tally   tally
+	waves   host.Arena[wave]
+	vgprs   host.Arena[lanes.Vec]
+	pending host.Arena[pending]
 }
 
 // Run times the selected workgroups.

@@ -17,12 +17,14 @@ type unit struct {
 	// stop, unless 0, is the end of the window after which the unit waits for an exchange.
 	stop int64
 
-	*model
+	model
 	run    *run
 	room   *room
 	worker *worker
 	// windowEnd ends the window being run.
 	windowEnd int64
+	// cold is set while the unit's registers are unlikely to be in the host's cache.
+	cold bool
 
 	simds           []simd
 	pipes           []vectorPipe
@@ -45,7 +47,7 @@ type unit struct {
 func newUnit(r *run, room *room) *unit {
 	c := r.Chip
 	u := &unit{
-		next: never, tickSlot: never, model: r.model, run: r, room: room, view: r.Space.NewView(),
+		next: never, tickSlot: never, model: *r.model, run: r, room: room, view: r.Space.NewView(),
 		simds: make([]simd, c.Unit.SIMDs), pipes: make([]vectorPipe, c.Unit.CUs),
 	}
 	u.code = scalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: *r.Memory.InstructionCache(room.index)}
@@ -70,7 +72,7 @@ func newUnit(r *run, room *room) *unit {
 // advance runs window after window, until the limit or until the unit has
 // something for the rest of the chip.
 func (u *unit) advance(w *worker) {
-	u.worker = w
+	u.worker, u.cold = w, true
 	u.takeAnswers()
 	for u.next < u.limit {
 		start := u.next - u.next%u.run.window
@@ -84,6 +86,7 @@ func (u *unit) advance(w *worker) {
 			u.stop = u.windowEnd
 			return
 		}
+		u.cold = false
 	}
 }
 

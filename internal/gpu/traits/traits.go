@@ -87,16 +87,15 @@ var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.MUBUF: arbiter.Buffer, isa.MTBUF: arbiter.Buffer, isa.MIMG: arbiter.Buffer,
 }
 
-const matrixPrefixes = "v_mfma v_smfmac v_wmma"
-
 // IsMatrix reports whether an instruction runs in the matrix pipe.
-func IsMatrix(mnemonic string) bool { return hasAny(strings.HasPrefix, mnemonic, matrixPrefixes) }
+func IsMatrix(mnemonic string) bool {
+	return hasAny(strings.HasPrefix, mnemonic, "v_mfma v_smfmac v_wmma") && mnemonic != "v_mfma_ld_scale_b32"
+}
 
 var classByPrefix = []struct {
 	prefixes string
 	class    arbiter.Class
 }{
-	{matrixPrefixes, arbiter.Matrix},
 	{"s_branch s_cbranch", arbiter.Branch},
 	{"s_setpc s_swappc s_call", arbiter.Jump},
 	{"s_sendmsg", arbiter.Message},
@@ -109,6 +108,9 @@ var classByPrefix = []struct {
 }
 
 func classOf(in *isa.Inst) arbiter.Class {
+	if IsMatrix(in.Op.Name) {
+		return arbiter.Matrix
+	}
 	for _, row := range classByPrefix {
 		if hasAny(strings.HasPrefix, in.Op.Name, row.prefixes) {
 			return row.class
