@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 )
 
 // Version is the version of the file format.
@@ -29,6 +31,16 @@ func (w WaveCycles) Total() uint64 {
 		total += cycles
 	}
 	return total
+}
+
+// Distance returns the total variation distance between two runs' shares: the
+// part of one's time, from 0 to 1, that would have to move to match the other.
+func (w WaveCycles) Distance(other WaveCycles) float64 {
+	total, otherTotal, shared := float64(w.Total()), float64(other.Total()), 0.0
+	for _, key := range slices.Sorted(maps.Keys(w)) {
+		shared += min(float64(w[key])/total, float64(other[key])/otherTotal)
+	}
+	return max(1-shared, 0)
 }
 
 // File is the truth about one capture.

@@ -3,7 +3,7 @@
 // Command benchmark prints how fast wavesim runs each fixture, timed with
 // sampling and functional, beside a bare AVX2 loop on the same machine.
 //
-//	go run ./scripts/benchmark [-threads N] [-instructions N] [KERNEL...]
+//	go run ./scripts/benchmark [-threads N] [-instructions N] [-extrapolation] [KERNEL...]
 package main
 
 import (
@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"runtime"
 	"runtime/pprof"
-	"slices"
 	"syscall"
 	"time"
 
@@ -31,6 +30,7 @@ var (
 	threads    = flag.Int("threads", 1, "host threads")
 	size       = flag.Float64("instructions", 10e6, "about how many wave-instructions each run has")
 	only       = flag.String("mode", "", "timed or functional: measure one kernel here and print JSON")
+	compare    = flag.Bool("extrapolation", false, "compare forced extrapolation with timing whole")
 	cpuProfile = flag.String("cpuprofile", "", "with -mode, write a CPU profile")
 )
 
@@ -55,21 +55,30 @@ func main() {
 		}
 		return
 	}
+	kernels := flag.Args()
+	if len(kernels) == 0 {
+		for _, f := range fixtures.All() {
+			kernels = append(kernels, f.Name)
+		}
+	}
+	if *compare {
+		if err := compareExtrapolation(kernels); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	bare := bareRate()
 	fmt.Printf("A bare 64-lane AVX2 FMA loop runs %.0f M instructions a second here.\n\n", bare/1e6)
 	fmt.Println("| Kernel | Mode | M wave-instructions | M per CPU-second | Of the bare loop | Seconds | Peak MB | Buffers MB |")
 	fmt.Println("|---|---|--:|--:|--:|--:|--:|--:|")
-	for _, f := range fixtures.All() {
+	for _, kernel := range kernels {
 		for _, mode := range []string{"timed", "functional"} {
-			if flag.NArg() > 0 && !slices.Contains(flag.Args(), f.Name) {
-				continue
-			}
-			m, err := measureInChild(f.Name, mode)
+			m, err := measureInChild(kernel, mode)
 			if err != nil {
-				log.Fatalf("%s, %s: %v", f.Name, mode, err)
+				log.Fatalf("%s, %s: %v", kernel, mode, err)
 			}
 			rate := m.Instructions / m.CPUSeconds
-			fmt.Printf("| %s | %s | %.1f | %.1f | %.1f%% | %.2f | %d | %d |\n", f.Name, mode,
+			fmt.Printf("| %s | %s | %.1f | %.1f | %.1f%% | %.2f | %d | %d |\n", kernel, mode,
 				m.Instructions/1e6, rate/1e6, 100*rate/bare, m.WallSeconds, m.PeakBytes/1e6, m.BufferBytes/1e6)
 		}
 	}
