@@ -72,7 +72,8 @@ func TestBitsObeyTheHardwareRulesInRandomSlots(t *testing.T) {
 			s.Wants[pipes[random.IntN(len(pipes)-int(g))]] |= 1 << wave
 		}
 		d := g.Decide(withWanted(s))
-		ok := d.Issued&(s.Held|d.Refused) == 0
+		issued, refused := g.Winners(withWanted(s))
+		ok := d.Issued&(s.Held|d.Refused) == 0 && issued == d.Issued && refused == d.Refused
 		if g == GFX9 {
 			ok = ok && d.PipesStalled&^d.PipesIssued == 0
 		} else {

@@ -191,6 +191,9 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 	if p.encoded, err = isa.Encode(p.encoded[:0], in); err != nil || !bytes.Equal(p.encoded, code) {
 		return false
 	}
+	if in.Enc == isa.VOP3 && in.Dst.Hi && in.Op.Name == "v_fmac_f16" {
+		return false // llvm-mc rejects the op_sel that it prints for this
+	}
 	if !mayPrintLossily(in) {
 		return true
 	}
@@ -212,7 +215,7 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 func mayPrintLossily(in *isa.Inst) bool {
 	for half := in; half != nil; half = half.Y {
 		for _, o := range half.Src {
-			if o.IsConstant() && o.Type != isa.B32 && o.Type != isa.F32 || o.Kind == isa.Literal && (o.Neg || in.Enc == isa.VOP3P) {
+			if o.IsConstant() && o.Type != isa.B32 && o.Type != isa.F32 || o.Kind == isa.Literal && (o.Neg || o.Abs || in.Enc == isa.VOP3P) {
 				return true
 			}
 		}

@@ -38,7 +38,7 @@ func parseClass(letters string, target Target) class {
 	if !target.IsCDNA() {
 		c &^= classAGPR
 	}
-	if target != GFX900 {
+	if target.IsCDNA() {
 		c &^= classLDSDirect
 	}
 	return c

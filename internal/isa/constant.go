@@ -33,6 +33,9 @@ var inlineFloats = [...]struct {
 	{"0.15915494", 0x3118, 0x3e22, 0x3e22f983, 0x3fc45f306dc9c882},
 }
 
+// inverse2Pi is the last of them, as it is usually written.
+const inverse2Pi = 0.15915494
+
 const codeInverse2Pi = codeFirstFloat + uint16(len(inlineFloats)) - 1
 
 func (o *Operand) is64() bool {
@@ -61,6 +64,8 @@ func (o *Operand) inlineBits(code uint16) (bits uint64, ok bool) {
 		return f.f64, true
 	case o.Type == F16 || o.Type == PkF16:
 		return uint64(f.f16), true
+	case o.Type == SplatF16:
+		return uint64(f.f16) * 0x10001, true
 	case o.Type == BF16 || o.Type == PkBF16:
 		return uint64(f.bf16), true
 	default:
@@ -74,6 +79,8 @@ func (o *Operand) inlineCode(bits uint64) (code uint16, ok bool) {
 	switch {
 	case o.Type.is16BitFloat():
 		bits, n = uint64(uint16(bits)), int64(int16(bits))
+	case o.Type == SplatF16 && bits>>16 == bits&0xffff && bits&0xffff <= 64:
+		n = int64(bits & 0xffff)
 	case !o.is64():
 		n = int64(int32(bits))
 	}
@@ -167,14 +174,17 @@ func (n number) bitsFor(o *Operand) (uint64, error) {
 	switch {
 	case n.isFloat && o.is64():
 		return math.Float64bits(n.float), nil
-	case n.isFloat && (o.Type == F16 || o.Type == PkF16):
+	case n.isFloat && (o.Type == F16 || o.Type == PkF16 || o.Type == SplatF16):
 		return narrow(n.float, 5, 10)
 	case n.isFloat && (o.Type == BF16 || o.Type == PkBF16):
-		if float32(n.float) == math.Float32frombits(inlineFloats[len(inlineFloats)-1].f32) {
+		if n.float == inverse2Pi {
 			return uint64(inlineFloats[len(inlineFloats)-1].bf16), nil // the hardware's 1/2π is rounded down
 		}
 		return narrow(n.float, 8, 7)
 	case n.isFloat:
+		if _, err := narrow(n.float, 5, 10); err != nil && o.Type == B16 {
+			return 0, err
+		}
 		return narrow(n.float, 8, 23)
 	case o.is64():
 		return uint64(n.integer), nil
@@ -212,7 +222,7 @@ func (o *Operand) setNumber(n number, fold, mayInline bool) error {
 	if fold {
 		sign := uint64(1) << 31
 		switch {
-		case o.Type.is16BitFloat():
+		case o.Type.is16BitFloat() || o.Type == PkF16 || o.Type == PkBF16:
 			sign = 1 << 15
 		case o.is64():
 			sign = 1 << 63
@@ -241,7 +251,7 @@ func (o *Operand) setNumber(n number, fold, mayInline bool) error {
 	switch {
 	case inline:
 		o.setInline(code)
-	case o.Type.is16BitFloat() && mayInline && !n.forced:
+	case o.Type.is16BitFloat() && mayInline:
 		o.setLiteral(uint32(uint16(bits)))
 	default:
 		o.setLiteral(uint32(bits))

@@ -130,8 +130,10 @@ func (b *formBuilder) build(code uint16, operands []string) *form {
 		}
 	}
 	for _, name := range b.layout.order {
-		if required := b.has(name + "!"); required || b.has(name) && !slices.Contains(inputModifiers, name) {
-			b.modifiers = append(b.modifiers, b.modifier(name, required))
+		if b.has(name + "!") { // part of the instruction's name, in effect: it follows the offset
+			b.modifiers = slices.Insert(b.modifiers, 1, b.modifier(name, true))
+		} else if b.has(name) {
+			b.modifiers = append(b.modifiers, b.modifier(name, false))
 		}
 	}
 	if !b.has("op_sel_hi") {
@@ -147,9 +149,6 @@ func (b *formBuilder) build(code uint16, operands []string) *form {
 	}
 	return b.form
 }
-
-// inputModifiers are the words that list which sources take a modifier.
-var inputModifiers = []string{"negs", "abs", "sext"}
 
 func (b *formBuilder) trait(spec string) {
 	switch name, value, _ := strings.Cut(spec, "="); name {

@@ -165,13 +165,13 @@ func (a *imageAddress) parse(p *parser, in *Inst) error {
 func validateImage(in *Inst, f *form) error {
 	g := in.Graphics
 	gathers := f.operands[0].(*slot).rule == sizeRules["gather"]
-	switch single := uint8(1)<<f.returns - 1; {
+	switch {
 	case gathers && bits.OnesCount8(g.DMask) != 1:
 		return errors.New("dmask must have exactly one bit set")
 	case gathers && g.Sampler.Kind == None && !strings.Contains(dimensions[g.Dim].name, "MSAA"):
 		return errors.New("dim must be an MSAA type")
-	case f.returns > 0 && g.DMask != single && g.DMask != single<<f.returns|single:
-		return fmt.Errorf("dmask must be %#x or %#x", single, single<<f.returns|single)
+	case f.returns > 0 && (g.DMask != 1 && g.DMask != 3 && g.DMask != 15 || in.Data[0].Width < f.returns || in.Data[0].Width > 2*f.returns+1):
+		return fmt.Errorf("dmask must be %#x or %#x", 1<<f.returns-1, 1<<(2*f.returns)-1)
 	}
 	return nil
 }

@@ -158,7 +158,7 @@ func readIndexMode(p *parser) (value uint32, err error) {
 
 // versionNames are the symbols of s_version: microcode versions, then flags.
 var versionNames = map[uint32]string{
-	0: "GFX7", 1: "GFX8", 2: "GFX9", 4: "GFX10", 6: "GFX11", 9: "GFX12",
+	0: "GFX7", 4: "GFX10", 6: "GFX11", 9: "GFX12",
 	1 << 13: "W64_BIT", 1 << 14: "W32_BIT", 1 << 15: "MDP_BIT",
 }
 

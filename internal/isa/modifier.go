@@ -122,8 +122,8 @@ func (m *modifier) listMask() (mask uint32) {
 	return mask
 }
 
-// flag is the syntax of a bare word, which "no" in front turns off.
-func flag(name string) syntax {
+// bareWord is the syntax of a flag, which "no" in front turns off.
+func bareWord(name string) syntax {
 	return syntax{
 		keys:  []string{name, "no" + name},
 		write: func(text []byte, m *modifier, _ uint32) []byte { return append(text, m.keys[0]...) },

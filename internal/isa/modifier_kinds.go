@@ -8,7 +8,7 @@ var modifierKinds = map[string]struct {
 	accessor
 	syntax
 }{
-	"clamp":     {flagAt(func(in *Inst) *bool { return &in.Clamp }), flag("clamp")},
+	"clamp":     {flagAt(func(in *Inst) *bool { return &in.Clamp }), bareWord("clamp")},
 	"omod":      {numberAt(func(in *Inst) *Omod { return &in.Omod }), outputMultiplier},
 	"op_sel":    {numberAt(func(in *Inst) *uint8 { return &in.OpSel }), bitList},
 	"op_sel_hi": {numberAt(func(in *Inst) *uint8 { return &in.OpSelHi }), bitList},
@@ -42,34 +42,34 @@ var modifierKinds = map[string]struct {
 	"offset0":       {numberAt(func(in *Inst) *uint8 { return &in.Offset0 }), decimal("offset0")},
 	"offset1":       {numberAt(func(in *Inst) *uint8 { return &in.Offset1 }), decimal("offset1")},
 	"format":        {numberAt(func(in *Inst) *uint8 { return &in.Format }), bufferFormat},
-	"glc":           {flagAt(func(in *Inst) *bool { return &in.GLC }), flag("glc")},
-	"slc":           {flagAt(func(in *Inst) *bool { return &in.SLC }), flag("slc")},
-	"dlc":           {flagAt(func(in *Inst) *bool { return &in.DLC }), flag("dlc")},
-	"scc":           {flagAt(func(in *Inst) *bool { return &in.SCC }), flag("scc")},
-	"offen":         {flagAt(func(in *Inst) *bool { return &in.Offen }), flag("offen")},
-	"idxen":         {flagAt(func(in *Inst) *bool { return &in.Idxen }), flag("idxen")},
-	"lds":           {flagAt(func(in *Inst) *bool { return &in.LDS }), flag("lds")},
-	"gds":           {flagAt(func(in *Inst) *bool { return &in.GDS }), flag("gds")},
-	"tfe":           {flagAt(func(in *Inst) *bool { return &in.TFE }), flag("tfe")},
+	"glc":           {flagAt(func(in *Inst) *bool { return &in.GLC }), bareWord("glc")},
+	"slc":           {flagAt(func(in *Inst) *bool { return &in.SLC }), bareWord("slc")},
+	"dlc":           {flagAt(func(in *Inst) *bool { return &in.DLC }), bareWord("dlc")},
+	"scc":           {flagAt(func(in *Inst) *bool { return &in.SCC }), bareWord("scc")},
+	"offen":         {flagAt(func(in *Inst) *bool { return &in.Offen }), bareWord("offen")},
+	"idxen":         {flagAt(func(in *Inst) *bool { return &in.Idxen }), bareWord("idxen")},
+	"lds":           {flagAt(func(in *Inst) *bool { return &in.LDS }), bareWord("lds")},
+	"gds":           {flagAt(func(in *Inst) *bool { return &in.GDS }), bareWord("gds")},
+	"tfe":           {flagAt(func(in *Inst) *bool { return &in.TFE }), bareWord("tfe")},
 
 	"dmask":     {numberAt(func(in *Inst) *uint8 { return &in.Graphics.DMask }), numeric("dmask", 0)},
 	"dim":       {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Dim }), imageDimension},
-	"unorm":     {flagAt(func(in *Inst) *bool { return &in.Graphics.Unorm }), flag("unorm")},
-	"r128":      {flagAt(func(in *Inst) *bool { return &in.Graphics.R128 }), flag("r128")},
-	"a16":       {flagAt(func(in *Inst) *bool { return &in.Graphics.A16 }), flag("a16")},
-	"d16":       {flagAt(func(in *Inst) *bool { return &in.Graphics.D16 }), flag("d16")},
-	"lwe":       {flagAt(func(in *Inst) *bool { return &in.Graphics.LWE }), flag("lwe")},
-	"done":      {flagAt(func(in *Inst) *bool { return &in.Graphics.Done }), flag("done")},
-	"compr":     {flagAt(func(in *Inst) *bool { return &in.Graphics.Compr }), flag("compr")},
-	"vm":        {flagAt(func(in *Inst) *bool { return &in.Graphics.VM }), flag("vm")},
-	"row_en":    {flagAt(func(in *Inst) *bool { return &in.Graphics.RowEn }), flag("row_en")},
-	"high":      {flagAt(func(in *Inst) *bool { return &in.Graphics.High }), flag("high")},
+	"unorm":     {flagAt(func(in *Inst) *bool { return &in.Graphics.Unorm }), bareWord("unorm")},
+	"r128":      {flagAt(func(in *Inst) *bool { return &in.Graphics.R128 }), bareWord("r128")},
+	"a16":       {flagAt(func(in *Inst) *bool { return &in.Graphics.A16 }), bareWord("a16")},
+	"d16":       {flagAt(func(in *Inst) *bool { return &in.Graphics.D16 }), bareWord("d16")},
+	"lwe":       {flagAt(func(in *Inst) *bool { return &in.Graphics.LWE }), bareWord("lwe")},
+	"done":      {flagAt(func(in *Inst) *bool { return &in.Graphics.Done }), bareWord("done")},
+	"compr":     {flagAt(func(in *Inst) *bool { return &in.Graphics.Compr }), bareWord("compr")},
+	"vm":        {flagAt(func(in *Inst) *bool { return &in.Graphics.VM }), bareWord("vm")},
+	"row_en":    {flagAt(func(in *Inst) *bool { return &in.Graphics.RowEn }), bareWord("row_en")},
+	"high":      {flagAt(func(in *Inst) *bool { return &in.Graphics.High }), bareWord("high")},
 	"wait_exp":  {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_exp").shown(0)},
 	"wait_vdst": {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_vdst").shown(0)},
 }
 
 // cdna3CacheKeys respell the cache policy of vector memory on gfx942 and gfx950.
-var cdna3CacheKeys = map[string][]string{"glc": flag("sc0").keys, "slc": flag("nt").keys, "scc": flag("sc1").keys}
+var cdna3CacheKeys = map[string][]string{"glc": bareWord("sc0").keys, "slc": bareWord("nt").keys, "scc": bareWord("sc1").keys}
 
 var (
 	selection  = choice("BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD").shown(uint32(Dword))

@@ -49,19 +49,20 @@ type Type uint8
 
 // The value types.
 const (
-	B32    Type = iota // 32 bits, and any register tuple of no particular type
-	B16                // a float inline constant has its f32 bits
-	B64                // a literal is zero-extended
-	I64                // a literal is sign-extended
-	F16                //
-	BF16               //
-	F32                //
-	F64                // a literal is the high half
-	PkB16              // two halves; an inline constant reads as for B32
-	PkF16              // two halves; a float inline constant fills only the low one
-	PkBF16             // likewise
-	PkF32              // two dwords; a constant fills only the low one
-	Mask               // a bit per lane: one dword in wave32, two in wave64
+	B32      Type = iota // 32 bits, and any register tuple of no particular type
+	B16                  // a float inline constant has its f32 bits
+	B64                  // a literal is zero-extended
+	I64                  // a literal is sign-extended
+	F16                  //
+	BF16                 //
+	F32                  //
+	F64                  // a literal is the high half
+	PkB16                // two halves; an inline constant reads as for B32
+	PkF16                // two halves; a float inline constant fills only the low one
+	PkBF16               // likewise
+	PkF32                // two dwords; a constant fills only the low one
+	SplatF16             // two halves; a float inline constant fills both
+	Mask                 // a bit per lane: one dword in wave32, two in wave64
 )
 
 // Operand is a register range or a constant, with its input modifiers.

@@ -32,7 +32,7 @@ var namedRegisters = func() map[string]namedRegister {
 		"vccz": SrcVCCZ, "execz": SrcExecZ, "scc": SrcSCC, "lds_direct": SrcLDSDirect,
 	} {
 		source := namedRegister{Operand: Operand{Kind: Special, Reg: code}, on: onAll}
-		if code == SrcPopsExitingWaveID || code == SrcVCCZ || code == SrcExecZ || code == SrcLDSDirect {
+		if code == SrcPopsExitingWaveID || code == SrcVCCZ || code == SrcExecZ {
 			source.on = onGFX9
 		}
 		names["src_"+name] = source

@@ -58,7 +58,8 @@ var valueTypes = map[string]struct {
 }{
 	"b16": {B16, 1}, "b32": {B32, 1}, "b64": {B64, 2}, "i64": {I64, 2},
 	"f16": {F16, 1}, "bf16": {BF16, 1}, "f32": {F32, 1}, "f64": {F64, 2},
-	"pkb16": {PkB16, 1}, "pkf16": {PkF16, 1}, "pkbf16": {PkBF16, 1}, "pkf32": {PkF32, 2}, "mask": {Mask, 1},
+	"pkb16": {PkB16, 1}, "pkf16": {PkF16, 1}, "pkbf16": {PkBF16, 1}, "pkf32": {PkF32, 2},
+	"splatf16": {SplatF16, 1}, "mask": {Mask, 1},
 }
 
 // slot builds an operand from ROLE[@FIELD], TYPE[xDWORDS], CLASSES and perhaps RULE.
@@ -189,6 +190,9 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 		s.decodeVector(r, o, uint16(code-codeFirstVGPR))
 	case code < codeZero:
 		o.Kind, o.Reg = SGPR, target.scalarCode(uint16(code))
+		if o.Reg < target.SGPRs() || o.isTTMP() {
+			o.Reg -= o.Reg % uint16(min(o.Width, 4)) // the hardware ignores these bits
+		}
 	case code == codeLiteral:
 		o.setLiteral(r.takeNext())
 	case !o.setInline(uint16(code)):
@@ -221,10 +225,7 @@ func (s *slot) retype(in *Inst) {
 	}
 }
 
-func (s *slot) allows(o *Operand) bool {
-	isAperture := o.Kind == Special && o.Reg <= SrcPrivateLimit
-	return s.class&o.class() != 0 || isAperture && s.class&classSGPR != 0 && s.field.width() >= 8
-}
+func (s *slot) allows(o *Operand) bool { return s.class&o.class() != 0 }
 
 func (s *slot) print(text []byte, in *Inst) []byte {
 	o := *s.role(in)
@@ -261,6 +262,9 @@ func (s *slot) printValue(text []byte, o *Operand, in *Inst) []byte {
 		}
 		return appendHex(text, o.literal())
 	case o.Kind == Inline:
+		if s.rule == sizeRules["wave"] && !in.Arch.Wave64 {
+			o.Type = F64 // LLVM spells the constants of these accumulators as doubles
+		}
 		return o.appendInline(text, o.Reg)
 	case o.Kind == Literal:
 		return o.appendLiteral(text)

@@ -1,6 +1,11 @@
 package isa
 
-import "github.com/wavesim/wavesim/internal/isa/expr"
+import (
+	"errors"
+	"math"
+
+	"github.com/wavesim/wavesim/internal/isa/expr"
+)
 
 // A source is an operand as written: a register, a number or an address.
 type source struct {
@@ -44,9 +49,7 @@ func (s *slot) adopt(p *parser, in *Inst, written source) error {
 		o.setLiteral(unknownLiteral + uint32(len(p.addresses)))
 		p.addresses = append(p.addresses, address{o, *written.address})
 	case o.Kind == None:
-		isFloat := s.typ >= F16 && s.typ <= F64
-		fold := (o.Neg || o.Abs) && s.neg == nil && isFloat && (written.isFloat || s.typ != F64)
-		if err := o.setNumber(written.number, fold, s.coding != alwaysLiteral); err != nil {
+		if err := s.adoptNumber(in, written.number); err != nil {
 			return err
 		}
 	case written.suffixed && (s.class&classHalf == 0 || o.Kind != VGPR):
@@ -58,6 +61,25 @@ func (s *slot) adopt(p *parser, in *Inst, written source) error {
 		return err
 	}
 	return s.checkSize(in, o)
+}
+
+func (s *slot) adoptNumber(in *Inst, n number) error {
+	o := s.role(in)
+	modified := o.Neg || o.Abs
+	if n.isFloat && in.Enc == SOPK { // LLVM takes the low half of a double
+		n = number{integer: int64(uint32(math.Float64bits(n.float)))}
+	}
+	if s.rule == sizeRules["wave"] && math.Float64bits(n.float) == inlineFloats[codeInverse2Pi-codeFirstFloat].f64 {
+		n.float = inverse2Pi
+	}
+	// A form without input modifiers applies them to the constant.
+	isNarrow := in.Enc >= VOP1 && in.Enc <= VOPC && s.coding != alwaysLiteral
+	fold := modified && isNarrow && s.neg == nil && s.typ >= F16 && s.typ <= PkBF16 && (n.isFloat || s.typ != F64)
+	err := o.setNumber(n, fold, s.coding != alwaysLiteral)
+	if err == nil && modified && o.Kind == Literal && s.typ == F64 && !n.isFloat {
+		return errors.New("an integer literal for a 64-bit float takes no neg or abs; write it as a float")
+	}
+	return err
 }
 
 // source reads an operand with its input modifiers.
@@ -79,7 +101,10 @@ func (p *parser) source() (source, error) {
 	abs := bars || !sext && call("abs")
 	forced := call("lit")
 	s, err := p.value(bars && !forced)
-	s.Sext, s.Neg, s.Abs, s.forced = sext, neg, abs, forced
+	s.Sext, s.Neg, s.Abs, s.forced = sext, neg, abs, forced && !bars // as in LLVM
+	if err == nil && forced && s.Kind != None {
+		err = p.Errorf("lit takes a number")
+	}
 	for i := len(closers) - 1; i >= 0 && err == nil; i-- {
 		err = p.Expect(closers[i])
 	}
@@ -94,7 +119,7 @@ func (p *parser) acceptNegation() bool {
 	}
 	after := p.Pos()
 	r, err := p.register()
-	if r.Kind == None && err == nil && p.Peek() != '|' && !p.AcceptIdent("abs") && !p.AcceptIdent("lit") {
+	if r.Kind == None && err == nil && p.Peek() != '|' && !p.AcceptIdent("abs") {
 		after = start
 	}
 	p.Seek(after)

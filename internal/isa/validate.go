@@ -11,12 +11,12 @@ func (f *form) validate(in *Inst) error {
 	switch {
 	case f.enc == MIMG:
 		return validateImage(in, f)
-	case f.op.format.name == "MFMA" || f.op.format.name == "SCALED":
+	case f.op.format.name == "MFMA" && f.operands[1].(*slot).rule == nil:
 		return validateAccumulator(in)
 	case in.LDS && in.TFE:
 		return errors.New("lds and tfe cannot be used together")
-	case f.ext == DPP16 && in.Src[0].Width == 2 && !isRowShare(in.DPPCtrl):
-		return errors.New("row_newbcast is the only DPP control for 64-bit sources")
+	case f.ext == DPP16 && in.Arch.Target.IsCDNA() && (in.Src[0].Width == 2 || in.Dst.Width == 2) && !isRowShare(in.DPPCtrl):
+		return errors.New("row_newbcast is the only DPP control for 64-bit operands")
 	case f.enc >= VOP1 && f.enc <= VOPD:
 		return f.validateConstantBus(in)
 	}

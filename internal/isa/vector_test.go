@@ -2,7 +2,10 @@ package isa
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 )
 
@@ -47,5 +50,35 @@ func checkVector(t *testing.T, arch Arch, v vector) {
 	t.Helper()
 	if err := v.check(arch); err != nil {
 		t.Errorf("%v: %v", arch, err)
+	}
+}
+
+const samplePath = "testdata/vectors.txt"
+
+// eachSample calls f with a sample of the vectors that the reference tests get from LLVM.
+func eachSample(t testing.TB, f func(Arch, vector)) {
+	text, err := os.ReadFile(samplePath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
+		columns := strings.Split(line, "\t")
+		target, err := LookupTarget(columns[0])
+		code, hexErr := hex.DecodeString(columns[2])
+		if err != nil || hexErr != nil {
+			t.Fatalf("bad line %q", line)
+		}
+		f(Arch{target, target.IsGFX11() && columns[1] == "64"}, vector{columns[len(columns)-1], code, columns[3]})
+	}
+}
+
+func TestSampleOfLLVMVectors(t *testing.T) {
+	count := 0
+	eachSample(t, func(arch Arch, v vector) {
+		checkVector(t, arch, v)
+		count++
+	})
+	if count < 1000 {
+		t.Errorf("the sample has only %d vectors", count)
 	}
 }

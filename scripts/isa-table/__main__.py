@@ -25,7 +25,7 @@ def dual_lines():
             "mov_b32": "", "cndmask_b32": " src1:b32:v src2:mask:s:unwritten",
         }.get(name, f" src1:{kind}:v") + (" accumulates" if "ac" in name else "")
         if name != "-":
-            yield "v_dual_" + name, "VOPDY", code, f"dst:b32:v src0:{kind}:vSik{rest} | own"
+            yield "v_dual_" + name, "VOPDY", code, f"dst:b32:v src0:{kind}:vSlik{rest} | own"
 
 
 def lines_of(target):

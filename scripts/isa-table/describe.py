@@ -61,8 +61,6 @@ def role_of(native, form, i):
     names, name, operand = form.fields.get(i, []), form.name, form.operands[i]
     if native in ("VOPC", "VOP3", "VOP2", "VOP1") and "cmp" in names:
         return "cmp" if native == "VOPC" else "dst"
-    if operand.startswith("v"):
-        names = [n for n in names if n != "carry"]
     if "param" in names and not operand.startswith("v"):
         return "param"
     if "imm" in names and not re.match(r"s[\d\[]|null", operand):
@@ -96,6 +94,10 @@ def describe_operand(native, own, form, i):
         role = "src2@src1"
     if native == "DS" and role == "addr" and "gws" in name:
         role = "data0@addr"
+    if name.endswith("sr_pk_fp4_f32") and role == "src0":
+        letters = {"v"}  # LLVM assembles constants here into code that it cannot decode
+    if native == "GLOBAL" and role == "base" and "lds" in form.modifiers:
+        letters.add("e")  # which LLVM allows once lds is given
     text = "".join(c for c in "vhasmenxlik" if c in letters)
     # The capital stands for every scalar register of the operand's width.
     text = re.sub("smen?x" if width(operand) == 1 else "sen?x", "S", text)
@@ -114,6 +116,8 @@ def value_type(form, role, dwords, letters, kinds):
         kind = "b16" if "h" in letters else "b32"
     elif name.startswith("v_wmma"):
         kind = name.split("_")[2].replace("i32", "b32") if role == "src2" else "b32"
+    elif "splat" in kinds:
+        kind = "splatf16"
     elif dwords == 2 and name.endswith("pk_fp4_f32"):
         kind = "pkf32"
     elif kinds & {"f16", "bf16"}:
@@ -144,6 +148,8 @@ def size_rule(native, form, role):
         return ["buffer"] if role == "addr" else ["loaded"] if {"lds", "tfe"} & set(form.modifiers) else []
     if name.endswith("f8f6f4") and role in ("src0", "src1"):
         return ["cbsz" if role == "src0" else "blgp"]
+    if name == "ds_read_b96_tr_b6" and role == "dst":
+        return ["unaligned"]
     if name.startswith("v_wmma") and role in ("dst", "src2"):
         return ["wave"]
     return []

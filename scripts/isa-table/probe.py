@@ -90,7 +90,8 @@ class Form:
             mnemonic, operands, _ = split(text)
             if mnemonic == self.mnemonic and len(operands) == len(self.operands):
                 changed = [i for i, o in enumerate(operands) if o.strip("-|") != self.operands[i]]
-                if len(changed) == 1:
+                # The carry field shares a bit with op_sel, which changes a true16 source.
+                if len(changed) == 1 and not (name == "carry" and self.operands[changed[0]].endswith(".l")):
                     self.fields.setdefault(changed[0], []).append(name)
 
     def find_classes(self):
@@ -102,6 +103,7 @@ class Form:
                 "v": registers("v", 160 if n > 4 else 16, n), "h": "v16.l", "a": registers("a", 160, n), "s": registers("s", 16, n),
                 "m": "m0", "e": "exec" if n > 1 else "exec_lo", "n": "null", "x": "src_scc", "l": "src_lds_direct", "i": "1", "k": "0x1234",
                 "one": "1.0", "f16": "0x3c00", "bf16": "0x3f80", "b64": "0x3ff0000000000000", "minus": "-1", "b16": "0xffff", "half": "1.5",
+                "splat": "0x3c003c00",
             }
             got = dict(zip(tests, (yield [self.replace(i, t) for t in tests.values()])))
             letters = {c for c in "vhasmenxlik" if got[c] or "constant bus" in got[c]}
@@ -113,6 +115,8 @@ class Form:
             self.kinds[i] = {k for k in ("f16", "bf16", "b64") if got[k] and got[k] == got["one"]}
             if got["b16"] and got["b16"] == got["minus"] or "0x3c00" in inline:
                 self.kinds[i].add("16")
+            if got["splat"] and len(got["splat"]) == self.f.size < len(got["one"]):
+                self.kinds[i].add("splat")
             if got["half"] and got["half"][-4:] == b"\0\0\xf8\x3f":
                 self.kinds[i].add("f64")
 
@@ -155,6 +159,8 @@ class Form:
             order = order or ["-"] * len(now)
             value = str(self.f.get(self.bits, name) >> bit & 1 ^ 1)
             order = [str(bit) if now[i : i + 1] == [value] else old for i, old in enumerate(order)]
+        if order == list("01--") and self.operands[0].endswith(".l"):
+            order[3] = "3"  # LLVM prints this bit for v_fmac_f16, but does not read it back
         if order:
             self.modifiers.append(name + "=" + "".join(order))
 

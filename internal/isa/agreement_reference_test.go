@@ -1,0 +1,183 @@
+//go:build reference
+
+package isa
+
+import (
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	update = flag.Bool("update", false, "rewrite "+samplePath)
+	seed   = flag.Uint64("seed", 1, "the seed of the random instructions")
+)
+
+const vectorsPerArch = 50000
+
+type formVector struct {
+	vector
+	form *form
+}
+
+// llvmVectors makes count random instructions of each form, and returns those
+// that LLVM can both disassemble and assemble. Our own code has no say in which.
+func llvmVectors(mc llvmMC, g *generator, forms []*form, count int) []formVector {
+	forms = slices.Repeat(forms, count)
+	codes := make([][]byte, len(forms))
+	for i, f := range forms {
+		codes[i] = g.code(f)
+	}
+	sources := mc.disassemble(codes)
+	for i, f := range forms {
+		if g.chance(25) {
+			sources[i] = g.mutate(f, sources[i])
+		}
+	}
+	codes = mc.assemble(sources)
+	var vectors []formVector
+	for i, text := range mc.disassemble(codes) {
+		if codes[i] != nil {
+			vectors = append(vectors, formVector{vector{sources[i], codes[i], text}, forms[i]})
+		}
+	}
+	return vectors
+}
+
+func TestEveryFormAgreesWithLLVM(t *testing.T) {
+	samples := make([][]formVector, len(testArchs))
+	t.Run("all", func(t *testing.T) {
+		for i, arch := range testArchs {
+			t.Run(arch.String(), func(t *testing.T) {
+				t.Parallel()
+				samples[i] = checkArch(t, arch)
+			})
+		}
+	})
+	if *update {
+		writeSample(t, samples)
+	}
+}
+
+func checkArch(t *testing.T, arch Arch) []formVector {
+	mc, g, forms := llvmMC{t, arch}, newGenerator(arch, *seed), formsOf(arch)
+	vectors := llvmVectors(mc, g, forms, vectorsPerArch*5/4/len(forms)+1)
+	// Random operands seldom suit some forms, such as VOPD and image instructions.
+	scarce := func(least int) []*form {
+		counts := map[*form]int{}
+		for _, v := range vectors {
+			counts[v.form]++
+		}
+		return slices.DeleteFunc(slices.Clone(forms), func(f *form) bool { return counts[f] >= least })
+	}
+	vectors = append(vectors, llvmVectors(mc, g, scarce(8), 60)...)
+	for _, f := range scarce(1) {
+		t.Errorf("LLVM accepts no instruction of the form %s", f.mnemonic)
+	}
+	failures := 0
+	for _, v := range vectors {
+		if err := v.check(arch); err != nil {
+			if failures++; failures <= 20 {
+				t.Error(err)
+			}
+		}
+	}
+	t.Logf("%d of %d instructions agree, of %d opcodes in %d forms", len(vectors)-failures, len(vectors), len(Opcodes(arch.Target)), len(forms))
+	if len(vectors) < vectorsPerArch {
+		t.Errorf("only %d instructions were compared", len(vectors))
+	}
+	return vectors
+}
+
+// writeSample keeps one vector for each kind of table line and form.
+func writeSample(t *testing.T, samples [][]formVector) {
+	text := []byte("# From llvm-mc 22: target, wave size, bytes, text, and the source if it differs.\n")
+	seen := map[string]bool{}
+	for i, vectors := range samples {
+		arch := testArchs[i]
+		for _, v := range vectors {
+			line := v.form.op.line
+			kind := fmt.Sprint(arch.Target.IsGFX11(), arch.Wave64 && strings.Contains(line, "mask"), v.form.op.format.name, v.form.enc, v.form.ext, line)
+			if !seen[kind] {
+				source := strings.TrimSuffix("\t"+v.source, "\t"+v.text)
+				text, seen[kind] = fmt.Appendf(text, "%s\t%d\t%x\t%s%s\n", arch.Target, arch.Lanes(), v.code, v.text, source), true
+			}
+		}
+	}
+	if err := os.WriteFile(samplePath, text, 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TestTableLacksNoOpcode puts every unlisted opcode into instructions of its format.
+func TestTableLacksNoOpcode(t *testing.T) {
+	for _, target := range Targets() {
+		arch := Arch{Target: target}
+		g := newGenerator(arch, *seed)
+		var codes [][]byte
+		for _, layout := range tableOf(target).formats {
+			var forms []*form
+			for _, op := range layout.opcodes {
+				if op != nil && op.form(layout.enc, Plain) != nil {
+					forms = append(forms, op.form(layout.enc, Plain))
+				}
+			}
+			for code, op := range layout.opcodes {
+				for try := 0; op == nil && forms != nil && try < 4; try++ {
+					if g.code(pick(g, forms...)); try == 0 {
+						g.w = layout.value
+					}
+					layout.op.put(&g.w, uint32(code))
+					// Enough follows for any literal, and is itself harmless.
+					raw, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(g.w[:layout.size/4], []uint32{0xbf800000, 0xbf800000, 0xbf800000}))
+					codes = append(codes, raw)
+				}
+			}
+		}
+		for i, text := range (llvmMC{t, arch}).disassemble(codes) {
+			name, _, _ := strings.Cut(text, " ")
+			bare := suffix.ReplaceAllString(name+" ", "$1")
+			if op := tableOf(target).byName()[bare]; text != "" && op == nil {
+				t.Errorf("%s: LLVM decodes %x as %s", target, codes[i], text)
+			}
+		}
+	}
+}
+
+func TestAliasesAgreeWithLLVM(t *testing.T) {
+	for _, target := range Targets() {
+		arch := Arch{Target: target}
+		mc := llvmMC{t, arch}
+		aliases, forms := map[*Opcode][]string{}, []*form{}
+		for name, op := range tableOf(target).byName() {
+			if name != op.Name {
+				aliases[op] = append(aliases[op], name)
+			}
+		}
+		for _, op := range Opcodes(target) {
+			if aliases[op] != nil {
+				forms = append(forms, op.allForms()[0])
+			}
+		}
+		var sources []string
+		var vectors []vector
+		for _, v := range llvmVectors(mc, newGenerator(arch, *seed), forms, 30) {
+			for _, alias := range aliases[v.form.op] {
+				source := alias + strings.TrimPrefix(v.source, v.form.op.Name)
+				sources, vectors = append(sources, source), append(vectors, vector{source, v.code, v.text})
+			}
+			delete(aliases, v.form.op)
+		}
+		for i, code := range mc.assemble(sources) {
+			vectors[i].code = code
+			checkVector(t, arch, vectors[i])
+		}
+		for _, names := range aliases {
+			t.Errorf("%s: no instruction tried %s", target, names)
+		}
+	}
+}

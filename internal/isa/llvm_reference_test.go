@@ -1,0 +1,91 @@
+//go:build reference
+
+package isa
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// llvmMC asks llvm-mc about many instructions at a time.
+type llvmMC struct {
+	t    *testing.T
+	arch Arch
+}
+
+func (m llvmMC) run(mode, input string) (stdout, stderr string) {
+	args := []string{"-triple=amdgcn-amd-amdhsa", "-mcpu=" + m.arch.Target.String(), mode}
+	if m.arch.Wave64 {
+		args = append(args, "-mattr=+wavefrontsize64")
+	}
+	var out, diagnostics bytes.Buffer
+	cmd := exec.Command("llvm-mc-22", args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &out, &diagnostics
+	// It exits with 1 if it rejects any line.
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
+		m.t.Fatalf("llvm-mc-22: %v", err)
+	}
+	return out.String(), diagnostics.String()
+}
+
+var errorLine = regexp.MustCompile(`^<stdin>:(\d+):\d+: error`)
+
+// assemble returns nil for each text that LLVM rejects.
+func (m llvmMC) assemble(texts []string) [][]byte {
+	out, diagnostics := m.run("-show-encoding", strings.Join(texts, "\n")+"\n")
+	rejected := map[int]bool{}
+	for line := range strings.Lines(diagnostics) {
+		if match := errorLine.FindStringSubmatch(line); match != nil {
+			n, _ := strconv.Atoi(match[1])
+			rejected[n-1] = true
+		}
+	}
+	codes, digits := make([][]byte, len(texts)), strings.NewReplacer("0x", "", ",", "")
+	for i := range codes {
+		if rejected[i] || texts[i] == "" {
+			continue
+		}
+		var list string
+		_, out, _ = strings.Cut(out, "encoding: [")
+		list, out, _ = strings.Cut(out, "]")
+		if list == "" {
+			m.t.Fatalf("llvm-mc neither assembled nor rejected %q", texts[i])
+		}
+		codes[i], _ = hex.DecodeString(digits.Replace(list)) // nil where it needs a relocation
+		if strings.Contains(list, "A") {
+			codes[i] = nil
+		}
+	}
+	return codes
+}
+
+// disassemble returns the first instruction of each code, or "" where LLVM finds none or finds fault with it.
+func (m llvmMC) disassemble(codes [][]byte) []string {
+	const markText = "s_sleep 0x7777"
+	mark := m.assemble([]string{markText})[0]
+	var input []byte
+	for _, code := range codes {
+		for _, block := range [][]byte{code, mark} {
+			input = fmt.Appendf(input, "[% #x]", block)
+		}
+		input = append(input, '\n')
+	}
+	out, _ := m.run("-disassemble", string(input))
+	texts := strings.Split(out, "\t"+markText+"\n")
+	if len(texts) != len(codes)+1 {
+		m.t.Fatalf("llvm-mc gave %d answers to %d questions", len(texts)-1, len(codes))
+	}
+	for i, text := range texts {
+		text, _, _ = strings.Cut(text, "\n")
+		if texts[i] = strings.TrimSpace(text); strings.Contains(text, "/*") || strings.Contains(text, ";") {
+			texts[i] = ""
+		}
+	}
+	return texts[:len(codes)]
+}
