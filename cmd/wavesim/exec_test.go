@@ -37,6 +37,7 @@ func TestHIPPrograms(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("WAVESIM_HIP_LIBRARY", library)
+			env.Setenv("WAVESIM_DEVICE_LIBS", os.Getenv("WAVESIM_DEVICE_LIBS"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "hipcc": hipcc},

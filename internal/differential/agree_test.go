@@ -23,7 +23,7 @@ func TestEveryTargetAgreesWithTheHost(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for target, level := range eachBuild {
+		for target, level := range b.builds {
 			t.Run(target+level, func(t *testing.T) {
 				t.Parallel()
 				j, err := job.Open(t.Context(), b.forDevice(t, target, level), "", nil)

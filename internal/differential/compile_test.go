@@ -14,12 +14,13 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 8, "how many programs to try")
+	programs  = flag.Int("programs", 12, "how many programs to try")
 	firstSeed = flag.Int("first", 0, "the seed of the first program")
+	rotate    = flag.Bool("rotate", false, "give each target one optimisation level for each batch, in turn")
 	keep      = flag.String("keep", "", "a folder that keeps the sources and compiled programs for the next run")
 )
 
-const batchSize = 20
+const batchSize = 12
 
 // exactArithmetic leaves the compiler no choice of results.
 var exactArithmetic = []string{"-std=c++17", "-w", "-fwrapv", "-ffp-contract=off", "-Xclang", "-ffloat16-excess-precision=none"}
@@ -71,14 +72,17 @@ func (b batch) forDevice(t *testing.T, target, level string) string {
 	return b.compile(t, "-"+target+level+".hsaco", flags...)
 }
 
-// eachBuild lists the targets and optimisation levels.
-func eachBuild(yield func(target, level string) bool) {
-	for _, target := range []string{"gfx90a", "gfx942", "gfx950", "gfx1100"} {
-		for _, level := range []string{"-O0", "-O2", "-O3"} {
-			if !yield(target, level) {
+// builds lists the targets and optimisation levels.
+func (b batch) builds(yield func(target, level string) bool) {
+	levels := []string{"-O0", "-O2", "-O3"}
+	for i, target := range []string{"gfx90a", "gfx942", "gfx950", "gfx1100"} {
+		for j, level := range levels {
+			if (!*rotate || j == (i+b.first/batchSize)%len(levels)) && !yield(target, level) {
 				return
 			}
 		}
 	}
-	yield("gfx1100-wave64", "-O2")
+	if !*rotate {
+		yield("gfx1100-wave64", "-O2")
+	}
 }

@@ -38,7 +38,7 @@ func Source(first, count int) string {
 		g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 		for phase, name := range []string{"before", "after"} {
 			g.afterBarrier = phase == 1
-			fmt.Fprintf(&source, "\nPHASE(%s%d) {\n%s}\n", name, seed, g.block(3+g.IntN(3), 2))
+			fmt.Fprintf(&source, "\nPHASE(%s%d) {\n%s}\n", name, seed, g.block(2+g.IntN(2), 2))
 		}
 		fmt.Fprintf(&source, "PROGRAM(%s, before%d, after%[2]d)\n", KernelName(seed), seed)
 		fmt.Fprintf(&calls, " %s();", KernelName(seed))

@@ -82,7 +82,8 @@ func (d *Device) Launch(ctx context.Context, l *Launch) (*truth.Dispatch, error)
 	}
 	pool := parallel.NewPool(d.threads())
 	defer pool.Close()
-	return d.run(ctx, &launching{Launch: l, dispatch: prepared, occupancy: occupancy, pool: pool})
+	result, err := d.run(ctx, &launching{Launch: l, dispatch: prepared, occupancy: occupancy, pool: pool})
+	return result, cmp.Or(err, d.hostcall.Drain(l.Module.PrintfFormats))
 }
 
 // launching is a launch under way.

@@ -54,9 +54,9 @@ type Server struct {
 	// Stdout and Stderr, if set, take what kernels print.
 	Stdout, Stderr io.Writer
 
-	space        *memory.Space
-	packets      uint64
-	buffer, heap *memory.Region
+	space                *memory.Space
+	packets              uint64
+	buffer, heap, prints *memory.Region
 
 	// messages are those that lanes have begun and not ended.
 	messages map[uint64][]byte
@@ -72,30 +72,37 @@ func New(space *memory.Space, waves int) *Server {
 // Arguments readies the server for a launch of kernel, and returns the hidden arguments that lead to it.
 func (s *Server) Arguments(kernel *codeobj.Kernel) (map[codeobj.ArgKind]uint64, error) {
 	arguments := map[codeobj.ArgKind]uint64{}
-	var err error
-	if kernel.HasHiddenArg(codeobj.HiddenHostcallBuffer) {
-		if s.buffer == nil {
-			err = s.allocateBuffer()
+	for _, need := range []struct {
+		kind     codeobj.ArgKind
+		region   **memory.Region
+		allocate func() error
+	}{
+		{codeobj.HiddenHostcallBuffer, &s.buffer, s.allocateBuffer},
+		{codeobj.HiddenHeap, &s.heap, s.allocateHeap},
+		{codeobj.HiddenPrintfBuffer, &s.prints, s.allocatePrints},
+	} {
+		if !kernel.HasHiddenArg(need.kind) {
+			continue
 		}
-		if err != nil {
-			return nil, err
+		if *need.region == nil {
+			if err := need.allocate(); err != nil {
+				return nil, err
+			}
 		}
-		arguments[codeobj.HiddenHostcallBuffer] = s.buffer.Base
-	}
-	if kernel.HasHiddenArg(codeobj.HiddenHeap) {
-		if s.heap == nil {
-			s.heap, err = s.space.Alloc("the device heap", heapBytes)
-		}
-		if err != nil {
-			return nil, err
-		}
-		arguments[codeobj.HiddenHeap] = s.heap.Base
+		arguments[need.kind] = (*need.region).Base
 	}
 	return arguments, nil
 }
 
+func (s *Server) allocateHeap() (err error) {
+	s.heap, err = s.space.Alloc("the device heap", heapBytes)
+	return err
+}
+
 // Owns reports whether a region is one of the server's own. A nil server has none.
-func (s *Server) Owns(r *memory.Region) bool { return s != nil && (r == s.buffer || r == s.heap) }
+func (s *Server) Owns(r *memory.Region) bool {
+	return s != nil && (r == s.buffer || r == s.heap || r == s.prints)
+}
 
 func (s *Server) payloadsStart() uint64 { return headersStart + s.packets*headerBytes }
 

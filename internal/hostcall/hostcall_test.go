@@ -75,6 +75,9 @@ func FuzzPrintf(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message []byte) {
 		args := arguments(message)
 		format := args.text()
+		if text := printOpenCL(format, [][]byte{args, args}); !strings.Contains(format, "%") && text != format {
+			t.Errorf("in OpenCL, %q became %q", format, text)
+		}
 		if text := printf(format, &args); !strings.Contains(format, "%") && text != format {
 			t.Errorf("%q became %q", format, text)
 		}

@@ -1,6 +1,7 @@
 package kernelfile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -55,7 +56,7 @@ func compile(ctx context.Context, path, target string) (*File, error) {
 		return nil, err
 	}
 	b := build{source, cmp.Or(target, preferred[0].String()), filepath.Join(folder, "include"), deviceLibraries()}
-	flags := append(languages[filepath.Ext(path)](b), "-O3", "-g", "-ffile-prefix-map="+folder+"=wavesim")
+	flags := append(languages[filepath.Ext(path)](b), "-O3", "-g", "-fno-crash-diagnostics", "-ffile-prefix-map="+folder+"=wavesim")
 	if b.deviceLibraries == "" {
 		flags = append(flags, "-nogpulib")
 	} else {
@@ -122,6 +123,9 @@ func openCLFlags(b build) []string {
 	flags := []string{"-x", "cl", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-mcpu=" + b.target, "-Wl,--no-undefined"}
 	if b.deviceLibraries == "" {
 		flags = append(flags, "-include", filepath.Join(b.include, "bare", "opencl.h"))
+	}
+	if bytes.Contains(b.source, []byte("printf")) {
+		flags = append(flags, "-include", filepath.Join(b.include, "printf.h"))
 	}
 	return flags
 }
