@@ -20,7 +20,7 @@ type namedAtomic struct {
 }
 
 func atomicOf(names string, size int, apply update) namedAtomic {
-	return namedAtomic{strings.Fields(names), &memory.AtomicOp{Size: size, Apply: apply}}
+	return namedAtomic{strings.Fields(names), &memory.AtomicOp{Size: size, Apply: apply, Adds: strings.HasPrefix(names, "add_u")}}
 }
 
 // commonAtomics are those that both LDS and memory have. DS and gfx11 spell

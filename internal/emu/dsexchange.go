@@ -12,12 +12,8 @@ import (
 // defineLaneExchanges adds the DS instructions that move data between lanes.
 func defineLaneExchanges(t *table) {
 	t.exact("ds_swizzle_b32", ldsOnly(dsSwizzle))
-	t.exact("ds_bpermute_b32", ldsOnly(dsPermute(func(result, data *lanes.Vec, lane, other int, active uint64) {
-		result[lane] = data[other] & -uint32(active>>other&1)
-	})))
-	t.exact("ds_permute_b32", ldsOnly(dsPermute(func(result, data *lanes.Vec, lane, other int, _ uint64) {
-		result[other] = data[lane]
-	})))
+	t.exact("ds_bpermute_b32", ldsOnly(dsPermute((*Wave).pull)))
+	t.exact("ds_permute_b32", ldsOnly(dsPermute((*Wave).push)))
 	t.exact("ds_read_b64_tr_b4", dsTransposedRead(8, 4))
 	t.exact("ds_read_b96_tr_b6", dsTransposedRead(12, 6))
 	t.exact("ds_read_b64_tr_b8", dsTransposedRead(8, 8))
@@ -45,41 +41,47 @@ func swizzleSource(pattern, lane int) int {
 	return lane&32 | source&31
 }
 
+// pull gives each active lane of dst the lane of src at its byte offset, or zero if that one is inactive.
+func (w *Wave) pull(dst, src int, offsets *lanes.Vec) {
+	data, active := &w.Temps.inFlight[0], w.Exec()
+	*data = w.VGPR[src]
+	for lane := range lanesOf(w.allLanes &^ active) {
+		data[lane] = 0
+	}
+	transfer.Element{Bytes: 4}.Load(w.VGPR[dst:], transfer.Bytes(data), offsets, active)
+}
+
+// push is the reverse of pull. A lane that nothing is sent to gets zero.
+func (w *Wave) push(dst, src int, offsets *lanes.Vec) {
+	data, dword := &w.Temps.inFlight[0], transfer.Element{Bytes: 4}
+	clear(data[:])
+	dword.Store(w.VGPR[src:], transfer.Bytes(data), offsets, w.Exec())
+	dword.Load(w.VGPR[dst:], transfer.Bytes(data), transfer.Ramp(4), w.Exec())
+}
+
 func dsSwizzle(p *Program, in *isa.Inst) handler {
-	var sources [lanes.Count]uint8
-	for lane := range sources {
-		sources[lane] = uint8(swizzleSource(int(uint16(in.Offset)), lane))
+	offsets := new(lanes.Vec)
+	for lane := range offsets {
+		offsets[lane] = 4 * uint32(swizzleSource(int(uint16(in.Offset)), lane))
 	}
 	src, dst := p.vectorIndex(in.Addr), p.vectorIndex(in.Dst)
 	return func(w *Wave, op *Op) Status {
-		data, result, active := w.VGPR[src], &w.VGPR[dst], w.Exec()
-		for lane := range lanesOf(active) {
-			other := sources[lane] % lanes.Count
-			result[lane] = data[other] & -uint32(active>>other&1)
-		}
+		w.pull(dst, src, offsets)
 		return touchNothing(w, op)
 	}
 }
 
-// dsPermute pairs each active lane with the one that its address names, which
-// on gfx11 lies in the same half of the wave.
-func dsPermute(pass func(result, data *lanes.Vec, lane, other int, active uint64)) func(*Program, *isa.Inst) handler {
+// dsPermute pairs each lane with the one that its address names, which on gfx11 lies in the same half of the wave.
+func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Program, *isa.Inst) handler {
 	return func(p *Program, in *isa.Inst) handler {
 		addr, src, dst := int(in.Addr.Reg), p.vectorIndex(in.Data[0]), p.vectorIndex(in.Dst)
-		reachable := lanes.Count - 1
+		reachable := uint32(4*lanes.Count - 4)
 		if p.Arch.Target.IsGFX11() {
-			reachable = 31
+			reachable = 4*32 - 4
 		}
 		return func(w *Wave, op *Op) Status {
-			result, addresses, active := &w.Temps.inFlight[0], &w.VGPR[addr], w.Exec()
-			clear(result[:])
-			for lane := range lanesOf(active) {
-				other := lane&^reachable | int((addresses[lane]+uint32(in.Offset))/4)&reachable
-				pass(result, &w.VGPR[src], lane, other, active)
-			}
-			for lane := range lanesOf(active) {
-				w.VGPR[dst][lane] = result[lane]
-			}
+			transfer.Wrap(&w.Temps.offsets, &w.VGPR[addr], uint32(in.Offset), reachable)
+			pass(w, dst, src, &w.Temps.offsets)
 			return touchNothing(w, op)
 		}
 	}

@@ -1,7 +1,6 @@
 package emu
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 
@@ -96,20 +95,25 @@ func (w *Wave) spanIsClean(win window, mask uint64, size int) bool {
 
 func (w *Wave) storeGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 	t := w.Temps
-	if transfer.IsRamp(&t.offsets, mask, m.Bytes) {
-		t.addresses[0] = win.base + uint64(t.offsets[0])
-		m.Store(regs, w.View.Store(win.region, t.addresses[:1], m.Bytes*bits.OnesCount64(mask)), transfer.Ramp(m.Bytes), mask)
+	run := transfer.Runs(&t.offsets, mask, m.Bytes)
+	if run == 0 {
+		m.Store(regs, w.View.Store(win.region, w.packAddresses(win, mask, m.Bytes), m.Bytes), &t.packed, mask)
 		return
 	}
-	m.Store(regs, w.View.Store(win.region, w.packAddresses(win, mask, m.Bytes), m.Bytes), &t.packed, mask)
+	starts := t.addresses[:bits.Len64(mask)/run]
+	for i := range starts {
+		starts[i] = win.base + uint64(t.offsets[i*run])
+	}
+	m.Store(regs, w.View.Store(win.region, starts, run*m.Bytes), transfer.Ramp(m.Bytes), mask)
 }
 
 // packAddresses lists the addresses of the lanes of mask, and leaves in packed
 // where each lane's size bytes go when they follow one another.
 func (w *Wave) packAddresses(win window, mask uint64, size int) []uint64 {
-	t, count := w.Temps, 0
-	for lane := range lanesOf(mask) {
-		t.addresses[count], t.packed[lane] = win.base+uint64(t.offsets[lane]), uint32(count*size)
+	t, count := w.Temps, uint(0)
+	for ; mask != 0; mask &= mask - 1 {
+		lane := lowestLane(mask)
+		t.addresses[count%lanes.Count], t.packed[lane] = win.base+uint64(t.offsets[lane]), uint32(count)*uint32(size)
 		count++
 	}
 	return t.addresses[:count]
@@ -121,13 +125,12 @@ func (w *Wave) atomicGlobal(m *move, regs []lanes.Vec, win window, mask uint64) 
 		reply = memory.Reply{Lanes: mask, Lo: regs[0][:], Hi: regs[m.Registers()-1][:]}
 	}
 	log := w.View.Atomics(win.region, w.packAddresses(win, mask, memory.AtomicOperandBytes), m.atomic, reply)
-	for lane := range lanesOf(mask) {
-		operand, second := w.atomicOperands(m, lane)
-		putAtomicOperands(log[w.Temps.packed[lane]:], operand, second)
+	// The log holds four dwords for each lane, so it is filled by one store.
+	t := w.Temps
+	for i, operand := range m.operands {
+		if t.operands[2*i], t.operands[2*i+1] = w.VGPR[operand], *zeroOffsets; m.Bytes == 8 {
+			t.operands[2*i+1] = w.VGPR[operand+1]
+		}
 	}
-}
-
-func putAtomicOperands(log []byte, operand, second uint64) {
-	binary.LittleEndian.PutUint64(log, operand)
-	binary.LittleEndian.PutUint64(log[8:], second)
+	transfer.Element{Bytes: memory.AtomicOperandBytes}.Store(t.operands[:], log, &t.packed, mask)
 }

@@ -45,6 +45,7 @@ type memoryTemps struct {
 	// buffer's, which recordMove moves.
 	inFlight, records [4]lanes.Vec
 	recordMove        move
+	operands          [4]lanes.Vec
 	staging           [lanes.Count * transfer.MaxBytes]byte
 	addresses         [lanes.Count]uint64
 
@@ -152,27 +153,24 @@ func (w *Wave) apply(m *move, regs []lanes.Vec, data []byte, offsets *lanes.Vec,
 	case memory.Store:
 		m.Store(regs, data, offsets, mask)
 	case memory.Atomic:
-		for lane := range lanesOf(mask) {
-			operand, second := w.atomicOperands(m, lane)
-			old := m.atomic.Update(data[offsets[lane]:], operand, second)
-			if !m.returns {
-				continue
-			}
-			regs[0][lane] = uint32(old)
-			if m.Bytes == 8 {
-				regs[1][lane] = uint32(old >> 32)
-			}
-		}
+		w.applyAtomic(m, regs, data, offsets, mask)
 	}
 }
 
-func (w *Wave) atomicOperands(m *move, lane int) (operand, second uint64) {
-	operand, second = uint64(w.VGPR[m.operands[0]][lane]), uint64(w.VGPR[m.operands[1]][lane])
-	if m.Bytes == 8 {
-		operand |= uint64(w.VGPR[m.operands[0]+1][lane]) << 32
-		second |= uint64(w.VGPR[m.operands[1]+1][lane]) << 32
+func (w *Wave) applyAtomic(m *move, regs []lanes.Vec, data []byte, offsets *lanes.Vec, mask uint64) {
+	operand, second, old := w.VGPR[m.operands[0]:], w.VGPR[m.operands[1]:], w.Temps.operands[:]
+	if m.returns {
+		old = regs
 	}
-	return operand, second
+	if m.Bytes == 4 {
+		m.atomic.UpdateLanes(data, offsets, &operand[0], &second[0], &old[0], mask)
+		return
+	}
+	wide := func(pair []lanes.Vec, lane int) uint64 { return uint64(pair[1][lane])<<32 | uint64(pair[0][lane]) }
+	for lane := range lanesOf(mask) {
+		was := m.atomic.Update(data[offsets[lane]:], wide(operand, lane), wide(second, lane))
+		old[0][lane], old[1][lane] = uint32(was), uint32(was>>32)
+	}
 }
 
 // lanesOf yields the lanes of mask, lowest first.

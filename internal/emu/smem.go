@@ -1,6 +1,7 @@
 package emu
 
 import (
+	"encoding/binary"
 	"strconv"
 	"unsafe"
 
@@ -169,4 +170,9 @@ func readClock(now func(*Wave) uint64) builder {
 			return touchNothing(w, op)
 		}, nil
 	}
+}
+
+func putAtomicOperands(log []byte, operand, second uint64) {
+	binary.LittleEndian.PutUint64(log, operand)
+	binary.LittleEndian.PutUint64(log[8:], second)
 }

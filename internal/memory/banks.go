@@ -3,6 +3,8 @@ package memory
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/wavesim/wavesim/internal/transfer"
 )
 
 // A SharedAccess is the part of an Access that went to LDS.
@@ -50,9 +52,7 @@ func (a *Access) LDSCycles(banks int) (cycles, conflicts int) {
 	}
 	var relative [64]uint32
 	origin := s.Offset[bits.TrailingZeros64(s.Lanes)] &^ (s.unitBytes() - 1)
-	for lane := range relative {
-		relative[lane] = s.Offset[lane] - origin
-	}
+	transfer.Bound(&relative, &s.Offset, -origin, 0, s.Lanes)
 	shape := bankShape{s.Lanes, int16(s.Size), int16(banks), s.Kind}
 	hash := (relative[1] + 3*relative[5] + 5*relative[18] + 7*relative[31] + 11*relative[63] + uint32(s.Size) + uint32(s.Kind)) * 0x9e3779b1
 	memo := &s.memo[hash>>26]

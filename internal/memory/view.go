@@ -45,6 +45,8 @@ type entry struct {
 type AtomicOp struct {
 	Size  int
 	Apply func(old, operand, second uint64) uint64
+	// Adds says that Apply is integer addition, which is common enough to be done in line.
+	Adds bool
 }
 
 // Update applies the operation to the start of word and returns the old value.
@@ -57,6 +59,21 @@ func (op *AtomicOp) Update(word []byte, operand, second uint64) uint64 {
 	old := binary.LittleEndian.Uint64(word)
 	binary.LittleEndian.PutUint64(word, op.Apply(old, operand, second))
 	return old
+}
+
+// UpdateLanes is Update of a 4-byte operation for each lane of mask in turn.
+func (op *AtomicOp) UpdateLanes(data []byte, offsets, operands, seconds, old *[64]uint32, mask uint64) {
+	for adds := op.Adds; mask != 0; mask &= mask - 1 {
+		lane := bits.TrailingZeros64(mask) & 63
+		word := (*[4]byte)(data[offsets[lane]:])
+		was := binary.LittleEndian.Uint32(word[:])
+		result := was + operands[lane]
+		if !adds {
+			result = uint32(op.Apply(uint64(was), uint64(operands[lane]), uint64(seconds[lane])))
+		}
+		binary.LittleEndian.PutUint32(word[:], result)
+		old[lane] = was
+	}
 }
 
 // AtomicOperandBytes is the room that each atomic takes in the slice that

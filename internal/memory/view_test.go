@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-var add32 = &AtomicOp{4, func(old, operand, _ uint64) uint64 { return old + operand }}
+var add32 = &AtomicOp{Size: 4, Apply: func(old, operand, _ uint64) uint64 { return old + operand }}
 
 func atomicAdd(v *View, r *Region, addr, operand uint64, reply Reply) {
 	binary.LittleEndian.PutUint64(v.Atomics(r, []uint64{addr}, add32, reply), operand)

@@ -20,11 +20,11 @@ func bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
 	return boundAVX2(offsets, addresses, delta, limit, mask)
 }
 
-func matches(offsets, pattern *Vec, origin uint32, mask uint64) bool {
+func matching(offsets, pattern *Vec, origin uint32) uint64 {
 	if lanes.Selected == lanes.Portable {
-		return matchesPortable(offsets, pattern, origin, mask)
+		return matchingPortable(offsets, pattern, origin)
 	}
-	return matchAVX2(offsets, pattern, origin)&mask == mask
+	return matchAVX2(offsets, pattern, origin)
 }
 
 // leadingGroups returns how many lanes, from lane 0 and in groups of eight, the

@@ -3,7 +3,7 @@
 package transfer
 
 var (
-	locate, bound, matches = locatePortable, boundPortable, matchesPortable
-	gather, scatter        = gatherPortable, scatterPortable
-	gatherSmall            = gatherSmallPortable
+	locate, bound, matching = locatePortable, boundPortable, matchingPortable
+	gather, scatter         = gatherPortable, scatterPortable
+	gatherSmall             = gatherSmallPortable
 )

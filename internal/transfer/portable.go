@@ -27,14 +27,14 @@ func boundPortable(offsets, addresses *Vec, delta, limit uint32, mask uint64) ui
 	return inside
 }
 
-// matchesPortable reports whether offsets is pattern plus origin in all the lanes of mask.
-func matchesPortable(offsets, pattern *Vec, origin uint32, mask uint64) bool {
-	for ; mask != 0; mask &= mask - 1 {
-		if lane := first(mask); offsets[lane] != pattern[lane]+origin {
-			return false
+// matchingPortable returns the lanes in which offsets is pattern plus origin.
+func matchingPortable(offsets, pattern *Vec, origin uint32) (equal uint64) {
+	for lane, offset := range offsets {
+		if offset == pattern[lane]+origin {
+			equal |= 1 << lane
 		}
 	}
-	return true
+	return equal
 }
 
 func gatherPortable(regs []Vec, data []byte, offsets *Vec, mask uint64) {

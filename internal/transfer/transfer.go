@@ -41,9 +41,46 @@ func Bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
 	return bound(offsets, addresses, delta, limit, mask)
 }
 
+// Wrap sets the bits kept of each offset from the lane's address plus delta, and the others from the lane's own offset in a register.
+func Wrap(offsets, addresses *Vec, delta, kept uint32) {
+	// Two lanes at a time, with no carry between them.
+	pairs := func(v *Vec) *[lanes.Count / 2]uint64 { return (*[lanes.Count / 2]uint64)(unsafe.Pointer(v)) }
+	const both, lowBits = 1<<32 + 1, 0xffff * (1<<32 + 1)
+	out, own, add, keep := pairs(offsets), pairs(Ramp(4)), uint64(delta&0xffff)*both, uint64(kept)*both
+	for i, pair := range pairs(addresses) {
+		out[i] = (pair&lowBits+add)&keep | own[i]&^keep
+	}
+}
+
 // IsRamp reports whether mask is a run from lane 0 whose offsets rise by step.
 func IsRamp(offsets *Vec, mask uint64, step int) bool {
 	return mask&(mask+1) == 0 && matches(offsets, Ramp(step), offsets[0], mask)
+}
+
+// Runs returns the length of the equal runs, each rising by step, that make up
+// mask, which starts at lane 0. It is 0 if there are none of at least eight lanes.
+func Runs(offsets *Vec, mask uint64, step int) int {
+	count, ramp := bits.Len64(mask), Ramp(step)
+	if mask&(mask+1) != 0 {
+		return 0
+	}
+	length := min(bits.TrailingZeros64(^matching(offsets, ramp, offsets[0])), count)
+	if length == count {
+		return count
+	}
+	if length < 8 || count%length != 0 {
+		return 0
+	}
+	for start, run := length, uint64(1)<<length-1; start < count; start += length {
+		if matching(offsets, ramp, offsets[start]-ramp[start])>>start&run != run {
+			return 0
+		}
+	}
+	return length
+}
+
+func matches(offsets, pattern *Vec, origin uint32, mask uint64) bool {
+	return matching(offsets, pattern, origin)&mask == mask
 }
 
 // IsUniform reports whether all the lanes of mask, which is not empty, hold the same offset.
@@ -90,6 +127,10 @@ func (e Element) Load(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 		gatherSmall(&regs[0], data, offsets, mask, e.widening())
 		return
 	}
+	if n := e.plainCopy(offsets, mask); n != 0 {
+		copy(Bytes(&regs[0])[:n], data)
+		return
+	}
 	gather(regs[:e.Bytes/4], data, offsets, mask)
 }
 
@@ -99,8 +140,23 @@ func (e Element) Store(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 		e.storeSmall(&regs[0], unsafe.Pointer(unsafe.SliceData(data)), offsets, mask)
 		return
 	}
+	if n := e.plainCopy(offsets, mask); n != 0 {
+		copy(data, Bytes(&regs[0])[:n])
+		return
+	}
 	scatter(regs[:e.Bytes/4], data, offsets, mask)
 }
+
+// plainCopy returns how many bytes to copy if memory is laid out like the register, and otherwise 0.
+func (e Element) plainCopy(offsets *Vec, mask uint64) int {
+	if e.Bytes != 4 || offsets != Ramp(4) || mask&(mask+1) != 0 {
+		return 0
+	}
+	return 4 * bits.Len64(mask)
+}
+
+// Bytes views a register as memory, as little-endian hosts allow.
+func Bytes(reg *Vec) []byte { return (*[4 * lanes.Count]byte)(unsafe.Pointer(reg))[:] }
 
 // A widening makes a register of a byte or a short: it extends the sign bit,
 // shifts the value left, and keeps some bits of the register.

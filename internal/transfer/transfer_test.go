@@ -73,7 +73,7 @@ func TestAddressArithmeticAgreesWithThePortableOne(t *testing.T) {
 			low[lane], high[lane] = uint32(addr), uint32(addr>>32)
 		}
 		same := func(name string, gotMask, wantMask uint64) {
-			if gotMask != wantMask || !matchesPortable(&got, &want, 0, mask) {
+			if gotMask != wantMask || matchingPortable(&got, &want, 0)&mask != mask {
 				t.Fatalf("%s from %#x up to %d: lanes %#x at %v, want %#x at %v", name, base, limit, gotMask, got, wantMask, want)
 			}
 		}
@@ -94,6 +94,21 @@ func TestPatternsIgnoreInactiveLanes(t *testing.T) {
 	}
 	if low, high := Span(&offsets, 1<<40|1<<2|1<<5); low != 108 || high != 140 {
 		t.Errorf("span is %d to %d, want 108 to 140", low, high)
+	}
+}
+
+func TestRunsOfEqualLength(t *testing.T) {
+	var rows Vec
+	for lane := range rows {
+		rows[lane] = uint32(lane/16*1000 + lane%16*4)
+	}
+	for mask, want := range map[uint64]int{1<<64 - 1: 16, 1<<32 - 1: 16, 1<<5 - 1: 5, 1<<40 - 1: 0, 0xffff0000: 0} {
+		if got := Runs(&rows, mask, 4); got != want {
+			t.Errorf("lanes %#x: runs of %d, want %d", mask, got, want)
+		}
+	}
+	if rows[63]++; Runs(&rows, 1<<64-1, 4) != 0 {
+		t.Error("the last lane's step was not seen")
 	}
 }
 
