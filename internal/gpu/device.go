@@ -30,8 +30,7 @@ type Device struct {
 	// Stdout and Stderr, if set, take what kernels print.
 	Stdout, Stderr io.Writer
 
-	// caches is keyed by the number of XCDs that are timed.
-	caches map[int]*memsys.System
+	caches *memsys.System // nil while they are empty
 	// cycles counts the time of the timed launches, with their overhead.
 	cycles            int64
 	modules, launches uint64
@@ -42,7 +41,7 @@ type Device struct {
 
 // NewDevice returns a device with cold caches and nothing allocated.
 func NewDevice(c *chip.Chip) *Device {
-	return &Device{Chip: c, Space: memory.NewSpace(), caches: map[int]*memsys.System{}}
+	return &Device{Chip: c, Space: memory.NewSpace()}
 }
 
 // Nanoseconds returns the simulated time since the device was made.

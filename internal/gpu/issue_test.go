@@ -19,9 +19,6 @@ func cyclesOf(t *testing.T, c *chip.Chip, lines string, descriptor ...string) fl
 	const repeats = 16
 	cycles := func(n int) float64 {
 		body := prologue + strings.Repeat(strings.ReplaceAll(lines, ";", "\n")+"\n", n)
-		if c.Target == "gfx1100" {
-			body = strings.Replace(body, "s_load_dwordx2", "s_load_b64", 1)
-		}
 		j := assembled(t, c, body, append(descriptor, "group_segment_fixed_size 16384")...)
 		j.Warmup = 1
 		return float64(run(t, j).Cycles)

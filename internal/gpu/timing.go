@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
-
-// forcedShare divides a launch to give the budget of the Extrapolated mode.
-const forcedShare = 8
 
 func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, error) {
 	plan, notes, err := d.plan(ctx, l)
@@ -29,7 +25,7 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 			config.Journal = new(memory.Journal)
 		}
 	}
-	config.Memory = d.cachesFor(config.Chip, l)
+	config.Memory = d.cachesFor(l)
 	var recording *recording
 	if l.Recorder != nil {
 		recording = l.Recorder.start(l)
@@ -47,7 +43,7 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	var extrapolation *truth.Extrapolation
 	if plan != nil {
 		extrapolation = plan.Scale(result)
-		d.forgetIfOverrun(config.Chip, &result.Counters)
+		d.forgetIfOverrun(&result.Counters)
 		if err := d.completeResults(ctx, l, plan, config.Journal); err != nil {
 			return nil, err
 		}
@@ -74,9 +70,9 @@ func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan
 		return nil, nil, err
 	}
 	if l.Mode == Extrapolated {
-		budget = min(budget, int64(survey.Instructions()/forcedShare))
+		budget = min(budget, survey.ForcedBudget())
 	}
-	plan = survey.Plan(l.dispatch, d.Chip, l.occupancy, max(budget, 1))
+	plan = survey.Plan(l.dispatch, d.Chip, l.occupancy, budget)
 	switch {
 	case l.Mode != Extrapolated || plan != nil:
 	case survey.Dependent:
@@ -88,11 +84,11 @@ func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan
 }
 
 // cachesFor readies the caches for a launch: its code is in L2, and its arguments are in DRAM.
-func (d *Device) cachesFor(c *chip.Chip, l *launching) *memsys.System {
-	if d.caches[c.XCDs] == nil {
-		d.caches[c.XCDs] = memsys.New(c)
+func (d *Device) cachesFor(l *launching) *memsys.System {
+	if d.caches == nil {
+		d.caches = memsys.New(d.Chip)
 	}
-	caches, ops := d.caches[c.XCDs], l.dispatch.Ops
+	caches, ops := d.caches, l.dispatch.Ops
 	caches.Preload(ops[0].Addr, ops[len(ops)-1].Addr-ops[0].Addr)
 	caches.Evict(d.runtime.Base, uint64(len(d.runtime.Data)))
 	return caches
@@ -100,13 +96,13 @@ func (d *Device) cachesFor(c *chip.Chip, l *launching) *memsys.System {
 
 // forgetIfOverrun empties the caches if the whole launch would have overrun
 // them. The part that was timed may fit, and must not make the next launch look warm.
-func (d *Device) forgetIfOverrun(timedChip *chip.Chip, whole *truth.Counters) {
+func (d *Device) forgetIfOverrun(whole *truth.Counters) {
 	last, capacity := whole.Memory["l2"], d.Chip.L2.Bytes*d.Chip.XCDs
 	if d.Chip.InfinityCache.Bytes > 0 {
 		last, capacity = whole.Memory["infinity_cache"], d.Chip.InfinityCache.Bytes
 	}
 	if (last.Accesses-last.Hits)*uint64(d.Chip.L2.LineBytes) > uint64(capacity) {
-		delete(d.caches, timedChip.XCDs)
+		d.caches = nil
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/sampler/truth"
 	"github.com/wavesim/wavesim/scripts/calibrate/kernels"
 )
@@ -65,17 +64,17 @@ func (c *calibration) kernelTimes(ctx context.Context) (result times, err error)
 func (c *calibration) simulateRows(ctx context.Context, timings []kernels.Timing) (rows []row, err error) {
 	largest := len(timings) - 1
 	for ; largest > 0 && !c.allRows; largest-- {
-		rough, err := c.simulate(ctx, timings[largest], true)
+		size, err := c.size(ctx, timings[largest])
 		if err != nil {
 			return nil, err
 		}
-		if rough.simulated.WaveInstructions < largestRow {
+		if size < largestRow {
 			break
 		}
 	}
 	for i, t := range timings {
 		if c.allRows || i == 0 || i == len(timings)/2 || i == largest {
-			r, err := c.simulate(ctx, t, false)
+			r, err := c.simulate(ctx, t)
 			if err != nil {
 				return nil, err
 			}
@@ -87,14 +86,27 @@ func (c *calibration) simulateRows(ctx context.Context, timings []kernels.Timing
 	return rows, nil
 }
 
-// simulate times a launch. A rough run only sizes it.
-func (c *calibration) simulate(ctx context.Context, t kernels.Timing, rough bool) (row, error) {
+// size returns a launch's wave-instructions, from a rough run on one compute unit.
+func (c *calibration) size(ctx context.Context, t kernels.Timing) (uint64, error) {
+	j, err := c.job(ctx, t.Launch)
+	if err != nil {
+		return 0, err
+	}
+	if j.Chip, err = j.Chip.With("compute_units=1"); err != nil {
+		return 0, err
+	}
+	j.Budget, j.Warmup = 1, 0
+	d, err := j.Run(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return d.WaveInstructions, nil
+}
+
+func (c *calibration) simulate(ctx context.Context, t kernels.Timing) (row, error) {
 	j, err := c.job(ctx, t.Launch)
 	if err != nil {
 		return row{}, err
-	}
-	if rough {
-		j.Mode, j.Budget, j.Warmup = gpu.Extrapolated, 1, 0
 	}
 	d, err := j.Run(ctx)
 	if err != nil {

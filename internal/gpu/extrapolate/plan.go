@@ -11,32 +11,36 @@ import (
 )
 
 // DefaultBudget is the wave-instructions that are timed at most: about half a minute's worth.
-const DefaultBudget = 150_000_000
+const DefaultBudget = 100_000_000
 
 const (
 	// A generation is as many workgroups as the chip holds at once. The first
 	// and the last are timed, and at least leastSteady of those between.
-	leastSteady = 2
-	// leastPerDie is the fewest workgroups for which one die stands for the others.
-	leastPerDie = 8
-	// shortestCut is the fewest instructions to which a wave is cut.
-	shortestCut = 3000
+	leastSteady = 1
+	// A wave is cut to no fewer than shortestCut instructions, nor to fewer than
+	// leastLaps times those that it executes at all: its loop must come round.
+	shortestCut, leastLaps = 1000, 4
+	// A forced plan times an eighth of the launch, but if that is too little to
+	// fill the caches and queues, up to forcedFloor wave-instructions or half of it.
+	forcedShare, forcedFloor = 8, 6_000_000
 )
 
 // A Plan is the part of a launch to time.
 type Plan struct {
-	// Chip is the user's chip, or one die of it with its share of the memory system.
-	Chip   *chip.Chip
+	chip   *chip.Chip
 	survey *Survey
 	d      *dispatch.Dispatch
-	// dies is how many dies the one that is timed stands for.
-	dies int64
-	// groups is the workgroups of Chip, and capacity how many make a generation.
-	groups, capacity int64
+	// capacity is how many workgroups make a generation.
+	capacity int64
 	// between is the generations between the first and the last, and steady how many of them are timed.
 	between, steady int64
 	// shortening divides the length of each wave.
 	shortening float64
+}
+
+// ForcedBudget returns a budget that leaves most of the launch out.
+func (s *Survey) ForcedBudget() int64 {
+	return int64(max(s.Instructions()/forcedShare, min(s.Instructions()/2, forcedFloor), 1))
 }
 
 // Plan returns the largest part of the launch that fits the budget, or nil for the whole.
@@ -45,14 +49,12 @@ func (s *Survey) Plan(d *dispatch.Dispatch, c *chip.Chip, o dispatch.Occupancy, 
 		return nil
 	}
 	perGroup := s.Instructions() / float64(s.groups)
-	affordable := int64(float64(budget) / perGroup)
-	p := &Plan{survey: s, d: d, shortening: 1}
-	p.fit(c, 1, o, affordable)
-	if dies := int64(c.XCDs); p.timedGroups() > affordable && dies > 1 && c.Units()%c.XCDs == 0 && s.groups >= leastPerDie*dies {
-		p.fit(oneDie(c), dies, o, affordable)
-	}
+	p := &Plan{chip: c, survey: s, d: d, capacity: int64(c.Units() * o.Groups), shortening: 1}
+	p.between = max((s.groups-1)/p.capacity-1, 0)
+	edges := s.groups - p.between*p.capacity
+	p.steady = min(max((int64(float64(budget)/perGroup)-edges)/p.capacity, leastSteady), p.between)
 	longest := s.mean(func(t *trial) int64 { return slices.Max(t.Lengths) })
-	if by := min(float64(p.timedGroups())*perGroup/float64(budget), longest/shortestCut); by >= 1.5 {
+	if by := min(float64(p.timedGroups())*perGroup/float64(budget), longest/max(shortestCut, leastLaps*s.mean(distinctOps))); by >= 1.25 {
 		p.shortening = by
 	}
 	if p.timedGroups() == s.groups && !p.Cuts() {
@@ -61,26 +63,14 @@ func (s *Survey) Plan(d *dispatch.Dispatch, c *chip.Chip, o dispatch.Occupancy, 
 	return p
 }
 
-func (p *Plan) fit(c *chip.Chip, dies int64, o dispatch.Occupancy, affordable int64) {
-	p.Chip, p.dies = c, dies
-	p.groups, p.capacity = (p.survey.groups+dies-1)/dies, int64(c.Units()*o.Groups)
-	p.between = max((p.groups-1)/p.capacity-1, 0)
-	edges := p.groups - p.between*p.capacity
-	p.steady = min(max((affordable-edges)/p.capacity, leastSteady), p.between)
+func distinctOps(t *trial) (ops int64) {
+	for _, count := range t.Counts {
+		ops += min(count, 1)
+	}
+	return ops
 }
 
-// oneDie returns a chip of one XCD, which has that XCD's share of what all of them use.
-func oneDie(c *chip.Chip) *chip.Chip {
-	die, n := *c, c.XCDs
-	die.XCDs, die.ComputeUnits = 1, c.ComputeUnits/n
-	die.InfinityCache.Bytes /= n
-	die.InfinityCache.Bandwidth = max(c.InfinityCache.Bandwidth/n, 1)
-	die.DRAM.Bandwidth, die.DRAM.Queue = max(c.DRAM.Bandwidth/n, 1), max(c.DRAM.Queue/n, 1)
-	die.L2.AtomicCycles *= n
-	return &die
-}
-
-func (p *Plan) timedGroups() int64 { return p.groups - (p.between-p.steady)*p.capacity }
+func (p *Plan) timedGroups() int64 { return p.survey.groups - (p.between-p.steady)*p.capacity }
 
 // Cuts reports whether waves are stopped early, which leaves memory in no useful state.
 func (p *Plan) Cuts() bool { return p.shortening > 1 }
@@ -113,14 +103,18 @@ func (p *Plan) settling() int64 {
 
 // Apply makes a run time the planned part.
 func (p *Plan) Apply(config *timed.Config) {
-	config.Chip = p.Chip
 	config.Groups = timed.Selection{Count: p.timedGroups(), Number: func(i int64) int64 {
-		return (p.generation(i/p.capacity)*p.capacity + i%p.capacity) * p.dies
+		return p.generation(i/p.capacity)*p.capacity + i%p.capacity
 	}}
 	config.Steady = [2]int64{(1 + p.settling()) * p.capacity, (1 + p.steady) * p.capacity}
 	if p.Cuts() {
 		config.Cut = func(group int64, wave int) int64 {
-			return int64(math.Ceil(float64(p.survey.nearest(group).Lengths[wave]) / p.shortening))
+			lengths := p.survey.nearest(group).Lengths
+			// A wave with little to do is left to wait for the others.
+			if length := float64(lengths[wave]); length >= shortestCut || length*2 > float64(slices.Max(lengths)) {
+				return int64(math.Ceil(length / p.shortening))
+			}
+			return shortestCut
 		}
 	}
 }
@@ -132,7 +126,7 @@ func (p *Plan) Ran() func(number int64) bool {
 		generations[p.generation(i)] = true
 	}
 	return func(number int64) bool {
-		return !p.Cuts() && number%p.dies == 0 && generations[number/p.dies/p.capacity]
+		return !p.Cuts() && generations[number/p.capacity]
 	}
 }
 
@@ -142,11 +136,8 @@ func (p *Plan) method() string {
 	if p.steady < p.between {
 		parts = append(parts, "workgroups spread over the grid")
 	}
-	if p.dies > 1 {
-		parts = append(parts, "one XCD with its share of the memory system")
-	}
 	if p.Cuts() {
 		parts = append(parts, "the first iterations of each wave")
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, ", and ")
 }

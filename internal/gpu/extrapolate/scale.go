@@ -25,9 +25,6 @@ func (p *Plan) Scale(r *timed.Result) *truth.Extrapolation {
 	}
 	cycles, variance := p.addGenerations(r)
 	early, late := p.scaleGroups(r, 0), p.scaleGroups(r, timed.Late)
-	if p.dies > 1 {
-		variance += stepError * stepError
-	}
 	if p.Cuts() {
 		before := waveCycles(early) + waveCycles(late)
 		guessed := p.lengthen(early, late)
@@ -52,6 +49,8 @@ func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
 		lengths = append(lengths, float64(r.Generations[i+1]-r.Generations[i]))
 	}
 	mean, meanVariance := meanOf(lengths)
+	// Starts come in bursts. A generation lasts at least as long as its workgroups hold their places.
+	mean = max(mean, r.SteadyResidence/float64((p.steady-p.settling())*p.capacity))
 	dropped := float64(p.between - p.steady)
 	cycles += dropped * mean
 	return cycles, stepError*stepError + meanVariance*dropped*dropped/(cycles*cycles)
@@ -59,11 +58,10 @@ func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
 
 // scaleGroups returns the early or the late counts of all workgroups.
 func (p *Plan) scaleGroups(r *timed.Result, when timed.Part) []timed.Count {
-	dies := float64(p.survey.groups) / float64(p.groups)
-	steady := dies * float64(max(p.between-p.settling(), 1)) / float64(max(p.steady-p.settling(), 1))
+	steady := float64(max(p.between-p.settling(), 1)) / float64(max(p.steady-p.settling(), 1))
 	counts := make([]timed.Count, len(r.Counts[0]))
 	for i := range counts {
-		counts[i].Add(&r.Counts[when][i], dies)
+		counts[i].Add(&r.Counts[when][i], 1)
 		counts[i].Add(&r.Counts[when|timed.Steady][i], steady)
 	}
 	return counts
@@ -119,7 +117,7 @@ func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
 func (p *Plan) unhindered(op int, executions float64) timed.Count {
 	c, class := timed.Count{Executed: executions}, p.d.Traits[op].Class
 	if class.Issues() {
-		c.Cycles[record.ReasonNone] = executions * float64(p.Chip.Issue.SlotCycles)
+		c.Cycles[record.ReasonNone] = executions * float64(p.chip.Issue.SlotCycles)
 	}
 	return c
 }

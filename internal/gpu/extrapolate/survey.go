@@ -2,8 +2,8 @@
 // and scales the result.
 //
 // A survey runs a few workgroups functionally to size the launch. A plan then
-// leaves out whole chipfuls of workgroups, all dies but one, and the later part
-// of each wave, in that order and only as far as the budget demands.
+// leaves out whole chipfuls of workgroups and, if the budget still demands it,
+// the later part of each wave. What is left runs on the whole chip.
 package extrapolate
 
 import (
@@ -36,22 +36,22 @@ type Survey struct {
 func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey, error) {
 	s := &Survey{groups: d.Groups()}
 	var spent, largest int64
+	small := func() bool { return float64(largest)*float64(s.groups) < float64(budget)/2 }
 	for i := range min(s.groups, maxTrials) {
-		small := float64(largest)*float64(s.groups) < float64(budget)/2
-		if i >= firstTrials && small || spent > max(budget, DefaultBudget) {
+		if i >= firstTrials && small() || spent > max(budget, DefaultBudget)/2 {
 			break
 		}
 		trial, err := functional.Try(ctx, d, s.place(i))
+		spent, largest = spent+trial.Instructions, max(largest, trial.Instructions)
 		switch {
 		case err != nil:
 			return nil, err
-		case trial.Runaway, trial.Fault != nil && !trial.Dependent && !small:
+		case trial.Runaway, trial.Fault != nil && !trial.Dependent && !small():
 			return nil, trial.Fault
 		case trial.Fault != nil || trial.Dependent:
 			return &Survey{Dependent: trial.Dependent}, nil
 		}
 		s.trials = append(s.trials, trial)
-		spent, largest = spent+trial.Instructions, max(largest, trial.Instructions)
 	}
 	slices.SortFunc(s.trials, func(a, b functional.Trial) int { return cmp.Compare(a.Number, b.Number) })
 	return s, nil

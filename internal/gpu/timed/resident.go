@@ -30,9 +30,10 @@ type group struct {
 	dispatch.Group
 	slot uint8
 	// live counts the waves that have not ended, and held those that still hold resources.
-	live, held int
-	drained    int64
-	atBarrier  []*wave
+	live, held       int
+	started, drained int64
+	steady           bool
+	atBarrier        []*wave
 	// cut is set once one of the waves has been stopped early.
 	cut bool
 }
@@ -52,7 +53,7 @@ func (u *unit) admit(now int64) {
 	}
 }
 
-func (u *unit) startGroup(number int64) {
+func (u *unit) startGroup(a arrival) {
 	var g *group
 	if last := len(u.spareGroups) - 1; last >= 0 {
 		g, u.spareGroups = u.spareGroups[last], u.spareGroups[:last]
@@ -60,7 +61,8 @@ func (u *unit) startGroup(number int64) {
 		g = &group{slot: uint8(u.groups)}
 		u.groups++
 	}
-	u.run.StartGroup(&g.Group, number)
+	u.run.StartGroup(&g.Group, u.run.Config.Groups.Number(a.group))
+	g.started, g.steady = a.at, u.run.Steady[0] <= a.group && a.group < u.run.Steady[1]
 	g.live, g.held, g.cut = u.run.WavesPerGroup(), u.run.WavesPerGroup(), false
 	u.starting = g
 }
@@ -68,7 +70,7 @@ func (u *unit) startGroup(number int64) {
 func (u *unit) startWave(a arrival, now int64) {
 	r, s := u.run, &u.simds[a.simd]
 	if a.index == 0 {
-		u.startGroup(r.Config.Groups.Number(a.group))
+		u.startGroup(a)
 	}
 	var w *wave
 	if last := len(u.spareWaves) - 1; last >= 0 {
@@ -82,7 +84,7 @@ func (u *unit) startWave(a arrival, now int64) {
 		total := r.Cut(w.group.Number, int(a.index))
 		w.left, w.lateLeft = total/earlyShare, total-total/earlyShare
 	}
-	if r.Steady[0] <= a.group && a.group < r.Steady[1] {
+	if w.group.steady {
 		w.tallyRow = int32(int(Steady) * len(u.ops))
 	}
 	r.StartWave(&w.Wave, &w.group.Group, int(a.index), (u.room.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.slot), u.view)
@@ -131,6 +133,9 @@ func (u *unit) drain(w *wave) {
 	if g.held--; g.held == 0 {
 		done = g.drained
 		u.spareGroups = append(u.spareGroups, g)
+		if g.steady {
+			u.usage.steadyResidence += done + int64(u.Dispatch.ReleaseLatency) - g.started
+		}
 	}
 	u.releases = append(u.releases, release{done + int64(u.Dispatch.ReleaseLatency), u.room, w.simd.id, g.held == 0})
 	w.state, u.spareWaves = gone, append(u.spareWaves, w)

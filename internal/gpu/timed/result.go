@@ -26,6 +26,8 @@ type Result struct {
 	Counts [][]Count
 	// Generations holds the cycle at which each chipful of workgroups began to start.
 	Generations []int64
+	// SteadyResidence is the sum of the cycles for which the Steady workgroups held their resources.
+	SteadyResidence float64
 	// Lifetimes is the sum of the cycles for which the waves lived.
 	Lifetimes float64
 	Counters  truth.Counters
@@ -76,6 +78,7 @@ func Executed(counts []Count) (total float64) {
 
 // usage is how busy one unit was.
 type usage struct {
+	steadyResidence                          int64
 	end, liveSince                           int64
 	waveCycles, squaredWaveCycles            float64
 	ldsCycles, conflictCycles, addressCycles uint64
@@ -92,6 +95,7 @@ func (r *run) result() *Result {
 	for _, u := range r.used {
 		result.Cycles = max(result.Cycles, u.usage.end)
 		result.Lifetimes += u.usage.waveCycles
+		result.SteadyResidence += float64(u.usage.steadyResidence)
 		squared += u.usage.squaredWaveCycles
 		addressCycles += float64(u.usage.addressCycles)
 		c.LDSCycles += u.usage.ldsCycles
