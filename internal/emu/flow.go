@@ -27,7 +27,6 @@ func defineFlow(t *table) {
 	t.exact("s_call_b64", call)
 
 	t.refuse("s_sethalt s_sendmsghalt s_setkill s_rfe_b64 s_rfe_restore_b64", "it needs a debugger or a trap handler")
-	t.refuse("s_setvskip", "skipping vector instructions is not modelled; use s_cbranch_execz")
 	t.refuse("s_code_end v_illegal", "it is an illegal instruction on the hardware too")
 }
 

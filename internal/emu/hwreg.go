@@ -2,6 +2,7 @@ package emu
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/isa"
 )
@@ -27,11 +28,37 @@ func defineHardwareRegisters(t *table) {
 	t.exact("s_setreg_b32 s_setreg_imm32_b32", setRegister)
 	t.exact("s_round_mode", effect(func(w *Wave, in *isa.Inst) { w.setModeBits(0x0f, Mode(in.Imm)) }))
 	t.exact("s_denorm_mode", effect(func(w *Wave, in *isa.Inst) { w.setModeBits(0xf0, Mode(in.Imm)<<4) }))
+	t.exact(setVectorSkip, scalar(func(w *Wave, a, index uint32) uint32 {
+		w.setModeBits(modeVectorSkip, Mode(a>>(index&31)&1)*modeVectorSkip)
+		return 0
+	}))
 	t.exact("s_sendmsg_rtn_b32", returningMessage[uint32])
 	t.exact("s_sendmsg_rtn_b64", returningMessage[uint64])
 }
 
 func (w *Wave) setModeBits(field, value Mode) { w.Mode = w.Mode&^field | value&field }
+
+const setVectorSkip = "s_setvskip"
+
+// obeyVectorSkip makes vector instructions look at VSKIP, in the rare program that sets it.
+func (p *Program) obeyVectorSkip() {
+	if !slices.ContainsFunc(p.Ops, func(op Op) bool { return op.Inst != nil && op.Inst.Op.Name == setVectorSkip }) {
+		return
+	}
+	for i := range p.Ops {
+		op := &p.Ops[i]
+		if op.Inst == nil || op.Inst.Enc <= isa.SMEM {
+			continue
+		}
+		run := op.run
+		op.plan, op.run = nil, func(w *Wave, op *Op) Status {
+			if w.Mode&modeVectorSkip != 0 {
+				return touchNothing(w, op)
+			}
+			return run(w, op)
+		}
+	}
+}
 
 // registerReader returns nil for a register that is not modelled.
 func registerReader(target isa.Target, id int) func(*Wave) uint32 {

@@ -15,6 +15,7 @@ const (
 	modeIEEE          Mode = 1 << 9
 	modeFP16Overflow  Mode = 1 << 23 // f16 and fp8 results saturate
 	modeGPRIndex      Mode = 1 << 27 // gfx9: M0 offsets VGPR numbers
+	modeVectorSkip    Mode = 1 << 28 // gfx9: vector instructions do nothing
 )
 
 // DefaultMode is what compilers ask for unless told otherwise: round to

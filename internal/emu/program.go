@@ -123,6 +123,7 @@ func (p *Program) link() {
 			op.run = raiseErr
 		}
 	}
+	p.obeyVectorSkip()
 	p.formBlocks()
 }
 

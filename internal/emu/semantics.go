@@ -7,6 +7,8 @@ import (
 	"github.com/wavesim/wavesim/internal/isa"
 )
 
+//go:generate go run ../../scripts/gensupport
+
 // Fidelity says how an instruction's emulation compares with the hardware.
 type Fidelity uint8
 
