@@ -18,7 +18,7 @@ const (
 	defaultDemo = "gemm"
 	demoChip    = "mi300x"
 	// demoScale fills the chip with most of the kernels, in about a second.
-	demoScale, maxDemoScale = 8, 1 << 14
+	demoScale = 8
 )
 
 type demoFlags struct {
@@ -93,8 +93,8 @@ func (f *demoFlags) job(name string) (j *job.Job, launch fixtures.Launch, err er
 	if err != nil {
 		return nil, launch, err
 	}
-	if f.scale < 1 || f.scale > maxDemoScale {
-		return nil, launch, fmt.Errorf("--scale must be from 1 to %d; %d given", maxDemoScale, f.scale)
+	if f.scale < 1 || f.scale > fixtures.MaxScale {
+		return nil, launch, fmt.Errorf("--scale must be from 1 to %d; %d given", fixtures.MaxScale, f.scale)
 	}
 	c, err := chip.Load(cmp.Or(f.chip, demoChip))
 	if err == nil {

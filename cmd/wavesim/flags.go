@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
+	"github.com/wavesim/wavesim/report/study/launch"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -129,15 +129,7 @@ func (s *sizes) String() string {
 	return fmt.Sprintf("%d,%d,%d", s[0], s[1], s[2])
 }
 
-func (s *sizes) Set(text string) error {
-	parts := strings.Split(text, ",")
-	*s = sizes{1, 1, 1}
-	for i, part := range parts {
-		n, err := strconv.Atoi(strings.TrimSpace(part))
-		if err != nil || n < 1 || len(parts) > len(s) {
-			return errors.New("give one to three positive whole numbers, such as 16,16")
-		}
-		s[i] = n
-	}
-	return nil
+func (s *sizes) Set(text string) (err error) {
+	*s, err = launch.ParseSizes(text)
+	return err
 }

@@ -55,6 +55,8 @@ func rootCommand() *cobra.Command {
 		reportCommand(),
 		diffCommand(),
 		convertCommand(),
+		sweepCommand(),
+		datasetCommand(),
 		asmCommand(),
 		disasmCommand(),
 	)

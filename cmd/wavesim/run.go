@@ -24,6 +24,7 @@ type runFlags struct {
 	grid, block sizes
 	lds, warmup int
 	args, saves []string
+	axes        []string
 	trace       string
 }
 
@@ -59,11 +60,15 @@ Give one --arg for each of the kernel's arguments, in order:
 	flags.IntVar(&f.warmup, "warmup", 0, "first launch `N` times unrecorded, on the same buffers, to warm the caches")
 	flags.StringVar(&f.trace, "trace", "", "print one wave's instructions and the registers they change: --trace=`WORKGROUP[,WAVE]`")
 	flags.Lookup("trace").NoOptDefVal = "0,0"
+	flags.StringArrayVar(&f.axes, "vary", nil, "run a quick study instead: `KEY=VALUE,VALUE,...`, such as dram.latency=400,800,1600")
 	f.addTo(cmd, ".", "FILE's name")
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string) error {
+	if f.axes != nil {
+		return f.vary(cmd, path)
+	}
 	j, err := job.Open(cmd.Context(), path, f.chip, f.overrides)
 	if err != nil {
 		return err

@@ -24,6 +24,7 @@ type launchFlags struct {
 	samplingFlags
 	outputFlags
 	timeline timelineFlags
+	whatIf   whatIfFlags
 }
 
 func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
@@ -31,6 +32,7 @@ func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 	f.samplingFlags.addTo(cmd)
 	f.outputFlags.addTo(cmd, dir, prefix)
 	f.timeline.addTo(cmd)
+	f.whatIf.addTo(cmd)
 	f.simulationFlags.addTo(cmd)
 	cmd.Flags().SortFlags = false
 }
@@ -39,7 +41,9 @@ func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 type simulation struct {
 	*job.Loaded
 	files    *job.Files
+	job      *job.Job
 	timeline *timelineFlags
+	whatIf   *whatIfFlags
 	// recorder and profile are nil in a functional run.
 	recorder *gpu.Recorder
 	profile  *report.Builder
@@ -58,7 +62,7 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &simulation{Loaded: loaded, timeline: &f.timeline, exact: &truth.File{Version: truth.Version, Chip: j.Chip.Name}}
+	s := &simulation{Loaded: loaded, job: j, timeline: &f.timeline, whatIf: &f.whatIf, exact: &truth.File{Version: truth.Version, Chip: j.Chip.Name}}
 	if f.functional {
 		s.files, err = job.CreateFiles(f.dir, prefix, nil, nil)
 		return s, err
@@ -73,18 +77,21 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 }
 
 func (s *simulation) run(cmd *cobra.Command) error {
-	if err := s.timeline.start(s); err != nil {
+	if err := errors.Join(s.timeline.start(s), s.whatIf.start(s)); err != nil {
 		return err
 	}
 	var finish func()
 	s.Launch.Progress, finish = newProgress("workgroups")
-	defer finish()
 	result, err := s.Run(cmd.Context(), s.recorder)
+	finish()
 	if err == nil && s.recorder == nil {
 		s.exact.Dispatches = []truth.Dispatch{*result}
 	}
 	if err != nil {
 		return blameKernel(err)
+	}
+	if err := s.whatIf.rank(cmd, s); err != nil {
+		return err
 	}
 	return s.timeline.write(s, cmd.ErrOrStderr())
 }
@@ -114,6 +121,9 @@ func (s *simulation) finish(w io.Writer, sources []fs.FS) error {
 		if err := profile.WriteText(w); err != nil {
 			return err
 		}
+	}
+	if err := s.whatIf.print(w); err != nil {
+		return err
 	}
 	fmt.Fprintln(w)
 	for _, path := range paths {

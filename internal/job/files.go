@@ -24,7 +24,8 @@ const (
 
 // Files are the outputs of one run. None appears before Close.
 type Files struct {
-	prefix  string
+	// Prefix starts the path of each file.
+	Prefix  string
 	samples *capture.Writer // nil for a functional run
 	pending []pendingFile
 }
@@ -36,9 +37,9 @@ type pendingFile struct {
 
 // CreateFiles starts a run's outputs. The capture is nil for a functional run.
 func CreateFiles(dir, prefix string, formats []capture.Format, c *record.Capture) (*Files, error) {
-	f := &Files{prefix: filepath.Join(dir, prefix)}
+	f := &Files{Prefix: filepath.Join(dir, prefix)}
 	if c == nil {
-		if err := os.MkdirAll(filepath.Dir(f.prefix), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(f.Prefix), 0o777); err != nil {
 			return nil, fmt.Errorf("cannot make the output directory: %w", err)
 		}
 		return f, nil
@@ -66,11 +67,11 @@ func (f *Files) Reserve(path string) (io.Writer, error) {
 func (f *Files) Close(exact *truth.File) (paths []string, err error) {
 	defer f.Abort()
 	if f.samples != nil {
-		if err := f.add(f.prefix+truth.Suffix, exact.Write); err != nil {
+		if err := f.add(f.Prefix+truth.Suffix, exact.Write); err != nil {
 			return nil, err
 		}
 	}
-	if err := f.add(f.prefix+SummarySuffix, func(w io.Writer) error { return writeSummary(w, exact) }); err != nil {
+	if err := f.add(f.Prefix+SummarySuffix, func(w io.Writer) error { return writeSummary(w, exact) }); err != nil {
 		return nil, err
 	}
 	for _, file := range f.pending {

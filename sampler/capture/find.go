@@ -18,7 +18,7 @@ const columnarInfix = "_samples"
 
 // companionSuffixes end the names of a run's files that hold no samples.
 var companionSuffixes = []string{
-	rocprof.KernelTraceSuffix, rocprof.AgentInfoSuffix, truth.Suffix, "_summary.json",
+	rocprof.KernelTraceSuffix, rocprof.AgentInfoSuffix, truth.Suffix, "_summary.json", "_what_if.json",
 	"_code_obj_info.json", "sysinfo.csv", "profiling_config.yaml", "pmc_perf.csv",
 }
 

@@ -31,6 +31,12 @@ const groupRows = 1 << 16
 
 // WriteSamples writes a capture, a row for each sample.
 func WriteSamples(out io.Writer, format Format, c *record.Capture, samples record.Replay) error {
+	return WriteLabelledSamples(out, format, c, samples, func(_, _ int) []Column { return nil })
+}
+
+// WriteLabelledSamples is WriteSamples with further columns, which labels
+// returns for the samples from one index up to another.
+func WriteLabelledSamples(out io.Writer, format Format, c *record.Capture, samples record.Replay, labels func(from, to int) []Column) error {
 	tables := *c
 	tables.Instructions = nil // the columns hold them
 	var description strings.Builder
@@ -40,18 +46,22 @@ func WriteSamples(out io.Writer, format Format, c *record.Capture, samples recor
 		return err
 	}
 	table := NewTableWriter(out, format, map[string]string{versionKey: strconv.Itoa(Version), captureKey: description.String()})
-	columns := NewSampleColumns(c)
-	if err := table.Write(columns.Of(nil)...); err != nil {
+	columns, done := newSampleColumns(c), 0
+	write := func(batch []record.Sample) error {
+		done += len(batch)
+		return table.Write(append(columns.of(batch), labels(done-len(batch), done)...)...)
+	}
+	if err := write(nil); err != nil { // a capture without samples still has columns
 		return err
 	}
-	if err := samples(groupRows, func(batch []record.Sample) error { return table.Write(columns.Of(batch)...) }); err != nil {
+	if err := samples(groupRows, write); err != nil {
 		return err
 	}
 	return table.Close()
 }
 
-// SampleColumns turns the samples of a complete capture into columns.
-type SampleColumns struct {
+// sampleColumns turns the samples of a complete capture into columns.
+type sampleColumns struct {
 	fields                   []*samplefield.Field
 	kernels, texts, comments dictionary
 	kernelOf                 map[uint64]uint64 // by dispatch ID
@@ -59,9 +69,9 @@ type SampleColumns struct {
 	buffers                  [][]uint64
 }
 
-// NewSampleColumns prepares for a capture, whose tables must not change any more.
-func NewSampleColumns(c *record.Capture) *SampleColumns {
-	s := &SampleColumns{kernelOf: map[uint64]uint64{}}
+// newSampleColumns prepares for a capture, whose tables must not change any more.
+func newSampleColumns(c *record.Capture) *sampleColumns {
+	s := &sampleColumns{kernelOf: map[uint64]uint64{}}
 	for _, f := range samplefield.All {
 		if c.Fields.Has(f.Group) {
 			s.fields = append(s.fields, f)
@@ -82,8 +92,8 @@ func NewSampleColumns(c *record.Capture) *SampleColumns {
 	return s
 }
 
-// Of returns the columns of a batch, which last until the next call.
-func (s *SampleColumns) Of(batch []record.Sample) []Column {
+// of returns the columns of a batch, which last until the next call.
+func (s *sampleColumns) of(batch []record.Sample) []Column {
 	for i := range s.buffers {
 		if cap(s.buffers[i]) < len(batch) {
 			s.buffers[i] = make([]uint64, len(batch))

@@ -128,7 +128,9 @@ func (m *model) plan(o *op, lift *Lift) {
 	o.action, o.cycles = useScalar, int32(m.slot)
 	switch o.Class {
 	case arbiter.Vector, arbiter.DualVector:
-		m.planVector(o, in)
+		if m.planVector(o, in); lift.VALU && o.Rate != traits.Transcendental && o.Rate != traits.F64Transcendental {
+			o.action, o.cycles = pause, 0
+		}
 	case arbiter.Matrix:
 		m.planMatrix(o, in)
 	case arbiter.LDS:

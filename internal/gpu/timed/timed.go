@@ -68,6 +68,8 @@ type Lift struct {
 	Barriers bool
 	// Fetch has every instruction ready when its wave wants it.
 	Fetch bool
+	// VALU has vector arithmetic, but for transcendentals, take neither a pipe nor time.
+	VALU bool
 	// Hits, if set, picks the loads that always hit in the nearest cache.
 	Hits func(*emu.Op) bool
 }

@@ -35,17 +35,6 @@ func Figures(p *profile.Profile, k *profile.Kernel) []*Figure {
 	return figures
 }
 
-// bars lays out named rows whose lengths are shares in percent.
-func bars(f *Figure, names []string, all boxes) *Figure {
-	p := newPlot("share of wave time", "")
-	nameRows(p, names)
-	p.Add(all)
-	p.X.Min, p.X.Max = 0, 1.14*slices.MaxFunc(all, func(a, b box) int { return cmp.Compare(a.right, b.right) }).right // room for captions
-	p.X.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick { return roundTicks("%").Ticks(low, min(high, 100)) })
-	f.height, f.body = axisHeight+lineHeight*vg.Length(len(names)), p.Draw
-	return f
-}
-
 func stalls(p *profile.Profile, k *profile.Kernel) *Figure {
 	if !k.HasReasons() {
 		return nil
@@ -63,32 +52,20 @@ func stalls(p *profile.Profile, k *profile.Kernel) *Figure {
 			box{0, 100 * e.Share, y - barHalf, y + barHalf, explain.State(state).Colour, ""},
 			box{100 * e.Low, 100 * e.High, y - 0.03, y + 0.03, ink, explain.Percent(e.Share)})
 	}
-	return bars(f, names, all)
+	return f.layOut(WaveTimeAxis, names, all)
 }
 
 func instructions(k *profile.Kernel) *Figure {
 	hottest := k.Hottest()
-	var shown profile.Counts
-	var names []string
-	var all boxes
-	for row, inst := range hottest[:min(hottestShown, len(hottest))] {
-		name := label(inst.Label(), 36)
+	var bars []Bar
+	for _, inst := range hottest[:min(hottestShown, len(hottest))] {
+		name, share := label(inst.Label(), 36), profile.Ratio(inst.Time.Total(), k.Time.Total())
 		if place := explain.Place(inst); place != "" {
 			name += "  ·  " + label(place, 28)
 		}
-		names = append(names, name)
-		shown.Add(&inst.Time)
-		bar := box{bottom: -float64(row) - barHalf, top: -float64(row) + barHalf}
-		for _, state := range profile.States {
-			if inst.Time[state] > 0 {
-				bar.left, bar.right = bar.right, bar.right+100*profile.Ratio(inst.Time[state], k.Time.Total())
-				bar.colour = explain.State(state).Colour
-				all = append(all, bar)
-			}
-		}
-		all[len(all)-1].caption = explain.Percent(bar.right / 100)
+		bars = append(bars, Bar{name, 100 * share, explain.Percent(share), inst.Time})
 	}
-	return bars(&Figure{Name: "instructions", Title: "Hottest instructions", legend: legendOf(&shown)}, names, all)
+	return Bars("instructions", "Hottest instructions", "", WaveTimeAxis, bars)
 }
 
 func timeline(k *profile.Kernel) *Figure {

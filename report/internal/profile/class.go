@@ -22,6 +22,12 @@ const (
 	End
 )
 
+var classNames = [...]string{
+	"unknown", "valu", "matrix", "scalar", "scalar_memory", "vector_memory", "atomic", "scratch", "lds", "wait", "barrier", "end",
+}
+
+func (c Class) String() string { return classNames[c] }
+
 // classPrefixes is searched in order.
 var classPrefixes = []struct {
 	class    Class

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/report/study/batch"
+	"github.com/wavesim/wavesim/report/study/dataset"
+)
+
+func datasetCommand() *cobra.Command {
+	var f batchFlags
+	cmd := &cobra.Command{
+		Use:   "dataset SPEC.toml",
+		Short: "Build a labelled dataset of simulated samples",
+		Long: `Draw kernels, launches, chips and sampling settings from a spec. Write each run's
+samples, the exact truth behind them and its bottleneck as Parquet. See
+docs/datasets.md for the file.
+` + batchHelp,
+		Example: `  wavesim dataset fixtures/datasets/small.toml -d data
+  wavesim dataset fixtures/datasets/standard.toml -d data --shard 0/4`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			spec, err := dataset.Read(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return f.run(cmd, args[0], func(o batch.Options) error { return buildDataset(cmd, spec, o) })
+		},
+	}
+	f.addTo(cmd, "wavesim-dataset")
+	return cmd
+}
+
+func buildDataset(cmd *cobra.Command, spec *dataset.Spec, o batch.Options) error {
+	fmt.Fprintln(cmd.ErrOrStderr(), "the dataset has", terminal.Plural(spec.Runs, "run"))
+	m, err := runBatch(cmd, "run", o, spec.Build)
+	if err != nil || !m.Complete {
+		return err
+	}
+	summary := dataset.Summarise(m.Runs)
+	if err := summary.WriteText(cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "\nwrote %s, which describes the tables beside it\n", terminal.Printable(filepath.Join(o.Dir, "README.md")))
+	if summary.Violations > 0 {
+		return checkFailed{errors.New("some samples break the stall-reason rules; runs.parquet says whose")}
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package batch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/output"
+)
+
+// MaxShards bounds the number of shards.
+const MaxShards = 100_000
+
+// A Shard is every Count-th item from Index. The zero value is all items.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	index, count, _ := strings.Cut(text, "/")
+	i, indexErr := strconv.Atoi(index)
+	n, countErr := strconv.Atoi(count)
+	if indexErr != nil || countErr != nil || i < 0 || i >= n || n > MaxShards {
+		return Shard{}, fmt.Errorf("a shard is I/N, with I from 0 to N-1 and N at most %d; %q given", MaxShards, text)
+	}
+	return Shard{i, n}, nil
+}
+
+// SlurmShard returns this task's place in a Slurm job array, or all items outside one.
+func SlurmShard(getenv func(string) string) (Shard, error) {
+	number := func(name string) int {
+		n, _ := strconv.Atoi(getenv("SLURM_ARRAY_TASK_" + name))
+		return n
+	}
+	if getenv("SLURM_ARRAY_TASK_ID") == "" {
+		return Shard{}, nil
+	}
+	step, count := cmp.Or(number("STEP"), 1), number("COUNT")
+	index := (number("ID") - number("MIN")) / step
+	if gaps := getenv("SLURM_ARRAY_TASK_MAX") != "" && number("MAX") != number("MIN")+(count-1)*step; gaps || index < 0 || index >= count {
+		return Shard{}, errors.New("the tasks of this Slurm array are not evenly numbered; give --shard I/N")
+	}
+	return Shard{index, count}, nil
+}
+
+// WriteSlurmScript writes an sbatch script into dir that runs a command as a job
+// array, and returns its path. The task that ends last merges the shards.
+func WriteSlurmScript(dir string, shards, threads int, command []string) (string, error) {
+	if shards < 1 || shards > MaxShards {
+		return "", fmt.Errorf("the number of shards must be from 1 to %d; %d given", MaxShards, shards)
+	}
+	logs := filepath.Join(dir, stateFolder)
+	if err := os.MkdirAll(logs, 0o777); err != nil {
+		return "", fmt.Errorf("cannot make the output directory: %w", err)
+	}
+	var words []string
+	for _, word := range command {
+		words = append(words, quote(word))
+	}
+	// The shell names the log, because #SBATCH lines cannot quote every path.
+	const script = `#!/bin/sh
+#SBATCH --job-name=wavesim
+#SBATCH --array=0-%d
+#SBATCH --cpus-per-task=%d
+#SBATCH --output=/dev/null
+# The folder must be on a file system that all tasks share. Submit again to resume.
+exec %s --shard "$SLURM_ARRAY_TASK_ID/%d" --threads "$SLURM_CPUS_PER_TASK" >%s"$SLURM_ARRAY_TASK_ID.log" 2>&1
+`
+	path := filepath.Join(dir, "job.sbatch")
+	return path, output.Write(path, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, script, shards-1, max(threads, 1), strings.Join(words, " "), shards, quote(filepath.Join(logs, "shard-")))
+		return err
+	})
+}
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
