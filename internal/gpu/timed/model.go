@@ -129,7 +129,7 @@ func (m *model) plan(o *op, lift *Lift) {
 	switch o.Class {
 	case arbiter.Vector, arbiter.DualVector:
 		if m.planVector(o, in); lift.VALU && o.Rate != traits.Transcendental && o.Rate != traits.F64Transcendental {
-			o.action, o.cycles = pause, 0
+			o.action, o.cycles, o.competesEarly = pause, 0, false
 		}
 	case arbiter.Matrix:
 		m.planMatrix(o, in)

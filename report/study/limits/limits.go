@@ -114,9 +114,10 @@ func (l *Limit) SpeedUp(ctx context.Context, j job.Job, base *truth.Dispatch) (f
 			return 0, err
 		}
 	}
-	// Without barriers a kernel races, and may wait for ever for what never comes.
+
 	j.Lift, j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = l.lift, true, false, nil, nil, nil
-	if l.lift.Barriers && !base.Extrapolated {
+	j.Stdout, j.Stderr = nil, nil
+	if l.lift.Barriers && !base.Extrapolated { // without barriers a kernel races, and may wait for ever
 		j.WaveLimit = int64(2 * base.WaveInstructions)
 	}
 	loaded, err := j.Load()

@@ -73,7 +73,7 @@ type generator struct {
 	repeats                      float64 // of what is being emitted
 }
 
-// A dialect is what differs between targets. The assembler takes gfx9's names for the rest.
+// A dialect is what differs between targets. The rest is written with gfx9's names.
 type dialect struct {
 	rdna            bool
 	lanes           int
@@ -82,6 +82,9 @@ type dialect struct {
 	matrix          string
 	resourceFlags   uint32
 }
+
+var rdnaNames = strings.NewReplacer(
+	"_dwordx4 ", "_b128 ", "_dwordx2 ", "_b64 ", "_dword ", "_b32 ", "v_add_u32", "v_add_nc_u32", "ds_read", "ds_load", "ds_write", "ds_store")
 
 func dialectOf(target string) dialect {
 	if strings.HasPrefix(target, "gfx11") {
@@ -202,10 +205,10 @@ const kernelText = `	.amdgcn_target "amdgcn-amd-amdhsa--%[2]s"
 func (g *generator) source() string {
 	const fewestIterations = 2
 	iterations := max(int(float64(g.Instructions)/g.executed/float64(g.groups()*g.wavesPerGroup)), fewestIterations)
-	setting := fmt.Sprint(".amdhsa_accum_offset ", usedVGPRs)
+	setting, names := fmt.Sprint(".amdhsa_accum_offset ", usedVGPRs), strings.NewReplacer()
 	if g.rdna {
-		setting = ".amdhsa_wavefront_size32 1"
+		setting, names = ".amdhsa_wavefront_size32 1", rdnaNames
 	}
-	return fmt.Sprintf(kernelText, g.Name, g.Chip.Target, g.lanes, g.block(), bufferBytes, iterations,
-		g.setup.String(), g.body.String(), g.lds, g.vgprs, setting)
+	return names.Replace(fmt.Sprintf(kernelText, g.Name, g.Chip.Target, g.lanes, g.block(), bufferBytes, iterations,
+		g.setup.String(), g.body.String(), g.lds, g.vgprs, setting))
 }
