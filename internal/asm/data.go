@@ -132,6 +132,9 @@ func (a *assembler) origin(s *expr.Scanner) error {
 	return a.emit([]byte{0}, offset-int64(a.current.Size()))
 }
 
+// nop is s_nop 0, which pads code.
+const nop = 0xbf800000
+
 // align is a directive that pads with items of the given size, to an alignment in bytes or as an exponent.
 func align(size int, isExponent bool) handler {
 	return func(a *assembler, s *expr.Scanner) (err error) {
@@ -150,7 +153,7 @@ func align(size int, isExponent bool) handler {
 		}
 		pattern := littleEndian(value, size)
 		if value == 0 && size == 1 && a.current.isCode() {
-			pattern = littleEndian(link.Nop, 4)
+			pattern = littleEndian(nop, 4)
 		}
 		return a.pad(max(alignment, 1), pattern, most)
 	}

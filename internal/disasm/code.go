@@ -127,7 +127,7 @@ func (p *printer) code(s *codeobj.Section, address, end uint64) {
 			size = in.Size
 		}
 		p.noteSource(address)
-		if count := repeats(code); count >= shortestPadding && size == 4 && (in == nil || isPadding(in)) {
+		if count := repeats(code); count >= shortestPadding && size == 4 && (in == nil || isPadding(in) || [4]byte(code) == [4]byte{}) {
 			p.printf("\t.fill %d, 4, %#08x%s\n", count, binary.LittleEndian.Uint32(code), comment(in))
 			size = 4 * count
 		} else if in == nil || !p.instruction(in, code[:size], address) {

@@ -2,12 +2,15 @@ package disasm
 
 import (
 	"bytes"
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/asm"
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 func listing(t testing.TB, object *codeobj.Object) string {
@@ -75,5 +78,90 @@ func TestFixturesAssembleToTheSameBytes(t *testing.T) {
 		if strings.Contains(text, ".long") {
 			t.Error("compiled code is printed as .long")
 		}
+	})
+}
+
+const handWritten = `.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"
+.globl k
+.type k,@function
+k:
+	s_getpc_b64 s[0:1]
+	s_add_u32 s0, s0, table@rel32@lo+4
+	s_addc_u32 s1, s1, table@rel32@hi+12
+again:
+	%s
+	s_cbranch_scc1 again
+	s_endpgm
+.rodata
+table: .byte 1, 2, 3, 4, 5
+.p2align 6
+.amdhsa_kernel k
+	.amdhsa_next_free_vgpr 1
+	.amdhsa_next_free_sgpr 2
+.end_amdhsa_kernel
+`
+
+func TestEditedListingKeepsItsAddresses(t *testing.T) {
+	text := listing(t, assemble(t, fmt.Sprintf(handWritten, "s_nop 1")))
+	const edit = "s_nop 1\n.fill 2000, 4, 0xbf800002"
+	checkSame(t, assemble(t, strings.Replace(text, "s_nop 1", edit, 1)), assemble(t, fmt.Sprintf(handWritten, edit)))
+}
+
+func TestWordsThatTextWouldChangeStayWords(t *testing.T) {
+	for words, comment := range map[string]string{
+		"0xffffffff":             "",
+		"0xbf89ffff":             " ; s_waitcnt vmcnt(63) expcnt(7) lgkmcnt(63)",
+		"0xd7030000, 0x000200f2": " ; v_add_nc_u16 v0.l, 0x3c00, v0.l",
+		"0xd6130000, 0x000c0401": " ; v_fma_f32 v0, s1, s2, s3",
+	} {
+		object := assemble(t, fmt.Sprintf(handWritten, ".long "+words))
+		text := listing(t, object)
+		if checkSame(t, assemble(t, text), object); !strings.Contains(text, ".long "+words+comment+"\n") {
+			t.Errorf("no .long %s%s in\n%s", words, comment, text)
+		}
+	}
+}
+
+// withDescriptorBit returns a kernel with one more bit set in its descriptor.
+func withDescriptorBit(t *testing.T, offset, bit int) *codeobj.Object {
+	object := assemble(t, fmt.Sprintf(handWritten, ""))
+	object.ELF[bytes.Index(object.ELF, object.Kernels[0].Descriptor.Bytes[:])+offset+bit/8] |= 1 << (bit % 8)
+	object, err := codeobj.Parse("k.hsaco", object.ELF)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+func TestDescriptorsThatNoDirectivesGive(t *testing.T) {
+	object := withDescriptorBit(t, 44, 11)
+	text := listing(t, object)
+	if checkSame(t, assemble(t, text), object); !strings.Contains(text, "; TRAP_ON_START 0\n\t\t; TRAP_ON_END 1\n\t\t; IMAGE_OP 0\n") {
+		t.Errorf("TRAP_ON_END is not shown in\n%s", text)
+	}
+	var out strings.Builder
+	err := Write(&out, withDescriptorBit(t, 44, 12))
+	if want := "k.hsaco: descriptor of k: COMPUTE_PGM_RSRC3 bits 30:12 are reserved on gfx1100 and must be 0"; fmt.Sprint(err) != want || out.Len() > 0 {
+		t.Errorf("got %v and %d bytes, want %s", err, out.Len(), want)
+	}
+}
+
+// FuzzAnyCodeSurvives puts arbitrary bytes in a kernel's place.
+func FuzzAnyCodeSurvives(f *testing.F) {
+	r := rand.NewChaCha8([32]byte{})
+	for target := range isa.Targets() {
+		code := make([]byte, 40000)
+		if _, err := r.Read(code); err != nil {
+			f.Fatal(err)
+		}
+		f.Add(uint8(target), code)
+	}
+	f.Fuzz(func(t *testing.T, target uint8, code []byte) {
+		source := fmt.Appendf(nil, ".amdgcn_target \"%s\"\n", isa.Targets()[int(target)%len(isa.Targets())])
+		for _, b := range code {
+			source = fmt.Appendf(source, ".byte %d\n", b)
+		}
+		object := assemble(t, string(source))
+		checkSame(t, assemble(t, listing(t, object)), object)
 	})
 }

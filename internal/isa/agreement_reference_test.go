@@ -181,3 +181,29 @@ func TestAliasesAgreeWithLLVM(t *testing.T) {
 		}
 	}
 }
+
+func TestSpellingsAndMistakesAgreeWithLLVM(t *testing.T) {
+	for _, arch := range []Arch{gfx900, gfx942, gfx11} {
+		var good, bad []string
+		for _, c := range spellings {
+			if c.arch == arch {
+				good = append(good, c.source)
+			}
+		}
+		for _, c := range mistakes {
+			if c.arch == arch {
+				bad = append(bad, strings.Replace(c.source, "^", "", 1))
+			}
+		}
+		mc := llvmMC{t, arch}
+		codes := mc.assemble(good)
+		for i, text := range mc.disassemble(codes) {
+			checkVector(t, arch, vector{good[i], codes[i], text})
+		}
+		for i, code := range mc.assemble(bad) {
+			if code != nil {
+				t.Errorf("%v: LLVM accepts %s", arch, bad[i])
+			}
+		}
+	}
+}

@@ -2,15 +2,11 @@ package link
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"slices"
 )
 
 // OSABI is the EI_OSABI of code objects for the HSA runtime.
 const OSABI = 64
-
-// Nop is s_nop 0, which pads the gaps between pieces of code.
-const Nop = 0xbf800000
 
 func (l *linker) write() []byte {
 	programHeaders := l.programHeaders()
@@ -21,9 +17,6 @@ func (l *linker) write() []byte {
 		}
 		file = append(file, make([]byte, o.Offset+o.Size-uint64(len(file)))...)
 		contents := file[o.Offset:]
-		for i := 0; o.segment == executable && i+4 <= len(contents); i += 4 {
-			binary.LittleEndian.PutUint32(contents[i:], Nop)
-		}
 		for _, s := range o.inputs {
 			copy(contents[s.Address-o.Addr:], s.Data)
 		}

@@ -1,0 +1,205 @@
+package asm
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+var includable = fstest.MapFS{"defs.inc": {Data: []byte(".set FROM_FILE, 5\n")}, "self.inc": {Data: []byte(`.include "self.inc"`)}}
+
+func assemble(source string) (*Program, error) {
+	readFile := func(path string) ([]byte, error) { return fs.ReadFile(includable, path) }
+	return Assemble("k.s", []byte(source), Options{Target: "gfx942", ReadFile: readFile})
+}
+
+// equivalents pairs programs with plain ones that have the same code. The reference tests hold both to llvm-mc.
+var equivalents = map[string][2]string{
+	"comments":       {"# one\r\n\tS_NOP 1 ; two\r\n/* three\r\n */ s_nop /* ; */ 2 // four\r\ns_nop /*\n*/ 3", "s_nop 1\ns_nop 2\ns_nop 3"},
+	"branches":       {"top: s_cbranch_scc1 out\ns_branch top\nout: s_branch .", "s_cbranch_scc1 1\ns_branch -2\ns_branch -1"},
+	"numeric labels": {"1: s_branch 1f\ns_branch 1b\n1: s_branch 1b", "s_branch 1\ns_branch -2\ns_branch -1"},
+	"variables":      {".set n, 2\nn = n * 3\n.equ base, 4\nv_mov_b32 v[base + 1], n << 1", "v_mov_b32 v5, 12"},
+	"later values":   {"a: s_mov_b32 s0, (b - a) * 100\n.long size\n.set size, end - a\nb: end:", "s_mov_b32 s0, 1200\n.long 12"},
+	"relative":       {"s_add_u32 s0, s0, f@rel32@lo+400\ns_add_i32 s1, f, 4\n.zero 96\nf:", "s_add_u32 s0, s0, 508\ns_add_i32 s1, 100, 4\n.zero 96"},
+	"rept":           {".set i, 0\n.rept 2\n.rept 2\ns_nop i\n.set i, i+1\n.endr\n.endr\n.rept 0\nnonsense\n.endr", "s_nop 0\ns_nop 1\ns_nop 2\ns_nop 3"},
+	"irp":            {".irp r, 1, 7\nv_mov_b32 v\\r, 0\n.endr\n.irpc c, 45\ns_nop \\c\n.endr", "v_mov_b32 v1, 0\nv_mov_b32 v7, 0\ns_nop 4\ns_nop 5"},
+	"macros": {
+		".macro op name, dst, src=v9\nv_\\name\\()_f32 \\dst, \\src, v[1:1]\nl\\@: s_branch l\\@\n.endm\nop add v0\nop mul, src=1 + 2, dst=v[2:2]",
+		"v_add_f32 v0, v9, v1\ns_branch -1\nv_mul_f32 v2, 3, v1\ns_branch -1",
+	},
+	"recursion": {".macro down n\n.if \\n == 0\n.exitm\n.endif\ns_nop \\n\ndown (\\n-1)\n.endm\ndown 2", "s_nop 2\ns_nop 1"},
+	"vararg":    {".macro emit first, rest:vararg\n.byte \\rest, \\first\n.endm\nemit 1, 2, 3, 4", ".long 0x01040302"},
+	"conditions": {
+		".if 0\n.if 1\nbad\n.else\nbad\n.endif\n.elseif .amdgcn.gfx_generation_minor == 4\ns_nop 1\n.else\nbad\n.endif\n" +
+			".ifndef x\ns_nop 2\n.endif\n.ifc a,b\nbad\n.endif\n.ifb\ns_nop 3\n.endif",
+		"s_nop 1\ns_nop 2\ns_nop 3",
+	},
+	"data": {
+		".byte 1, -1, ';'\n.ascii \"/\"\n.short 2, 3\n.float 1.5\n.quad -2\n.asciz \"a\\n;\"\n.uleb128 300\n.sleb128 -65\n.fill 2, 2, 7",
+		".long 0x2f3bff01, 0x30002, 0x3fc00000, -2, -1, 0x3b0a61, 0x7fbf02ac, 0x70007",
+	},
+	"alignment":      {"s_nop 1\n.p2align 4\n.byte 1\n.balign 4, 9\n.p2align 8,,4\n.p2alignl 3, 7", "s_nop 1\ns_nop 0\ns_nop 0\ns_nop 0\n.long 0x09090901, 7"},
+	"sections":       {"s_nop 1\n.pushsection .rodata\n.long 5\n.popsection\ns_nop 2\n.data\n.previous\ns_nop 3", "s_nop 1\ns_nop 2\ns_nop 3"},
+	"register count": {"v_mov_b32 v6, s9\n.long .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr", "v_mov_b32 v6, s9\n.long 7, 10"},
+	"functions":      {".long totalnumvgprs(a, 5), extrasgprs(0, 0, 0), max(a, 1, 2)\n.set a, 3", ".long 11, 6, 3"},
+}
+
+func code(t *testing.T, source string) []byte {
+	t.Helper()
+	program, err := assemble(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program.Object.Code()[0].Data
+}
+
+func TestEquivalents(t *testing.T) {
+	for name, pair := range equivalents {
+		t.Run(name, func(t *testing.T) {
+			if got, want := code(t, pair[0]), code(t, pair[1]); !bytes.Equal(got, want) {
+				t.Errorf("got %x, want %x", got, want)
+			}
+		})
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, source := range []string{"\ufeffs_nop 5", "\xff\xfes\x00_\x00n\x00o\x00p\x00 \x005\x00", ".include \"defs.inc\"\rs_nop FROM_FILE\n.end\nrubbish"} {
+		if got := code(t, source); string(got) != "\x05\x00\x80\xbf" {
+			t.Errorf("%q gives %x", source, got)
+		}
+	}
+}
+
+func TestAllErrorsInOnePass(t *testing.T) {
+	_, err := assemble(`s_branch nowhere
+  v_add_f32 v0, s1, s2 ; two scalars
+a:	s_mov_b64 s[1:2], 0
+a:
+.macro m
+  .byte 256
+.endm
+m
+.frobnicate
+.amdhsa_kernel a
+  .amdhsa_wavefront_size32 1
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.kernels:
+  - .args: 3
+.end_amdgpu_metadata
+.if 1`)
+	want := `k.s:1:10: nowhere is not defined
+k.s:2:21: constant bus violation: v_add_f32 can read at most 1 of scalar registers and literals; move one to a VGPR
+k.s:3:14: misaligned register range: 2 scalar registers must start at a multiple of 2
+k.s:4:1: a is already defined at k.s:3
+k.s:6:9: 256 does not fit in 8 bits (in a macro called at k.s:8)
+k.s:9:1: unknown directive ".frobnicate"
+k.s:11:3: gfx942 has no .amdhsa_wavefront_size32
+k.s:13:1: the metadata is wrong: amdhsa.kernels..args cannot be a number
+k.s:17:1: this has no .endif`
+	if fmt.Sprint(err) != want {
+		t.Errorf("got\n%v\nwant\n%s", err, want)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	doubling := ".set x0, u * u\n"
+	for i := range 200 {
+		doubling += fmt.Sprintf(".set x%d, x%d * x%[2]d\n", i+1, i)
+	}
+	for source, want := range map[string]string{
+		".rept 1<<60\ns_nop 0\n.endr":                            "limit of 1048576 lines",
+		".rept 2000\n.rept 2000\n.endr\n.endr":                   "limit of 1048576 lines",
+		".macro m\nm\n.endm\nm":                                  "nest deeper than the limit of 100",
+		".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm xx":    "or 256 MiB",
+		`.include "self.inc"`:                                    "nest deeper",
+		`.include "missing.inc"`:                                 "missing.inc",
+		".zero 1<<40":                                            "limit of 256 MiB",
+		".p2align 40":                                            "from 0 to 20",
+		".rept 500\nbad\nworse\n.endr":                           "stopped after 100 errors",
+		"s_branch far\n.zero 1<<17\nfar:":                        "k.s:1:10: the target is 131076 bytes away",
+		".set a, b\n.set b, a\n.long a":                          "not a constant",
+		doubling + ".long x200":                                  "not a constant",
+		"s_branch 1f":                                            "the label 1 is not defined",
+		"s_add_u32 s0, s0, f@rel32@lo":                           "f is not defined",
+		"s_add_u32 s0, s0, f@plt\nf:":                            "@plt cannot be used here",
+		".byte 1\ns_nop 0":                                       "must start at a multiple of 4",
+		".bss\n.long 1":                                          "only zeros",
+		"s_nop 0 /* open":                                        "k.s:1:9: this comment has no */",
+		".rept 2":                                                "has no .endr",
+		".loc 3 1":                                               "no .file has the number 3",
+		".macro m a:req\n.endm\nm":                               "needs a value for a",
+		`.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"`:             "written for gfx90a, but the target is gfx942",
+		".amdgpu_metadata\na: [\n.end_amdgpu_metadata":           "k.s:2:1: the metadata is not YAML",
+		".amdgpu_metadata\na: &x 1\nb: *x\n.end_amdgpu_metadata": "k.s:3:4: the metadata cannot use YAML aliases",
+		"\x7fELF\x00":                                            "not assembly text",
+	} {
+		if _, err := assemble(source); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.60q: got %.200v, want %s", source, err, want)
+		}
+	}
+}
+
+const descriptor = "\n.rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 4\n%s\n.end_amdhsa_kernel\n"
+
+func TestLines(t *testing.T) {
+	const body = ".macro two\ns_nop 0\ns_nop 0\n.endm\nk: %s\ntwo\n\ns_endpgm"
+	for first, want := range map[string]string{
+		"s_nop 0": "k.s:5=5 k.s:6=6 k.s:6=6 k.s:8=8 ",
+		".file 2 \"src\" \"k.hip\"\n.loc 2 40 1\ns_nop 0\n.loc 2 30": "src/k.hip:40=7 src/k.hip:30=9 src/k.hip:30=9 src/k.hip:30=11 ",
+	} {
+		program, err := assemble(fmt.Sprintf(body+descriptor, first, ".amdhsa_accum_offset 4"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, k := "", program.Object.Kernels[0]
+		for address := k.Entry; address < k.End; address += 4 {
+			got += fmt.Sprintf("%s=%d ", program.Object.Comment(address), program.Line(address).Line)
+		}
+		if got != want {
+			t.Errorf("got %s, want %s (%v)", got, want, program.Object.SourceError())
+		}
+	}
+}
+
+func TestDescriptorGivesTheWaveSizeOfTheCodeBeforeIt(t *testing.T) {
+	for setting, mask := range map[string]string{".amdhsa_wavefront_size32 0": "vcc", "": "vcc_lo"} {
+		source := fmt.Sprintf("k: v_cmp_eq_u32 %s, v0, v1"+descriptor, mask, setting)
+		if _, err := Assemble("k.s", []byte(source), Options{Target: "gfx1100"}); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAddressesInDataFollowTheLoadBase(t *testing.T) {
+	program, err := assemble(".data\n.type p,@object\np: .quad x + 4\n.lcomm x, 8\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const base = 7 << 32
+	object := program.Object
+	image := make([]byte, object.ImageSize)
+	p, _ := object.Variable("p")
+	x, _ := object.Variable("x")
+	if err := object.Load(image, base); err != nil || x.Size != 8 || binary.LittleEndian.Uint64(image[p.Address:]) != base+x.Address+4 {
+		t.Errorf("p holds %x, and x is %+v (%v)", image[p.Address:][:8], x, err)
+	}
+}
+
+func FuzzAssemble(f *testing.F) {
+	for _, pair := range equivalents {
+		f.Add(pair[0])
+	}
+	f.Add(fmt.Sprintf(".file 0 \"k\"\n.loc 0 1\nk: s_endpgm\n.comm c, 4, 4"+descriptor, ".amdhsa_accum_offset 4") +
+		".quad c\n.amdgpu_metadata\namdhsa.kernels:\n- {.symbol: k.kd, .args: [{.size: 4}]}\n.end_amdgpu_metadata")
+	f.Fuzz(func(t *testing.T, source string) {
+		if _, err := assemble(source); err != nil && (!strings.Contains(err.Error(), "k.s") && !strings.Contains(err.Error(), ".inc") || strings.Contains(err.Error(), "damaged code")) {
+			t.Errorf("the error names no file, or blames our own output: %v", err)
+		}
+	})
+}
