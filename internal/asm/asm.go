@@ -16,10 +16,11 @@ import (
 
 // The limits on a program.
 const (
-	// MaxSourceBytes bounds a file, and also the text that includes, macros and repetitions add.
+	// MaxSourceBytes bounds a file.
 	MaxSourceBytes = 256 << 20
-	// maxExpandedLines bounds the lines that includes, macros and repetitions add.
+	// These two bound the text that includes, macros and repetitions add.
 	maxExpandedLines = 1 << 20
+	maxExpandedBytes = 64 << 20
 	// maxNesting bounds how deep they lie within one another.
 	maxNesting = 100
 	// maxOutputBytes bounds the code and data.

@@ -116,7 +116,7 @@ func TestRefusals(t *testing.T) {
 		".rept 1<<60\ns_nop 0\n.endr":                            "limit of 1048576 lines",
 		".rept 2000\n.rept 2000\n.endr\n.endr":                   "limit of 1048576 lines",
 		".macro m\nm\n.endm\nm":                                  "nest deeper than the limit of 100",
-		".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm xx":    "or 256 MiB",
+		".macro m a\nm \\a\\a\\a\\a\\a\\a\\a\\a\n.endm\nm xx":    "or 64 MiB",
 		`.include "self.inc"`:                                    "nest deeper",
 		`.include "missing.inc"`:                                 "missing.inc",
 		".zero 1<<40":                                            "limit of 256 MiB",

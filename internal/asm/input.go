@@ -67,7 +67,7 @@ func (b *block) takeUntil(openers, closers []string) ([]line, error) {
 }
 
 var errExpansion = fatal{fmt.Errorf("includes, macros and repetitions add more than the limit of %d lines or %d MiB",
-	maxExpandedLines, MaxSourceBytes>>20)}
+	maxExpandedLines, maxExpandedBytes>>20)}
 
 // expand assembles lines that are not the file's own, count times.
 func (a *assembler) expand(lines []line, count int64) error {
@@ -81,7 +81,7 @@ func (a *assembler) expand(lines []line, count int64) error {
 	times := int(min(count, maxExpandedLines+1))
 	a.expandedLines += times * max(len(lines), 1)
 	a.expandedBytes += times * size
-	if a.expandedLines > maxExpandedLines || a.expandedBytes > MaxSourceBytes {
+	if a.expandedLines > maxExpandedLines || a.expandedBytes > maxExpandedBytes {
 		return errExpansion
 	}
 	a.depth++

@@ -129,7 +129,7 @@ func (a *assembler) call(m *macro, s *expr.Scanner) error {
 // substitute replaces each \name in body with its value, and drops each \().
 func (a *assembler) substitute(body []line, values map[string]string, caller *codeobj.Location) ([]line, error) {
 	lines := slices.Clone(body)
-	room := MaxSourceBytes - a.expandedBytes
+	room := maxExpandedBytes - a.expandedBytes
 	for i := range lines {
 		var text strings.Builder
 		for rest, found := lines[i].text, true; found; {

@@ -2,6 +2,7 @@ package disasm
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -146,22 +147,30 @@ func TestDescriptorsThatNoDirectivesGive(t *testing.T) {
 	}
 }
 
+func randomCode(dwords int) (code []byte) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range dwords {
+		// Half of the words have few bits set, as valid instructions do.
+		code = binary.LittleEndian.AppendUint32(code, r.Uint32()&(r.Uint32()|0xfc000000|-r.Uint32N(2)))
+	}
+	return code
+}
+
+func objectOf(t testing.TB, target isa.Target, code []byte) *codeobj.Object {
+	source := fmt.Appendf(nil, ".amdgcn_target \"%s\"\n.ascii \"", target)
+	for _, b := range code {
+		source = append(source, '\\', '0'+b>>6, '0'+b>>3&7, '0'+b&7)
+	}
+	return assemble(t, string(append(source, '"')))
+}
+
 // FuzzAnyCodeSurvives puts arbitrary bytes in a kernel's place.
 func FuzzAnyCodeSurvives(f *testing.F) {
-	r := rand.NewChaCha8([32]byte{})
 	for target := range isa.Targets() {
-		code := make([]byte, 40000)
-		if _, err := r.Read(code); err != nil {
-			f.Fatal(err)
-		}
-		f.Add(uint8(target), code)
+		f.Add(uint8(target), randomCode(4000))
 	}
 	f.Fuzz(func(t *testing.T, target uint8, code []byte) {
-		source := fmt.Appendf(nil, ".amdgcn_target \"%s\"\n", isa.Targets()[int(target)%len(isa.Targets())])
-		for _, b := range code {
-			source = fmt.Appendf(source, ".byte %d\n", b)
-		}
-		object := assemble(t, string(source))
+		object := objectOf(t, isa.Targets()[int(target)%len(isa.Targets())], code)
 		checkSame(t, assemble(t, listing(t, object)), object)
 	})
 }

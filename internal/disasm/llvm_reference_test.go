@@ -4,6 +4,7 @@ package disasm
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 const kernelsDirectory = "../../fixtures/kernels"
@@ -118,4 +121,45 @@ func TestGlobalsAndCalls(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLLVMAssemblesListingsOfRandomWords(t *testing.T) {
+	for _, target := range isa.Targets() {
+		object := objectOf(t, target, randomCode(40000))
+		checkSame(t, buildWithLLVM(t, listing(t, object), target.String()), object)
+	}
+}
+
+// BenchmarkAgainstObjdump prints 8 MB of the fixtures' code with both disassemblers.
+func BenchmarkAgainstObjdump(b *testing.B) {
+	var code []byte
+	for _, fixture := range fixtures.All() {
+		data, err := fixture.Object("gfx942")
+		if err != nil {
+			b.Fatal(err)
+		}
+		object := parse(b, data)
+		k := object.Kernels[0]
+		code = append(code, object.BytesAt(k.Entry)[:k.End-k.Entry]...)
+	}
+	code = bytes.Repeat(code, 8<<20/len(code)+1)
+	file := objectOf(b, isa.GFX942, code).ELF
+	b.Run("wavesim", func(b *testing.B) {
+		b.SetBytes(int64(len(code)))
+		for b.Loop() {
+			if err := Write(io.Discard, parse(b, file)); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("llvm-objdump", func(b *testing.B) {
+		b.SetBytes(int64(len(code)))
+		for b.Loop() {
+			objdump := exec.Command("llvm-objdump-22", "-d", "-")
+			objdump.Stdin = bytes.NewReader(file)
+			if err := objdump.Run(); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }

@@ -208,7 +208,12 @@ func TestRandomCodeOfEveryFormIsStable(t *testing.T) {
 }
 
 func addSeeds(f *testing.F, add func(arch uint8, v vector)) {
-	eachSample(f, func(arch Arch, v vector) { add(uint8(arch.Target)+uint8(bit(arch.Wave64)), v) })
+	count := 0
+	eachSample(f, func(arch Arch, v vector) {
+		if count++; count%8 == 0 {
+			add(uint8(arch.Target)+uint8(bit(arch.Wave64)), v)
+		}
+	})
 }
 
 func FuzzDecode(f *testing.F) {

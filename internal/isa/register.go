@@ -42,16 +42,18 @@ var namedRegisters = func() map[string]namedRegister {
 	return names
 }()
 
-// registerNames inverts namedRegisters: by code, the name of one register and of a pair.
-var registerNames = func() (names [256][2]string) {
+// registerNames inverts namedRegisters: by code, the name of one register and
+// of a pair. registerTargets says which targets have them.
+var registerNames, registerTargets = func() (names [256][2]string, targets [256]targetSet) {
 	for name, r := range namedRegisters {
+		targets[r.Reg] = r.on
 		for i := range names[r.Reg] {
 			if !r.alias && (r.Width == 0 || int(r.Width) == i+1) {
 				names[r.Reg][i] = name
 			}
 		}
 	}
-	return names
+	return names, targets
 }()
 
 // SGPRs is the number of scalar registers that have no other name.

@@ -50,6 +50,8 @@ func (s *slot) check(in *Inst, o *Operand) error {
 		return errors.New("this operand takes no such modifier")
 	case o.IsConstant():
 		return nil
+	case !o.IsVector() && o.Reg >= M0 && !registerTargets[uint8(o.Reg)].has(in.Arch.Target):
+		return fmt.Errorf("%s has no register %s", in.Arch.Target, s.printValue(nil, o, in))
 	case o.IsVector() && o.Width > 1 && o.Reg%s.alignment != 0:
 		return fmt.Errorf("misaligned register range: on %s it must start at an even register", in.Arch.Target)
 	case o.IsVector() && in.Enc == DS && in.GDS && s.dwords == 1 && o.Reg%s.alignment != 0:
