@@ -33,7 +33,8 @@ type MemoryState struct {
 	WaveInGroup int
 }
 
-// memoryTemps is the memory and matrix instructions' part of Temps.
+// memoryTemps is the memory and matrix instructions' part of Temps. The vectors
+// come first, so that they stay aligned.
 type memoryTemps struct {
 	// offsets are the lanes' places in the bytes at hand, and packed their
 	// places in staging or in the log of stores.
@@ -41,17 +42,14 @@ type memoryTemps struct {
 	// low and high are addresses that no register holds, and index and
 	// position a buffer instruction's own copy of its address registers.
 	low, high, index, position lanes.Vec
-	// inFlight holds data on its way elsewhere, and records a formatted
-	// buffer's, which recordMove moves.
-	inFlight, records [4]lanes.Vec
-	recordMove        move
-	operands          [4]lanes.Vec
-	staging           [lanes.Count * transfer.MaxBytes]byte
-	addresses         [lanes.Count]uint64
+	// inFlight holds data on its way elsewhere, operands an atomic's, and records a formatted buffer's.
+	inFlight, operands, records [4]lanes.Vec
+	staging                     [lanes.Count * transfer.MaxBytes]byte
+	addresses                   [lanes.Count]uint64
+	matrix                      matrix.Temps
+	addend                      [32]lanes.Vec
 
-	matrix matrix.Temps
-	addend [32]lanes.Vec
-
+	recordMove move
 	// Record makes every memory instruction describe itself in Access.
 	Record bool
 	Access memory.Access

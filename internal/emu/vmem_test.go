@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/memory"
@@ -209,6 +210,15 @@ func TestAccessesAreRecordedWithoutAllocating(t *testing.T) {
 		}
 		if allocations := testing.AllocsPerRun(10, func() { r.op = &r.Program.Ops[0]; r.Step(); r.View.Commit() }); allocations != 0 {
 			t.Errorf("%s allocates %v times", text, allocations)
+		}
+	}
+}
+
+func TestTemporaryVectorsAreAligned(t *testing.T) {
+	temps := new(Temps)
+	for _, at := range []unsafe.Pointer{unsafe.Pointer(&temps.offsets), unsafe.Pointer(&temps.matrix)} {
+		if uintptr(at)%64 != 0 {
+			t.Errorf("a vector at %p straddles cache lines", at)
 		}
 	}
 }
