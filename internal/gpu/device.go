@@ -5,6 +5,7 @@ package gpu
 import (
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -49,6 +50,16 @@ func (d *Device) Nanoseconds() uint64 { return d.Chip.Nanoseconds(d.cycles) }
 
 // Timestamp returns the simulated time on a capture's clock.
 func (d *Device) Timestamp() uint64 { return epochNS + d.Nanoseconds() }
+
+// Transfer lets the time pass that DRAM takes to move so many bytes.
+func (d *Device) Transfer(bytes uint64) {
+	d.cycles += int64(math.Ceil(float64(bytes) / float64(d.Chip.DRAM.Bandwidth) * float64(d.Chip.ClockMHz) / 1000))
+}
+
+// Overhead lets the time pass that a host timer sees between two kernels.
+func (d *Device) Overhead() {
+	d.cycles += int64(d.Chip.LaunchOverheadNS) * int64(d.Chip.ClockMHz) / 1000
+}
 
 // ProgramMemory returns the regions that hold a program's code and data.
 func (d *Device) ProgramMemory() []*memory.Region {

@@ -50,7 +50,8 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	}
 	dispatch := d.summarise(l, result, extrapolation)
 	dispatch.Notes = append(dispatch.Notes, notes...)
-	d.cycles += result.Cycles + int64(d.Chip.LaunchOverheadNS)*int64(d.Chip.ClockMHz)/1000
+	d.cycles += result.Cycles
+	d.Overhead()
 	if recording != nil {
 		err = recording.finish(dispatch, uint64(timedInstructions))
 	}

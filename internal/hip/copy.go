@@ -77,10 +77,10 @@ type copy2D struct {
 }
 
 type copy2DSide struct {
-	x, y                uint64
-	memoryType          int32
-	host, device, array address
-	pitch               uint64
+	x, y            uint64
+	memoryType      int32
+	host, device, _ address // the last is an array
+	pitch           uint64
 }
 
 func arrayMemory(release int) int32 {
@@ -122,6 +122,7 @@ func (r *Runtime) copy(to, from address, size uint64) error {
 	source, fromErr := r.bytes(from, size)
 	if toErr == nil && fromErr == nil {
 		copy(destination, source)
+		r.device.Transfer(size)
 	}
 	return cmp.Or(toErr, fromErr)
 }
@@ -138,6 +139,7 @@ func (r *Runtime) fill(to address, value, unit, size uint64) error {
 	for done := copy(data, binary.LittleEndian.AppendUint64(nil, value)[:unit]); done < len(data); {
 		done += copy(data[done:], data[:done])
 	}
+	r.device.Transfer(size)
 	return nil
 }
 

@@ -41,8 +41,8 @@ type (
 
 // fatBinary is the wrapper that clang puts around a program's bundle.
 type fatBinary struct {
-	magic, version uint32
-	bundle         address
+	_, _   uint32 // a magic number and a version
+	bundle address
 }
 
 func (r *Runtime) defineModules() {

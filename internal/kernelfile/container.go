@@ -145,7 +145,7 @@ func (c *choice) considerAll(r *io.SectionReader) (err error) {
 		}
 	}
 	for at := int64(0); at < r.Size(); {
-		entries, size, err := readBundle(io.NewSectionReader(r, at, r.Size()-at))
+		entries, size, err := readBundle(io.NewSectionReader(r, at, latestEnd(r, at)-at))
 		if err == nil {
 			err = c.consider(entries)
 		}
@@ -160,6 +160,21 @@ func (c *choice) considerAll(r *io.SectionReader) (err error) {
 		}
 	}
 	return nil
+}
+
+// latestEnd bounds the bundle that starts at an offset. The first version of the
+// compressed format has no size, but the next such bundle starts on a page.
+func latestEnd(r *io.SectionReader, start int64) int64 {
+	const page, firstVersion = 4096, compressedMagic + "\x01\x00"
+	isFirstVersion := func(at int64) bool { return hasPrefix(io.NewSectionReader(r, at, page), firstVersion) }
+	if isFirstVersion(start) {
+		for at := start + page; at < r.Size(); at += page {
+			if isFirstVersion(at) {
+				return at
+			}
+		}
+	}
+	return r.Size()
 }
 
 func fatBinarySection(r *io.SectionReader) (section *io.SectionReader, err error) {

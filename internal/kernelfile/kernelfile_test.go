@@ -67,6 +67,17 @@ func TestTheCodeThatFitsIsChosenFromEveryBundle(t *testing.T) {
 	}
 }
 
+func TestCompressedBundlesWithoutASizeAreAllFound(t *testing.T) {
+	var data []byte
+	for _, name := range []string{"saxpy", "gemm"} {
+		data = append(append(data, "CCOB\x01\x00\x00\x00"...), compressed(bundleOf(t, name, "gfx942"))[12:]...)
+		data = append(data, make([]byte, -len(data)&4095)...)
+	}
+	if f, err := Read("library", data, ""); err != nil || len(f.Objects) != 2 {
+		t.Errorf("got %+v, %v; want two code objects", f, err)
+	}
+}
+
 func TestAnotherGPUsProgramListsItsTargetsAndTheChipsThatFit(t *testing.T) {
 	_, err := Read("app", bundleOf(t, "saxpy", "gfx1030", "gfx90a"), "gfx942")
 	const want = "app has code for gfx1030, gfx90a and none for gfx942; the chips that fit are mi210, mi250x"

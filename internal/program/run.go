@@ -50,8 +50,8 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, commandLine[0], commandLine[1:]...)
-	if cmd.Err != nil {
-		return nil, cmd.Err
+	if _, err := exec.LookPath(commandLine[0]); err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", commandLine[0], errors.Unwrap(err))
 	}
 	c, err := s.chooseChip(ctx, cmd.Path)
 	if err != nil {

@@ -87,6 +87,8 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 	}
 	if chosen {
 		s.recorder.Truth.Dispatches = nil // the journal has it
+	} else {
+		s.Device.Overhead()
 	}
 	done.Launches = s.launches
 	return cmp.Or(err, s.journal.append(done))
