@@ -1,6 +1,7 @@
 package emu
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/isa"
@@ -59,6 +60,18 @@ type Hardware struct {
 type Temps struct {
 	alu aluTemps
 	memoryTemps
+}
+
+var spareTemps = sync.Pool{New: func() any { return new(Temps) }}
+
+// BorrowTemps returns room that an earlier run may have used, which spares a
+// program of many small launches from clearing it each time.
+func BorrowTemps() *Temps { return spareTemps.Get().(*Temps) }
+
+// Return gives borrowed room back.
+func (t *Temps) Return() {
+	t.Record = false
+	spareTemps.Put(t)
 }
 
 // Reset readies w to run p from entry, with every register zero but EXEC,

@@ -46,7 +46,8 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 	runners := newRunners(d, config)
 	temps := make([]*emu.Temps, config.Pool.Threads())
 	for i := range temps {
-		temps[i] = new(emu.Temps)
+		temps[i] = emu.BorrowTemps()
+		defer temps[i].Return()
 	}
 	var executed, ended, executedAtEnding int64
 	idle, share, suspected := 0, false, false

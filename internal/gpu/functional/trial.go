@@ -33,7 +33,8 @@ type Trial struct {
 
 // Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
 func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error) {
-	t := trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), temps: new(emu.Temps)}
+	t := trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), temps: emu.BorrowTemps()}
+	defer t.temps.Return()
 	defer t.journal.Undo()
 	for i := range d.Traits {
 		if d.Traits[i].Polls {

@@ -110,7 +110,8 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	r.window = max(int64(min(config.Memory.Lookahead(), config.Chip.Dispatch.ReleaseLatency))/r.model.slot, 1) * r.model.slot
 	r.dispatcher = newDispatcher(r)
 	for i := range r.workers {
-		r.workers[i].temps = new(emu.Temps)
+		r.workers[i].temps = emu.BorrowTemps()
+		defer r.workers[i].temps.Return()
 		r.workers[i].temps.Record = true
 		r.workers[i].tally = newTally(len(r.model.ops) * config.parts())
 	}
