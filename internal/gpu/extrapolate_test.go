@@ -16,7 +16,7 @@ func TestExtrapolationAgreesWithTimingWhole(t *testing.T) {
 		name  string
 		scale int
 	}{
-		{"vector_add", 2}, {"saxpy", 1}, {"strided_copy", 4}, {"gemm", 2}, {"divergent", 4}, {"unbalanced", 2},
+		{"vector_add", 2}, {"saxpy", 1}, {"strided_copy", 8}, {"gemm", 2}, {"divergent", 4}, {"unbalanced", 2},
 		{"fma_loop", 1}, {"histogram", 2},
 	} {
 		j, host := fixture(t, c, launch.name, launch.scale)

@@ -109,7 +109,7 @@ func (p *Plan) Apply(config *timed.Config) {
 	config.Steady = [2]int64{(1 + p.settling()) * p.capacity, (1 + p.steady) * p.capacity}
 	if p.Cuts() {
 		config.Cut = func(group int64, wave int) int64 {
-			lengths := p.survey.nearest(group).Lengths
+			lengths := p.survey.like(group).Lengths
 			// A wave with little to do is left to wait for the others.
 			if length := float64(lengths[wave]); length >= shortestCut || length*2 > float64(slices.Max(lengths)) {
 				return int64(math.Ceil(length / p.shortening))

@@ -14,7 +14,10 @@ type trial = functional.Trial
 
 // stepError is the relative error of time that each kind of leaving out is
 // taken to add, beyond what the run's own scatter shows.
-const stepError = 0.02
+const stepError = 0.03
+
+// enoughGenerations is how many must be measured for their starts to give the pace.
+const enoughGenerations = 6
 
 // Scale turns the result of the planned part into that of the whole launch,
 // which has a single Part, and says what it rests on.
@@ -49,11 +52,20 @@ func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
 		lengths = append(lengths, float64(r.Generations[i+1]-r.Generations[i]))
 	}
 	mean, meanVariance := meanOf(lengths)
-	// Starts come in bursts. A generation lasts at least as long as its workgroups hold their places.
-	mean = max(mean, r.SteadyResidence/float64((p.steady-p.settling())*p.capacity))
+	if len(lengths) < enoughGenerations {
+		// Starts come in bursts. The time for which workgroups hold their places is steadier.
+		mean = max(r.SteadyResidence/float64(int64(len(lengths))*p.capacity), p.dispatchCycles())
+	}
 	dropped := float64(p.between - p.steady)
 	cycles += dropped * mean
 	return cycles, stepError*stepError + meanVariance*dropped*dropped/(cycles*cycles)
+}
+
+// dispatchCycles returns the least time in which a generation can be started.
+func (p *Plan) dispatchCycles() float64 {
+	c := p.chip
+	each := max(c.Dispatch.WorkgroupCycles, p.d.WavesPerGroup()*c.Dispatch.WaveCycles)
+	return float64(p.capacity) * float64(each) / float64(min(c.XCDs*c.ShaderEngines, c.Units()))
 }
 
 // scaleGroups returns the early or the late counts of all workgroups.

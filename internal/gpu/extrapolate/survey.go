@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
@@ -88,11 +89,14 @@ func (s *Survey) mean(of func(*functional.Trial) int64) (mean float64) {
 	return mean
 }
 
-// nearest returns the trial that is closest to a workgroup.
-func (s *Survey) nearest(number int64) *functional.Trial {
+// like returns the trial that stands for a workgroup. Picking among several
+// neighbours keeps both a trend over the grid and the scatter about it.
+func (s *Survey) like(number int64) *functional.Trial {
+	const neighbours = 8
 	i, _ := slices.BinarySearchFunc(s.trials, number, func(t functional.Trial, n int64) int { return cmp.Compare(t.Number, n) })
-	if i == len(s.trials) || i > 0 && number-s.trials[i-1].Number < s.trials[i].Number-number {
-		i--
+	if i < len(s.trials) && s.trials[i].Number == number {
+		return &s.trials[i]
 	}
-	return &s.trials[i]
+	first, end := max(i-neighbours/2, 0), min(i+neighbours/2, len(s.trials))
+	return &s.trials[first+int(rand.NewPCG(uint64(number), 0).Uint64()%uint64(end-first))]
 }
