@@ -62,7 +62,7 @@ func (p *Program) formBlocks() {
 }
 
 func (op *Op) fitsBlock() bool {
-	return op.plan != nil && !slices.ContainsFunc(op.plan.steps, func(s step) bool {
+	return op.plan != nil && !slices.ContainsFunc(op.plan.steps, func(s *step) bool {
 		return s.dst.file == sgprFile && (s.dst.index == isa.ExecLo || s.dst.index == isa.ExecHi)
 	})
 }
@@ -84,7 +84,7 @@ func newBlock(ops []Op) *block {
 			case s.dst.file == sgprFile:
 				isSpread[s.dst.index], isSpread[s.dst.index+1] = false, false
 			}
-			b.add(s)
+			b.share(s)
 		}
 	}
 	if !b.isPlain() {

@@ -25,7 +25,7 @@ func (b *planner) dwords(i, first, count int) place {
 	case i == 0 && b.shuffle != nil:
 		return place{file: tempFile, index: b.shuffle.dst + first}
 	case o.IsVector():
-		return place{vgprFile, b.program.vectorIndex(o) + first, role(i)}
+		return place{b.program.vectorIndex(o) + first, vgprFile, role(i)}
 	}
 	s := scalarSourceOf(o)
 	if s.reg == zeroSGPR || first > 1 {
@@ -42,7 +42,7 @@ func (b *planner) result(dword int) place {
 	if !b.in.Dst.IsVector() || dword >= int(b.in.Dst.Width) {
 		b.err = unsupported(b.in, "its destination is narrower than its result")
 	}
-	return place{vgprFile, b.program.vectorIndex(b.in.Dst) + dword, resultRole}
+	return place{b.program.vectorIndex(b.in.Dst) + dword, vgprFile, resultRole}
 }
 
 // source is source i after SDWA, op_sel, abs and neg. Bits above n may be anything.

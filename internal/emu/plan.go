@@ -34,8 +34,8 @@ const vecBytes = int(unsafe.Sizeof(lanes.Vec{}))
 
 // A place is where a step finds or leaves a value.
 type place struct {
-	file  uint8
 	index int
+	file  uint8
 	role  role
 }
 
@@ -77,17 +77,21 @@ type plan struct {
 	// sensitive is that of all the steps, and of relative indexing.
 	sensitive Mode
 	shuffle   *shuffle
-	steps     []step
+	steps     []*step
 	// offsets, if set, are added to register numbers.
 	offsets func(*Wave) registerOffsets
 }
 
 func (p *plan) add(steps ...step) {
-	p.steps = append(p.steps, steps...)
-	p.sensitive |= modeGPRIndex
 	for i := range steps {
-		p.calls, p.sensitive = append(p.calls, steps[i].call()), p.sensitive|steps[i].sensitive
+		p.share(&steps[i])
 	}
+}
+
+// share adds a step that another plan may have too.
+func (p *plan) share(s *step) {
+	p.steps, p.calls = append(p.steps, s), append(p.calls, s.call())
+	p.sensitive |= s.sensitive | modeGPRIndex
 }
 
 // isPlain reports whether, in the right mode, the calls are all there is to p.
@@ -148,7 +152,7 @@ func (p *plan) runAny(w *Wave, _ *Op) Status {
 		offsets = p.offsets(w)
 	}
 	for i := range p.steps {
-		s, call := &p.steps[i], p.calls[i]
+		s, call := p.steps[i], p.calls[i]
 		if offsets != (registerOffsets{}) {
 			call = s.offsetCall(w, offsets)
 		}

@@ -45,7 +45,7 @@ func TestKernelsEqualTheLaneByLaneDefinitions(t *testing.T) {
 // dropKernels reports whether any step had both a kernel and a definition.
 func dropKernels(p *plan) (dropped bool) {
 	for i := range p.steps {
-		if s := &p.steps[i]; s.lane != nil && s.kernel != lanes.None {
+		if s := p.steps[i]; s.lane != nil && s.kernel != lanes.None {
 			s.kernel, p.calls[i].Kernel, dropped = lanes.None, lanes.None, true
 		}
 	}
