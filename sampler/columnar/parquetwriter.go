@@ -40,7 +40,8 @@ func (f *firstError) Write(data []byte) (int, error) {
 }
 
 func newParquetEncoder(out io.Writer, table *arrow.Schema) (encoder, error) {
-	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Zstd)}
+	// The library builds a zstd encoder for each page, which costs more than all else in a small file.
+	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy)}
 	var nodes schema.FieldList
 	for _, field := range table.Fields() {
 		node, err := parquetNode(field)

@@ -52,8 +52,8 @@ var extras = []struct {
 		g.emit("s_waitcnt lgkmcnt(0)")
 	}},
 	{10, func(g *generator) {
-		g.before("s_mov_b64 s[16:17], s[4:5]\n\ts_mov_b32 s18, %d\n\ts_mov_b32 s19, %#x", bufferBytes, g.resourceFlags)
-		g.emit("buffer_load_dword v6, v3, s[16:19], 0 offen")
+		g.before("s_mov_b64 s[16:17], s[4:5]\n\ts_mov_b32 s18, %d\n\ts_mov_b32 s19, %#x", smallBufferBytes, g.resourceFlags)
+		g.emit("buffer_load_dword v6, v4, s[16:19], 0 offen")
 		g.emit("s_waitcnt vmcnt(0)")
 	}},
 	{10, func(g *generator) {
@@ -121,8 +121,9 @@ func (g *generator) hog() {
 
 // advance moves a cursor past what the whole grid has just read.
 func (g *generator) advance(cursor string, bytesEach int) {
-	g.emit("v_add_u32 %s, %d, %[1]s", cursor, g.groups()*g.block()*bytesEach%bufferBytes)
-	g.emit("v_and_b32 %s, %#x, %[1]s", cursor, bufferBytes-1)
+	g.bufferBytes = largeBufferBytes
+	g.emit("v_add_u32 %s, %d, %[1]s", cursor, g.groups()*g.block()*bytesEach%largeBufferBytes)
+	g.emit("v_and_b32 %s, %#x, %[1]s", cursor, largeBufferBytes-1)
 }
 
 // chase makes loads whose addresses need the load before.
@@ -139,10 +140,11 @@ func (g *generator) chase() {
 // stream keeps many wide loads in flight.
 func (g *generator) stream() {
 	shift := g.between(4, 5)
-	g.before("v_lshlrev_b32 v5, %d, v2\n\tv_and_b32 v5, %#x, v5", shift, bufferBytes-1)
+	g.before("v_lshlrev_b32 v5, %d, v2\n\tv_and_b32 v5, %#x, v5", shift, largeBufferBytes-1)
 	for i := range g.scaled(3, 8) {
 		g.advance("v5", 1<<shift)
 		g.emit("global_load_dwordx4 v[%d:%d], v5, s[4:5]", 16+4*i, 19+4*i)
+		g.executed += 40 // it takes that much longer than other instructions
 		g.vector(g.between(0, 4))
 	}
 	g.emit("s_waitcnt vmcnt(0)")

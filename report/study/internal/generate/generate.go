@@ -32,17 +32,16 @@ type Request struct {
 }
 
 const (
-	bufferBytes = 64 << 20
-	// bufferSlack is for the offsets of instructions.
-	bufferSlack = 1 << 16
-	ldsBytes    = 4096
-	usedVGPRs   = 48
+	// A kernel that walks through memory gets the larger buffer, and wraps round in it.
+	smallBufferBytes, largeBufferBytes = 256 << 10, 8 << 20
+	ldsBytes                           = 4096
+	usedVGPRs                          = 48
 )
 
 // New generates a kernel. Equal requests give equal kernels.
 func New(r Request) Kernel {
 	g := newGenerator(r, false)
-	k := Kernel{Source: g.source(), Grid: g.groups(), Block: g.block(), BufferBytes: bufferBytes + bufferSlack}
+	k := Kernel{Source: g.source(), Grid: g.groups(), Block: g.block(), BufferBytes: int64(g.bufferBytes)}
 	if r.Bottleneck == Divergence {
 		k.Even = newGenerator(r, true).source()
 	}
@@ -65,7 +64,7 @@ type generator struct {
 	even bool
 
 	wavesPerGroup, groupsPerUnit int
-	vgprs, lds                   int
+	vgprs, lds, bufferBytes      int
 	setup, body                  strings.Builder
 	out                          *strings.Builder
 	labels                       int
@@ -100,7 +99,7 @@ func dialectOf(target string) dialect {
 func newGenerator(r Request, even bool) *generator {
 	g := &generator{
 		Request: r, Rand: rand.New(rand.NewPCG(r.Seed, 0)), dialect: dialectOf(r.Chip.Target), even: even,
-		vgprs: usedVGPRs, lds: ldsBytes, repeats: 1,
+		vgprs: usedVGPRs, lds: ldsBytes, bufferBytes: smallBufferBytes, repeats: 1,
 	}
 	g.out, g.wavesPerGroup = &g.body, 4<<g.IntN(2)
 	g.setWavesPerSIMD(g.between(4, 8))
@@ -209,6 +208,6 @@ func (g *generator) source() string {
 	if g.rdna {
 		setting, names = ".amdhsa_wavefront_size32 1", rdnaNames
 	}
-	return names.Replace(fmt.Sprintf(kernelText, g.Name, g.Chip.Target, g.lanes, g.block(), bufferBytes, iterations,
+	return names.Replace(fmt.Sprintf(kernelText, g.Name, g.Chip.Target, g.lanes, g.block(), g.bufferBytes, iterations,
 		g.setup.String(), g.body.String(), g.lds, g.vgprs, setting))
 }
