@@ -26,9 +26,7 @@ import (
 const (
 	// maxRunSamples bounds memory: a run's samples wait there for its label.
 	maxRunSamples = 5_000_000
-	// noLabel is for a run that no lifted limit speeds up enough.
-	noLabel     = "none"
-	train, test = "train", "test"
+	train, test   = "train", "test"
 )
 
 // Run is what the manifest says of one run.
@@ -234,7 +232,7 @@ func (t *trial) label(ctx context.Context, exact *truth.Dispatch) error {
 	case t.SpeedUps[t.TopLimit] >= least:
 		t.Label = t.TopLimit
 	default:
-		t.Label = noLabel
+		t.Label = generate.None
 	}
 	return nil
 }

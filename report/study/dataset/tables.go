@@ -114,7 +114,7 @@ func (s *Spec) finish(records []batch.Record[Run], files *batch.Files) error {
 		table.Count("time_ns", func(r *row) uint64 { return r.Result.TimeNS }),
 		table.Count("wave_instructions", func(r *row) uint64 { return r.Result.WaveInstructions }),
 	}, table.WaveCycles(func(r *row) truth.WaveCycles { return r.Result.WaveCycles })...)
-	for _, limit := range generate.Bottlenecks() {
+	for _, limit := range slices.DeleteFunc(generate.Bottlenecks(), func(name string) bool { return name == generate.None }) {
 		columns = append(columns, table.Float("speed_up_"+limit, func(r *row) float64 {
 			if speedUp, known := r.Result.SpeedUps[limit]; known {
 				return speedUp

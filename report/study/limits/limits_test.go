@@ -14,9 +14,13 @@ import (
 // slice is a thirty-eighth of an MI300X, which the fixtures' smallest launches fill.
 var slice = []string{"compute_units=8", "xcds=1", "dram.bandwidth=110", "infinity_cache.bandwidth=155"}
 
-func run(t *testing.T, fixture string, settings ...launch.Setting) (*job.Job, *truth.Dispatch) {
+func run(t *testing.T, fixture string) (*job.Job, *truth.Dispatch) {
 	t.Helper()
-	j, err := new(launch.Loader).Job(t.Context(), launch.Spec{Fixture: fixture, Overrides: slice}, settings...)
+	spec := launch.Spec{Fixture: fixture, Overrides: slice}
+	if fixture == "pointer_chase" { // its few waves would use up a slice's bandwidth
+		spec.Overrides = nil
+	}
+	j, err := new(launch.Loader).Job(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,9 +31,9 @@ func run(t *testing.T, fixture string, settings ...launch.Setting) (*job.Job, *t
 	return j, base
 }
 
-func rank(t *testing.T, limits []Limit, fixture string, settings ...launch.Setting) []Gain {
+func rank(t *testing.T, limits []Limit, fixture string) []Gain {
 	t.Helper()
-	j, base := run(t, fixture, settings...)
+	j, base := run(t, fixture)
 	ranking, err := Rank(t.Context(), *j, base, limits, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -5,8 +5,12 @@ import (
 	"slices"
 )
 
-// Divergence is the one bottleneck that is not a limit of the chip.
-const Divergence = "divergence"
+const (
+	// Divergence is the one bottleneck that is not a limit of the chip.
+	Divergence = "divergence"
+	// None is a control: a kernel that mostly sleeps, so that no limit holds it back.
+	None = "none"
+)
 
 // plants is keyed by the limit that each one runs into. A shape sets the launch
 // in which the code cannot hide.
@@ -21,6 +25,7 @@ var plants = map[string]struct{ shape, emit func(*generator) }{
 	"matrix":         {func(g *generator) { g.setWavesPerSIMD(g.between(2, 4)) }, (*generator).multiplyMatrices},
 	"fetch":          {(*generator).sparse, (*generator).sprawl},
 	"occupancy":      {(*generator).hog, (*generator).chase},
+	None:             {func(g *generator) { g.setWavesPerSIMD(g.between(1, 3)) }, (*generator).idle},
 	"valu":           {nil, func(g *generator) { g.vector(g.scaled(16, 96)) }},
 }
 
@@ -103,6 +108,11 @@ func (g *generator) vector(count int) {
 			g.emit("v_mul_f32 v%d, 0.5, v%d", to, other)
 		}
 	}
+}
+
+func (g *generator) idle() {
+	g.emit("s_sleep %d", g.scaled(20, 60))
+	g.executed += 150 // it takes that much longer than other instructions
 }
 
 // sparse leaves each SIMD one wave, so nothing hides that wave's delays.
