@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -33,6 +34,7 @@ func (c *calibration) stallProfiles(ctx context.Context) (comparisons []comparis
 		if err != nil {
 			return nil, err
 		}
+		launch.Grid[0] = cmp.Or(p.groups, launch.Grid[0])
 		j, err := c.job(ctx, launch)
 		if err != nil {
 			return nil, err
@@ -129,7 +131,7 @@ func profileTable(comparisons []comparison) string {
 		if waves == 0 {
 			waves = math.NaN()
 		}
-		line := fmt.Sprintf("| %s | %s | %s | %.3f | %.3f | %.1f%% / %.1f%% | %.1f / %.1f |\n", c.kernel, c.chip, top,
+		line := fmt.Sprintf("| %s | %s | %s | %.3f | %.3f | %.1f%% / %.1f%% | %.1f / %.1f |\n", c.kernel+c.variant, c.chip, top,
 			distance(c.reasons, reasons), distance(c.instructions, c.byInstruction()),
 			100*measured, 100*simulated, waves, c.simulated.Counters.Occupancy.MeanWaveCount)
 		b.WriteString(strings.ReplaceAll(line, "NaN", "–"))

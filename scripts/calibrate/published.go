@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -14,7 +15,9 @@ type counts map[string]float64
 
 // A published profile holds as much as its source gives.
 type published struct {
-	kernel string
+	kernel, variant string
+	// groups, unless 0, is the grid to simulate.
+	groups int
 	// reasons is keyed as truth.WaveCycles is, and instructions by instructionKey.
 	reasons, instructions counts
 	issuedShare           float64 // where reasons is nil
@@ -43,15 +46,21 @@ var publishedProfiles = []published{
 		truth.Issued: 42296, notWin: 25600, dependency: 3464, noInst: 2886, internal: 936, waitcnt: 1869, exStall: 1716, barrierWait: 812,
 	}},
 	{kernel: "empty", waves: 0.0897 * 32, reasons: counts{noInst: 31}},
-	{
-		kernel:       "mfma_f8",
-		reasons:      counts{truth.Issued: 40, notWin: 128, noInst: 40, internal: 9, dependency: 6},
-		instructions: counts{"s_nop": 38, "v_mfma_f32_32x32x16_fp8_fp8": 148, "s_add_i32": 11, "s_cmp_eq_u32": 14, "s_cbranch_scc0": 12},
-	},
+	matrixLoop(3), matrixLoop(4),
 	{kernel: "vector_add", issuedShare: 0.097, instructions: counts{
 		"s_waitcnt": 423, "global_load_dword": 25, "v_lshl_add_u64": 21, "s_load_dword": 21, "s_and_saveexec_b64": 20,
 		"v_ashrrev_i32_e32": 18, "global_store_dword": 18, "v_add_u32_e32": 12, "v_lshlrev_b64": 11, "v_add_f32_e32": 8, others: 23,
 	}},
+}
+
+// matrixLoop's launch is not published. Its samples suggest about three waves on each SIMD.
+func matrixLoop(wavesPerSIMD int) published {
+	const computeUnits = 228
+	return published{
+		kernel: "mfma_f8", groups: wavesPerSIMD * computeUnits, variant: fmt.Sprintf(", %d waves per SIMD", wavesPerSIMD),
+		reasons:      counts{truth.Issued: 40, notWin: 128, noInst: 40, internal: 9, dependency: 6},
+		instructions: counts{"s_nop": 38, "v_mfma_f32_32x32x16_fp8_fp8": 148, "s_add_i32": 11, "s_cmp_eq_u32": 14, "s_cbranch_scc0": 12},
+	}
 }
 
 // instructionKey is an instruction's whole text if the profile lists that, or

@@ -12,8 +12,7 @@ func Profile(kernel string) (Launch, error) {
 		launch.Chip, launch.Target = "mi355x", "gfx950"
 		groups, launch.Args = 1<<20, []Arg{integer(0), doubles(1024)}
 	case "mfma_f8":
-		// The launch is not published. The samples suggest three waves on each
-		// SIMD of the 228 compute units.
+		// The launch is not published.
 		launch.Chip = "mi300a"
 		groups, launch.Args = 3*228, []Arg{integer(1000), floats(1)}
 	case "vector_add":
