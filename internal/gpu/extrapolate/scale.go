@@ -36,14 +36,14 @@ func (p *Plan) Scale(r *timed.Result) *truth.Extrapolation {
 	}
 	share := simulated / timed.Executed(early)
 	scaleCounters(&r.Counters, 1/share)
-	r.Counts, r.Cycles, r.Lifetimes = [][]timed.Count{early}, int64(cycles), waveCycles(early)
+	r.Counts, r.Cycles, r.Lifetimes = [][]timed.Count{early}, int64(cycles)+r.FlushCycles, waveCycles(early)
 	return &truth.Extrapolation{Method: p.method(), SimulatedShare: share, TimeError: math.Sqrt(variance)}
 }
 
 // addGenerations adds the time of the generations that were left out, at the
 // mean of the steady ones, and returns the relative variance of that.
 func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
-	cycles = float64(r.Cycles)
+	cycles = float64(r.Cycles - r.FlushCycles)
 	if p.steady == p.between {
 		return cycles, 0
 	}

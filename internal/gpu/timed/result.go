@@ -21,7 +21,8 @@ const (
 
 // Result is what a run measured.
 type Result struct {
-	Cycles int64
+	// Cycles includes the FlushCycles that follow the last wave.
+	Cycles, FlushCycles int64
 	// Counts has an entry for each op, in each Part that the run tallied.
 	Counts [][]Count
 	// Generations holds the cycle at which each chipful of workgroups began to start.
@@ -106,7 +107,8 @@ func (r *run) result() *Result {
 			l1.Add(u.pipes[i].traffic)
 		}
 	}
-	result.Cycles = r.Memory.Flush(result.Cycles)
+	result.FlushCycles = r.Memory.Flush(result.Cycles) - result.Cycles
+	result.Cycles += result.FlushCycles
 	l2, infinityCache, dram := r.Memory.Finish(result.Cycles)
 	c.Memory = map[string]truth.Traffic{"instruction_cache": code, "scalar_cache": constants, "l1": l1, "l2": l2, "dram": dram}
 	if r.Chip.InfinityCache.Bytes > 0 {
