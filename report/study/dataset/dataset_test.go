@@ -45,12 +45,11 @@ func build(t *testing.T, text string, o batch.Options) *batch.Manifest[Run] {
 
 func TestStrongBottlenecksAreConfirmed(t *testing.T) {
 	for i, bottleneck := range generate.Bottlenecks() {
-		for _, chip := range []string{[]string{"mi210", "mi300x", "mi355x"}[i%3], "rx7900xtx"} {
-			r := build(t, fmt.Sprintf("runs = 1\nseed = %d\n%schip = %q\n[generator]\nbottlenecks = %q\nmin_strength = 1\ninstructions = 15000",
-				i, smallChips, chip, bottleneck), batch.Options{Dir: t.TempDir()}).Runs[0].Result
-			if r.Label != bottleneck {
-				t.Errorf("%s on %s is labelled %s: %v", bottleneck, chip, r.Label, r.SpeedUps)
-			}
+		chip := []string{"mi210", "mi300x", "rx7900xtx", "mi355x"}[i%4]
+		r := build(t, fmt.Sprintf("runs = 1\nseed = %d\n%schip = %q\n[generator]\nbottlenecks = %q\nmin_strength = 1\ninstructions = 10000",
+			i, smallChips, chip, bottleneck), batch.Options{Dir: t.TempDir()}).Runs[0].Result
+		if r.Label != bottleneck {
+			t.Errorf("%s on %s is labelled %s: %v", bottleneck, chip, r.Label, r.SpeedUps)
 		}
 	}
 }

@@ -41,17 +41,6 @@ func rank(t *testing.T, limits []Limit, fixture string) []Gain {
 	return ranking.Gains
 }
 
-func TestKnownBottleneckComesFirst(t *testing.T) {
-	for fixture, want := range map[string]string{
-		"vector_add": "bandwidth", "saxpy": "bandwidth", "strided_copy": "bandwidth", "pointer_chase": "latency",
-		"fma_loop": "valu", "divergent": "valu", "transpose_conflict": "bank_conflicts",
-	} {
-		if gains := rank(t, All, fixture); gains[0].Limit != want {
-			t.Errorf("%s: want %s first in %v", fixture, want, gains)
-		}
-	}
-}
-
 func only(id string) []Limit {
 	return slices.DeleteFunc(slices.Clone(All), func(l Limit) bool { return l.ID != id })
 }

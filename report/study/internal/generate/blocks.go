@@ -80,6 +80,8 @@ var extras = []struct {
 	{3, func(g *generator) {
 		if g.rdna {
 			g.emit("v_dual_mul_f32 v8, v10, v12 :: v_dual_add_f32 v9, v11, v13")
+			g.emit("s_wakeup") // its type differs from gfx9's, and a cycle of issue is seldom sampled
+			g.emit("v_dual_add_f32 v14, v10, v12 :: v_dual_mul_f32 v15, v11, v13")
 		}
 	}},
 	{4, func(g *generator) {
