@@ -138,7 +138,8 @@ const nop = 0xbf800000
 // align is a directive that pads with items of the given size, to an alignment in bytes or as an exponent.
 func align(size int, isExponent bool) handler {
 	return func(a *assembler, s *expr.Scanner) (err error) {
-		var alignment, value, most int64 = 1, 0, math.MaxInt64
+		var alignment, value int64
+		most := int64(math.MaxInt64)
 		if start := s.Pos(); isExponent {
 			alignment, err = readBounded(s, "the exponent", 0, int64(bits.Len(link.MaxAlign)-1))
 			alignment = 1 << uint64(alignment)

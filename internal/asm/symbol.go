@@ -236,8 +236,9 @@ func (a *assembler) setType(s *expr.Scanner) error {
 	if err != nil {
 		return err
 	}
-	start, known := s.Pos(), false
-	if symbol.Type, known = symbolTypes[strings.Trim(takeRest(s), `@%#"`)]; !known {
+	start := s.Pos()
+	kind, known := symbolTypes[strings.Trim(takeRest(s), `@%#"`)]
+	if symbol.Type = kind; !known {
 		return s.ErrorAt(start, "expected @function or @object")
 	}
 	return nil

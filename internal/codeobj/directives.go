@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/wavesim/wavesim/internal/suggest"
 )
@@ -28,7 +29,7 @@ type directiveInfo struct {
 	field   Field // or fieldCount
 }
 
-func allDirectives() []directiveInfo {
+var allDirectives = sync.OnceValue(func() []directiveInfo {
 	list := []directiveInfo{
 		{nextFreeVGPR, all, 512, fieldCount}, {nextFreeSGPR, all, 1 << 16, fieldCount}, {accumOffset, UnifiedVGPRs, 256, fieldCount},
 		{reserveVCC, all, 1, fieldCount}, {reserveFlatScratch, bufferScratch &^ GFX6, 1, fieldCount},
@@ -40,7 +41,7 @@ func allDirectives() []directiveInfo {
 		}
 	}
 	return list
-}
+})
 
 // DescriptorBuilder makes a descriptor from the directives of an .amdhsa_kernel block.
 type DescriptorBuilder struct {

@@ -39,6 +39,16 @@ func (o *Object) Source(address uint64) []Location {
 	return chain
 }
 
+// Line returns the first of Source, or the zero Location.
+func (o *Object) Line(address uint64) Location {
+	if table, err := o.lines(); err == nil {
+		if row := table.rowAt(address); row != nil {
+			return row.Location
+		}
+	}
+	return Location{}
+}
+
 // Comment returns rocprofv3's Instruction_Comment for an address.
 func (o *Object) Comment(address uint64) string {
 	var parts []string

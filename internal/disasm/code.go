@@ -2,6 +2,7 @@ package disasm
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"strconv"
@@ -92,17 +93,12 @@ func (s *pcSum) follow(in *isa.Inst, address uint64) bool {
 }
 
 func (p *printer) nameSum(s pcSum) {
-	target, specifier := s.pc+s.offset, "rel32"
-	if section := p.object.SectionAt(target); section == nil {
-		return
-	} else if section.Name == link.GOT {
-		specifier = "gotpcrel32"
-	}
-	name := ""
-	if r := p.relocations[target]; specifier == "rel32" {
-		name = p.nameOf(target)
+	target := s.pc + s.offset
+	var name, specifier string
+	if section := p.object.SectionAt(target); section != nil && section.Name == link.GOT {
+		name, specifier = p.relocationTarget(p.relocations[target]), "gotpcrel32"
 	} else {
-		name = p.relocationTarget(r)
+		name, specifier = p.nameOf(target), "rel32"
 	}
 	if name != "" {
 		// A specifier counts from the literal, which follows the instruction's first dword.
@@ -123,11 +119,13 @@ func (p *printer) code(s *codeobj.Section, address, end uint64) {
 	for address+4 <= end && (address-s.Address)%4 == 0 {
 		code := s.Data[address-s.Address : end-s.Address]
 		in, size := p.decode(code, target), 4
-		if in != nil {
+		if [4]byte(code) == [4]byte{} {
+			in = nil // the linker's padding, although it decodes
+		} else if in != nil {
 			size = in.Size
 		}
 		p.noteSource(address)
-		if count := repeats(code); count >= shortestPadding && size == 4 && (in == nil || isPadding(in) || [4]byte(code) == [4]byte{}) {
+		if count := repeats(code); count >= shortestPadding && size == 4 && (in == nil || isPadding(in)) {
 			p.printf("\t.fill %d, 4, %#08x%s\n", count, binary.LittleEndian.Uint32(code), comment(in))
 			size = 4 * count
 		} else if in == nil || !p.instruction(in, code[:size], address) {
@@ -160,10 +158,12 @@ func comment(in *isa.Inst) string {
 
 // noteSource prints a comment where the source line changes.
 func (p *printer) noteSource(address uint64) {
-	if chain := p.object.Source(address); len(chain) > 0 && chain[0] != p.source {
-		p.source = chain[0]
-		text := strconv.Quote(p.source.String())
-		p.WriteString("; " + text[1:len(text)-1] + "\n")
+	if line := p.object.Line(address); line.Line != 0 && line != p.source {
+		p.source, p.text = line, append(p.text[:0], "; "...)
+		for _, c := range []byte(line.File) {
+			p.text = append(p.text, max(c, ' ')) // a line break would end the comment
+		}
+		p.Write(append(strconv.AppendInt(append(p.text, ':'), int64(line.Line), 10), '\n'))
 	}
 }
 
@@ -174,8 +174,8 @@ func (p *printer) instruction(in *isa.Inst, code []byte, address uint64) bool {
 		return false
 	}
 	last := ""
-	if at := p.at[address+uint64(in.BranchOffset())]; in.Op.IsBranch() && at != nil {
-		last = at.local
+	if in.Op.IsBranch() {
+		last = cmp.Or(p.at[address+uint64(in.BranchOffset())], &label{}).local
 	} else if in.Enc == isa.SOP2 {
 		last = p.literals[address]
 	}

@@ -2,7 +2,7 @@ package disasm
 
 import (
 	"bytes"
-	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 
@@ -63,12 +63,12 @@ func (p *printer) bytes(data []byte) {
 }
 
 func (p *printer) words(data []byte, comment string) {
-	separator := "\t.long "
+	text, separator := p.text[:0], "\t.long 0x"
 	for word := range slices.Chunk(data, 4) {
-		p.printf("%s%#08x", separator, binary.LittleEndian.Uint32(word))
-		separator = ", "
+		text, separator = hex.AppendEncode(append(text, separator...), []byte{word[3], word[2], word[1], word[0]}), ", 0x"
 	}
-	p.WriteString(comment + "\n")
+	p.text = append(append(text, comment...), '\n')
+	p.Write(p.text)
 }
 
 // descriptor prints an .amdhsa_kernel block or, where none could give the same bytes, the bytes.

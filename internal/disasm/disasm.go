@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"sync"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/codeobj/link"
@@ -39,11 +40,13 @@ func Write(w io.Writer, object *codeobj.Object) error {
 		}
 		p.kernels[k.Entry], p.descriptors[k.DescriptorAddress] = k, k
 	}
+	var reading sync.WaitGroup
+	reading.Go(func() { object.Line(0) }) // the first call reads the debug information
 	metadata, err := metadataText(object.Metadata)
-	if err != nil {
+	p.findLabels()
+	if reading.Wait(); err != nil {
 		return fmt.Errorf("%s: damaged metadata: %w", object.Name, err)
 	}
-	p.findLabels()
 	p.printf("\t.amdgcn_target \"%s%s\"\n\t.amdhsa_code_object_version %d\n", codeobj.Triple, object.Processor.ID(), object.Version)
 	p.declareExternals()
 	// Code comes first, as from a compiler: a descriptor takes its visibility from its kernel.

@@ -36,6 +36,8 @@ func llvmVectors(mc llvmMC, g *generator, forms []*form, count int) []formVector
 	for i, f := range forms {
 		if g.chance(25) {
 			sources[i] = g.mutate(f, sources[i])
+		} else if f.ext == Plain && f.enc != SOPP && f.enc != SOPK && f.enc <= VOPD && g.chance(10) {
+			sources[i] = g.collide(sources[i])
 		}
 	}
 	codes = mc.assemble(sources)

@@ -86,7 +86,7 @@ func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
 }
 
 func (f *form) decode(r *reader, arch Arch, in *Inst) bool {
-	*in = f.blank(arch)
+	f.reset(in, arch)
 	r.next = r.words[f.size/4%len(r.words)]
 	// An operand's size may depend on modifiers, and on the operands after it.
 	for _, m := range f.modifiers {

@@ -71,11 +71,14 @@ func (f *form) encode(w *writer, in *Inst) error {
 
 // put stores a field. It reports false if that contradicts another field in the same bits.
 func (w *writer) put(f field, value uint32) bool {
-	before := w.words
-	f.put(&w.words, value)
-	agrees := w.matches(&before, &w.written)
-	f.cover(&w.written)
-	return agrees
+	var changed uint32
+	for _, s := range f {
+		i, mask := s.low/32%uint8(len(w.words)), s.ones()<<(s.low%32)
+		bits := value << (s.low % 32) & mask
+		changed |= (w.words[i] ^ bits) & mask & w.written[i]
+		w.words[i], w.written[i], value = w.words[i]&^mask|bits, w.written[i]|mask, value>>s.width
+	}
+	return changed == 0
 }
 
 func (w *writer) putLiteral(value uint32) error {

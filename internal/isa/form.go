@@ -202,16 +202,16 @@ func (f *form) complete(in *Inst) {
 	}
 }
 
-// blank returns an instruction of this form without operands.
-func (f *form) blank(arch Arch) Inst {
-	in := Inst{Op: f.op, Arch: arch, Enc: f.enc, Ext: f.ext, Size: f.size}
+// reset makes in an instruction of this form without operands.
+func (f *form) reset(in *Inst, arch Arch) {
+	*in = Inst{}
+	in.Op, in.Arch, in.Enc, in.Ext, in.Size = f.op, arch, f.enc, f.ext, f.size
 	if f.ext == SDWA {
 		in.DstSel = Dword // for the forms that have no dst_sel
 	}
 	if f.op.format.isGraphics() {
 		in.Graphics = new(Graphics)
 	}
-	return in
 }
 
 func (f *format) isGraphics() bool {

@@ -149,7 +149,7 @@ func (p *parser) try(f *form, in *Inst) (progress int, err error) {
 }
 
 func (p *parser) read(f *form, in *Inst) error {
-	*in = f.blank(p.arch)
+	f.reset(in, p.arch)
 	for _, m := range f.modifiers {
 		m.set(in, m.initial)
 	}

@@ -177,3 +177,28 @@ func (g *generator) mutate(f *form, text string) string {
 	}
 	return text[:items[i][3]] + constant + text[items[i][1]:]
 }
+
+var (
+	singleOperand = regexp.MustCompile(`\b([vs]\d+(\.[lh])?|ttmp\d+|vcc_lo|0x[0-9a-f]{4,8})([,| ]|$)`)
+	pairOperand   = regexp.MustCompile(`\b([vs]|ttmp)\[\d+:\d+\]`)
+)
+
+// collide swaps operands for a few that are often equal or special, which random ones seldom are.
+func (g *generator) collide(text string) string {
+	if strings.Contains(text, "lit(") || strings.Contains(text, "f8f6f4") { // where LLVM fails to check
+		return text
+	}
+	text = singleOperand.ReplaceAllStringFunc(text, func(old string) string {
+		if g.chance(55) {
+			return old
+		}
+		return pick(g, "s1", "s1", "s2", "vcc_lo", "vcc_hi", "m0", "exec_lo", "exec_hi", "null", "ttmp15", "-1", "0.5", "0xfe0b", "0xfe0b", "0xaf123456") +
+			strings.TrimLeft(old, "abcdefhlmopstvx_.0123456789")
+	})
+	return pairOperand.ReplaceAllStringFunc(text, func(old string) string {
+		if g.chance(70) {
+			return old
+		}
+		return pick(g, "s[2:3]", "s[2:3]", "vcc", "exec", "null", "ttmp[14:15]", "-1", "0.5", "0xaf123456")
+	})
+}

@@ -153,11 +153,7 @@ func offCode(target Target) uint32 {
 
 // blank returns the operand without its value.
 func (s *slot) blank(in *Inst) Operand {
-	o := Operand{Type: s.typ, Width: s.width(in)}
-	if s.class&classInline == 0 && s.typ == B64 && o.Width != 2 {
-		o.Type = B32
-	}
-	return o
+	return Operand{Type: s.typ, Width: s.width(in)}
 }
 
 func (s *slot) decode(r *reader, in *Inst) bool {

@@ -52,6 +52,8 @@ func (s *slot) check(in *Inst, o *Operand) error {
 		return nil
 	case !o.IsVector() && o.Reg >= M0 && !registerTargets[uint8(o.Reg)].has(in.Arch.Target):
 		return fmt.Errorf("%s has no register %s", in.Arch.Target, s.printValue(nil, o, in))
+	case s.isOptional() && o.Kind == SGPR && o.Reg == ExecHi && in.Arch.Target.IsGFX9():
+		return errors.New("exec_hi cannot be an address: its code means off")
 	case o.IsVector() && o.Width > 1 && o.Reg%s.alignment != 0:
 		return fmt.Errorf("misaligned register range: on %s it must start at an even register", in.Arch.Target)
 	case o.IsVector() && in.Enc == DS && in.GDS && s.dwords == 1 && o.Reg%s.alignment != 0:
@@ -85,10 +87,10 @@ func (s *slot) put(w *writer, in *Inst, o *Operand) error {
 		code = (code + 128) * bit(code != VCCLo)
 	}
 	w.put(s.field, code>>s.shift)
-	w.put(s.scalar, bit(!o.IsVector()))
-	w.put(s.on, 1)
-	w.put(s.neg, bit(o.Neg))
-	w.put(s.abs, bit(o.Abs))
-	w.put(s.sext, bit(o.Sext))
+	s.scalar.put(&w.words, bit(!o.IsVector()))
+	s.on.put(&w.words, 1)
+	s.neg.put(&w.words, bit(o.Neg))
+	s.abs.put(&w.words, bit(o.Abs))
+	s.sext.put(&w.words, bit(o.Sext))
 	return nil
 }

@@ -32,7 +32,7 @@ type Opcode struct {
 
 // IsBranch reports whether the instruction's Imm is a branch offset.
 func (op *Opcode) IsBranch() bool {
-	return op.Enc <= SOPP && strings.Contains(op.line, "imm:branch")
+	return (op.Enc == SOPP || op.Enc == SOPK) && strings.Contains(op.line, "imm:branch")
 }
 
 // Opcodes lists every instruction of a target.
@@ -139,9 +139,11 @@ func (t *table) indexNames() map[string]*Opcode {
 
 // allForms lists the ways to encode op, in the order in which an assembler prefers them.
 func (op *Opcode) allForms() []*form {
-	op.once.Do(func() { op.forms = buildForms(op) })
+	op.once.Do(op.build)
 	return op.forms
 }
+
+func (op *Opcode) build() { op.forms = buildForms(op) }
 
 // form returns nil if op has no such form.
 func (op *Opcode) form(enc Encoding, ext Extension) *form {

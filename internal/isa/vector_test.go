@@ -31,7 +31,7 @@ func assemble(arch Arch, text string) ([]byte, error) {
 // check tries a vector all three ways.
 func (v vector) check(arch Arch) error {
 	if code, err := assemble(arch, v.source); err != nil || !bytes.Equal(code, v.code) {
-		return fmt.Errorf("%s: assembles to %x (%v), want %x", v.source, code, err, v.code)
+		return fmt.Errorf("%s: assembles to %x (%s), want %x", v.source, code, fmt.Sprint(err), v.code)
 	}
 	in, err := Decode(arch, v.code)
 	if err != nil {
@@ -41,7 +41,7 @@ func (v vector) check(arch Arch) error {
 		return fmt.Errorf("%s: %x decodes as %d bytes, %q", v.text, v.code, in.Size, text)
 	}
 	if code, err := Encode(nil, &in); err != nil || !bytes.Equal(code, v.code) {
-		return fmt.Errorf("%s: %x encodes back to %x (%v)", v.text, v.code, code, err)
+		return fmt.Errorf("%s: %x encodes back to %x (%s)", v.text, v.code, code, fmt.Sprint(err))
 	}
 	return nil
 }
