@@ -9,6 +9,6 @@ linters:
       # Their first error comes back from Flush.
       exclude-functions: ["(*bufio.Writer).Write", "(*bufio.Writer).WriteString", "(*bufio.Writer).WriteByte"]
     misspell:
-      ignore-rules: [mantissa]
+      ignore-rules: [rela, mantissa]
   exclusions:
     presets: [std-error-handling]
