@@ -87,12 +87,13 @@ func keyLines(text []byte) map[string]int {
 	lines, counts, table := map[string]int{}, map[string]int{}, ""
 	var p unstable.Parser
 	for p.Reset(text); p.NextExpression(); {
-		node, name, line := p.Expression(), "", 0
+		node, name := p.Expression(), ""
 		if node.Kind == unstable.KeyValue {
 			name = table
 		}
 		for parts := node.Key(); parts.Next(); name += "." {
-			name, line = name+string(parts.Node().Data), p.Shape(parts.Node().Raw).Start.Line
+			name += string(parts.Node().Data)
+			line := p.Shape(parts.Node().Raw).Start.Line
 			lines[name] = cmp.Or(lines[name], line)
 			if node.Kind == unstable.ArrayTable && parts.IsLast() {
 				counts[name]++
