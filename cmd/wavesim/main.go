@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "wavesim",
 		Short:         "Simulate AMD GPU kernels and their rocprofv3 PC samples, without a GPU",
+		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

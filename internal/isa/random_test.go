@@ -166,6 +166,9 @@ func (g *generator) mutate(f *form, text string) string {
 		pick(g, inlineFloats[:]...).text, fmt.Sprintf("%.3f", g.NormFloat64()*100),
 		pick(g, "0.0", "-0.0", "1+2*3", "65504.0", "1e39", "0.15915494309189532"),
 		pick(g, "vcc", "vcc_lo", "exec", "exec_hi", "m0", "null", "shared_base", "s[2:3]", "s5", "[s4,s5]", "ttmp[4:5]"))
+	if s.dwords > 2 && constant == "shared_base" { // which LLVM assembles, and then calls invalid
+		constant = "0"
+	}
 	if s.typ != PkF16 && s.typ != SplatF16 && g.chance(10) { // LLVM lets these overflow and underflow
 		constant = fmt.Sprintf("%.2e", math.Ldexp(g.NormFloat64(), g.IntN(60)-30))
 	}
