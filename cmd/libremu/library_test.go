@@ -14,7 +14,7 @@ func TestACProgramRunsCodeOnItsOwnMemory(t *testing.T) {
 	library, caller := filepath.Join(folder, "libremu.so"), filepath.Join(folder, "caller")
 	var output []byte
 	for _, command := range [][]string{
-		{"go", "build", "-buildmode=c-shared", "-o", library, "."},
+		{"go", "build", "-buildmode=c-shared", "-trimpath", "-o", library, "."},
 		{"clang-22", "-I", folder, "testdata/caller.c", library, "-o", caller},
 		{caller},
 	} {

@@ -14,6 +14,20 @@ import (
 
 const outputBytes = 4 * WorkItems * OutputWords
 
+const (
+	unshiftedCount = "the trailing zeros of a reversed byte or short are counted over 32 bits"
+	missingCopy    = "the lanes of one case of a switch miss a register copy"
+)
+
+// miscompiled holds the seeds, below 2064, whose optimised code from clang 22.1.8
+// does not compute what the source says.
+var miscompiled = map[int]string{
+	54: unshiftedCount, 482: unshiftedCount, 1561: unshiftedCount, 1976: unshiftedCount,
+	384: missingCopy, 1314: missingCopy,
+	373:  "a product narrowed to f16 becomes v_fma_mixlo_f16 with +0, which loses a -0",
+	1709: "x·-0 - -0 becomes -(x·0)",
+}
+
 func TestEveryTargetAgreesWithTheHost(t *testing.T) {
 	input, _ := binary.Append(nil, binary.LittleEndian, Input())
 	eachBatch(t, func(t *testing.T, b batch) {
@@ -33,6 +47,10 @@ func TestEveryTargetAgreesWithTheHost(t *testing.T) {
 				j.Grid, j.Block, j.Mode, j.Threads, j.CheckWaits = [3]int{1, 1, 1}, [3]int{WorkItems, 1, 1}, gpu.Functional, 1, true
 				j.Args = []job.Arg{job.BufferOf(input), job.BufferOf(make([]byte, outputBytes))}
 				for i := range b.count {
+					if why, ok := miscompiled[b.first+i]; ok && level != "-O0" {
+						t.Logf("program %d is left out: %s", b.first+i, why)
+						continue
+					}
 					j.Kernel = KernelName(b.first + i)
 					compare(t, j, want[i*outputBytes:][:outputBytes])
 				}

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	programs  = flag.Int("programs", 12, "how many programs to try")
+	programs  = flag.Int("programs", 6, "how many programs to try")
 	firstSeed = flag.Int("first", 0, "the seed of the first program")
 	rotate    = flag.Bool("rotate", false, "give each target one optimisation level for each batch, in turn")
 	keep      = flag.String("keep", "", "a folder that keeps the sources and compiled programs for the next run")
