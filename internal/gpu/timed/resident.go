@@ -100,11 +100,10 @@ func (u *unit) startWave(a arrival, now int64) {
 }
 
 func (u *unit) newWave() *wave {
-	const usualPending = 4
 	w := &u.worker.waves.Take(1)[0]
 	w.VGPR = u.worker.vgprs.Take(u.run.Program.VGPRs + u.run.Program.AGPRs)
 	for i := range w.counters {
-		w.counters[i].pending = u.worker.pending.Take(usualPending)
+		w.counters[i].pending = w.room[i][:0]
 	}
 	return w
 }

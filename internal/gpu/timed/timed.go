@@ -97,11 +97,10 @@ type run struct {
 
 // A worker holds what one thread's units share.
 type worker struct {
-	temps   *emu.Temps
-	tally   tally
-	waves   host.Arena[wave]
-	vgprs   host.Arena[lanes.Vec]
-	pending host.Arena[pending]
+	temps *emu.Temps
+	tally tally
+	waves host.Arena[wave]
+	vgprs host.Arena[lanes.Vec]
 }
 
 // Run times the selected workgroups.

@@ -73,6 +73,7 @@ func newUnit(r *run, room *room) *unit {
 // something for the rest of the chip.
 func (u *unit) advance(w *worker) {
 	u.worker, u.cold = w, true
+	u.prefetch()
 	u.takeAnswers()
 	for u.next < u.limit {
 		start := u.next - u.next%u.run.window

@@ -4,13 +4,18 @@ import (
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
 type wave struct {
 	timing
 	counters counters
+	// room is where the counters start out, near the rest of the wave.
+	room [traits.NumCounters][usualPending]pending
 	dispatch.Wave
 }
+
+const usualPending = 4
 
 type state uint8
 
