@@ -99,12 +99,11 @@ func randomDirectives(p Processor, r *rand.Rand) string {
 }
 
 func TestDirectivesAgreeWithLLVM(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
 	for name := range definedBits {
-		p := processor(t, name)
+		p, r := processor(t, name), rand.New(rand.NewPCG(1, 1))
 		var source strings.Builder
 		var blocks []string
-		for i := range 100 {
+		for i := range 400 {
 			blocks = append(blocks, randomDirectives(p, r))
 			lines := strings.NewReplacer(" ", "\n.amdhsa_", "=", " ").Replace(" " + blocks[i])
 			fmt.Fprintf(&source, ".text\nk%d: s_endpgm\n.rodata\n.amdhsa_kernel k%[1]d%s\n.end_amdhsa_kernel\n", i, lines)

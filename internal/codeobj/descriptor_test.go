@@ -136,6 +136,13 @@ func TestDirectiveErrors(t *testing.T) {
 	}
 }
 
+func TestPreloadedArgumentsCountAsSGPRs(t *testing.T) {
+	d, err := build(processor(t, "gfx942"), "next_free_vgpr=4 next_free_sgpr=1 accum_offset=4 user_sgpr_kernarg_preload_length=11")
+	if err != nil || d.Get(SGPRBlocks) != 2 { // as from llvm-mc
+		t.Errorf("got %d blocks, %v", d.Get(SGPRBlocks), err)
+	}
+}
+
 func TestInitialRegisters(t *testing.T) {
 	d, err := build(processor(t, "gfx942"), `next_free_vgpr=20 next_free_sgpr=10 accum_offset=16 user_sgpr_dispatch_ptr=1
 		user_sgpr_kernarg_segment_ptr=1 user_sgpr_kernarg_preload_length=3 user_sgpr_kernarg_preload_offset=2

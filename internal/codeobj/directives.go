@@ -168,6 +168,9 @@ func (b *DescriptorBuilder) countSGPRs() error {
 	if count > p.addressableSGPRs() {
 		return fmt.Errorf("%s%s must be at most %d", DirectivePrefix, nextFreeSGPR, p.addressableSGPRs())
 	}
+	if b.d.Enabled(PreloadLength) { // the hardware writes these, whether or not the code names them
+		count = max(count, int64(b.d.UserSGPRs()))
+	}
 	count += p.ExtraSGPRs(b.reserves(reserveVCC, true), b.reserves(reserveFlatScratch, true), b.reserves(reserveXNACKMask, p.mayUseXNACK()))
 	b.d.Set(SGPRBlocks, uint64(max(count-1, 0)/sgprGranule))
 	return nil
