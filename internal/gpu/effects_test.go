@@ -10,19 +10,19 @@ const smallChip = "compute_units=16"
 
 func TestEachBottleneckShowsItsReason(t *testing.T) {
 	c := loadChip(t, "mi300x", smallChip)
-	within(t, "the pointer chase's WAITCNT", share(runFixture(t, c, "pointer_chase", 1), "WAITCNT"), 0.9, 1)
-	within(t, "the FMA loop's ARBITER_NOT_WIN", share(runFixture(t, c, "fma_loop", 1), "ARBITER_NOT_WIN"), 0.7, 0.9)
-	within(t, "the unbalanced workgroup's BARRIER_WAIT", share(runFixture(t, c, "unbalanced", 1), "BARRIER_WAIT"), 0.4, 0.8)
+	within(t, "the pointer chase's WAITCNT", share(runFixture(t, c, "pointer_chase"), "WAITCNT"), 0.9, 1)
+	within(t, "the FMA loop's ARBITER_NOT_WIN", share(runFixture(t, c, "fma_loop"), "ARBITER_NOT_WIN"), 0.7, 0.9)
+	within(t, "the unbalanced workgroup's BARRIER_WAIT", share(runFixture(t, c, "unbalanced"), "BARRIER_WAIT"), 0.4, 0.8)
 }
 
 func TestDRAMLatencySlowsTheChaseAndNotTheFMALoop(t *testing.T) {
 	base := loadChip(t, "mi300x")
 	doubled := loadChip(t, "mi300x", fmt.Sprint("dram.latency=", 2*base.DRAM.Latency))
-	within(t, "the chase's slowdown", slowdown(runFixture(t, doubled, "pointer_chase", 1), runFixture(t, base, "pointer_chase", 1)), 1.5, 2)
+	within(t, "the chase's slowdown", slowdown(runFixture(t, doubled, "pointer_chase"), runFixture(t, base, "pointer_chase")), 1.5, 2)
 	// The loop waits for DRAM once, for its arguments.
 	few := loadChip(t, "mi300x", smallChip)
 	fewDoubled := loadChip(t, "mi300x", smallChip, fmt.Sprint("dram.latency=", 2*base.DRAM.Latency))
-	within(t, "the loop's slowdown", slowdown(runFixture(t, fewDoubled, "fma_loop", 1), runFixture(t, few, "fma_loop", 1)), 1, 1.03)
+	within(t, "the loop's slowdown", slowdown(runFixture(t, fewDoubled, "fma_loop"), runFixture(t, few, "fma_loop")), 1, 1.03)
 }
 
 // The expected waves are those of LLVM's occupancy tables.

@@ -66,9 +66,9 @@ func run(t testing.TB, j *job.Job) *truth.Dispatch {
 	return d
 }
 
-func runFixture(t testing.TB, c *chip.Chip, name string, scale int) *truth.Dispatch {
+func runFixture(t testing.TB, c *chip.Chip, name string) *truth.Dispatch {
 	t.Helper()
-	j, _ := fixture(t, c, name, scale)
+	j, _ := fixture(t, c, name, 1)
 	return run(t, j)
 }
 

@@ -92,7 +92,7 @@ func TestBankConflicts(t *testing.T) {
 		within(t, lines, cyclesOf(t, c, lines), 12+46+passes, 12+46+passes+3)
 	}
 	small := loadChip(t, "mi300x", "compute_units=16")
-	conflicting, padded := runFixture(t, small, "transpose_conflict", 1), runFixture(t, small, "transpose_padded", 1)
+	conflicting, padded := runFixture(t, small, "transpose_conflict"), runFixture(t, small, "transpose_padded")
 	within(t, "the conflicting transpose's slowdown", slowdown(conflicting, padded), 1.3, 8)
 	if padded.Counters.BankConflictCycles != 0 || conflicting.Counters.BankConflictCycles == 0 {
 		t.Errorf("conflict cycles: %d padded, %d conflicting", padded.Counters.BankConflictCycles, conflicting.Counters.BankConflictCycles)

@@ -50,7 +50,7 @@ func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey
 		case trial.Runaway, trial.Fault != nil && !trial.Dependent && !small():
 			return nil, trial.Fault
 		case trial.Fault != nil || trial.Dependent:
-			return &Survey{Dependent: trial.Dependent}, nil
+			return &Survey{Dependent: trial.Dependent}, nil //nolint:nilerr // the run itself will soon meet its first fault
 		}
 		s.trials = append(s.trials, trial)
 	}

@@ -66,10 +66,10 @@ func (m *model) forwarding(producer, consumer *op) int32 {
 	toMemory := consumer.action == accessVector || consumer.action == accessLDS
 	switch producer.action {
 	case useScalar, readClock:
-		switch {
-		case consumer.action == branch:
+		switch consumer.action {
+		case branch:
 			return int32(f.SALUToBranch)
-		case consumer.action == accessVector:
+		case accessVector:
 			return int32(f.SALUToMemory)
 		}
 		return int32(f.SALUToSALU)

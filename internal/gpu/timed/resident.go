@@ -101,7 +101,7 @@ func (u *unit) startWave(a arrival, now int64) {
 
 func (u *unit) newWave() *wave {
 	w := &u.worker.waves.Take(1)[0]
-	w.VGPR = u.worker.vgprs.Take(u.run.Program.VGPRs + u.run.Program.AGPRs)
+	w.VGPR = u.worker.vgprs.Take(u.run.Code.VGPRs + u.run.AGPRs)
 	for i := range w.counters {
 		w.counters[i].pending = w.room[i][:0]
 	}
