@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,10 @@ func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 	f.simulationFlags.addTo(cmd)
 	cmd.Flags().SortFlags = false
 }
+
+// simulationGCPercent keeps garbage from growing as large as the buffers and
+// registers. Those hold no pointers, so collecting often costs little.
+const simulationGCPercent = 10
 
 // A simulation is a job on its way to files and a profile.
 type simulation struct {
@@ -80,6 +85,7 @@ func (s *simulation) run(cmd *cobra.Command) error {
 	if err := errors.Join(s.timeline.start(s), s.whatIf.start(s)); err != nil {
 		return err
 	}
+	debug.SetGCPercent(simulationGCPercent)
 	var finish func()
 	s.Launch.Progress, finish = newProgress("workgroups")
 	result, err := s.Run(cmd.Context(), s.recorder)
