@@ -23,7 +23,7 @@ import (
 	"github.com/wavesim/wavesim/internal/job"
 	"github.com/wavesim/wavesim/internal/kernelfile"
 	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/scripts/calibrate/kernels"
+	"github.com/wavesim/wavesim/scripts/calibrate/internal/kernels"
 )
 
 // A calibration says what to simulate, and how.

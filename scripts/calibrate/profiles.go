@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/sampler/truth"
-	"github.com/wavesim/wavesim/scripts/calibrate/kernels"
+	"github.com/wavesim/wavesim/scripts/calibrate/internal/kernels"
 )
 
 // A comparison sets a published stall profile beside its simulation.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/sampler/truth"
-	"github.com/wavesim/wavesim/scripts/calibrate/kernels"
+	"github.com/wavesim/wavesim/scripts/calibrate/internal/kernels"
 )
 
 // heldOut are the kernels that no parameter is fitted to.
