@@ -122,13 +122,13 @@ var laneSelection = syntax{
 	always: true, required: true,
 }
 
-// bound_ctrl:0 sets the bit too, as in AMD's older assemblers.
+// On gfx9, bound_ctrl:0 sets the bit too, as in AMD's older assemblers.
 var boundControl = syntax{
 	keys:  []string{"bound_ctrl"},
 	write: decimal("").write,
 	read: func(p *parser, _ *modifier, key string, _ uint32) (uint32, error) {
-		_, err := p.keyValue(key, 0, 1)
-		return 1, err
+		value, err := p.keyValue(key, 0, 1)
+		return value | bit(p.arch.Target.IsGFX9()), err
 	},
 }
 

@@ -59,6 +59,10 @@ var spellings = []struct {
 	{gfx11, "s_delay_alu instid1(NO_DEP) | instid0(SALU_CYCLE_1)", "s_delay_alu instid0(SALU_CYCLE_1)"},
 	{gfx11, "s_waitcnt_depctr 0x0f9f", "s_waitcnt_depctr depctr_va_vdst(0)"},
 	{gfx11, "image_load v0, [v1], s[0:7] dmask:1 dim:1D", "image_load v0, v1, s[0:7] dmask:0x1 dim:SQ_RSRC_IMG_1D"},
+	{gfx11, "v_not_b32 v3, v4 row_shr:2 bound_ctrl:0", "v_not_b32_dpp v3, v4 row_shr:2 row_mask:0xf bank_mask:0xf"},
+	{gfx11, "v_cmp_tru_u32 vcc_lo, 7, v9", "v_cmp_t_u32_e32 vcc_lo, 7, v9"},
+	{gfx11, "v_interp_p2_new_f32 v9, -v8, v7, v6 wait_exp:2", "v_interp_p2_f32 v9, -v8, v7, v6 wait_exp:2"},
+	{gfx942, "v_smfmac_i32_16x16x64i8 a[4:7], v[8:9], v[12:15], v20", "v_smfmac_i32_16x16x64_i8 a[4:7], v[8:9], v[12:15], v20"},
 	{gfx11, "lds_param_load v1, attr2.y", "lds_param_load v1, attr2.y wait_vdst:0"},
 }
 
