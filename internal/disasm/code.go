@@ -213,6 +213,9 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 
 // mayPrintLossily reports whether LLVM's text could leave out some of the instruction's bits.
 func mayPrintLossily(in *isa.Inst) bool {
+	if in.Op.Enc == isa.VOP1 && in.Dst.Kind == isa.None {
+		return true // without operands, every form is printed alike
+	}
 	for half := in; half != nil; half = half.Y {
 		for _, o := range half.Src {
 			if o.IsConstant() && o.Type != isa.B32 && o.Type != isa.F32 || o.Kind == isa.Literal && (o.Neg || o.Abs || in.Enc == isa.VOP3P) {

@@ -113,6 +113,7 @@ func TestWordsThatTextWouldChangeStayWords(t *testing.T) {
 		"0xffffffff":             "",
 		"0xbf89ffff":             " ; s_waitcnt vmcnt(63) expcnt(7) lgkmcnt(63)",
 		"0xd7030000, 0x000200f2": " ; v_add_nc_u16 v0.l, 0x3c00, v0.l",
+		"0xd59b0000, 0x00000000": " ; v_pipeflush",
 		"0xd6130000, 0x000c0401": " ; v_fma_f32 v0, s1, s2, s3",
 	} {
 		object := assemble(t, fmt.Sprintf(handWritten, ".long "+words))
