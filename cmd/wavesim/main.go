@@ -34,6 +34,9 @@ func main() {
 	if status, ok := errors.AsType[programStatus](err); ok {
 		os.Exit(int(status))
 	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
 	fmt.Fprintln(os.Stderr, "wavesim:", err)
 	if errors.As(err, new(checkFailed)) {
 		os.Exit(exitCheckFailed)

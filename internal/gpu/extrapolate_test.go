@@ -36,6 +36,17 @@ func TestExtrapolationAgreesWithTimingWhole(t *testing.T) {
 	}
 }
 
+func TestScatteredLinesCountAgainstTheBudget(t *testing.T) {
+	c := loadChip(t, "mi210", "compute_units=2")
+	for name, want := range map[string]bool{"vector_add": false, "strided_copy": true} {
+		j, _ := fixture(t, c, name, 1)
+		j.Budget = 2 * int64(run(t, j).WaveInstructions)
+		if got := run(t, j).Extrapolated; got != want {
+			t.Errorf("%s at half the budget: extrapolated is %v", name, got)
+		}
+	}
+}
+
 // countingLoop adds 1 to each lane's word of its workgroup 20,000 times.
 const countingLoop = prologue + `v_lshl_add_u32 v1, s2, 8, v1
 	s_movk_i32 s8, 19999

@@ -70,7 +70,7 @@ func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan
 	if err != nil || l.Mode == Exact {
 		return nil, nil, err
 	}
-	if l.Mode == Extrapolated {
+	if budget = survey.Affordable(budget); l.Mode == Extrapolated {
 		budget = min(budget, survey.ForcedBudget())
 	}
 	plan = survey.Plan(l.dispatch, d.Chip, l.occupancy, budget)

@@ -9,6 +9,7 @@ package extrapolate
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -43,7 +44,7 @@ func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey
 			break
 		}
 		trial, err := functional.Try(ctx, d, s.place(i))
-		spent, largest = spent+trial.Instructions, max(largest, trial.Instructions)
+		spent, largest = spent+trial.Instructions, max(largest, trial.Instructions+trial.Scattered)
 		switch {
 		case err != nil:
 			return nil, err
@@ -80,6 +81,13 @@ func (s *Survey) place(i int64) int64 {
 // Instructions estimates the launch's wave-instructions. It is 0 if unknown.
 func (s *Survey) Instructions() float64 {
 	return s.mean(func(t *functional.Trial) int64 { return t.Instructions }) * float64(s.groups)
+}
+
+// Affordable returns the wave-instructions that a budget pays for. Timing a
+// scattered cache line costs about as much as an instruction.
+func (s *Survey) Affordable(budget int64) int64 {
+	scattered := s.mean(func(t *functional.Trial) int64 { return t.Scattered }) * float64(s.groups)
+	return int64(math.Ceil(float64(budget) / (1 + scattered/max(s.Instructions(), 1))))
 }
 
 func (s *Survey) mean(of func(*functional.Trial) int64) (mean float64) {

@@ -14,8 +14,8 @@ type group struct {
 
 	live, atBarrier int
 	turn            int
-	// counts, if set, counts the executions of each op.
-	counts []int64
+	// trial, if set, is told of each instruction.
+	trial *Trial
 }
 
 type wave struct {
@@ -77,12 +77,14 @@ func (g *group) run(budget int, temps *emu.Temps, clock uint64) (executed int, f
 }
 
 func (g *group) runWave(w *wave, budget int) (executed int) {
-	if g.counts == nil {
+	if g.trial == nil {
 		executed, w.status = w.Run(budget)
 	} else {
 		for ; executed < budget && w.status == emu.Running; executed++ {
-			g.counts[w.Next().Index]++
+			op := w.Next().Index
+			w.Temps.Access.Spaces = 0
 			w.status = w.Step()
+			g.trial.count(op, &w.Temps.Access)
 		}
 	}
 	w.executed += int64(executed)

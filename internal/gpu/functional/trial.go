@@ -24,11 +24,19 @@ type Trial struct {
 	// Counts holds the executions of each op, and Lengths of each wave.
 	Counts, Lengths []int64
 	Instructions    int64
+	// Scattered counts the cache lines beyond those that whole waves of the widest access would touch.
+	Scattered int64
 	// Dependent is set if the workgroup waits for others, or shares out work with them.
 	Dependent bool
 	Fault     *dispatch.Fault
 	// Runaway says that the Fault is a wave that passed the limit.
 	Runaway bool
+}
+
+func (t *Trial) count(op int, touched *memory.Access) {
+	const lineBytes, lanes, denseLines = 128, 64, 8
+	t.Counts[op]++
+	t.Scattered += int64(max(touched.Lookups(lineBytes, lanes)-denseLines, 0))
 }
 
 // Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
@@ -68,9 +76,9 @@ func (t *trier) polls(counts []int64) (total int64) {
 
 func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 	g := newGroup(t.Dispatch)
-	g.counts = make([]int64, len(t.Ops))
+	trial := Trial{Number: number, Counts: make([]int64, len(t.Ops))}
+	g.trial, t.temps.Record = &trial, true
 	g.start(number, t.view)
-	trial := Trial{Number: number, Counts: g.counts}
 	var pollsAtChange int64
 	for round := 1; g.live > 0 && trial.Fault == nil && !trial.Dependent; round++ {
 		if err := ctx.Err(); err != nil {
@@ -80,7 +88,7 @@ func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 			g.turn = round / (favouredStretches + 1) % len(g.waves)
 		}
 		_, trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch)
-		polls := t.polls(g.counts)
+		polls := t.polls(trial.Counts)
 		if t.journal.Commit(t.view) {
 			pollsAtChange = polls
 		}

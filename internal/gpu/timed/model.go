@@ -111,10 +111,7 @@ func (m *model) cutOp() *op { return &m.ops[len(m.ops)-1] }
 
 // onSlot returns the first issue slot at or after a cycle.
 func (m *model) onSlot(cycle int64) int64 {
-	if m.slot == 3 {
-		return (cycle + 2) / 3 * 3
-	}
-	return (cycle + m.slot - 1) &^ (m.slot - 1)
+	return (cycle + m.slot - 1) &^ (m.slot - 1) // a slot is a power of two
 }
 
 // plan gives an op its action and its cycles.
