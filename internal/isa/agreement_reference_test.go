@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -121,15 +122,18 @@ func TestTableLacksNoOpcode(t *testing.T) {
 		arch := Arch{Target: target}
 		g := newGenerator(arch, *seed)
 		var codes [][]byte
-		for _, layout := range tableOf(target).formats {
+		// The order is fixed so that the seed alone decides the words.
+		formats := tableOf(target).formats
+		for _, name := range slices.Sorted(maps.Keys(formats)) {
+			layout := formats[name]
 			var forms []*form
 			for _, op := range layout.opcodes {
 				if op != nil && op.form(layout.enc, Plain) != nil {
 					forms = append(forms, op.form(layout.enc, Plain))
 				}
 			}
-			for code, op := range layout.opcodes {
-				for try := 0; op == nil && forms != nil && try < 4; try++ {
+			for code := range layout.opcodes {
+				for try := 0; !isListed(formats, layout, code) && forms != nil && try < 4; try++ {
 					if g.code(pick(g, forms...)); try == 0 {
 						g.w = layout.value
 					}
@@ -208,4 +212,16 @@ func TestSpellingsAndMistakesAgreeWithLLVM(t *testing.T) {
 			}
 		}
 	}
+}
+
+// isListed reports whether the table has the opcode, in this format or in one
+// that shares its bits, as MFMA does VOP3P's. llvm-mc crashes on some listed
+// matrix opcodes when they are given another format's operands.
+func isListed(formats map[string]*format, layout *format, code int) bool {
+	for _, other := range formats {
+		if other.mask == layout.mask && other.value == layout.value && slices.Equal(other.op, layout.op) && other.opcodes[code] != nil {
+			return true
+		}
+	}
+	return false
 }
