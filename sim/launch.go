@@ -8,7 +8,6 @@ import (
 
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -57,8 +56,8 @@ type Sampling struct {
 // A Result is what a launch measured.
 type Result struct {
 	truth.Dispatch
-	// Capture and Samples are set if the launch was sampled. record.NewReader
-	// makes of them what the validate and report packages read.
+	// Capture and Samples are set if the launch was sampled. They are what
+	// validate.NewChecker and report.NewBuilder take.
 	Capture *record.Capture
 	Samples []record.Sample
 }
@@ -79,7 +78,7 @@ func (m *Module) Launch(ctx context.Context, l Launch) (*Result, error) {
 		result.Capture, launch.Recorder.To = launch.Recorder.Capture, []record.Writer{(*sampleList)(&result.Samples)}
 	}
 	exact, err := device.Launch(ctx, launch)
-	if errors.As(err, new(*dispatch.Fault)) && !gpu.IsRefusal(err) {
+	if gpu.IsKernelFault(err) {
 		return nil, fmt.Errorf("%w: %w", ErrFault, err)
 	} else if err != nil {
 		return nil, err

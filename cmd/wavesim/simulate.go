@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/job"
 	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/report"
@@ -104,7 +103,7 @@ func (s *simulation) run(cmd *cobra.Command) error {
 
 // blameKernel marks a kernel's own fault as a failed check.
 func blameKernel(err error) error {
-	if errors.As(err, new(*dispatch.Fault)) && !gpu.IsRefusal(err) {
+	if gpu.IsKernelFault(err) {
 		return checkFailed{err}
 	}
 	return err

@@ -179,5 +179,8 @@ func (c *Chip) Units() int { return c.ComputeUnits / c.Unit.CUs }
 // SlotsPerUnit returns how many waves a unit can hold.
 func (c *Chip) SlotsPerUnit() int { return c.Unit.SIMDs * c.Unit.WaveSlots }
 
+// OverheadCycles returns the time between two launches.
+func (c *Chip) OverheadCycles() int64 { return int64(c.LaunchOverheadNS) * int64(c.ClockMHz) / 1000 }
+
 // Nanoseconds converts cycles, rounding down.
 func (c *Chip) Nanoseconds(cycles int64) uint64 { return uint64(cycles) * 1000 / uint64(c.ClockMHz) }

@@ -22,13 +22,3 @@ const (
 // nearest even, denormals kept, IEEE NaN rules.
 const DefaultMode = modeKeepInputs32 | modeKeepOutputs32 | modeKeepInputs64 | modeKeepOutputs64 |
 	modeDX10Clamp | modeIEEE
-
-// InitialMode returns the MODE that a descriptor's COMPUTE_PGM_RSRC1 asks for.
-func InitialMode(rsrc1 uint32) Mode {
-	const floatMode, dx10Clamp, ieeeMode, fp16Overflow = 12, 21, 23, 26
-	fields := Mode(rsrc1)
-	return fields>>floatMode&0xff |
-		fields>>dx10Clamp&1*modeDX10Clamp |
-		fields>>ieeeMode&1*modeIEEE |
-		fields>>fp16Overflow&1*modeFP16Overflow
-}

@@ -58,7 +58,7 @@ func (d *Device) Transfer(bytes uint64) {
 
 // Overhead lets the time pass that a host timer sees between two kernels.
 func (d *Device) Overhead() {
-	d.cycles += int64(d.Chip.LaunchOverheadNS) * int64(d.Chip.ClockMHz) / 1000
+	d.cycles += d.Chip.OverheadCycles()
 }
 
 // ProgramMemory returns the regions that hold a program's code and data.

@@ -18,9 +18,11 @@ type Support struct {
 	Refused     []*emu.Op
 }
 
-// IsRefusal reports whether an error is an instruction that cannot be simulated,
-// which is no fault of the kernel's.
-func IsRefusal(err error) bool {
+// IsKernelFault reports whether a launch failed because the kernel is wrong. An
+// instruction that cannot be simulated is no fault of the kernel's.
+func IsKernelFault(err error) bool { return errors.As(err, new(*dispatch.Fault)) && !isRefusal(err) }
+
+func isRefusal(err error) bool {
 	return errors.As(err, new(*emu.UnsupportedError)) || errors.As(err, new(*emu.UndecodableError))
 }
 
@@ -36,7 +38,7 @@ func (m *Module) Support(k *codeobj.Kernel) (Support, error) {
 		switch op := &code.Ops[i]; {
 		case !reached:
 			continue
-		case IsRefusal(op.Err):
+		case isRefusal(op.Err):
 			s.Refused = append(s.Refused, op)
 		case op.Approximation != "" && !slices.Contains(s.Approximate, op.Inst.Op.Name):
 			s.Approximate = append(s.Approximate, op.Inst.Op.Name)

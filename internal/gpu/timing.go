@@ -36,10 +36,7 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	if err != nil {
 		return nil, err
 	}
-	timedInstructions := 0.0
-	for _, part := range result.Counts {
-		timedInstructions += timed.Executed(part)
-	}
+	timedInstructions := timed.Executed(result.Counts...)
 	var extrapolation *truth.Extrapolation
 	if plan != nil {
 		extrapolation = plan.Scale(result)

@@ -2,10 +2,8 @@ package job
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -76,7 +74,7 @@ func (f *Files) Close(exact *truth.File) (paths []string, err error) {
 	}
 	for _, file := range f.pending {
 		if err := file.Flush(); err != nil {
-			return nil, file.Commit() // which fails alike, and names the file
+			return nil, output.CannotWrite(file.path, err)
 		}
 	}
 	if f.samples != nil {
@@ -98,11 +96,10 @@ func (f *Files) add(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	err = write(w)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
+	if err := write(w); err != nil {
+		return output.CannotWrite(path, err)
 	}
-	return err
+	return nil
 }
 
 // Abort drops all that was written. After Close it does nothing, so it can be deferred.
@@ -126,13 +123,17 @@ type functionalSummary struct {
 	WaveInstructions uint64 `json:"wave_instructions"`
 }
 
+func summaryEntry(s *truth.Summary) ([]byte, error) {
+	if s.WaveCycles == nil {
+		return json.Marshal(functionalSummary{s.Kernel, s.WaveInstructions})
+	}
+	return json.Marshal(s)
+}
+
 func writeSummary(w io.Writer, exact *truth.File) error {
 	file := summaryFile{Version: SummaryVersion, Chip: exact.Chip, Dispatches: []json.RawMessage{}}
 	for _, d := range exact.Dispatches {
-		entry, err := json.Marshal(d.Summary)
-		if d.WaveCycles == nil {
-			entry, err = json.Marshal(functionalSummary{d.Kernel, d.WaveInstructions})
-		}
+		entry, err := summaryEntry(&d.Summary)
 		if err != nil {
 			return err
 		}

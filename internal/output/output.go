@@ -27,7 +27,7 @@ func Create(path string) (*File, error) {
 	name := filepath.Join(filepath.Dir(path), ".wavesim-"+rand.Text()+".tmp")
 	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return nil, cannotWrite(path, err)
+		return nil, CannotWrite(path, err)
 	}
 	return &File{Writer: bufio.NewWriterSize(temp, bufferBytes), path: path, temp: temp}, nil
 }
@@ -36,13 +36,13 @@ func Create(path string) (*File, error) {
 func (f *File) Commit() error {
 	defer f.Discard()
 	if err := f.Flush(); err != nil {
-		return cannotWrite(f.path, err)
+		return CannotWrite(f.path, err)
 	}
 	if err := f.temp.Close(); err != nil {
-		return cannotWrite(f.path, err)
+		return CannotWrite(f.path, err)
 	}
 	if err := os.Rename(f.temp.Name(), f.path); err != nil {
-		return cannotWrite(f.path, err)
+		return CannotWrite(f.path, err)
 	}
 	return nil
 }
@@ -66,8 +66,8 @@ func Write(path string, fill func(io.Writer) error) error {
 	return f.Commit()
 }
 
-// cannotWrite names the user's path in place of the hidden file's.
-func cannotWrite(path string, err error) error {
+// CannotWrite names the user's path in place of the hidden file's.
+func CannotWrite(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {

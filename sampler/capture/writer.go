@@ -147,7 +147,7 @@ func (w *Writer) Write(batch []record.Sample) error {
 		err = w.spool.Write(batch)
 	}
 	if err != nil {
-		return cannotWrite("the samples to "+filepath.Dir(w.files[0].path), err)
+		return output.CannotWrite("the samples to "+filepath.Dir(w.files[0].path), err)
 	}
 	return nil
 }
@@ -236,15 +236,7 @@ func (f *file) finish() error {
 	return f.Flush()
 }
 
-func (f *file) failed(err error) error { return cannotWrite(f.path, err) }
-
-// cannotWrite names the user's path in place of a hidden file's.
-func cannotWrite(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
-}
+func (f *file) failed(err error) error { return output.CannotWrite(f.path, err) }
 
 func removeAll(paths []string) error {
 	for _, path := range paths {

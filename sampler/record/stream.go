@@ -48,29 +48,6 @@ func EachBatch(r Reader, visit func(batch []Sample) error) error {
 	}
 }
 
-// NewReader streams samples that are already in memory.
-func NewReader(c *Capture, samples []Sample) Reader {
-	return &sliceReader{capture: c, rest: samples}
-}
-
-type sliceReader struct {
-	capture *Capture
-	rest    []Sample
-}
-
-func (r *sliceReader) Capture() *Capture { return r.capture }
-
-func (r *sliceReader) Close() error { return nil }
-
-func (r *sliceReader) Read(batch []Sample) (int, error) {
-	if len(r.rest) == 0 {
-		return 0, io.EOF
-	}
-	n := copy(batch, r.rest)
-	r.rest = r.rest[n:]
-	return n, nil
-}
-
 // Replay visits all of a capture's samples, in batches of the given size but
 // for the last. It can be called again, and visit may change the batch.
 type Replay func(size int, visit func(batch []Sample) error) error

@@ -22,10 +22,7 @@ const enoughGenerations = 6
 // Scale turns the result of the planned part into that of the whole launch,
 // which has a single Part, and says what it rests on.
 func (p *Plan) Scale(r *timed.Result) *truth.Extrapolation {
-	simulated := 0.0
-	for _, part := range r.Counts {
-		simulated += timed.Executed(part)
-	}
+	simulated := timed.Executed(r.Counts...)
 	cycles, variance := p.addGenerations(r)
 	early, late := p.scaleGroups(r, 0), p.scaleGroups(r, timed.Late)
 	if p.Cuts() {

@@ -181,7 +181,7 @@ func (s *System) Flush(cycle int64) int64 {
 // Finish ends a launch of some length, and returns what each level served.
 // The next launch counts its cycles from zero again.
 func (s *System) Finish(cycles int64) (l2, infinityCache, dram truth.Traffic) {
-	s.epoch += cycles + int64(s.chip.LaunchOverheadNS)*int64(s.chip.ClockMHz)/1000
+	s.epoch += cycles + s.chip.OverheadCycles()
 	for _, ch := range s.channels {
 		l2.Add(ch.traffic.l2)
 		infinityCache.Add(ch.traffic.infinityCache)

@@ -69,10 +69,12 @@ func (c *Count) Total() (total float64) {
 	return total
 }
 
-// Executed returns the executions of all ops.
-func Executed(counts []Count) (total float64) {
-	for i := range counts {
-		total += counts[i].Executed
+// Executed returns the executions of all ops, in one or more Parts.
+func Executed(parts ...[]Count) (total float64) {
+	for _, counts := range parts {
+		for i := range counts {
+			total += counts[i].Executed
+		}
 	}
 	return total
 }
