@@ -3,8 +3,8 @@ package report
 import (
 	"io"
 
-	"github.com/wavesim/wavesim/report/internal/compare"
-	"github.com/wavesim/wavesim/report/internal/text"
+	"github.com/wavesim/wavesim/internal/report/compare"
+	"github.com/wavesim/wavesim/internal/report/text"
 )
 
 // Comparison is how one profile differs from another.

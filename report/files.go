@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/wavesim/wavesim/report/internal/listing"
-	"github.com/wavesim/wavesim/report/internal/profile"
+	"github.com/wavesim/wavesim/internal/report/listing"
+	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"

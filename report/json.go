@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/wavesim/wavesim/report/internal/explain"
-	"github.com/wavesim/wavesim/report/internal/profile"
+	"github.com/wavesim/wavesim/internal/report/explain"
+	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/report/internal/page"
-	"github.com/wavesim/wavesim/report/internal/plots"
+	"github.com/wavesim/wavesim/internal/report/page"
+	"github.com/wavesim/wavesim/internal/report/plots"
 )
 
 // plottedKernels is how many kernels WritePlots draws.

@@ -6,7 +6,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/wavesim/wavesim/report/internal/profile"
+	"github.com/wavesim/wavesim/internal/report/profile"
 )
 
 // WritePprof writes the profile for `go tool pprof`. A stack runs from the

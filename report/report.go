@@ -10,10 +10,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/wavesim/wavesim/report/internal/listing"
-	"github.com/wavesim/wavesim/report/internal/profile"
-	"github.com/wavesim/wavesim/report/internal/source"
-	"github.com/wavesim/wavesim/report/internal/text"
+	"github.com/wavesim/wavesim/internal/report/listing"
+	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/report/source"
+	"github.com/wavesim/wavesim/internal/report/text"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )

@@ -18,9 +18,9 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/wavesim/wavesim/internal/report/compare"
+	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/testcapture"
-	"github.com/wavesim/wavesim/report/internal/compare"
-	"github.com/wavesim/wavesim/report/internal/profile"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

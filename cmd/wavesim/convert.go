@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/rocprof"
 	"github.com/wavesim/wavesim/sampler/capture"
-	"github.com/wavesim/wavesim/sampler/rocprof"
 )
 
 func convertCommand() *cobra.Command {
@@ -28,7 +28,7 @@ columns for the PC, the hardware id and the arbiter's state.`,
 			convert := capture.Convert
 			if cmd.Flags().Changed("rocprof-compute") {
 				convert = func(ctx context.Context, from, dir string) ([]string, int64, error) {
-					return capture.ConvertToWorkload(ctx, from, dir, rocprof.Release(release))
+					return capture.ConvertToWorkload(ctx, from, dir, release)
 				}
 			}
 			paths, samples, err := convert(cmd.Context(), args[0], args[1])

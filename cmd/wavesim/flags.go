@@ -12,7 +12,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
-	"github.com/wavesim/wavesim/report/study/launch"
+	"github.com/wavesim/wavesim/internal/study/launch"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )

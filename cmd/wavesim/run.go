@@ -16,6 +16,7 @@ import (
 	"github.com/wavesim/wavesim/internal/argspec"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/output"
 )
 
 type runFlags struct {
@@ -113,7 +114,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	}
 	for i, save := range saves {
 		if err := specs[save.Index].WriteNPY(saved[i], s.Buffers[save.Index]); err != nil {
-			return fmt.Errorf("cannot write %s: %w", save.Path, err)
+			return output.CannotWrite(save.Path, err)
 		}
 	}
 	return s.finish(out, []fs.FS{os.DirFS(filepath.Dir(path))})

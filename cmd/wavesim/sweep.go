@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/study/batch"
+	"github.com/wavesim/wavesim/internal/study/launch"
+	"github.com/wavesim/wavesim/internal/study/sweep"
 	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/report/study/batch"
-	"github.com/wavesim/wavesim/report/study/launch"
-	"github.com/wavesim/wavesim/report/study/sweep"
 )
 
 func sweepCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/report/timeline"
+	"github.com/wavesim/wavesim/internal/timeline"
 )
 
 // timelineFlags ask for a Perfetto trace of one CU.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/report/study/limits"
+	"github.com/wavesim/wavesim/internal/study/limits"
 )
 
 // whatIfFlags ask for the ranked table of limits.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 // ArgKind is the metadata's .value_kind.
@@ -58,7 +60,7 @@ func (a Arg) String() string {
 		if scalar, known := scalarTypes[a.TypeName]; known {
 			return scalar
 		}
-		return counted(a.Size, "byte")
+		return terminal.Plural(a.Size, "byte")
 	default:
 		return string(a.Kind)
 	}
@@ -77,17 +79,10 @@ func (k *Kernel) Signature() string {
 	for i, arg := range k.Args {
 		types[i] = arg.String()
 	}
-	return fmt.Sprintf("%s takes %s (%s)", k.FormattedName(), counted(len(types), "argument"), strings.Join(types, ", "))
+	return fmt.Sprintf("%s takes %s (%s)", k.FormattedName(), terminal.Plural(len(types), "argument"), strings.Join(types, ", "))
 }
 
 // HasHiddenArg reports whether the kernel reads a hidden argument.
 func (k *Kernel) HasHiddenArg(kind ArgKind) bool {
 	return slices.ContainsFunc(k.HiddenArgs, func(a Arg) bool { return a.Kind == kind })
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"math"
+
+	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 const (
@@ -104,7 +106,7 @@ func (s *Kernarg) place(arg Arg, value []byte, staticLDS, dynamicLDS int) error 
 	switch arg.Kind {
 	case ByValue, GlobalBuffer:
 		if len(value) != arg.Size {
-			return fmt.Errorf("needs %s, not %d", counted(arg.Size, "byte"), len(value))
+			return fmt.Errorf("needs %s, not %d", terminal.Plural(arg.Size, "byte"), len(value))
 		}
 		copy(s.Bytes[arg.Offset:], value)
 	case DynamicLDS:

@@ -1619,7 +1619,7 @@ func portableCompareF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v8 := ones[uint32](f32(v2) == f32(v4))
 		v9 := v8 & uint32(0x1)
 		v10 := v7 + v9
-		v11 := ones[uint32](isNaN32(v2) || isNaN32(v4))
+		v11 := ones[uint32](unordered32(v2, v4))
 		v12 := v10 + v11
 		v13 := v0 << v12
 		v14 := ones[uint32](i32(uint32(0x0)) > i32(v13))
@@ -1640,7 +1640,7 @@ func portableCompareF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v6 := ones[uint32](f32(v1) == f32(v2))
 		v7 := v6 & uint32(0x1)
 		v8 := v5 + v7
-		v9 := ones[uint32](isNaN32(v1) || isNaN32(v2))
+		v9 := ones[uint32](unordered32(v1, v2))
 		v10 := v8 + v9
 		v11 := v0 << v10
 		v12 := ones[uint32](i32(uint32(0x0)) > i32(v11))
@@ -1667,7 +1667,7 @@ func portableCompareF64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v12 := uint32(v11)
 		v13 := v12 & uint32(0x1)
 		v14 := v10 + v13
-		v15 := ones[uint64](isNaN64(v3) || isNaN64(v6))
+		v15 := ones[uint64](unordered64(v3, v6))
 		v16 := uint32(v15)
 		v17 := v14 + v16
 		v18 := v0 << v17
@@ -1807,7 +1807,7 @@ func portableMinF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v9 := uint32(i32(v8) >> uint32(0x1f))
 		v10 := v9 >> uint32(0x1)
 		v11 := v8 ^ v10
-		v12 := ones[uint32](isNaN32(v0) || isNaN32(v4))
+		v12 := ones[uint32](unordered32(v0, v4))
 		if v12 != 0 {
 			odd |= 1 << i
 			continue
@@ -1832,7 +1832,7 @@ func portableMaxF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v9 := uint32(i32(v8) >> uint32(0x1f))
 		v10 := v9 >> uint32(0x1)
 		v11 := v8 ^ v10
-		v12 := ones[uint32](isNaN32(v0) || isNaN32(v4))
+		v12 := ones[uint32](unordered32(v0, v4))
 		if v12 != 0 {
 			odd |= 1 << i
 			continue
@@ -1868,8 +1868,8 @@ func portableMin3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v20 := uint32(i32(v19) >> uint32(0x1f))
 		v21 := v20 >> uint32(0x1)
 		v22 := v19 ^ v21
-		v23 := ones[uint32](isNaN32(v0) || isNaN32(v4))
-		v24 := ones[uint32](isNaN32(v15) || isNaN32(v15))
+		v23 := ones[uint32](unordered32(v0, v4))
+		v24 := ones[uint32](unordered32(v15, v15))
 		v25 := v23 | v24
 		if v25 != 0 {
 			odd |= 1 << i
@@ -1906,8 +1906,8 @@ func portableMax3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v20 := uint32(i32(v19) >> uint32(0x1f))
 		v21 := v20 >> uint32(0x1)
 		v22 := v19 ^ v21
-		v23 := ones[uint32](isNaN32(v0) || isNaN32(v4))
-		v24 := ones[uint32](isNaN32(v15) || isNaN32(v15))
+		v23 := ones[uint32](unordered32(v0, v4))
+		v24 := ones[uint32](unordered32(v15, v15))
 		v25 := v23 | v24
 		if v25 != 0 {
 			odd |= 1 << i
@@ -1944,8 +1944,8 @@ func portableMinMaxF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v20 := uint32(i32(v19) >> uint32(0x1f))
 		v21 := v20 >> uint32(0x1)
 		v22 := v19 ^ v21
-		v23 := ones[uint32](isNaN32(v0) || isNaN32(v4))
-		v24 := ones[uint32](isNaN32(v15) || isNaN32(v15))
+		v23 := ones[uint32](unordered32(v0, v4))
+		v24 := ones[uint32](unordered32(v15, v15))
 		v25 := v23 | v24
 		if v25 != 0 {
 			odd |= 1 << i
@@ -1982,8 +1982,8 @@ func portableMaxMinF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v20 := uint32(i32(v19) >> uint32(0x1f))
 		v21 := v20 >> uint32(0x1)
 		v22 := v19 ^ v21
-		v23 := ones[uint32](isNaN32(v0) || isNaN32(v4))
-		v24 := ones[uint32](isNaN32(v15) || isNaN32(v15))
+		v23 := ones[uint32](unordered32(v0, v4))
+		v24 := ones[uint32](unordered32(v15, v15))
 		v25 := v23 | v24
 		if v25 != 0 {
 			odd |= 1 << i
@@ -2040,8 +2040,8 @@ func portableMed3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v40 := uint32(i32(v39) >> uint32(0x1f))
 		v41 := v40 >> uint32(0x1)
 		v42 := v39 ^ v41
-		v43 := ones[uint32](isNaN32(v0) || isNaN32(v4))
-		v44 := ones[uint32](isNaN32(v28) || isNaN32(v28))
+		v43 := ones[uint32](unordered32(v0, v4))
+		v44 := ones[uint32](unordered32(v28, v28))
 		v45 := v43 | v44
 		v46 := v42 & uint32(0x7fffffff)
 		v47 := ones[uint32](v46 == uint32(0x0))
@@ -2088,7 +2088,7 @@ func portableClampF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v0 := a[i]
 		v1 := uint32(max(i32(v0), i32(uint32(0x0))))
 		v2 := uint32(min(i32(v1), i32(uint32(0x3f800000))))
-		v3 := ones[uint32](isNaN32(v0) || isNaN32(v0))
+		v3 := ones[uint32](unordered32(v0, v0))
 		if v3 != 0 {
 			odd |= 1 << i
 			continue
@@ -2296,7 +2296,7 @@ func portableExp2F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v25 := ones[uint32](v24 == uint32(0x0))
 		v26 := v23 & uint32(0x80000000)
 		v27 := v25&v26 | v23&^v25
-		v28 := ones[uint32](isNaN32(v0) || isNaN32(v0))
+		v28 := ones[uint32](unordered32(v0, v0))
 		if v28 != 0 {
 			odd |= 1 << i
 			continue
@@ -2569,7 +2569,7 @@ func portableMinF64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v13 := uint32(v12)
 		v14 := v13&v6 | v0&^v13
 		v15 := v13&v7 | v1&^v13
-		v16 := ones[uint64](isNaN64(v8) || isNaN64(v2))
+		v16 := ones[uint64](unordered64(v8, v2))
 		v17 := uint32(v16)
 		if v17 != 0 {
 			odd |= 1 << i
@@ -2600,7 +2600,7 @@ func portableMaxF64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v13 := uint32(v12)
 		v14 := v13&v0 | v6&^v13
 		v15 := v13&v1 | v7&^v13
-		v16 := ones[uint64](isNaN64(v8) || isNaN64(v2))
+		v16 := ones[uint64](unordered64(v8, v2))
 		v17 := uint32(v16)
 		if v17 != 0 {
 			odd |= 1 << i
@@ -2938,7 +2938,7 @@ func portableMinF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v12 := v11 >> uint32(0x1)
 		v13 := v10 ^ v12
 		v14 := toHalf(v13)
-		v15 := ones[uint32](isNaN32(v1) || isNaN32(v6))
+		v15 := ones[uint32](unordered32(v1, v6))
 		if v15 != 0 {
 			odd |= 1 << i
 			continue
@@ -2966,7 +2966,7 @@ func portableMaxF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v12 := v11 >> uint32(0x1)
 		v13 := v10 ^ v12
 		v14 := toHalf(v13)
-		v15 := ones[uint32](isNaN32(v1) || isNaN32(v6))
+		v15 := ones[uint32](unordered32(v1, v6))
 		if v15 != 0 {
 			odd |= 1 << i
 			continue
@@ -3000,7 +3000,7 @@ func portableFmaF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v18 := v17 | uint32(0x1)
 		v19 := v14&v18 | v7&^v14
 		v20 := toHalf(v19)
-		v21 := ones[uint32](isNaN32(v7) || isNaN32(v7))
+		v21 := ones[uint32](unordered32(v7, v7))
 		if v21 != 0 {
 			odd |= 1 << i
 			continue
@@ -3030,7 +3030,7 @@ func portableDot2F16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v14 := result64(math.FMA(f64(v9), f64(v11), f64(v13)), v9, v11, v13)
 		v15 := result64(math.FMA(f64(v3), f64(v7), f64(v14)), v3, v7, v14)
 		v16 := fromDouble(v15)
-		v17 := ones[uint32](isNaN32(v16) || isNaN32(v16))
+		v17 := ones[uint32](unordered32(v16, v16))
 		if v17 != 0 {
 			odd |= 1 << i
 			continue
@@ -3058,7 +3058,7 @@ func portableDot2BF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v12 := result64(math.FMA(f64(v7), f64(v9), f64(v11)), v7, v9, v11)
 		v13 := result64(math.FMA(f64(v2), f64(v5), f64(v12)), v2, v5, v12)
 		v14 := fromDouble(v13)
-		v15 := ones[uint32](isNaN32(v14) || isNaN32(v14))
+		v15 := ones[uint32](unordered32(v14, v14))
 		if v15 != 0 {
 			odd |= 1 << i
 			continue
@@ -3244,7 +3244,7 @@ func portableBF16FromF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v3 := v2 & uint32(0x1)
 		v4 := v1 + v3
 		v5 := v4 >> uint32(0x10)
-		v6 := ones[uint32](isNaN32(v0) || isNaN32(v0))
+		v6 := ones[uint32](unordered32(v0, v0))
 		if v6 != 0 {
 			odd |= 1 << i
 			continue

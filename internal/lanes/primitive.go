@@ -21,6 +21,9 @@ func f64(bits uint64) float64 { return math.Float64frombits(bits) }
 func isNaN32(bits uint32) bool { return bits<<1 > 0xff<<24 }
 func isNaN64(bits uint64) bool { return bits<<1 > 0x7ff<<53 }
 
+func unordered32(a, b uint32) bool { return isNaN32(a) || isNaN32(b) }
+func unordered64(a, b uint64) bool { return isNaN64(a) || isNaN64(b) }
+
 func ones[T uint32 | uint64](set bool) T {
 	if set {
 		return ^T(0)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/wavesim/wavesim/internal/rocprof"
 	"github.com/wavesim/wavesim/sampler/record"
-	"github.com/wavesim/wavesim/sampler/rocprof"
 )
 
 // Convert writes the capture in one file to another, as CreateFile does. It
@@ -19,8 +19,10 @@ func Convert(ctx context.Context, from, to string) (paths []string, samples int6
 const workloadCopy = "1_" + rocprof.WorkloadPrefix + rocprof.ResultsSuffix
 
 // ConvertToWorkload is Convert into a folder that `rocprof-compute analyze` opens.
-func ConvertToWorkload(ctx context.Context, from, dir string, release rocprof.Release) (paths []string, samples int64, err error) {
+// The year, 2025 or 2026, picks the release whose layout is written.
+func ConvertToWorkload(ctx context.Context, from, dir string, year int) (paths []string, samples int64, err error) {
 	return copySamples(ctx, from, func(c *record.Capture) (*Writer, error) {
+		release := rocprof.Release(year)
 		extras, err := rocprof.WorkloadFiles(c, release)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", from, err)

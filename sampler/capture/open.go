@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/wavesim/wavesim/sampler/columnar"
+	"github.com/wavesim/wavesim/internal/columnar"
+	"github.com/wavesim/wavesim/internal/rocprof"
 	"github.com/wavesim/wavesim/sampler/record"
-	"github.com/wavesim/wavesim/sampler/rocprof"
 )
 
 // Open streams the samples of a capture file, whose content tells its format.

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/columnar"
 	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/sampler/columnar"
+	"github.com/wavesim/wavesim/internal/rocprof"
 	"github.com/wavesim/wavesim/sampler/internal/spool"
 	"github.com/wavesim/wavesim/sampler/record"
-	"github.com/wavesim/wavesim/sampler/rocprof"
 )
 
 // Writer writes the files of one capture. None of them appears before Close.

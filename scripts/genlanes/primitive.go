@@ -103,8 +103,8 @@ var primitives = []primitive{
 	comparison("equalF", "ww", "f64({0}) == f64({1})", "VCMPPD $0,"),
 	comparison("lessF", "nn", "f32({0}) < f32({1})", "VCMPPS $17,"),
 	comparison("lessF", "ww", "f64({0}) < f64({1})", "VCMPPD $17,"),
-	comparison("unordered", "nn", "isNaN32({0}) || isNaN32({1})", "VCMPPS $3,"),
-	comparison("unordered", "ww", "isNaN64({0}) || isNaN64({1})", "VCMPPD $3,"),
+	comparison("unordered", "nn", "unordered32({0}, {1})", "VCMPPS $3,"),
+	comparison("unordered", "ww", "unordered64({0}, {1})", "VCMPPD $3,"),
 
 	binary("addF", "nn", "result32(f32({0})+f32({1}), {0}, {1}, 0)", "VADDPS"),
 	binary("addF", "ww", "result64(f64({0})+f64({1}), {0}, {1}, 0)", "VADDPD"),

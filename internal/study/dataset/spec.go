@@ -1,0 +1,150 @@
+// Package dataset builds labelled datasets of simulated samples, with the truth behind them.
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/study/generate"
+	"github.com/wavesim/wavesim/internal/study/launch"
+	"github.com/wavesim/wavesim/internal/study/specfile"
+	"github.com/wavesim/wavesim/sampler/capture"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// MaxRuns bounds a dataset.
+const MaxRuns = 1_000_000
+
+// Spec says what a dataset is drawn from.
+type Spec struct {
+	Runs int
+
+	text       string
+	inputs     []string
+	seed       uint64
+	testShare  float64
+	minSpeedUp float64
+	formats    []capture.Format // of rocprofv3's files
+
+	base    launch.Spec
+	axes    []launch.Axis // drawn for every run
+	sources []source
+
+	methods   []record.Method
+	intervals [2][]uint64 // by method; 0 is chosen from the launch
+	everyWave bool
+	flaws     flaws
+
+	loader launch.Loader
+}
+
+// A source is a launch with axes of its own, or else the generator.
+type source struct {
+	weight float64
+	launch launch.Spec
+	axes   []launch.Axis
+
+	bottlenecks        []string
+	weakest, strongest float64
+	instructions       int
+}
+
+// Read reads a spec, and checks all that can be checked without running it.
+func Read(ctx context.Context, path string) (*Spec, error) {
+	f, err := specfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Spec{
+		text: f.Text, Runs: int(f.Int("runs", 100, 1, MaxRuns)), seed: uint64(f.Int("seed", 0, 0, 1<<62)),
+		testShare: f.Float("test_share", 0.2, 0, 1), minSpeedUp: f.Float("min_speed_up", 1.2, 1, 1000),
+		base: launch.Spec{Dir: f.Dir},
+	}
+	for _, name := range f.List("rocprofv3") {
+		f.Fail("rocprofv3", specfile.OneOf(name, []string{string(capture.CSV), string(capture.JSON)}))
+		s.formats = append(s.formats, capture.Format(name))
+	}
+	s.formats = slices.Compact(slices.Sorted(slices.Values(s.formats)))
+	s.axes, s.inputs = launch.ReadAxes(f.Child("draw"), s.base)
+	s.readSampling(f.Child("sampling"))
+	t := f.Child("imperfections")
+	s.flaws = flaws{t.Float("dropped", 0, 0, 1), t.Float("invalid", 0, 0, 1), t.Float("skid", 0, 0, 1)}
+	for _, t := range f.Children("generator") {
+		s.readGenerator(t)
+	}
+	for _, t := range f.Children("launch") {
+		s.readLaunch(ctx, t)
+	}
+	if s.sources == nil {
+		f.Fail("generator", errors.New("a dataset needs a [generator] or a [[launch]] to take kernels from"))
+	}
+	return s, f.Err()
+}
+
+func (s *Spec) readSampling(t *specfile.Table) {
+	for _, name := range t.List("methods", record.Stochastic.String()) {
+		method, err := record.ParseMethod(name)
+		t.Fail("methods", err)
+		s.methods = append(s.methods, method)
+	}
+	if s.methods == nil {
+		t.Fail("methods", errors.New("needs at least one value"))
+	}
+	for method, key := range [...]string{record.Stochastic: "intervals", record.HostTrap: "host_trap_intervals"} {
+		for _, text := range t.List(key) {
+			interval, err := strconv.ParseUint(text, 10, 64)
+			if err != nil || interval == 0 {
+				err = fmt.Errorf("%s is not a whole number above 0", text)
+			}
+			t.Fail(key, cmp.Or(err, gpu.Sampling{Method: record.Method(method), Interval: interval}.Check()))
+			s.intervals[method] = append(s.intervals[method], interval)
+		}
+	}
+	s.everyWave = t.Bool("every_wave", false)
+}
+
+func weightOf(t *specfile.Table) float64 { return t.Float("weight", 1, 1e-6, 1e6) }
+
+func (s *Spec) readGenerator(t *specfile.Table) {
+	from := source{
+		weight: weightOf(t), launch: s.base, bottlenecks: t.List("bottlenecks", generate.Bottlenecks()...),
+		instructions: int(t.Int("instructions", 100_000, 1000, 1e9)),
+		strongest:    t.Float("max_strength", 1, 0, 1),
+	}
+	from.weakest = t.Float("min_strength", 0, 0, from.strongest)
+	for _, name := range from.bottlenecks {
+		t.Fail("bottlenecks", specfile.OneOf(name, generate.Bottlenecks()))
+	}
+	if from.bottlenecks == nil {
+		t.Fail("bottlenecks", errors.New("needs at least one value"))
+	}
+	s.sources = append(s.sources, from)
+}
+
+func (s *Spec) readLaunch(ctx context.Context, t *specfile.Table) {
+	from, draw := source{weight: weightOf(t), launch: s.base}, t.Child("draw")
+	from.launch.Read(t)
+	var inputs []string
+	from.axes, inputs = launch.ReadAxes(draw, from.launch)
+	s.inputs = slices.Concat(s.inputs, inputs, from.launch.Inputs())
+	s.sources = append(s.sources, from)
+	if !t.Failed() {
+		t.Fail("", s.loader.Check(ctx, from.launch, s.axesOf(&from)))
+	}
+}
+
+// axesOf leaves out those of the dataset's axes that a source sets for itself.
+func (s *Spec) axesOf(from *source) []launch.Axis {
+	shared := slices.DeleteFunc(slices.Clone(s.axes), func(a launch.Axis) bool {
+		return a.Name() == "chip" && from.launch.Chip != "" ||
+			slices.ContainsFunc(from.launch.Overrides, func(o string) bool { return strings.HasPrefix(o, a.Name()+"=") }) ||
+			slices.ContainsFunc(from.axes, func(own launch.Axis) bool { return own.Name() == a.Name() })
+	})
+	return append(shared, from.axes...)
+}

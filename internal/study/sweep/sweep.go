@@ -1,0 +1,156 @@
+// Package sweep runs what-if studies: one launch at many settings of the chip,
+// the launch and the kernel.
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/study/batch"
+	"github.com/wavesim/wavesim/internal/study/launch"
+	"github.com/wavesim/wavesim/internal/study/specfile"
+	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// MaxPoints bounds a study.
+const MaxPoints = 10_000
+
+// asGiven is an axis's value at a point that leaves it as the launch has it.
+const asGiven = -1
+
+// Study is a launch and the axes along which it changes.
+type Study struct {
+	text    string
+	inputs  []string
+	base    launch.Spec
+	axes    []launch.Axis
+	options gpu.Options
+	// points holds, for each point, the index of each axis's value.
+	points [][]int
+	loader launch.Loader
+}
+
+// Point is the result at one point.
+type Point struct {
+	Settings         []launch.Setting `json:"settings"`
+	Cycles           uint64           `json:"cycles"`
+	TimeNS           uint64           `json:"time_ns"`
+	WaveInstructions uint64           `json:"wave_instructions"`
+	Extrapolated     bool             `json:"extrapolated"`
+	WavesPerCU       float64          `json:"waves_per_cu"`
+	WaveCycles       truth.WaveCycles `json:"wave_cycles"`
+}
+
+// Read reads a study, and checks all that can be checked without running it.
+func Read(ctx context.Context, path string) (*Study, error) {
+	f, err := specfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Study{text: f.Text, base: launch.Spec{Dir: f.Dir, Seed: uint64(f.Int("seed", 0, 0, 1<<62))}}
+	isGrid := f.Choice("design", "grid", "one_at_a_time") == "grid"
+	if f.Bool("exact", false) {
+		s.options.Mode = gpu.Exact
+	}
+	s.base.Read(f.Child("launch"))
+	s.axes, s.inputs = launch.ReadAxes(f.Child("axes"), s.base)
+	if err := f.Err(); err != nil {
+		return nil, err
+	}
+	if f.Fail("axes", s.layOut(isGrid)); !f.Failed() {
+		f.Fail("launch", s.check(ctx, isGrid))
+	}
+	return s, f.Err()
+}
+
+// New returns the full grid of a launch's axes. Of the options it uses those that say how to simulate.
+func New(ctx context.Context, base launch.Spec, axes []launch.Axis, options gpu.Options) (*Study, error) {
+	s := &Study{base: base, axes: axes, options: options, text: fmt.Sprintf("%+v\n%v\n%v %d", base, axes, options.Mode, options.Budget)}
+	for i := range axes {
+		inputs, err := axes[i].Check(base)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", axes[i].Name(), err)
+		}
+		s.inputs = append(s.inputs, inputs...)
+	}
+	if err := s.layOut(true); err != nil {
+		return nil, err
+	}
+	return s, s.check(ctx, true)
+}
+
+func (s *Study) check(ctx context.Context, isGrid bool) error {
+	s.inputs = append(s.inputs, s.base.Inputs()...)
+	if !isGrid {
+		return s.loader.Check(ctx, s.base, nil)
+	}
+	return s.loader.Check(ctx, s.base, s.axes)
+}
+
+// layOut lists the points: every combination, or else the launch as it is and then each value by itself.
+func (s *Study) layOut(isGrid bool) error {
+	count := 1.0
+	var keys []string
+	for _, a := range s.axes {
+		if isGrid {
+			count *= float64(len(a.Values))
+		} else {
+			count += float64(len(a.Values))
+		}
+		keys = append(keys, a.Keys...)
+	}
+	switch {
+	case s.axes == nil:
+		return errors.New("a study needs at least one axis, such as dram.latency = [400, 800]")
+	case count > MaxPoints:
+		return fmt.Errorf("the study has %.0f points, more than the limit of %s", count, terminal.Count(MaxPoints))
+	case len(slices.Compact(slices.Sorted(slices.Values(keys)))) < len(keys):
+		return errors.New("a key is on two axes")
+	}
+	s.points = [][]int{slices.Repeat([]int{asGiven}, len(s.axes))}
+	for axis, a := range s.axes {
+		from, kept := s.points[:1], s.points
+		if isGrid {
+			from, kept = s.points, nil
+		}
+		s.points = kept
+		for _, point := range from {
+			for value := range a.Values {
+				s.points = append(s.points, slices.Replace(slices.Clone(point), axis, axis+1, value))
+			}
+		}
+	}
+	return nil
+}
+
+// Points returns the number of points.
+func (s *Study) Points() int { return len(s.points) }
+
+// Run runs the study, or a shard of it.
+func (s *Study) Run(ctx context.Context, o batch.Options) (*batch.Manifest[Point], error) {
+	work := batch.Work[Point]{Kind: "sweep", Spec: s.text, Inputs: s.inputs, Items: len(s.points), Do: s.simulate, Finish: s.finish}
+	return work.Run(ctx, o)
+}
+
+func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point, error) {
+	p := Point{Settings: []launch.Setting{}}
+	for axis, value := range s.points[index] {
+		if value != asGiven {
+			p.Settings = append(p.Settings, s.axes[axis].Settings(value)...)
+		}
+	}
+	j, err := s.loader.Job(ctx, s.base, p.Settings...)
+	if err != nil {
+		return p, err
+	}
+	j.Threads, j.Mode, j.Budget, j.WaveLimit = 1, s.options.Mode, s.options.Budget, s.options.WaveLimit
+	d, err := j.Run(ctx)
+	if err != nil {
+		return p, err
+	}
+	return Point{p.Settings, d.Cycles, d.TimeNS, d.WaveInstructions, d.Extrapolated, d.Counters.Occupancy.Achieved, d.WaveCycles}, nil
+}
