@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 var includable = fstest.MapFS{"defs.inc": {Data: []byte(".set FROM_FILE, 5\n")}, "self.inc": {Data: []byte(`.include "self.inc"`)}}
@@ -200,6 +203,19 @@ func FuzzAssemble(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		if _, err := assemble(source); err != nil && !strings.Contains(err.Error(), "k.s") && !strings.Contains(err.Error(), ".inc") {
 			t.Errorf("the error names no file: %v", err)
+		}
+	})
+}
+
+func FuzzHex(f *testing.F) {
+	f.Add("000081bf\r\n\n0x81, 0x00, 0x02, 0x68 ; add\ns_endpgm /* end */\nv_add_u32 v1, 1, v0")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, translate := range []func(io.Writer, io.Reader, isa.Arch) error{ToHex, FromHex} {
+			var out strings.Builder
+			err := translate(&out, strings.NewReader(text+"\n"), isa.Arch{Target: isa.GFX942})
+			if strings.Count(out.String(), "\n") != strings.Count(text, "\n")+1 || (err != nil) != strings.Contains("\n"+out.String(), "\nerror:") {
+				t.Errorf("%q gives %q and %v", text, out.String(), err)
+			}
 		}
 	})
 }

@@ -99,17 +99,19 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
-func FuzzDocument(f *testing.F) {
+func FuzzParse(f *testing.F) {
 	for text := range badFiles {
 		f.Add([]byte(text))
 	}
+	f.Add([]byte("extends = 'mi210'\nname = 'a'\nproduct = 'b'\n[dram]\nsource = 'c'\nlatency = { value = 400, origin = 'measured' }"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		doc, err := readDocument("fuzz", data)
-		if err == nil {
-			err = (&Chip{origins: map[string]provenance{}}).apply(doc)
-		}
-		if err != nil && !strings.HasPrefix(err.Error(), "fuzz:") {
-			t.Errorf("the error names no place: %v", err)
+		c, err := parse("fuzz", data, 0)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "fuzz:") {
+				t.Errorf("the error names no place: %v", err)
+			}
+		} else if again, err := parse("printed", []byte(c.Text()), 0); err != nil || again.Text() != c.Text() {
+			t.Errorf("the chip does not read back as it is printed: %v", err)
 		}
 	})
 }

@@ -143,6 +143,9 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		object, err := Parse("fuzz", data)
 		if err != nil {
+			if !strings.Contains(err.Error(), "fuzz") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
 			return
 		}
 		for _, k := range object.Kernels {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,10 +166,19 @@ func objectOf(t testing.TB, target isa.Target, code []byte) *codeobj.Object {
 	return assemble(t, string(append(source, '"')))
 }
 
+func TestRandomCodeSurvives(t *testing.T) {
+	for _, target := range isa.Targets() {
+		object := objectOf(t, target, randomCode(4000))
+		checkSame(t, assemble(t, listing(t, object)), object)
+	}
+}
+
 // FuzzAnyCodeSurvives puts arbitrary bytes in a kernel's place.
 func FuzzAnyCodeSurvives(f *testing.F) {
 	for target := range isa.Targets() {
-		f.Add(uint8(target), randomCode(4000))
+		for code := range slices.Chunk(randomCode(64), 32) {
+			f.Add(uint8(target), code)
+		}
 	}
 	f.Fuzz(func(t *testing.T, target uint8, code []byte) {
 		object := objectOf(t, isa.Targets()[int(target)%len(isa.Targets())], code)

@@ -3,12 +3,16 @@ package kernelfile
 import (
 	"bytes"
 	"compress/zlib"
+	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 func fixture(t testing.TB, target, name string) []byte {
@@ -129,14 +133,38 @@ func TestSourceWithoutACompilerSaysWhatToInstall(t *testing.T) {
 	}
 }
 
+// programOf returns a host's ELF file that holds a bundle and nothing else.
+func programOf(t testing.TB, bundle []byte) []byte {
+	const headerBytes, names = 64, "\x00.hip_fatbin\x00"
+	header := elf.Header64{Machine: uint16(elf.EM_X86_64), Version: 1, Shoff: headerBytes, Shentsize: headerBytes, Shnum: 3, Shstrndx: 1}
+	copy(header.Ident[:], elf.ELFMAG+"\x02\x01\x01")
+	var file bytes.Buffer
+	err := errors.Join(binary.Write(&file, binary.LittleEndian, header), binary.Write(&file, binary.LittleEndian, []elf.Section64{
+		{},
+		{Type: uint32(elf.SHT_STRTAB), Off: 4 * headerBytes, Size: uint64(len(names))},
+		{Name: 1, Type: uint32(elf.SHT_PROGBITS), Off: uint64(4*headerBytes + len(names)), Size: uint64(len(bundle))},
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.Concat(file.Bytes(), []byte(names), bundle)
+}
+
 func FuzzRead(f *testing.F) {
-	plain := bundleOf(f, "saxpy", "gfx942")
-	f.Add(plain)
-	f.Add(compressed(plain))
+	// Bundles for a processor that no chip runs are small: the bytes to change are the container's.
+	for _, plain := range [][]byte{bundleOf(f, "saxpy", "gfx942"), bundleOf(f, "saxpy", "gfx1030", "gfx942:xnack+")} {
+		f.Add(plain)
+		f.Add(compressed(plain))
+		f.Add(programOf(f, compressed(plain)))
+		encoder, _ := zstd.NewWriter(nil)
+		f.Add(encoder.EncodeAll(plain, append([]byte("CCOB\x01\x00\x01\x00"), compressed(plain)[12:24]...)))
+	}
 	f.Add([]byte(`{"target": {"warp_size": 32}, "num_warps": 4}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if file, err := Read("fuzz", data, ""); err == nil && len(file.Objects) == 0 {
 			t.Error("neither code nor an error")
+		} else if err != nil && !strings.Contains(err.Error(), "fuzz") {
+			t.Errorf("the error does not name the file: %v", err)
 		}
 		if launch, err := tritonLaunch(data); err == nil && launch.Block[0] < 32 {
 			t.Errorf("a block of %d", launch.Block[0])

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/sampler/record"
 )
 
 var allNames = []string{"a.json", "a.json.gz", "a.csv", "a.csv.gz", "a.parquet", "a.arrow"}
@@ -50,14 +51,41 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
-func FuzzOpen(f *testing.F) {
-	c, samples := testcapture.New(testcapture.Spec{Samples: 3})
-	for _, name := range allNames {
-		f.Add(content(f, testcapture.Write(f, name, c, samples)))
+func FuzzJSON(f *testing.F)    { fuzzFormat(f, "a.json", "a.json.gz") }
+func FuzzParquet(f *testing.F) { fuzzFormat(f, "a.parquet") }
+func FuzzArrow(f *testing.F)   { fuzzFormat(f, "a.arrow") }
+
+func fuzzFormat(f *testing.F, names ...string) {
+	for _, method := range []record.Method{record.Stochastic, record.HostTrap} {
+		c, samples := testcapture.New(testcapture.Spec{Method: method, Samples: 3})
+		c.Instructions = c.Instructions[:1]
+		for i := range samples {
+			samples[i].Instruction = 0
+		}
+		for _, name := range names {
+			f.Add(content(f, testcapture.Write(f, name, c, samples)))
+		}
 	}
+	path := filepath.Join(f.TempDir(), "a")
 	f.Fuzz(func(t *testing.T, data []byte) {
-		path := save(t, filepath.Join(t.TempDir(), "a"), data)
-		if _, _, err := tryRead(path); err != nil && !strings.Contains(err.Error(), path) {
+		if _, _, err := tryRead(save(t, path, data)); err != nil && !strings.Contains(err.Error(), path) {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
+
+func FuzzCSV(f *testing.F) {
+	prefix := filepath.Join(f.TempDir(), "a")
+	path, tracePath, agentsPath := prefix+"_pc_sampling_stochastic.csv", prefix+"_kernel_trace.csv", prefix+"_agent_info.csv"
+	for _, method := range []record.Method{record.Stochastic, record.HostTrap} {
+		c, samples := testcapture.New(testcapture.Spec{Method: method, Samples: 3})
+		testcapture.WriteAt(f, path, c, samples)
+		f.Add(content(f, path), content(f, tracePath), content(f, agentsPath))
+	}
+	f.Fuzz(func(t *testing.T, samples, trace, agents []byte) {
+		save(t, tracePath, trace)
+		save(t, agentsPath, agents)
+		if _, _, err := tryRead(save(t, path, samples)); err != nil && !strings.Contains(err.Error(), prefix) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
