@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/report/compare"
 	"github.com/wavesim/wavesim/internal/report/text"
+	"github.com/wavesim/wavesim/internal/versions"
 )
 
 // Comparison is how one profile differs from another.
@@ -28,5 +29,5 @@ func (c *Comparison) WriteJSON(w io.Writer) error {
 		SamplesA uint64 `json:"samples_a"`
 		SamplesB uint64 `json:"samples_b"`
 		*compare.Comparison
-	}{jsonVersion, c.data.A.Samples.Total(), c.data.B.Samples.Total(), c.data})
+	}{versions.Report, c.data.A.Samples.Total(), c.data.B.Samples.Total(), c.data})
 }

@@ -6,12 +6,10 @@ import (
 
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
-
-// jsonVersion is the version of the JSON that this package writes.
-const jsonVersion = 1
 
 type profileJSON struct {
 	Version   int      `json:"version"`
@@ -104,7 +102,7 @@ type blameJSON struct {
 func (p *Profile) WriteJSON(w io.Writer) error {
 	data := p.data
 	out := profileJSON{
-		Version: jsonVersion, Files: append([]string{}, data.Files...), Simulated: data.Simulated, Exact: data.Exact,
+		Version: versions.Report, Files: append([]string{}, data.Files...), Simulated: data.Simulated, Exact: data.Exact,
 		tallyJSON: p.tallyJSON(&data.Tally, &data.Tally),
 		Findings:  []findingJSON{}, Kernels: []kernelJSON{}, Notes: append([]string{}, data.Notes...),
 	}

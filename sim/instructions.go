@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	registersPerFile               = 256
+	registersPerFile               = len(Registers{}.VGPR)
 	bareLDSBytes, bareScratchBytes = 64 << 10, 4 << 10
 	bareCodeAddress                = 0x1000
 	bareStretch                    = 1 << 16
@@ -32,8 +32,8 @@ type Instructions struct {
 
 // Registers are a wave's state. Vector registers are indexed by register and then by lane.
 type Registers struct {
-	VGPR, AGPR [registersPerFile][64]uint32
-	SGPR       [isa.VCCLo]uint32
+	VGPR, AGPR [256][64]uint32
+	SGPR       [106]uint32
 	VCC, EXEC  uint64
 	M0         uint32
 	SCC        bool

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -49,7 +50,7 @@ type Slip struct {
 // Inject corrupts a clean sample of each distinct state in every known way, and
 // checks the results. Nil rules are the built-in ones.
 func Inject(ctx context.Context, paths []string, rules *Rules) (*Injection, error) {
-	result := &Injection{Version: resultVersion, Notes: []string{}}
+	result := &Injection{Version: versions.Check, Notes: []string{}}
 	for _, c := range corruptions {
 		result.Faults = append(result.Faults, &Fault{Kind: c.kind, Slips: []*Slip{}, slips: map[Slip]*Slip{}})
 	}

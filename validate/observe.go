@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -116,7 +117,7 @@ func (o *observer) ruleFile() ([]byte, error) {
 	var text bytes.Buffer
 	fmt.Fprintf(&text, "# The states of %s. What they never showed is forbidden, so loosen the\n"+
 		"# classes that have few. A class with none has no rules.\nversion = %d\ninclude = [\"common\"]\n",
-		terminal.Plural(o.samples, "sample"), fileVersion)
+		terminal.Plural(o.samples, "sample"), versions.Rules)
 	for _, c := range classes {
 		text.WriteString("\n")
 		entry := c.summarise(&text)

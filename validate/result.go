@@ -9,10 +9,8 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/versions"
 )
-
-// resultVersion is the version of the JSON that this package writes.
-const resultVersion = 1
 
 // Result is the outcome of a check.
 type Result struct {
@@ -91,7 +89,7 @@ func (r *Result) note(note string) {
 }
 
 func (r *Result) finish() {
-	r.Version, r.Samples, r.Violations = resultVersion, 0, 0
+	r.Version, r.Samples, r.Violations = versions.Check, 0, 0
 	// Scripts get empty lists, not nulls.
 	r.Sets, r.Rules, r.Notes = append([]string{}, r.Sets...), append([]*RuleResult{}, r.Rules...), append([]string{}, r.Notes...)
 	r.Unexercised, r.Uncovered = []string{}, []Uncovered{}

@@ -14,10 +14,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// fileVersion is the version of the rule file format.
-const fileVersion = 1
+	"github.com/wavesim/wavesim/internal/versions"
+)
 
 const maxFileBytes = 4 << 20
 
@@ -89,13 +88,16 @@ func Parse(name string, text []byte) (*Rules, error) {
 // decodeRuleFile returns a file with what it includes merged in.
 func decodeRuleFile(text []byte) (*ruleFile, error) {
 	var own ruleFile
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&own); err != nil {
+	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&own)
+	switch {
+	case own.Version > versions.Rules: // which explains any key that is unknown
+		return nil, versions.Readable(own.Version, versions.Rules)
+	case err != nil:
 		return nil, locateTOML(err)
+	case own.Version < 1:
+		return nil, fmt.Errorf("a rule file must start with version = %d", versions.Rules)
 	}
-	if own.Version != fileVersion {
-		return nil, fmt.Errorf("a rule file must start with version = %d; this one has version %d", fileVersion, own.Version)
-	}
-	err := cmp.Or(
+	err = cmp.Or(
 		checkUnique("class", "name", own.Classes, classEntry.key),
 		checkUnique("rule", "id", own.Rules, ruleEntry.key))
 	if err != nil {

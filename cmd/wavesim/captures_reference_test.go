@@ -15,18 +15,6 @@ import (
 
 const realCaptures = "../../../shared/rocprofv3/captures"
 
-func printed(t *testing.T, args ...string) []byte {
-	t.Helper()
-	var out bytes.Buffer
-	root := rootCommand()
-	root.SetOut(&out)
-	root.SetArgs(args)
-	if err := root.ExecuteContext(t.Context()); err != nil {
-		t.Fatalf("%v: %v", args, err)
-	}
-	return out.Bytes()
-}
-
 // The counts are those of the captures' SOURCES.md.
 func TestRealCaptures(t *testing.T) {
 	for name, want := range map[string]map[string]uint64{

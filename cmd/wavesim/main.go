@@ -2,6 +2,8 @@
 // their PC samples.
 package main
 
+//go:generate go test -run TestReleasedSurface . -update
+
 import (
 	"context"
 	"errors"

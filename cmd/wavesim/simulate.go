@@ -66,7 +66,7 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &simulation{Loaded: loaded, job: j, timeline: &f.timeline, whatIf: &f.whatIf, exact: &truth.File{Version: truth.Version, Chip: j.Chip.Name}}
+	s := &simulation{Loaded: loaded, job: j, timeline: &f.timeline, whatIf: &f.whatIf, exact: &truth.File{Chip: j.Chip.Name}}
 	if f.functional {
 		s.files, err = job.CreateFiles(f.dir, prefix, nil, nil)
 		return s, err

@@ -84,7 +84,7 @@ var badFiles = map[string]string{
 	"extends = 'mi300x'\nxcds = 1\nxcds = {value = 2}": "mine.toml:3: xcds is already set on line 2",
 	"extends = 'mi300x'\nxcds = {origin = 'guessed'}":  "mine.toml:2: origin \"guessed\"",
 	"\n\nxcds = ":           "mine.toml:3: not TOML",
-	"version = 2":           "mine.toml:1: format version 2",
+	"version = 2":           "mine.toml:1: it has format version 2",
 	"extends = 'mine.toml'": "more than 8 deep",
 	"extends = 'mi300'":     "the nearest is mi300x",
 	"target = 'gfx942'":     "clock_mhz is missing",

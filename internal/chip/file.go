@@ -13,12 +13,10 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/suggest"
+	"github.com/wavesim/wavesim/internal/versions"
 )
 
 const (
-	// Version is the version of the chip file format.
-	Version = 1
-
 	maxFileBytes = 1 << 20
 	maxExtends   = 8
 )
@@ -67,10 +65,13 @@ func parse(path string, data []byte, depth int) (*Chip, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v, ok := doc.take("version"); ok && v.text != strconv.Itoa(Version) {
-		return nil, doc.at(v, fmt.Errorf("format version %s; this wavesim reads version %d", v.text, Version))
+	if v, ok := doc.take("version"); ok {
+		found, _ := strconv.Atoi(v.text) // 0 is no valid version either
+		if err := versions.Readable(found, versions.Chip); err != nil {
+			return nil, doc.at(v, err)
+		}
 	}
-	c := &Chip{origins: map[string]provenance{}}
+	c := &Chip{origins: map[string]provenance{}, Trust: "This chip comes from a file, and its timing has not been checked against hardware."}
 	if base, ok := doc.take("extends"); ok {
 		if depth == maxExtends {
 			return nil, doc.at(base, fmt.Errorf("chip files extend each other more than %d deep", maxExtends))
@@ -163,7 +164,7 @@ func (c *Chip) complete() error {
 func (c *Chip) Text() string {
 	var b strings.Builder
 	b.WriteString("# A wavesim chip file: edit it and pass it to --chip. A bare number can stand for { value = ... }.\n")
-	fmt.Fprintf(&b, "version = %d\nname = %q\nproduct = %q\ntarget = %q\n", Version, c.Name, c.Product, c.Target)
+	fmt.Fprintf(&b, "version = %d\nname = %q\nproduct = %q\ntarget = %q\n", versions.Chip, c.Name, c.Product, c.Target)
 	var table, meaning string
 	for _, p := range c.Parameters() {
 		dot := strings.LastIndex(p.Key, ".")

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v15/parquet"
 
 	"github.com/wavesim/wavesim/internal/samplefield"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -114,8 +115,11 @@ func openSource(file *os.File, size int64, format Format) (s source, err error) 
 // describe reads the capture's tables. A program that filtered the rows may
 // have dropped them; the columns then tell what there is.
 func describe(s source) (*record.Capture, error) {
-	if version, ok := s.metadata(versionKey); ok && version != strconv.Itoa(Version) {
-		return nil, fmt.Errorf("it has schema version %.20q; this wavesim reads version %d", version, Version)
+	if text, ok := s.metadata(versionKey); ok {
+		found, _ := strconv.Atoi(text) // 0 is no valid version either
+		if err := versions.Readable(found, versions.Samples); err != nil {
+			return nil, err
+		}
 	}
 	c := &record.Capture{Method: record.HostTrap}
 	if text, ok := s.metadata(captureKey); ok {

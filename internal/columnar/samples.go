@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/samplefield"
+	"github.com/wavesim/wavesim/internal/spool"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/record"
 )
-
-// Version is the version of the sample schema.
-const Version = 1
 
 // The keys of the schema's metadata.
 const (
@@ -30,13 +29,13 @@ const (
 const groupRows = 1 << 16
 
 // WriteSamples writes a capture, a row for each sample.
-func WriteSamples(out io.Writer, format Format, c *record.Capture, samples record.Replay) error {
+func WriteSamples(out io.Writer, format Format, c *record.Capture, samples spool.Replay) error {
 	return WriteLabelledSamples(out, format, c, samples, func(_, _ int) []Column { return nil })
 }
 
 // WriteLabelledSamples is WriteSamples with further columns, which labels
 // returns for the samples from one index up to another.
-func WriteLabelledSamples(out io.Writer, format Format, c *record.Capture, samples record.Replay, labels func(from, to int) []Column) error {
+func WriteLabelledSamples(out io.Writer, format Format, c *record.Capture, samples spool.Replay, labels func(from, to int) []Column) error {
 	tables := *c
 	tables.Instructions = nil // the columns hold them
 	var description strings.Builder
@@ -45,7 +44,7 @@ func WriteLabelledSamples(out io.Writer, format Format, c *record.Capture, sampl
 	if err := encoder.Encode(tables); err != nil {
 		return err
 	}
-	table := NewTableWriter(out, format, map[string]string{versionKey: strconv.Itoa(Version), captureKey: description.String()})
+	table := NewTableWriter(out, format, map[string]string{versionKey: strconv.Itoa(versions.Samples), captureKey: description.String()})
 	columns, done := newSampleColumns(c), 0
 	write := func(batch []record.Sample) error {
 		done += len(batch)

@@ -53,7 +53,7 @@ func (d *Device) NewRecorder(s Sampling) (*Recorder, error) {
 	}
 	return &Recorder{
 		Capture: &record.Capture{Method: s.Method, Fields: s.Method.Fields(), Simulated: true, Agents: []record.Agent{agent}},
-		Truth:   &truth.File{Version: truth.Version, Chip: c.Name},
+		Truth:   &truth.File{Chip: c.Name},
 		device:  d, sampling: s, kernels: map[*codeobj.Kernel]uint64{}, instructions: map[record.PC]int32{},
 	}, s.Check()
 }

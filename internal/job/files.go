@@ -8,17 +8,14 @@ import (
 	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-const (
-	// SummarySuffix follows the output prefix in a summary's name.
-	SummarySuffix = "_summary.json"
-	// SummaryVersion is the version of the summary's format.
-	SummaryVersion = 1
-)
+// summarySuffix follows the output prefix in a summary's name.
+const summarySuffix = "_summary.json"
 
 // Files are the outputs of one run. None appears before Close.
 type Files struct {
@@ -69,7 +66,7 @@ func (f *Files) Close(exact *truth.File) (paths []string, err error) {
 			return nil, err
 		}
 	}
-	if err := f.add(f.Prefix+SummarySuffix, func(w io.Writer) error { return writeSummary(w, exact) }); err != nil {
+	if err := f.add(f.Prefix+summarySuffix, func(w io.Writer) error { return writeSummary(w, exact) }); err != nil {
 		return nil, err
 	}
 	for _, file := range f.pending {
@@ -131,7 +128,7 @@ func summaryEntry(s *truth.Summary) ([]byte, error) {
 }
 
 func writeSummary(w io.Writer, exact *truth.File) error {
-	file := summaryFile{Version: SummaryVersion, Chip: exact.Chip, Dispatches: []json.RawMessage{}}
+	file := summaryFile{Version: versions.Summary, Chip: exact.Chip, Dispatches: []json.RawMessage{}}
 	for _, d := range exact.Dispatches {
 		entry, err := summaryEntry(&d.Summary)
 		if err != nil {

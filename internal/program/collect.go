@@ -72,7 +72,7 @@ func (o Output) collect(folder, chipName string, s Settings) (processes []Proces
 		if filepath.Ext(e.Name()) != journalExtension {
 			continue
 		}
-		own, p := o, Process{Truth: &truth.File{Version: truth.Version, Chip: chipName}}
+		own, p := o, Process{Truth: &truth.File{Chip: chipName}}
 		if len(processes) > 0 {
 			own.Prefix += "_" + strconv.Itoa(len(processes)+1)
 		}

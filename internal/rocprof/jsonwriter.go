@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/wavesim/wavesim/internal/spool"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
 const replaySamples = 1024
 
 // WriteJSON writes rocprofv3's results JSON.
-func WriteJSON(w io.Writer, c *record.Capture, samples record.Replay) error {
+func WriteJSON(w io.Writer, c *record.Capture, samples spool.Replay) error {
 	// rocprofv3 numbers instructions in order of first appearance.
 	var sampled []int32
 	position := make([]int32, 1+len(c.Instructions)) // by 1 + the index in c: 1 + the place in sampled, or 0
@@ -44,7 +45,7 @@ func WriteJSON(w io.Writer, c *record.Capture, samples record.Replay) error {
 	return out.Flush()
 }
 
-func writeSamples(out io.Writer, l *layout, samples record.Replay, position []int32) error {
+func writeSamples(out io.Writer, l *layout, samples spool.Replay, position []int32) error {
 	var text []byte
 	separator := ""
 	return samples(replaySamples, func(batch []record.Sample) error {

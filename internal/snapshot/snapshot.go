@@ -15,13 +15,12 @@ import (
 
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/versions"
 )
 
 const (
 	// Extension ends a snapshot's name.
 	Extension = ".dispatch"
-	// Version is the version of the format.
-	Version = 1
 
 	launchName, codeName         = "launch.json", "kernel.hsaco"
 	maxLaunchBytes, maxCodeBytes = 256 << 20, 2 << 30
@@ -54,7 +53,7 @@ func regionName(index int) string { return "memory/" + strconv.Itoa(index) }
 
 // Write saves a launch of a code object.
 func Write(w io.Writer, l Launch, code []byte, regions []*memory.Region) error {
-	l.Version = Version
+	l.Version = versions.Dispatch
 	for _, r := range regions {
 		l.Regions = append(l.Regions, Region{r.Name, r.Base, r.Stable(r.Base), uint64(len(r.Data))})
 	}
@@ -108,11 +107,8 @@ func (f *File) read(archive *zip.Reader) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(description, &f.Launch); err != nil {
+	if err := versions.Unmarshal(description, versions.Dispatch, &f.Launch); err != nil {
 		return fmt.Errorf("%s: %w", launchName, err)
-	}
-	if f.Version != Version {
-		return fmt.Errorf("it has version %d, and this release reads version %d", f.Version, Version)
 	}
 	f.Code, err = readPart(archive, codeName, maxCodeBytes)
 	return err

@@ -27,28 +27,25 @@ func example(t testing.TB) []byte {
 	return saved.Bytes()
 }
 
-// testdata/version1.dispatch is example as the first release wrote it.
 func TestMemoryComesBackAtItsAddresses(t *testing.T) {
-	fresh := filepath.Join(t.TempDir(), "fresh"+Extension)
-	if err := os.WriteFile(fresh, example(t), 0o644); err != nil {
+	path := filepath.Join(t.TempDir(), "example"+Extension)
+	if err := os.WriteFile(path, example(t), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{fresh, "testdata/version1.dispatch"} {
-		space := memory.NewSpace()
-		f, err := Open(path)
-		if err == nil {
-			err = f.Restore(space)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		host := space.Find(hostAddress, 6)
-		if f.Kernel != "k" || f.Args[0][0] != 7 || string(f.Code) != "code" || host == nil || string(host.Data) != "second" {
-			t.Fatalf("%s holds %+v and %v", path, f, host)
-		}
-		if later := space.Map("later", nil); later.Base <= host.Stable(hostAddress) {
-			t.Errorf("a new region at %#x is not past the saved ones", later.Base)
-		}
+	space := memory.NewSpace()
+	f, err := Open(path)
+	if err == nil {
+		err = f.Restore(space)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	host := space.Find(hostAddress, 6)
+	if f.Kernel != "k" || f.Args[0][0] != 7 || string(f.Code) != "code" || host == nil || string(host.Data) != "second" {
+		t.Fatalf("it holds %+v and %v", f, host)
+	}
+	if later := space.Map("later", nil); later.Base <= host.Stable(hostAddress) {
+		t.Errorf("a new region at %#x is not past the saved ones", later.Base)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -29,7 +30,7 @@ func Write(w io.Writer, l *gpu.Launch) error {
 	descriptions := map[int32]description{}
 	named := map[int]bool{}
 	out := bufio.NewWriter(w)
-	out.WriteString(`{"displayTimeUnit":"ns","otherData":{"version":1},"traceEvents":[`)
+	fmt.Fprintf(out, `{"displayTimeUnit":"ns","otherData":{"version":%d},"traceEvents":[`, versions.Timeline)
 	separator := "\n"
 	for _, s := range l.Timeline.Spans {
 		process := int(s.SIMD) + 1

@@ -13,7 +13,7 @@ import (
 	"github.com/wavesim/wavesim/internal/columnar"
 	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/rocprof"
-	"github.com/wavesim/wavesim/sampler/internal/spool"
+	"github.com/wavesim/wavesim/internal/spool"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

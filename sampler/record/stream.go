@@ -47,7 +47,3 @@ func EachBatch(r Reader, visit func(batch []Sample) error) error {
 		}
 	}
 }
-
-// Replay visits all of a capture's samples, in batches of the given size but
-// for the last. It can be called again, and visit may change the batch.
-type Replay func(size int, visit func(batch []Sample) error) error

@@ -9,10 +9,9 @@ import (
 	"maps"
 	"os"
 	"slices"
-)
 
-// Version is the version of the file format.
-const Version = 1
+	"github.com/wavesim/wavesim/internal/versions"
+)
 
 // Suffix follows the output prefix in a truth file's name.
 const Suffix = "_truth.json"
@@ -45,7 +44,6 @@ func (w WaveCycles) Distance(other WaveCycles) float64 {
 
 // File is the truth about one capture.
 type File struct {
-	Version    int        `json:"version"`
 	Chip       string     `json:"chip"`
 	Dispatches []Dispatch `json:"dispatches"`
 }
@@ -152,11 +150,14 @@ func (t *Traffic) Add(other Traffic) {
 	t.HitRate = float64(t.Hits) / float64(max(t.Accesses, 1))
 }
 
-// Write writes f as JSON.
+// Write writes f as JSON, with the format's version.
 func (f *File) Write(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(f)
+	return encoder.Encode(struct {
+		Version int `json:"version"`
+		*File
+	}{versions.Truth, f})
 }
 
 // Read reads a truth file.
@@ -166,11 +167,8 @@ func Read(path string) (*File, error) {
 		return nil, err
 	}
 	var f File
-	if err := json.Unmarshal(data, &f); err != nil {
-		return nil, fmt.Errorf("%s is not a truth file: %w", path, err)
-	}
-	if f.Version < 1 || f.Version > Version {
-		return nil, fmt.Errorf("%s has format version %d; this wavesim reads version %d", path, f.Version, Version)
+	if err := versions.Unmarshal(data, versions.Truth, &f); err != nil {
+		return nil, fmt.Errorf("cannot read the truth file %s: %w", path, err)
 	}
 	return &f, nil
 }

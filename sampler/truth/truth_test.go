@@ -9,7 +9,7 @@ import (
 )
 
 func TestRoundTripKeepsCountsBeyondFloat64(t *testing.T) {
-	want := &File{Version: Version, Chip: "c", Dispatches: []Dispatch{{
+	want := &File{Chip: "c", Dispatches: []Dispatch{{
 		ID:           1,
 		Summary:      Summary{Kernel: "k<int>", WaveCycles: WaveCycles{Issued: 1<<63 + 1}},
 		Instructions: []Instruction{{Offset: 8, Waits: []Wait{{Offset: 4, Cycles: 9}}}},
@@ -25,7 +25,7 @@ func TestRoundTripKeepsCountsBeyondFloat64(t *testing.T) {
 }
 
 func TestLaterVersionIsRefused(t *testing.T) {
-	if _, err := Read(stored(t, `{"version":2}`)); err == nil || !strings.Contains(err.Error(), "version 2") {
+	if _, err := Read(stored(t, `{"dispatches":{},"version":2}`)); err == nil || !strings.Contains(err.Error(), "version 2") {
 		t.Errorf("got %v", err)
 	}
 }

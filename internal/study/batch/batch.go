@@ -23,10 +23,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/versions"
 )
-
-// Version is the version of the manifest and of the folder's layout.
-const Version = 1
 
 const (
 	stateFolder  = ".state" // readers of Hive partitions skip a name that starts with a dot
@@ -179,7 +177,7 @@ func (w *Work[R]) loadAll(dir string) []Record[R] {
 func (w *Work[R]) writeManifest(dir, fingerprint string, records []Record[R]) (*Manifest[R], error) {
 	files := &Files{dir: dir, sums: map[string]string{}}
 	m := &Manifest[R]{
-		Version: Version, Kind: w.Kind, Simulated: true, Spec: w.Spec, Fingerprint: fingerprint,
+		Version: versions.Manifest, Kind: w.Kind, Simulated: true, Spec: w.Spec, Fingerprint: fingerprint,
 		Complete: len(records) == w.Items, Total: w.Items, Files: files.sums, Runs: records,
 	}
 	for _, record := range records {

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/versions"
 )
 
 func fingerprintPath(dir string) string { return filepath.Join(dir, stateFolder, "fingerprint") }
@@ -28,7 +30,7 @@ func (w *Work[R]) fingerprint() (string, error) {
 	}
 	slices.Sort(sums)
 	hash := sha256.New()
-	fmt.Fprintln(hash, Version, w.Kind, w.Spec, sums)
+	fmt.Fprintln(hash, versions.Manifest, w.Kind, w.Spec, sums)
 	for _, name := range chip.Names {
 		c, err := chip.Load(name)
 		if err != nil {
@@ -57,10 +59,26 @@ func (w *Work[R]) claim(dir string) (string, error) {
 	})
 }
 
+// checkVersion refuses the folder of a later release. A manifest that is missing or damaged is written again.
+func checkVersion(dir string) error {
+	var m Manifest[json.RawMessage]
+	path := filepath.Join(dir, manifestName)
+	if data, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(data, &m)
+	}
+	if err := versions.Readable(max(m.Version, 1), versions.Manifest); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
 func checkFingerprint(dir, want string) error {
+	if err := checkVersion(dir); err != nil {
+		return err
+	}
 	got, err := os.ReadFile(fingerprintPath(dir))
 	if err == nil && string(got) != want {
-		return fmt.Errorf("%s holds the results of another spec, or of other input files; choose another folder, or delete that one", dir)
+		return fmt.Errorf("%s holds the results of another spec, of other input files, or of a release with other chips; choose another folder, or delete that one", dir)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/columnar"
+	"github.com/wavesim/wavesim/internal/spool"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/internal/study/table"
@@ -21,7 +22,7 @@ func (t *trial) write(files *batch.Files, c *record.Capture, f flawed, exact *tr
 	run, partition := fmt.Sprintf("run-%06d", t.index), "/split="+t.Split+"/label="+t.Label+"/"
 	if len(f.samples) > 0 {
 		files.Write(t.Method+partition+run+"_samples.parquet", func(w io.Writer) error {
-			return columnar.WriteLabelledSamples(w, columnar.Parquet, c, replayOf(f.samples), func(from, to int) []columnar.Column {
+			return columnar.WriteLabelledSamples(w, columnar.Parquet, c, spool.InMemory(f.samples), func(from, to int) []columnar.Column {
 				return []columnar.Column{
 					columnar.Unsigned("run", 8, slices.Repeat([]uint64{uint64(t.index)}, to-from)),
 					columnar.Labels("imperfection", flawNames, f.kinds[from:to]),
@@ -46,17 +47,6 @@ func (t *trial) write(files *batch.Files, c *record.Capture, f flawed, exact *tr
 		}
 		return w.Close()
 	})
-}
-
-func replayOf(samples []record.Sample) record.Replay {
-	return func(size int, visit func([]record.Sample) error) error {
-		for part := range slices.Chunk(samples, size) {
-			if err := visit(slices.Clone(part)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 }
 
 func (t *trial) instructionTable(exact *truth.Dispatch) func(io.Writer) error {

@@ -20,6 +20,7 @@ import (
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -157,7 +158,7 @@ func Rank(ctx context.Context, j job.Job, base *truth.Dispatch, limits []Limit, 
 			return nil, err
 		}
 	}
-	r := &Ranking{Version: 1, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Gains: make([]Gain, len(limits))}
+	r := &Ranking{Version: versions.WhatIf, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Gains: make([]Gain, len(limits))}
 	threads := j.Threads
 	j.Threads = 1
 	err := batch.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {

@@ -20,10 +20,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/wavesim/wavesim/internal/suggest"
+	"github.com/wavesim/wavesim/internal/versions"
 )
-
-// Version is the version of both formats.
-const Version = 1
 
 const maxFileBytes = 1 << 20
 
@@ -76,9 +74,8 @@ func Parse(path string, text []byte) (*File, error) {
 	}
 	f := &File{Text: strings.ReplaceAll(string(text), "\r\n", "\n"), Dir: filepath.Dir(path), path: path, lines: keyLines(text)}
 	f.Table = f.table("", values)
-	if version := f.Int("version", Version, 0, 1<<30); version != Version {
-		f.Fail("version", fmt.Errorf("this wavesim reads version %d", Version))
-	}
+	// A file without a version is of the first, whichever is the newest.
+	f.Fail("version", versions.Readable(int(f.Int("version", 1, 0, 1<<30)), versions.Spec))
 	return f, f.err
 }
 

@@ -25,7 +25,7 @@ func TestRead(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "5grid",
 		"[[launch]]\nweight = 2\n[launch.draw]\nz.y = [1, [2, 3]]\n'a.b' = 'x'\n[[launch]]": "5grid 2 z.y=1,2,3 a.b=x 1",
-		"version = 2":                              "s.toml:1: version: this wavesim reads version 1",
+		"version = 2":                              "s.toml:1: version: it has format version 2",
 		"\nruns = [":                               "s.toml:2: ",
 		"\n\nruns = 10":                            "s.toml:3: runs: must be from 1 to 9; 10 given",
 		"runs = 'x'":                               "s.toml:1: runs: must be a whole number",

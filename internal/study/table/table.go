@@ -5,11 +5,13 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/columnar"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -76,7 +78,7 @@ func Parquet[R any](columns []Column[R], rows []R) func(io.Writer) error {
 		for _, c := range columns {
 			values = append(values, c.column(rows))
 		}
-		out := columnar.NewTableWriter(w, columnar.Parquet, map[string]string{"wavesim.table_version": "1", "wavesim.simulated": "true"})
+		out := columnar.NewTableWriter(w, columnar.Parquet, map[string]string{"wavesim.table_version": strconv.Itoa(versions.Table), "wavesim.simulated": "true"})
 		if err := out.Write(values...); err != nil {
 			return err
 		}
@@ -84,8 +86,9 @@ func Parquet[R any](columns []Column[R], rows []R) func(io.Writer) error {
 	}
 }
 
-// CSV returns the function that writes a table as CSV.
+// CSV returns the function that writes a table as CSV, which has no place for its version but a last column.
 func CSV[R any](columns []Column[R], rows []R) func(io.Writer) error {
+	columns = append(slices.Clip(columns), Count("table_version", func(*R) uint64 { return versions.Table }))
 	return func(w io.Writer) error {
 		lines := make([][]string, 1+len(rows))
 		for _, c := range columns {

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"io"
 	"os"
+	"slices"
 	"unsafe"
 
 	"github.com/wavesim/wavesim/sampler/record"
@@ -15,6 +16,22 @@ const (
 	sampleBytes = int(unsafe.Sizeof(record.Sample{}))
 	bufferBytes = 256 << 10
 )
+
+// Replay visits all of a capture's samples, in batches of the given size but
+// for the last. It can be called again, and visit may change the batch.
+type Replay func(size int, visit func(batch []record.Sample) error) error
+
+// InMemory replays samples that need no file.
+func InMemory(samples []record.Sample) Replay {
+	return func(size int, visit func([]record.Sample) error) error {
+		for part := range slices.Chunk(samples, size) {
+			if err := visit(slices.Clone(part)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
 
 // File is a record.Writer whose samples can be read back.
 type File struct {
@@ -44,7 +61,7 @@ func (f *File) Write(batch []record.Sample) error {
 	return err
 }
 
-// Replay is a record.Replay of all the samples written.
+// Replay is a Replay of all the samples written.
 func (f *File) Replay(size int, visit func(batch []record.Sample) error) error {
 	if err := f.buffer.Flush(); err != nil {
 		return err
