@@ -11,8 +11,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wavesim/wavesim/internal/output"
 )
 
 const (
@@ -28,8 +31,24 @@ func (e checkFailed) Unwrap() error { return e.error }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	root := rootCommand()
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if cmd.Name() != "exec" { // which goes on to save what its program had done
+			context.AfterFunc(ctx, giveUp)
+		}
+	}
+	exit(root.ExecuteContext(ctx))
+}
+
+// giveUp ends an interrupted command that does not stop by itself, such as one that waits for input.
+func giveUp() {
+	time.Sleep(2 * time.Second)
+	output.Abandon()
+	exit(context.Canceled)
+}
+
+func exit(err error) {
 	if err == nil {
 		return
 	}

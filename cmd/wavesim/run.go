@@ -117,7 +117,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 			return output.CannotWrite(save.Path, err)
 		}
 	}
-	return s.finish(out, []fs.FS{os.DirFS(filepath.Dir(path))})
+	return cmp.Or(s.finish(out, []fs.FS{os.DirFS(filepath.Dir(path))}), out.Flush())
 }
 
 func parseTrace(text string, to io.Writer) (*dispatch.Trace, error) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +65,7 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 	}
 	loaded, err := j.Load()
 	if err != nil {
-		return nil, err
+		return nil, naming(j.File.Name, err)
 	}
 	s := &simulation{Loaded: loaded, job: j, timeline: &f.timeline, whatIf: &f.whatIf, exact: &truth.File{Chip: j.Chip.Name}}
 	if f.functional {
@@ -93,12 +94,20 @@ func (s *simulation) run(cmd *cobra.Command) error {
 		s.exact.Dispatches = []truth.Dispatch{*result}
 	}
 	if err != nil {
-		return blameKernel(err)
+		return blameKernel(naming(s.job.File.Name, err))
 	}
 	if err := s.whatIf.rank(cmd, s); err != nil {
 		return err
 	}
 	return s.timeline.write(s, cmd.ErrOrStderr())
+}
+
+// naming starts an error with a file's name, unless it has that already.
+func naming(file string, err error) error {
+	if strings.HasPrefix(err.Error(), file) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", file, err)
 }
 
 // blameKernel marks a kernel's own fault as a failed check.

@@ -70,8 +70,8 @@ func (f *Files) Close(exact *truth.File) (paths []string, err error) {
 		return nil, err
 	}
 	for _, file := range f.pending {
-		if err := file.Flush(); err != nil {
-			return nil, output.CannotWrite(file.path, err)
+		if err := file.Finish(); err != nil {
+			return nil, err
 		}
 	}
 	if f.samples != nil {

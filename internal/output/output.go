@@ -3,13 +3,14 @@ package output
 
 import (
 	"bufio"
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const bufferBytes = 256 << 10
@@ -18,30 +19,48 @@ const bufferBytes = 256 << 10
 type File struct {
 	*bufio.Writer
 	path string
-	temp *os.File
+	file *os.File
+	// direct says that the path is a device or a pipe, which a rename would destroy.
+	direct, finished bool
 }
 
 // Create starts a file. Nothing is at path, and an earlier file there is
 // untouched, until Commit.
 func Create(path string) (*File, error) {
-	name := filepath.Join(filepath.Dir(path), ".wavesim-"+rand.Text()+".tmp")
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f := &File{path: path}
+	info, err := os.Stat(path)
+	if f.direct = err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std")); f.direct {
+		f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	} else {
+		f.file, err = CreateHidden(filepath.Dir(path))
+	}
 	if err != nil {
 		return nil, CannotWrite(path, err)
 	}
-	return &File{Writer: bufio.NewWriterSize(temp, bufferBytes), path: path, temp: temp}, nil
+	f.Writer = bufio.NewWriterSize(f.file, bufferBytes)
+	return f, nil
+}
+
+// Finish hands over the last bytes, so that only the rename is left to fail.
+// Files that belong together are all finished before any is committed.
+func (f *File) Finish() error {
+	if f.finished {
+		return nil
+	}
+	if err := cmp.Or(f.Flush(), f.file.Close()); err != nil {
+		return CannotWrite(f.path, err)
+	}
+	f.finished = true
+	return nil
 }
 
 // Commit moves the file to its final path.
 func (f *File) Commit() error {
 	defer f.Discard()
-	if err := f.Flush(); err != nil {
-		return CannotWrite(f.path, err)
+	if err := f.Finish(); err != nil || f.direct {
+		return err
 	}
-	if err := f.temp.Close(); err != nil {
-		return CannotWrite(f.path, err)
-	}
-	if err := os.Rename(f.temp.Name(), f.path); err != nil {
+	if err := os.Rename(f.file.Name(), f.path); err != nil {
 		return CannotWrite(f.path, err)
 	}
 	return nil
@@ -49,8 +68,10 @@ func (f *File) Commit() error {
 
 // Discard drops the file. After Commit it does nothing, so it can be deferred.
 func (f *File) Discard() {
-	_ = f.temp.Close()
-	_ = os.Remove(f.temp.Name())
+	_ = f.file.Close()
+	if !f.direct {
+		_ = os.Remove(f.file.Name())
+	}
 }
 
 // Write puts all that fill writes at path, or nothing if fill fails.
@@ -61,6 +82,9 @@ func Write(path string, fill func(io.Writer) error) error {
 	}
 	defer f.Discard()
 	if err := fill(f); err != nil {
+		if _, writeErr := f.Write(nil); writeErr != nil { // the buffer remembers a failed write
+			return CannotWrite(path, writeErr)
+		}
 		return err
 	}
 	return f.Commit()

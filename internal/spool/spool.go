@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -42,7 +43,7 @@ type File struct {
 
 // Create starts a spool file in dir. Call Remove when done with it.
 func Create(dir string) (*File, error) {
-	file, err := os.CreateTemp(dir, ".wavesim-*.tmp")
+	file, err := output.CreateHidden(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -56,6 +56,7 @@ func copySamples(ctx context.Context, from string, create func(*record.Capture) 
 		return nil, 0, err
 	}
 	defer w.Abort()
+	w.stopped = ctx.Err
 	err = record.EachBatch(r, func(batch []record.Sample) error {
 		if err := ctx.Err(); err != nil {
 			return err

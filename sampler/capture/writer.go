@@ -28,6 +28,8 @@ type Writer struct {
 	runPrefix string
 	// csvPrefix starts the paths of the sample CSV's siblings, if there is one.
 	csvPrefix string
+	// stopped, if set, returns an error once the caller has given up.
+	stopped func() error
 }
 
 type file struct {
@@ -113,11 +115,11 @@ func (w *Writer) addSampleFile(path string, format Format) error {
 		f.end = w.csv.Close
 		return nil
 	case JSON:
-		f.end = func() error { return rocprof.WriteJSON(out, w.capture, w.spool.Replay) }
+		f.end = func() error { return rocprof.WriteJSON(out, w.capture, w.replay) }
 	case Parquet:
-		f.end = func() error { return columnar.WriteSamples(out, columnar.Parquet, w.capture, w.spool.Replay) }
+		f.end = func() error { return columnar.WriteSamples(out, columnar.Parquet, w.capture, w.replay) }
 	case Arrow:
-		f.end = func() error { return columnar.WriteSamples(out, columnar.Arrow, w.capture, w.spool.Replay) }
+		f.end = func() error { return columnar.WriteSamples(out, columnar.Arrow, w.capture, w.replay) }
 	default:
 		return fmt.Errorf("unknown output format %q; the choices are %s", format, formatChoices)
 	}
@@ -127,6 +129,16 @@ func (w *Writer) addSampleFile(path string, format Format) error {
 		}
 	}
 	return nil
+}
+
+// replay reads the samples back, which for a large capture is most of Close's time.
+func (w *Writer) replay(size int, visit func([]record.Sample) error) error {
+	return w.spool.Replay(size, func(batch []record.Sample) error {
+		if w.stopped != nil && w.stopped() != nil {
+			return w.stopped()
+		}
+		return visit(batch)
+	})
 }
 
 // Write adds samples to every file.
@@ -167,8 +179,11 @@ func (w *Writer) Close() ([]string, error) {
 		}
 	}
 	for _, f := range w.files {
-		if err := f.finish(); err != nil {
+		if err := f.complete(); err != nil {
 			return nil, f.failed(err)
+		}
+		if err := f.Finish(); err != nil {
+			return nil, err
 		}
 	}
 	var paths []string
@@ -177,7 +192,7 @@ func (w *Writer) Close() ([]string, error) {
 			continue
 		}
 		if err := f.Commit(); err != nil {
-			return nil, errors.Join(err, removeAll(paths))
+			return nil, err
 		}
 		paths = append(paths, f.path)
 	}
@@ -221,19 +236,17 @@ func (w *Writer) Abort() {
 	w.files, w.csv, w.spool = nil, nil, nil
 }
 
-// finish gets every byte to the disk, so that only the rename is left to fail.
-func (f *file) finish() error {
+// complete writes what the file still lacks.
+func (f *file) complete() error {
 	if f.end != nil {
 		if err := f.end(); err != nil {
 			return err
 		}
 	}
 	if f.zipper != nil {
-		if err := f.zipper.Close(); err != nil {
-			return err
-		}
+		return f.zipper.Close()
 	}
-	return f.Flush()
+	return nil
 }
 
 func (f *file) failed(err error) error { return output.CannotWrite(f.path, err) }
