@@ -11,9 +11,8 @@ import (
 // Go and the kernels for each. None of them may change EXEC.
 type block struct {
 	plan
-	// spent are copies of its ops that do nothing, for a wave that has run ahead.
-	spent []Op
-	next  *Op
+	length int
+	next   *Op
 }
 
 // longestBlock keeps blocks short enough to fit in most budgets.
@@ -21,22 +20,10 @@ const longestBlock = 128
 
 // blockWithin returns the block that starts at w's next op, if it may run now.
 func (w *Wave) blockWithin(budget int) *block {
-	if b := w.op.block; b != nil && len(b.spent) <= budget && b.suits(w.Mode) {
+	if b := w.op.block; b != nil && b.length <= budget && b.suits(w.Mode) {
 		return b
 	}
 	return nil
-}
-
-// StepAhead is Step for a caller that does not watch the vector registers, VCC
-// or the other masks. It may compute several instructions at once, and then
-// takes as many calls to pass them.
-func (w *Wave) StepAhead() Status {
-	b := w.blockWithin(longestBlock)
-	if b == nil {
-		return w.Step()
-	}
-	w.op = b.spent[0].next
-	return b.runPlain(w, nil)
 }
 
 // formBlocks starts a block wherever a wave may arrive at two or more ops that can share one.
@@ -69,12 +56,9 @@ func (op *Op) fitsBlock() bool {
 
 // newBlock returns nil if there is nothing to compute.
 func newBlock(ops []Op) *block {
-	b := &block{spent: slices.Clone(ops), next: ops[len(ops)-1].next}
+	b := &block{length: len(ops), next: ops[len(ops)-1].next}
 	var isSpread [len(Wave{}.SGPR) + 1]bool
 	for i := range ops {
-		if b.spent[i].run = doNothing; i > 0 {
-			b.spent[i-1].next = &b.spent[i]
-		}
 		for _, s := range ops[i].plan.steps {
 			switch {
 			case s.kernel == lanes.Spread && isSpread[s.dst.index]:

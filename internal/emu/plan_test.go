@@ -95,22 +95,13 @@ func TestBlocksEqualSingleSteps(t *testing.T) {
 			}
 			scrambleOperands(w, &insts[0], random)
 			scrambleOperands(w, &insts[1], random)
-			want, ahead, budget := copyOf(w), copyOf(w), len(insts)-random.IntN(2)
-			for i := range insts {
-				if ahead.Next().Index != i {
-					t.Fatalf("%v: stepping ahead reached op %d after %d steps", arch, ahead.Next().Index, i)
-				}
-				ahead.StepAhead()
-			}
+			want, budget := copyOf(w), len(insts)-random.IntN(2)
 			done, _ := w.Run(budget)
 			for range done {
 				want.Step()
 			}
 			if !sameState(w, want) {
 				t.Fatalf("%v: running %d of these differs from stepping: %v", arch, budget, insts)
-			}
-			if want.Run(len(insts) - done); !sameState(ahead, want) {
-				t.Fatalf("%v: stepping ahead through these differs from stepping: %v", arch, insts)
 			}
 		}
 	}

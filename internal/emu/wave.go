@@ -106,7 +106,7 @@ func (w *Wave) Run(budget int) (int, Status) {
 	for done := 0; done < budget; {
 		if b := w.blockWithin(budget - done); b != nil {
 			b.runPlain(w, nil)
-			w.op, done = b.next, done+len(b.spent)
+			w.op, done = b.next, done+b.length
 			continue
 		}
 		done++

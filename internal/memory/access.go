@@ -85,15 +85,19 @@ func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint3
 	s.Kind, s.Size, s.Lanes, s.Offset, s.Count = kind, size, lanes, *offsets, 1
 }
 
-// A Line is a cache line that an access touched.
-type Line struct {
-	Addr uint64
-	// Sectors has a bit for each SectorBytes of the line that were touched.
-	Sectors uint8
-}
+// A Line is a cache line that an access touched: its address, and in the top
+// byte a bit for each SectorBytes of it that were touched.
+type Line uint64
+
+const sectorShift = 56
+
+func lineOf(addr uint64, sectors uint8) Line { return Line(addr | uint64(sectors)<<sectorShift) }
+
+// Addr returns where the line starts.
+func (l Line) Addr() uint64 { return uint64(l) & (1<<sectorShift - 1) }
 
 // Bytes returns the size of the touched sectors.
-func (l Line) Bytes() int { return bits.OnesCount8(l.Sectors) * SectorBytes }
+func (l Line) Bytes() int { return bits.OnesCount8(uint8(l>>sectorShift)) * SectorBytes }
 
 // pieces returns how many separate runs of bytes a lane touches, and their size.
 func (a *Access) pieces(lane int) (count, size uint64) {
@@ -212,7 +216,7 @@ func firstLine(addr, end, lineBytes uint64) (Line, uint64) {
 	base := addr &^ (lineBytes - 1)
 	end = min(end, base+lineBytes)
 	first, last := (addr-base)/SectorBytes, (end-1-base)/SectorBytes
-	return Line{base, uint8(uint(2)<<(last&7) - uint(1)<<(first&7))}, end
+	return lineOf(base, uint8(uint(2)<<(last&7)-uint(1)<<(first&7))), end
 }
 
 // A lineSet keeps lines[first:] distinct.
@@ -228,15 +232,15 @@ func (s *lineSet) add(addr, end uint64) {
 	for addr < end {
 		var line Line
 		line, addr = firstLine(addr, end, s.lineBytes)
-		hash := line.Addr * 0x9e3779b97f4a7c15 >> 55
+		hash := line.Addr() * 0x9e3779b97f4a7c15 >> 55
 		i := s.first - 1
 		if s.seen[hash/64]>>(hash%64)&1 != 0 {
-			for i = len(s.lines) - 1; i >= s.first && s.lines[i].Addr != line.Addr; {
+			for i = len(s.lines) - 1; i >= s.first && s.lines[i].Addr() != line.Addr(); {
 				i--
 			}
 		}
 		if i >= s.first {
-			s.lines[i].Sectors |= line.Sectors
+			s.lines[i] |= line
 			continue
 		}
 		s.seen[hash/64] |= 1 << (hash % 64)

@@ -35,13 +35,13 @@ func linesByByte(lanes, base uint64, offsets *[64]uint32, size, rowBytes, lineBy
 	}
 	var lines []Line
 	for addr, touched := range sectors {
-		lines = append(lines, Line{addr, touched})
+		lines = append(lines, lineOf(addr, touched))
 	}
 	return sorted(lines)
 }
 
 func sorted(lines []Line) []Line {
-	slices.SortFunc(lines, func(a, b Line) int { return int(a.Addr - b.Addr) })
+	slices.SortFunc(lines, func(a, b Line) int { return int(a.Addr() - b.Addr()) })
 	return lines
 }
 
@@ -67,7 +67,7 @@ func TestLinesAndLookupsMatchAByteByByteCount(t *testing.T) {
 			a.Add(Global, lanes&^0x5555, base, offsets, rowBytes)
 		}
 
-		earlier := Line{Addr: 1 << 20}
+		earlier := lineOf(1<<20, 0)
 		got := a.AppendLines([]Line{earlier}, int(lineBytes))
 		if want := linesByByte(lanes, base, offsets, size, rowBytes, lineBytes); got[0] != earlier || !slices.Equal(sorted(got[1:]), want) {
 			t.Fatalf("lines %x, want %x", got, want)

@@ -23,6 +23,8 @@ type Code struct {
 	Entry *emu.Op
 	// Traits has an entry for each op.
 	Traits []traits.Traits
+	// Straight counts, for each op, those from it up to and including the first that does more than compute.
+	Straight []int32
 	// Describe names an op for a message: its text, offset and source line.
 	Describe func(*emu.Op) string
 }
@@ -34,8 +36,14 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 		return nil, err
 	}
 	code := &Code{Program: program, Entry: entry, Describe: describe, Traits: make([]traits.Traits, len(program.Ops))}
-	for i := range program.Ops {
-		code.Traits[i] = traits.Of(program.Ops[i].Inst)
+	code.Straight = make([]int32, len(program.Ops))
+	var straight int32
+	for i := len(program.Ops) - 1; i >= 0; i-- {
+		if code.Traits[i] = traits.Of(program.Ops[i].Inst); !code.Traits[i].Computes {
+			straight = 0
+		}
+		straight++
+		code.Straight[i] = straight
 	}
 	return code, nil
 }

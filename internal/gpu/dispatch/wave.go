@@ -57,14 +57,6 @@ func (d *Dispatch) groupInfo(index int) uint32 {
 	return info
 }
 
-// Step executes one instruction.
-func (w *Wave) Step() emu.Status {
-	if w.watcher != nil {
-		return w.watcher.step(w)
-	}
-	return w.StepAhead()
-}
-
 // Run is emu.Wave.Run, under the dispatch's checks.
 func (w *Wave) Run(budget int) (int, emu.Status) {
 	if w.watcher == nil {

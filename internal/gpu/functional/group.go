@@ -80,11 +80,11 @@ func (g *group) runWave(w *wave, budget int) (executed int) {
 	if g.trial == nil {
 		executed, w.status = w.Run(budget)
 	} else {
-		for ; executed < budget && w.status == emu.Running; executed++ {
-			op := w.Next().Index
+		for ran := 0; executed < budget && w.status == emu.Running; executed += ran {
+			first := w.Next().Index
 			w.Temps.Access.Spaces = 0
-			w.status = w.Step()
-			g.trial.count(op, &w.Temps.Access)
+			ran, w.status = w.Run(min(int(g.d.Straight[first]), budget-executed))
+			g.trial.count(first, ran, &w.Temps.Access)
 		}
 	}
 	w.executed += int64(executed)

@@ -33,9 +33,12 @@ type Trial struct {
 	Runaway bool
 }
 
-func (t *Trial) count(op int, touched *memory.Access) {
+// count takes consecutive ops, of which only the last can have touched memory.
+func (t *Trial) count(first, ops int, touched *memory.Access) {
 	const lineBytes, lanes, denseLines = 128, 64, 8
-	t.Counts[op]++
+	for op := first; op < first+ops; op++ {
+		t.Counts[op]++
+	}
 	t.Scattered += int64(max(touched.Lookups(lineBytes, lanes)-denseLines, 0))
 }
 

@@ -38,8 +38,6 @@ const (
 	end
 )
 
-const maxPrefetched = 6
-
 // An op is one instruction's timing on one chip.
 type op struct {
 	index  int32
@@ -52,13 +50,17 @@ type op struct {
 	competesEarly bool
 	pairable      bool
 	alwaysHits    bool
+	// inTurn is set if the emulator must wait for it to issue, since its order
+	// among other waves' instructions can matter, or since it reads the clock.
+	inTurn bool
+	// straight is how many instructions the emulator can execute from here before the script needs a look.
+	straight int32
+	next     *op
 	// cycles is how long it holds its pipe or, if it has none, its wave.
 	cycles int32
 	// valuCycles is how long it keeps other instructions from the VALU.
 	valuCycles   int32
 	dependencies []dependency
-	// registers are some of the VGPRs that it uses, to prefetch.
-	registers []uint16
 
 	*traits.Traits
 	source  *emu.Op
@@ -67,14 +69,25 @@ type op struct {
 
 func (o *op) issues() bool { return o.action < pause }
 
+func (o *op) accesses() bool { return o.action >= accessScalar && o.action <= accessVector }
+
+// jumps reports whether a wave takes a branch or jump. Taking it does not change the answer.
+func (o *op) jumps(w *emu.Wave) bool {
+	if taken := o.source.Taken; taken != nil {
+		return taken(w)
+	}
+	return !o.isConditional()
+}
+
 // A model is a dispatch's code with its timing on one chip.
 type model struct {
 	*chip.Chip
 	generation arbiter.Generation
 	slot       int64
 	// passes is how many native waves make one of the dispatch's.
-	passes    int
-	maxCounts [traits.NumCounters]int
+	passes         int
+	leastLDSCycles int
+	maxCounts      [traits.NumCounters]int
 	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
 	ops []op
 }
@@ -83,7 +96,8 @@ func newModel(d *dispatch.Dispatch, config *Config) *model {
 	c := config.Chip
 	m := &model{
 		Chip: c, slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
-		maxCounts: traits.MaxCounts(d.Arch.Target), ops: make([]op, len(d.Ops)+1),
+		leastLDSCycles: max(d.Arch.Lanes()/c.LDS.Banks, 1),
+		maxCounts:      traits.MaxCounts(d.Arch.Target), ops: make([]op, len(d.Ops)+1),
 	}
 	if d.Arch.Target.IsGFX11() {
 		m.generation = arbiter.GFX11
@@ -99,11 +113,11 @@ func newModel(d *dispatch.Dispatch, config *Config) *model {
 			o.line = 1 + uint32((source.Addr-d.Ops[0].Addr&^uint64(c.InstructionCache.LineBytes-1))>>bits.TrailingZeros(uint(c.InstructionCache.LineBytes)))
 		}
 		m.plan(o, &config.Lift)
-		o.registers = t.VGPRs(maxPrefetched)
 	}
 	cut := traits.Of(nil)
 	m.ops[len(d.Ops)] = op{index: int32(len(d.Ops)), action: end, Traits: &cut, profile: m.generation.Profile(cut.Class)}
 	m.findDependencies()
+	m.findTurns(d)
 	return m
 }
 

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/host"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // prefetch starts to load the state that the unit's next window will use. The
@@ -38,12 +37,11 @@ func (u *unit) prefetch() {
 func (w *wave) prefetchTiming() {
 	host.Prefetch(unsafe.Pointer(&w.timing))
 	host.Prefetch(unsafe.Pointer(&w.counters))
-	host.Prefetch(unsafe.Pointer(&w.room))
+	host.Prefetch(unsafe.Pointer(&w.counterRoom))
 }
 
 func (w *wave) prefetchScalars() {
 	host.Prefetch(unsafe.Pointer(&w.issued))
-	host.Prefetch(unsafe.Pointer(&w.Wave))
-	host.Prefetch(unsafe.Pointer(&w.SGPR[isa.VCCLo]))
-	host.Prefetch(unsafe.Pointer(&w.MemoryState))
+	host.Prefetch(unsafe.Pointer(&w.script))
+	host.Prefetch(unsafe.Pointer(&w.scriptRoom))
 }

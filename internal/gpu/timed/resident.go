@@ -78,8 +78,9 @@ func (u *unit) startWave(a arrival, now int64) {
 	} else {
 		w = u.newWave()
 	}
-	w.timing = timing{simd: s, group: u.starting, left: r.WaveLimit, slot: uint8(bits.TrailingZeros32(^s.slots))}
+	w.timing = timing{simd: s, group: u.starting, index: a.index, body: u.takeBody(), left: r.WaveLimit, slot: uint8(bits.TrailingZeros32(^s.slots))}
 	w.counters.reset()
+	w.ahead = 0
 	if r.Cut != nil {
 		total := r.Cut(w.group.Number, int(a.index))
 		w.left, w.lateLeft = total/earlyShare, total-total/earlyShare
@@ -87,23 +88,23 @@ func (u *unit) startWave(a arrival, now int64) {
 	if w.group.steady {
 		w.tallyRow = int32(int(Steady) * len(u.ops))
 	}
-	r.StartWave(&w.Wave, &w.group.Group, int(a.index), (u.room.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.slot), u.view)
-	w.HWID, w.XCCID = hardwareRegisters(u.generation, w.place()), uint32(u.room.place.Chiplet)
+	r.StartWave(w.body, &w.group.Group, int(a.index), (u.room.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.slot), u.view)
+	w.body.HWID, w.body.XCCID = hardwareRegisters(u.generation, w.place()), uint32(u.room.place.Chiplet)
 
 	if u.live == 0 {
 		u.findTick(now)
 	}
 	u.setLive(u.live+1, now)
 	s.add(w)
-	w.moveOn(now, now, now+int64(u.Dispatch.FirstFetch))
+	w.moveOn(nil, now, now, now+int64(u.Dispatch.FirstFetch))
 	s.sleep(w)
 }
 
 func (u *unit) newWave() *wave {
 	w := &u.worker.waves.Take(1)[0]
-	w.VGPR = u.worker.vgprs.Take(u.run.Code.VGPRs + u.run.AGPRs)
+	w.startIn(&w.scriptRoom)
 	for i := range w.counters {
-		w.counters[i].pending = w.room[i][:0]
+		w.counters[i].pending = w.counterRoom[i][:0]
 	}
 	return w
 }
@@ -137,6 +138,9 @@ func (u *unit) drain(w *wave) {
 		}
 	}
 	u.releases = append(u.releases, release{done + int64(u.Dispatch.ReleaseLatency), u.room, w.simd.id, g.held == 0})
+	if w.body != nil {
+		u.releaseBody(w)
+	}
 	w.state, u.spareWaves = gone, append(u.spareWaves, w)
 }
 
@@ -147,15 +151,19 @@ func (u *unit) setLive(live int, now int64) {
 	u.live, u.usage.liveSince = live, now
 }
 
-func (u *unit) appendResidents(waves []dispatch.Resident) []dispatch.Resident {
+// appendResidents also reports whether one of the waves is sure to end.
+func (u *unit) appendResidents(waves []dispatch.Resident) (_ []dispatch.Resident, ending bool) {
 	for i := range u.simds {
 		for _, w := range u.simds[i].waves[:u.simds[i].count] {
-			resident := dispatch.Resident{Wave: &w.Wave}
+			if w.body == nil {
+				return nil, true
+			}
+			resident := dispatch.Resident{Wave: w.body}
 			if w.state == atBarrier && w.ready >= never {
 				resident.Barrier = w.op.source
 			}
 			waves = append(waves, resident)
 		}
 	}
-	return waves
+	return waves, false
 }

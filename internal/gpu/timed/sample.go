@@ -127,10 +127,10 @@ func (u *unit) takeTraps(w *wave, all bool) {
 
 // locate returns the part of a sample that both methods have.
 func (w *wave) locate(tick sampler.Tick) Sample {
-	id := w.Group.ID
+	id := w.group.ID
 	return Sample{Depth: uint8(tick.Depth), Sample: record.Sample{
-		Timestamp: uint64(tick.Cycle), ExecMask: w.Exec(), Instruction: w.op.index, Hardware: w.place(),
-		Workgroup: record.Dim3{X: id[0], Y: id[1], Z: id[2]}, WaveInGroup: uint8(w.Index),
+		Timestamp: uint64(tick.Cycle), ExecMask: w.exec(), Instruction: w.op.index, Hardware: w.place(),
+		Workgroup: record.Dim3{X: id[0], Y: id[1], Z: id[2]}, WaveInGroup: w.index,
 	}}
 }
 
@@ -140,7 +140,7 @@ func (w *wave) snapshot(tick sampler.Tick, now int64, d *arbiter.Decision) Sampl
 	s.PipesIssued, s.PipesStalled, s.DualIssueVALU = d.PipesIssued, d.PipesStalled, d.DualVALU
 	if s.Issued = d.Issued&w.bit != 0; s.Issued {
 		s.Type, s.Reason = profile.Type, record.ReasonOtherWait // as hardware leaves it
-		if w.op.Class == arbiter.Branch && w.jumps() {
+		if w.op.Class == arbiter.Branch && w.notes[w.nextNote].taken {
 			s.Type = record.TypeBranchTaken
 		}
 		return s

@@ -45,17 +45,17 @@ func (c *scalarCache) fetch(w *wave, now int64) {
 }
 
 // load times a scalar memory instruction.
-func (c *scalarCache) load(w *wave, a *memory.Access, now int64) {
+func (c *scalarCache) load(w *wave, n *note, now int64) {
 	wait := waiter{done: now + int64(c.Latency), requests: [2]int32{noRequest, noRequest}}
-	switch first, last := a.Addr[0], a.Addr[0]+uint64(a.Size)-1; {
-	case a.Spaces == 0 || w.op.alwaysHits:
-	case a.Kind != memory.Load || w.op.Coherent:
-		wait.requests[0] = c.send(first, now, a.Kind)
+	switch lines := w.takeLines(n); {
+	case len(lines) == 0 || w.op.alwaysHits:
+	case n.kind != memory.Load || w.op.Coherent:
+		wait.requests[0] = c.send(lines[0].Addr(), now, n.kind)
 	default:
-		wait.done, wait.requests[0] = c.lookUp(first, now)
-		if (first^last)&^uint64(c.LineBytes-1) != 0 {
+		wait.done, wait.requests[0] = c.lookUp(lines[0].Addr(), now)
+		if len(lines) > 1 {
 			var done int64
-			done, wait.requests[1] = c.lookUp(last, now)
+			done, wait.requests[1] = c.lookUp(lines[len(lines)-1].Addr(), now)
 			wait.done = max(wait.done, done)
 		}
 	}

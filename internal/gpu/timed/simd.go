@@ -5,7 +5,6 @@ import (
 
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -121,9 +120,6 @@ func (s *simd) queue(w *wave, by int64) {
 		return
 	}
 	w.state = competing
-	if s.unit.cold && o.registers != nil {
-		host.PrefetchRegisters(&w.VGPR[0], o.registers)
-	}
 	s.Wants[o.pipe] |= w.bit
 	s.Wanted |= 1 << o.pipe
 	if o.pairable {

@@ -89,6 +89,7 @@ type run struct {
 	window     int64
 	dispatcher *dispatcher
 	workers    []worker
+	bodies     bodies
 	// used holds the units that have had work, in the order they first did.
 	used, due, synced []*unit
 	// fruitless counts the windows since a wave last ended.
@@ -97,10 +98,12 @@ type run struct {
 
 // A worker holds what one thread's units share.
 type worker struct {
-	temps *emu.Temps
-	tally tally
-	waves host.Arena[wave]
-	vgprs host.Arena[lanes.Vec]
+	temps     *emu.Temps
+	tally     tally
+	spareBody *dispatch.Wave
+	waves     host.Arena[wave]
+	bodies    host.Arena[dispatch.Wave]
+	vgprs     host.Arena[lanes.Vec]
 }
 
 // Run times the selected workgroups.
@@ -224,7 +227,10 @@ func (r *run) checkDeadlock() error {
 			r.fruitless-- // look again after the next window
 			return nil
 		}
-		waves = u.appendResidents(waves)
+		var ending bool
+		if waves, ending = u.appendResidents(waves); ending {
+			return nil
+		}
 	}
 	if fault := r.Deadlock(waves, r.Config.Groups.Count-r.dispatcher.started); fault != nil {
 		return fault

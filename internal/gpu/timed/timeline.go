@@ -49,6 +49,6 @@ func (t *Timeline) add(w *wave, start, end int64, reason record.StallReason) {
 	case len(t.Spans) == t.Limit:
 		t.Truncated = true
 	default:
-		t.Spans = append(t.Spans, Span{start, end, w.op.index, reason, w.simd.id, w.slot, uint8(w.Index), w.Group.ID})
+		t.Spans = append(t.Spans, Span{start, end, w.op.index, reason, w.simd.id, w.slot, w.index, w.group.ID})
 	}
 }

@@ -23,8 +23,6 @@ type unit struct {
 	worker *worker
 	// windowEnd ends the window being run.
 	windowEnd int64
-	// cold is set while the unit's registers are unlikely to be in the host's cache.
-	cold bool
 
 	simds           []simd
 	pipes           []vectorPipe
@@ -72,7 +70,7 @@ func newUnit(r *run, room *room) *unit {
 // advance runs window after window, until the limit or until the unit has
 // something for the rest of the chip.
 func (u *unit) advance(w *worker) {
-	u.worker, u.cold = w, true
+	u.worker = w
 	u.prefetch()
 	u.takeAnswers()
 	for u.next < u.limit {
@@ -87,7 +85,6 @@ func (u *unit) advance(w *worker) {
 			u.stop = u.windowEnd
 			return
 		}
-		u.cold = false
 	}
 }
 

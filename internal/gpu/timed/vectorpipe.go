@@ -1,8 +1,6 @@
 package timed
 
 import (
-	"math/bits"
-
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/memory"
@@ -67,7 +65,7 @@ func newVectorPipe(u *unit) vectorPipe {
 }
 
 // add takes an instruction that cannot be done before a cycle.
-func (p *vectorPipe) add(w *wave, touched *memory.Access, now, done int64) {
+func (p *vectorPipe) add(w *wave, n *note, now, done int64) {
 	u, o := p.unit, w.op
 	p.accesses = append(p.accesses, access{
 		op: o, simd: w.simd, queued: w.simd.vectorQueue.Take(never), issued: now, done: done, start: never,
@@ -75,15 +73,11 @@ func (p *vectorPipe) add(w *wave, touched *memory.Access, now, done int64) {
 	})
 	a := &p.accesses[len(p.accesses)-1]
 	cycles := u.Address.Cycles * u.passes
-	if touched.Spaces&^memory.LDS != 0 {
-		before := len(p.lines)
-		p.lines = touched.AppendLines(p.lines, u.L1.LineBytes)
-		a.lines, a.kind = int32(len(p.lines)-before), touched.Kind
-		a.returns = a.kind == memory.Load || touched.Returns
-		if a.kind == memory.Atomic {
-			a.repeats = uint8(touched.SameAddress())
-		}
-		moved := bits.OnesCount64(touched.Lanes) * touched.Size
+	if n.spaces&^memory.LDS != 0 {
+		p.lines = append(p.lines, w.takeLines(n)...)
+		a.lines, a.kind, a.repeats = int32(n.lines), n.kind, n.repeats
+		a.returns = a.kind == memory.Load || n.returns
+		moved := int(n.lanes) * int(n.laneBytes)
 		cycles = max(cycles, divideUp(moved, u.L1.BytesPerCycle), divideUp(int(a.lines), u.Address.LookupsPerCycle))
 	}
 	a.cycles = int32(cycles)
@@ -152,7 +146,7 @@ func (p *vectorPipe) lookUp(a *access, line memory.Line) bool {
 	if p.resume = at; at >= u.windowEnd {
 		return false
 	}
-	key, bytes := memsys.KeyOf(line.Addr, u.L1.LineBytes), line.Bytes()
+	key, bytes := memsys.KeyOf(line.Addr(), u.L1.LineBytes), line.Bytes()
 	cached := a.kind == memory.Load && !a.op.Coherent
 	if cached && (p.tags.Touch(key) != nil || a.op.alwaysHits) {
 		p.traffic.Count(true, false, bytes)
@@ -169,7 +163,7 @@ func (p *vectorPipe) lookUp(a *access, line memory.Line) bool {
 		bytes = u.L1.LineBytes
 	}
 	p.toL2.Take(at, bytes)
-	r := u.request(line.Addr, at, bytes)
+	r := u.request(line.Addr(), at, bytes)
 	r.Kind, r.Repeats, r.Streaming = a.kind, a.repeats, streaming
 	p.requests, p.owners = append(p.requests, r), append(p.owners, owner{p.head, p.inFlight.Take(never)})
 	p.free, a.open = at, true

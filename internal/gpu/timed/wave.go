@@ -2,17 +2,17 @@ package timed
 
 import (
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
 type wave struct {
 	timing
+	script
 	counters counters
-	// room is where the counters start out, near the rest of the wave.
-	room [traits.NumCounters][usualPending]pending
-	dispatch.Wave
+	// The counters and the script start out in these, near the rest of the wave.
+	counterRoom [traits.NumCounters][usualPending]pending
+	scriptRoom  scriptRoom
 }
 
 const usualPending = 4
@@ -35,7 +35,7 @@ type timing struct {
 	since, fetched, ready int64
 	// refused is the part of the competing in which the pipe refused the wave.
 	refused int64
-	// left counts down the instructions that the wave may still execute.
+	// left counts down the instructions that the emulator may still execute.
 	// Under a Cut, lateLeft more follow, which are tallied as Late.
 	left, lateLeft int64
 
@@ -49,8 +49,12 @@ type timing struct {
 	trapped                bool
 
 	// issued holds the issue cycles of the last instructions, the newest at count.
-	count  uint8
-	group  *group
+	count uint8
+	// index is the wave's place in its group.
+	index uint8
+	group *group
+	// body is nil once the emulator is done with the wave.
+	body   *dispatch.Wave
 	issued [lookBack]int64
 }
 
@@ -63,14 +67,15 @@ func (w *wave) wakesAt() int64 {
 
 // moveOn puts the wave at its next instruction from a cycle. That cannot
 // arrive before earliest.
-func (w *wave) moveOn(now, since, earliest int64) {
+func (w *wave) moveOn(o *op, now, since, earliest int64) {
 	u := w.simd.unit
 	if w.trapped {
 		u.skid(w)
 	}
-	o := &u.ops[w.Next().Index]
-	if w.left--; w.left < 0 {
-		o = u.runOut(w, o)
+	if w.ahead > 0 {
+		w.ahead--
+	} else {
+		o = w.resume()
 	}
 	w.op, w.state, w.since, w.fetched, w.refused = o, waiting, since, since, 0
 	if earliest > since {
@@ -121,7 +126,7 @@ func (w *wave) wake(now int64) {
 	for (w.state == atBarrier || !w.op.issues()) && w.ready <= now {
 		o := w.op
 		u.chargeWait(w, now)
-		if w.state != atBarrier && (o == u.cutOp() || !w.execute() || o.action == end) {
+		if w.state != atBarrier && o.action == end {
 			u.endWave(w, now)
 			return
 		}
@@ -129,34 +134,25 @@ func (w *wave) wake(now int64) {
 			w.clause = uint8(o.source.Inst.Imm&0x3f) + 1
 			s.raise(w, len(s.Raised))
 		}
-		w.moveOn(now, now, now)
+		w.moveOn(o.next, now, now, now)
 	}
 	s.queue(w, now)
 }
 
-// execute runs the wave's instruction on the emulator, and reports whether that went well.
-func (w *wave) execute() bool {
+// resume returns the op that follows a script, and runs the emulator on if it may.
+func (w *wave) resume() *op {
 	u := w.simd.unit
-	w.Temps = u.worker.temps
-	if w.Step() != emu.Faulted {
-		return true
-	}
-	// A wave may compute nonsense once a sibling has been cut short.
-	if w.left, w.lateLeft = 0, 0; u.fault == nil && !w.group.cut {
-		u.fault = u.run.FaultOf(&w.Wave)
-	}
-	return false
-}
-
-// runOut returns the op that a wave goes on with when its count of instructions has run out.
-func (u *unit) runOut(w *wave, next *op) *op {
-	if w.lateLeft > 0 {
-		w.left, w.lateLeft = w.lateLeft-1, 0
+	if w.left == 0 && w.lateLeft > 0 {
+		w.left, w.lateLeft = w.lateLeft, 0
 		w.tallyRow += int32(int(Late) * len(u.ops))
-		return next
+	}
+	if w.left > 0 {
+		if o := &u.ops[w.body.Next().Index]; o.inTurn || w.execute(o) {
+			return o
+		}
 	}
 	if u.run.Cut == nil && u.fault == nil {
-		u.fault = u.run.Runaway(&w.Wave)
+		u.fault = u.run.Runaway(w.body)
 	}
 	u.takeTraps(w, true)
 	w.group.cut = true

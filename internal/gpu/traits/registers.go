@@ -2,7 +2,6 @@ package traits
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
@@ -40,18 +39,6 @@ type Range struct{ First, End Register }
 
 // IsVector reports whether the range holds VGPRs or AGPRs.
 func (r Range) IsVector() bool { return r.First >= firstVGPR }
-
-// VGPRs returns up to most of the VGPRs that the instruction reads or writes.
-func (t *Traits) VGPRs(most int) (numbers []uint16) {
-	for _, r := range slices.Concat(t.Reads, t.Writes) {
-		for register := max(r.First, firstVGPR); register < min(r.End, firstAGPR); register++ {
-			if n := uint16(register - firstVGPR); len(numbers) < most && !slices.Contains(numbers, n) {
-				numbers = append(numbers, n)
-			}
-		}
-	}
-	return numbers
-}
 
 // Common returns a register that is in both lists.
 func Common(a, b []Range) (Register, bool) {

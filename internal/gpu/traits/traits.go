@@ -3,6 +3,7 @@
 package traits
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
@@ -49,6 +50,8 @@ type Traits struct {
 	Coherent bool
 	// Polls is set for what a wave does while it waits for another workgroup.
 	Polls bool
+	// Computes is set if it only computes: it neither jumps, nor uses memory, nor writes EXEC.
+	Computes bool
 
 	Reads, Writes []Range
 }
@@ -71,6 +74,8 @@ func Of(in *isa.Inst) Traits {
 	default:
 		t.setCounters(in)
 	}
+	_, writesExec := Common(t.Writes, []Range{execRange})
+	t.Computes = !writesExec && !in.Op.IsBranch() && !slices.Contains(t.Raises[:], true) && !slices.Contains(outreaching, t.Class)
 	return t
 }
 
@@ -79,6 +84,8 @@ func MaxCounts(target isa.Target) [NumCounters]int {
 	most := target.MaxWaitcnt()
 	return [NumCounters]int{VM: most.VM, LGKM: most.LGKM, VS: most.VM}
 }
+
+var outreaching = []arbiter.Class{arbiter.Branch, arbiter.Jump, arbiter.Flat, arbiter.Global, arbiter.Buffer}
 
 var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.SOP1: arbiter.Scalar, isa.SOP2: arbiter.Scalar, isa.SOPK: arbiter.Scalar, isa.SOPC: arbiter.Scalar,
