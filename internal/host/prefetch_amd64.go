@@ -1,13 +1,6 @@
 package host
 
-import "unsafe"
-
-// Prefetch starts to load two cache lines.
+// Prefetch starts to load spans. Loads that are asked for together overlap.
 //
 //go:noescape
-func Prefetch(at unsafe.Pointer)
-
-// PrefetchRegisters starts to load the vector registers at those indices.
-//
-//go:noescape
-func PrefetchRegisters(first *[64]uint32, indices []uint16)
+func Prefetch(spans ...Span)

@@ -1,26 +1,27 @@
+#include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·Prefetch(SB), NOSPLIT, $0-8
-	MOVQ       at+0(FP), AX
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
+	MOVQ spans_base+0(FP), SI
+	MOVQ spans_len+8(FP), CX
+	JMP  more
+
+span:
+	MOVQ (SI), AX
+	ADDQ $8, SI
+	MOVQ AX, DX
+	SHLQ $(64-const_countShift), AX
+	SHRQ $(64-const_countShift), AX
+	SHRQ $const_countShift, DX
+	JZ   more
+
+line:
 	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
-	RET
+	ADDQ       $const_lineBytes, AX
+	DECQ       DX
+	JNZ        line
 
-TEXT ·PrefetchRegisters(SB), NOSPLIT, $0-32
-	MOVQ first+0(FP), AX
-	MOVQ indices_base+8(FP), SI
-	MOVQ indices_len+16(FP), CX
-	JMP  test
-
-next:
-	MOVWQZX    (SI)(CX*2), DX
-	SHLQ       $8, DX
-	PREFETCHT0 (AX)(DX*1)
-	PREFETCHT0 64(AX)(DX*1)
-	PREFETCHT0 128(AX)(DX*1)
-	PREFETCHT0 192(AX)(DX*1)
-
-test:
+more:
 	DECQ CX
-	JGE  next
+	JGE  span
 	RET

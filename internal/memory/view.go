@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/wavesim/wavesim/internal/host"
 )
 
 // A View is one compute unit's picture of a Space during a stretch: memory as
@@ -171,6 +173,25 @@ func (v *View) append(e entry, addresses []uint64, bytesEach int) []byte {
 // LogBytes returns the host memory that the pending writes take, 0 for none.
 func (v *View) LogBytes() int {
 	return len(v.data) + 8*len(v.addresses) + int(unsafe.Sizeof(entry{}))*len(v.log)
+}
+
+// Log returns where the host keeps the start of the pending data.
+func (v *View) Log() host.Span { return host.OfGrown(v.data[:0], 512) }
+
+// PrefetchLog starts to load the pending writes.
+func (v *View) PrefetchLog() {
+	host.Prefetch(host.OfSlice(v.log), host.OfSlice(v.addresses), host.OfSlice(v.data[:min(len(v.data), 2048)]))
+}
+
+// PrefetchTargets starts to load the memory that the first writes will change.
+func (v *View) PrefetchTargets() {
+	var room [8]host.Span
+	spans := room[:min(len(v.log), len(room))]
+	for i := range spans {
+		e := &v.log[i]
+		spans[i] = host.OfSlice(e.region.Data[v.addresses[e.address]-e.region.Base:][:e.size])
+	}
+	host.Prefetch(spans...)
 }
 
 // AwaitsReplies reports whether a returning atomic waits for Commit.

@@ -2,6 +2,7 @@ package memsys
 
 import (
 	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -58,10 +59,11 @@ func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 }
 
 func (ch *channel) prefetch(r *Request) {
-	ch.l2[r.XCD].tags.Prefetch(r.key)
+	spans := [2]host.Span{ch.l2[r.XCD].tags.Place(r.key)}
 	if ch.infinityCache != nil {
-		ch.infinityCache.Prefetch(r.key)
+		spans[1] = ch.infinityCache.Place(r.key)
 	}
+	host.Prefetch(spans[:]...)
 }
 
 // serve returns when a request's wait ends.

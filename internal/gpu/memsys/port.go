@@ -1,5 +1,7 @@
 package memsys
 
+import "github.com/wavesim/wavesim/internal/host"
+
 const fractionBits = 16
 
 // Port moves bytes at a fixed rate, first come first served.
@@ -31,6 +33,14 @@ type Queue struct {
 
 // NewQueue returns an empty queue.
 func NewQueue(entries int) Queue { return Queue{freed: make([]int64, entries)} }
+
+// QueueIn returns an empty queue whose entries are some zeros.
+func QueueIn(entries []int64) Queue { return Queue{freed: entries} }
+
+// Around returns where the host keeps some of the entries last taken, and some of the next.
+func (q *Queue) Around(last, next int) host.Span {
+	return host.OfSlice(q.freed[max(q.next-last, 0):min(q.next+next, len(q.freed))])
+}
 
 // Free returns the cycle from which there is room.
 func (q *Queue) Free() int64 { return q.freed[q.next] }

@@ -7,7 +7,6 @@ import (
 	"math/bits"
 
 	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -43,7 +42,7 @@ type System struct {
 // New returns a system with empty caches.
 func New(c *chip.Chip) *System {
 	s := &System{chip: c, code: make([]*Tags, c.Units())}
-	lines := host.Make[Line]((c.XCDs*c.L2.Bytes+c.InfinityCache.Bytes)/c.L2.LineBytes + (c.XCDs+1)*c.L2.Channels)
+	lines := make([]Line, (c.XCDs*c.L2.Bytes+c.InfinityCache.Bytes)/c.L2.LineBytes+(c.XCDs+1)*c.L2.Channels)
 	allocate := func(n int) (taken []Line) {
 		taken, lines = lines[:n], lines[n:]
 		return taken
@@ -158,6 +157,9 @@ const prefetchDistance = 6
 // Serve answers one channel's requests.
 func (s *System) Serve(index int) {
 	ch := s.channels[index]
+	for _, r := range ch.waiting[:min(prefetchDistance, len(ch.waiting))] {
+		ch.prefetch(r)
+	}
 	for i, r := range ch.waiting {
 		if i+prefetchDistance < len(ch.waiting) {
 			ch.prefetch(ch.waiting[i+prefetchDistance])

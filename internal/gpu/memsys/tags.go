@@ -2,7 +2,6 @@ package memsys
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/host"
 )
@@ -86,8 +85,17 @@ func (t *Tags) Touch(key Key) *Line {
 	return nil
 }
 
-// Prefetch tells the host that a line is about to be looked up.
-func (t *Tags) Prefetch(key Key) { host.Prefetch(unsafe.Pointer(&t.set(key)[0])) }
+// Place returns where the host keeps the set of a line.
+func (t *Tags) Place(key Key) host.Span { return host.OfSlice(t.set(key)) }
+
+// All returns where the host keeps the tags, if they are few enough to prefetch.
+func (t *Tags) All() host.Span {
+	const few = 512
+	if len(t.lines) > few {
+		return 0
+	}
+	return host.OfSlice(t.lines)
+}
 
 // Peek is Touch without the change of order.
 func (t *Tags) Peek(key Key) *Line {

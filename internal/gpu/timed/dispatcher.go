@@ -38,11 +38,15 @@ type engine struct {
 
 // A room is a unit's free resources, as far as the dispatcher has heard.
 type room struct {
-	die    *die
-	engine *engine
-	unit   *unit // nil until it has work
-	index  int
-	place  record.HardwareID
+	// next and stop are the unit's. Every window reads them, so they lie side by side for all units.
+	next, stop int64
+	// sampled is set if the unit holds samples.
+	sampled bool
+	die     *die
+	engine  *engine
+	unit    *unit // nil until it has work
+	index   int
+	place   record.HardwareID
 
 	slots         [maxSIMDs]int
 	waves, groups int
@@ -67,14 +71,16 @@ func newDispatcher(r *run) *dispatcher {
 	for i := range min(c.XCDs, c.Units()) {
 		d.dies = append(d.dies, &die{dispatcher: d, group: int64(i)})
 	}
-	for index := range c.Units() {
+	rooms := make([]room, c.Units())
+	for index := range rooms {
 		chiplet, local := index%len(d.dies), index/len(d.dies)
 		die := d.dies[chiplet]
 		if local < c.ShaderEngines {
 			die.engines = append(die.engines, new(engine))
 		}
 		e := die.engines[local%c.ShaderEngines]
-		room := &room{die: die, engine: e, index: index, groups: r.Occupancy.Groups}
+		rooms[index] = room{next: never, die: die, engine: e, index: index, groups: r.Occupancy.Groups}
+		room := &rooms[index]
 		room.place = record.HardwareID{
 			Chiplet: uint8(chiplet), ShaderEngine: uint8(local % c.ShaderEngines),
 			ShaderArray: uint8(len(e.rooms) / unitsPerArray), CU: uint8(len(e.rooms) % unitsPerArray),
@@ -162,7 +168,7 @@ func (d *die) start(e *engine) {
 	r := d.run
 	if room.unit == nil {
 		room.unit = newUnit(r, room)
-		r.used = append(r.used, room.unit)
+		r.used = append(r.used, room)
 	}
 	waves := r.WavesPerGroup()
 	for i := range waves {

@@ -1,6 +1,7 @@
 package timed
 
 import (
+	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/memory"
 )
@@ -9,9 +10,8 @@ import (
 const realTimeMHz = 100
 
 // issue times the instruction of a wave that has won its pipe.
-func (s *simd) issue(w *wave, now int64) {
+func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 	u, o := s.unit, w.op
-	s.withdraw(w)
 	u.chargeIssue(w, now)
 	w.count++
 	w.issued[w.count%lookBack] = now
@@ -36,6 +36,7 @@ func (s *simd) issue(w *wave, now int64) {
 			earliest = now + int64(o.cycles)
 		}
 	case joinBarrier:
+		s.withdraw(o.pipe, bit)
 		u.join(w, now)
 		return
 	case setPriority:
@@ -58,8 +59,15 @@ func (s *simd) issue(w *wave, now int64) {
 			s.raise(w, int(w.priority))
 		}
 	}
+	if o.flowsOn && w.ahead > 0 && !w.trapped {
+		w.ahead--
+		w.op, w.since, w.fetched, w.ready, w.refused = following, next, next, next, 0
+		s.late &^= bit
+		return
+	}
+	s.withdraw(o.pipe, bit)
 	w.moveOn(following, now, next, earliest)
-	s.queue(w, next)
+	s.queue(w, bit, next)
 }
 
 func (w *wave) setClock(now int64) {

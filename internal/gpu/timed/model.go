@@ -53,6 +53,8 @@ type op struct {
 	// inTurn is set if the emulator must wait for it to issue, since its order
 	// among other waves' instructions can matter, or since it reads the clock.
 	inTurn bool
+	// flowsOn is set if the next op competes in the very next slot, just as this one did.
+	flowsOn bool
 	// straight is how many instructions the emulator can execute from here before the script needs a look.
 	straight int32
 	next     *op
@@ -62,9 +64,13 @@ type op struct {
 	valuCycles   int32
 	dependencies []dependency
 
+	// limits holds the count to which each counter must fall before the op can go.
+	limits [traits.NumCounters]uint8
+
 	*traits.Traits
-	source  *emu.Op
-	profile *arbiter.Profile
+	source    *emu.Op
+	profile   *arbiter.Profile
+	registers registerSet
 }
 
 func (o *op) issues() bool { return o.action < pause }
@@ -87,6 +93,7 @@ type model struct {
 	// passes is how many native waves make one of the dispatch's.
 	passes         int
 	leastLDSCycles int
+	settledLines   uint32
 	maxCounts      [traits.NumCounters]int
 	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
 	ops []op
@@ -108,16 +115,30 @@ func newModel(d *dispatch.Dispatch, config *Config) *model {
 		*o = op{index: int32(i), Traits: t, source: source, profile: m.generation.Profile(t.Class)}
 		o.pipe, o.competesEarly = o.profile.Pipe, o.profile.CompetesWithoutOperands()
 		o.usesCounters = t.Class == arbiter.Wait || slices.Contains(t.Raises[:], true)
+		for which, count := range t.Wait {
+			if o.limits[which] = uint8(count); t.Raises[which] {
+				o.limits[which] = uint8(m.maxCounts[which] - 1)
+			}
+		}
 		o.alwaysHits = config.Lift.Hits != nil && source.Inst != nil && config.Lift.Hits(source)
 		if !config.Lift.Fetch {
 			o.line = 1 + uint32((source.Addr-d.Ops[0].Addr&^uint64(c.InstructionCache.LineBytes-1))>>bits.TrailingZeros(uint(c.InstructionCache.LineBytes)))
 		}
 		m.plan(o, &config.Lift)
 	}
+	if int(m.ops[len(d.Ops)-1].line)*c.InstructionCache.LineBytes <= c.InstructionCache.Bytes/2 {
+		m.settledLines = uint32(64 * len(scalarCache{}.settled))
+	}
 	cut := traits.Of(nil)
 	m.ops[len(d.Ops)] = op{index: int32(len(d.Ops)), action: end, Traits: &cut, profile: m.generation.Profile(cut.Class)}
 	m.findDependencies()
 	m.findTurns(d)
+	for i := range d.Ops {
+		o, next := &m.ops[i], &m.ops[i+1]
+		o.flowsOn = next.issues() && o.action != branch && next.action == o.action && next.pipe == o.pipe && next.pairable == o.pairable &&
+			next.line == o.line && next.dependencies == nil && !next.usesCounters
+	}
+	m.findRegisters(d.Code.VGPRs, d.AGPRs)
 	return m
 }
 

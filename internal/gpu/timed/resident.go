@@ -40,7 +40,7 @@ type group struct {
 
 func (u *unit) expect(a arrival) {
 	u.arrivals = append(u.arrivals, a)
-	u.next = min(u.next, a.at)
+	u.room.next = min(u.room.next, a.at)
 }
 
 func (u *unit) admit(now int64) {
@@ -80,7 +80,7 @@ func (u *unit) startWave(a arrival, now int64) {
 	}
 	w.timing = timing{simd: s, group: u.starting, index: a.index, body: u.takeBody(), left: r.WaveLimit, slot: uint8(bits.TrailingZeros32(^s.slots))}
 	w.counters.reset()
-	w.ahead = 0
+	w.length, w.ahead = 0, 0
 	if r.Cut != nil {
 		total := r.Cut(w.group.Number, int(a.index))
 		w.left, w.lateLeft = total/earlyShare, total-total/earlyShare

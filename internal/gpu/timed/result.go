@@ -95,7 +95,8 @@ func (r *run) result() *Result {
 	var code, constants, l1 truth.Traffic
 	var squared, addressCycles float64
 	c := &result.Counters
-	for _, u := range r.used {
+	for _, room := range r.used {
+		u := room.unit
 		result.Cycles = max(result.Cycles, u.usage.end)
 		result.Lifetimes += u.usage.waveCycles
 		result.SteadyResidence += float64(u.usage.steadyResidence)

@@ -33,8 +33,8 @@ type trap struct {
 }
 
 func (r *run) deliverSamples() error {
-	for _, u := range r.due {
-		if len(u.samples) > 0 {
+	for _, room := range r.due {
+		if u := room.unit; room.sampled {
 			if err := r.Sampling.Deliver(u.samples); err != nil {
 				return err
 			}
@@ -138,7 +138,7 @@ func (w *wave) snapshot(tick sampler.Tick, now int64, d *arbiter.Decision) Sampl
 	s, profile := w.locate(tick), w.op.profile
 	s.WaveCount = uint32(w.simd.unit.live)
 	s.PipesIssued, s.PipesStalled, s.DualIssueVALU = d.PipesIssued, d.PipesStalled, d.DualVALU
-	if s.Issued = d.Issued&w.bit != 0; s.Issued {
+	if s.Issued = d.Issued&w.bit() != 0; s.Issued {
 		s.Type, s.Reason = profile.Type, record.ReasonOtherWait // as hardware leaves it
 		if w.op.Class == arbiter.Branch && w.notes[w.nextNote].taken {
 			s.Type = record.TypeBranchTaken
@@ -157,7 +157,7 @@ func (w *wave) cause(now int64, d *arbiter.Decision) arbiter.Cause {
 	switch {
 	case w.state == atBarrier:
 		return arbiter.AtBarrier
-	case w.state == competing && d.Refused&w.bit != 0:
+	case w.state == competing && d.Refused&w.bit() != 0:
 		return arbiter.PipeRefused
 	case w.state == competing:
 		return arbiter.Lost

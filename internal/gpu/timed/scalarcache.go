@@ -4,6 +4,7 @@ import (
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -15,6 +16,10 @@ type scalarCache struct {
 	unit    *unit
 	tags    memsys.Tags
 	traffic truth.Traffic
+	lastSet host.Span
+	// settled has a bit for each of the first lines of code that is known to be here.
+	// It is used only if all the code fits, so that the order of use does not matter.
+	settled [4]uint64
 
 	// The misses of this window, and who waits for them.
 	requests []memsys.Request
@@ -34,7 +39,17 @@ const noRequest = -1
 
 // fetch delays a wave until the line of its instruction is here.
 func (c *scalarCache) fetch(w *wave, now int64) {
+	word, bit := &c.settled[w.line/64%uint32(len(c.settled))], uint64(1)<<(w.line%64)
+	known := w.line < c.unit.settledLines
+	if known && *word&bit != 0 {
+		c.traffic.Count(true, false, c.LineBytes)
+		w.fetched = max(w.fetched, c.unit.onSlot(now+int64(c.Latency)))
+		return
+	}
 	done, request := c.lookUp(w.op.source.Addr, now)
+	if known && request == noRequest && done == now+int64(c.Latency) {
+		*word |= bit
+	}
 	if done > w.fetched {
 		w.fetched = c.unit.onSlot(done)
 	}
@@ -72,6 +87,7 @@ func (c *scalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 	key := memsys.KeyOf(addr, c.LineBytes)
 	done = now + int64(c.Latency)
 	line := c.tags.Touch(key)
+	c.lastSet = c.tags.Place(key)
 	c.traffic.Count(line != nil, false, c.LineBytes)
 	if line != nil {
 		for i, requested := range c.keys {

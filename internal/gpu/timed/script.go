@@ -77,8 +77,8 @@ type mask struct {
 
 // scriptRoom is where a script starts out, near the rest of its wave.
 type scriptRoom struct {
-	notes [6]note
-	lines [10]memory.Line
+	notes [8]note
+	lines [12]memory.Line
 	masks [2]mask
 }
 
@@ -112,6 +112,9 @@ func (w *wave) exec() (exec uint64) {
 // execute writes a new script from an op on, and reports whether that op went well.
 func (w *wave) execute(o *op) bool {
 	u, body := w.simd.unit, w.body
+	if u.cold && w.length > 0 {
+		w.prefetchBody(o)
+	}
 	temps, exec := u.worker.temps, body.Exec()
 	body.Temps = temps
 	w.notes, w.lines, w.masks = w.notes[:0], w.lines[:0], append(w.masks[:0], mask{exec, 0})

@@ -33,6 +33,8 @@ type simd struct {
 	id    uint8
 	count uint8
 	slots uint32 // the wave slots in use
+	// ages holds the place in waves of each slot's wave.
+	ages  [maxWaveSlots]uint8
 	waves [maxWaveSlots]*wave
 	// wakeTimes spares a search of the sleepers a visit to each.
 	wakeTimes [maxWaveSlots]int64
@@ -60,7 +62,7 @@ func (s *simd) step(now int64) {
 		return
 	}
 	for ; issued != 0; issued &= issued - 1 {
-		s.issue(s.oldest(issued), now)
+		s.issue(s.oldest(issued), issued&-issued, now)
 	}
 	if s.next = s.nextWake; s.Wanted != 0 {
 		s.next = now + u.slot
@@ -113,40 +115,39 @@ func (s *simd) hold(now int64) (freed int64) {
 }
 
 // queue makes a wave compete if it can by a cycle, and otherwise sleep.
-func (s *simd) queue(w *wave, by int64) {
+func (s *simd) queue(w *wave, bit arbiter.Waves, by int64) {
 	o := w.op
 	if !o.issues() || w.wakesAt() > by {
 		s.sleep(w)
 		return
 	}
 	w.state = competing
-	s.Wants[o.pipe] |= w.bit
+	s.Wants[o.pipe] |= bit
 	s.Wanted |= 1 << o.pipe
 	if o.pairable {
-		s.Pairable |= w.bit
+		s.Pairable |= bit
 	}
 	if o.action == useTranscendental {
-		s.transcendental |= w.bit
+		s.transcendental |= bit
 	}
 	if w.ready > by {
-		s.late |= w.bit
+		s.late |= bit
 	}
 }
 
-func (s *simd) withdraw(w *wave) {
-	pipe := w.op.pipe
-	if s.Wants[pipe] &^= w.bit; s.Wants[pipe] == 0 {
+func (s *simd) withdraw(pipe record.Pipe, bit arbiter.Waves) {
+	if s.Wants[pipe] &^= bit; s.Wants[pipe] == 0 {
 		s.Wanted &^= 1 << pipe
 	}
-	s.Pairable &^= w.bit
-	s.transcendental &^= w.bit
-	s.late &^= w.bit
+	s.Pairable &^= bit
+	s.transcendental &^= bit
+	s.late &^= bit
 }
 
 func (s *simd) sleep(w *wave) {
-	s.asleep |= w.bit
-	at := w.wakesAt()
-	s.wakeTimes[bits.TrailingZeros32(uint32(w.bit))%maxWaveSlots] = at
+	age, at := s.ages[w.slot%maxWaveSlots]%maxWaveSlots, w.wakesAt()
+	s.asleep |= 1 << age
+	s.wakeTimes[age] = at
 	s.nextWake = min(s.nextWake, at)
 	s.next = min(s.next, s.nextWake)
 }
@@ -154,20 +155,20 @@ func (s *simd) sleep(w *wave) {
 // raise puts a wave at a level of priority.
 func (s *simd) raise(w *wave, level int) {
 	for i := range s.Raised {
-		if s.Raised[i] &^= w.bit; i < level {
-			s.Raised[i] |= w.bit
+		if s.Raised[i] &^= w.bit(); i < level {
+			s.Raised[i] |= w.bit()
 		}
 	}
 }
 
 func (s *simd) add(w *wave) {
-	w.bit, s.waves[s.count] = 1<<s.count, w
+	s.ages[w.slot], s.waves[s.count] = s.count, w
 	s.slots |= 1 << w.slot
 	s.count++
 }
 
 func (s *simd) remove(w *wave) {
-	older := w.bit - 1
+	older := w.bit() - 1
 	closeUp := func(waves *arbiter.Waves) { *waves = *waves&older | *waves>>1&^older }
 	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
 		closeUp(&s.Wants[bits.TrailingZeros16(uint16(pipes))])
@@ -180,9 +181,14 @@ func (s *simd) remove(w *wave) {
 	closeUp(&s.late)
 	closeUp(&s.transcendental)
 	s.count--
-	for age := bits.TrailingZeros32(uint32(w.bit)); age < int(s.count); age++ {
+	gone := s.ages[w.slot]
+	for age := gone; age < s.count; age++ {
 		s.waves[age], s.wakeTimes[age] = s.waves[age+1], s.wakeTimes[age+1]
-		s.waves[age].bit >>= 1
 	}
 	s.slots &^= 1 << w.slot
+	for slots := s.slots; slots != 0; slots &= slots - 1 {
+		if age := &s.ages[bits.TrailingZeros32(slots)%maxWaveSlots]; *age > gone {
+			*age--
+		}
+	}
 }

@@ -91,7 +91,8 @@ type run struct {
 	workers    []worker
 	bodies     bodies
 	// used holds the units that have had work, in the order they first did.
-	used, due, synced []*unit
+	used, due, synced []*room
+	written           []*memory.View
 	// fruitless counts the windows since a wave last ended.
 	fruitless int
 }
@@ -137,11 +138,11 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 
 func (r *run) nextEvent() int64 {
 	next := r.dispatcher.next()
-	for _, u := range r.used {
-		if u.stop > 0 {
-			next = min(next, u.stop-1)
+	for _, room := range r.used {
+		if room.stop > 0 {
+			next = min(next, room.stop-1)
 		} else {
-			next = min(next, u.next)
+			next = min(next, room.next)
 		}
 	}
 	return next
@@ -150,34 +151,45 @@ func (r *run) nextEvent() int64 {
 func (r *run) runUnits(end int64) {
 	r.dispatcher.place(end)
 	r.due = r.due[:0]
-	for _, u := range r.used {
-		if u.stop == 0 && u.next < end {
-			u.limit = end
-			if !u.room.mayReceive() {
-				u.limit += runAhead * r.window
-			}
-			r.due = append(r.due, u)
+	for _, room := range r.used {
+		if room.stop == 0 && room.next < end {
+			r.due = append(r.due, room)
 		}
 	}
-	r.Pool.Each(len(r.due), len(r.due) >= sharedUnits, func(worker, i int) { r.due[i].advance(&r.workers[worker]) })
+	r.Pool.Each(len(r.due), len(r.due) >= sharedUnits, func(worker, i int) {
+		if ahead := i + len(r.workers); ahead < len(r.due) {
+			host.Prefetch(host.Of(&r.due[ahead].unit.forecast))
+		}
+		room, limit := r.due[i], end
+		if !room.mayReceive() {
+			limit += runAhead * r.window
+		}
+		room.unit.advance(&r.workers[worker], limit)
+	})
 }
 
 // exchange ends the window that begins at start.
 func (r *run) exchange(start int64) error {
-	r.synced = r.synced[:0]
+	r.synced, r.written = r.synced[:0], r.written[:0]
 	r.fruitless++
-	for _, u := range r.used {
-		if u.stop == 0 || u.stop > start+r.window {
-			continue
+	for _, room := range r.used {
+		if room.stop != 0 && room.stop <= start+r.window {
+			r.synced = append(r.synced, room)
 		}
+	}
+	for i, room := range r.synced {
+		r.prefetchNews(i)
+		u := room.unit
 		if u.fault != nil {
 			return u.fault
 		}
 		if len(u.releases) > 0 {
 			r.fruitless = 0
 		}
-		u.handOver(start)
-		r.synced = append(r.synced, u)
+		if u.wrote {
+			r.written = append(r.written, u.view)
+		}
+		u.handOver(r, room, start)
 	}
 	var err error
 	channels := 0
@@ -202,11 +214,12 @@ func (r *run) exchange(start int64) error {
 }
 
 func (r *run) commit() error {
-	for _, u := range r.synced {
+	for i, view := range r.written {
+		prefetchWrites(r.written[i:])
 		if r.Journal != nil {
-			r.Journal.Commit(u.view)
+			r.Journal.Commit(view)
 		} else {
-			u.view.Commit()
+			view.Commit()
 		}
 	}
 	if r.Progress != nil {
@@ -222,7 +235,8 @@ func (r *run) commit() error {
 
 func (r *run) checkDeadlock() error {
 	var waves []dispatch.Resident
-	for _, u := range r.used {
+	for _, room := range r.used {
+		u := room.unit
 		if u.view.LogBytes() > 0 || len(u.arrivals) > 0 || u.room.mayReceive() {
 			r.fruitless-- // look again after the next window
 			return nil

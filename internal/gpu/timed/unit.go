@@ -7,13 +7,13 @@ import (
 	"github.com/wavesim/wavesim/sampler"
 )
 
-const maxSIMDs = 4
+const maxSIMDs, maxCUs = 4, 2
 
 // A unit is a compute unit, or on RDNA a workgroup processor.
 type unit struct {
-	// next is the first cycle at which something happens here, and limit the
-	// cycle up to which the unit may run by itself.
-	next, limit int64
+	forecast forecast
+	// next is the first cycle at which something happens here.
+	next int64
 	// stop, unless 0, is the end of the window after which the unit waits for an exchange.
 	stop int64
 
@@ -23,15 +23,17 @@ type unit struct {
 	worker *worker
 	// windowEnd ends the window being run.
 	windowEnd int64
+	// cold is set while the unit's registers are unlikely to be in the host's cache.
+	cold bool
 
 	simds           []simd
 	pipes           []vectorPipe
 	code, constants scalarCache
-	view            *memory.View
+	// queues holds the entries of the SIMDs' queues.
+	queues []int64
 
 	residents
-	releases []release
-	fault    *dispatch.Fault
+	news
 
 	tick sampler.Tick
 	// tickSlot is the issue slot in which the tick falls.
@@ -42,10 +44,20 @@ type unit struct {
 	usage    usage
 }
 
+// news is what a unit has for the rest of the chip.
+type news struct {
+	releases []release
+	fault    *dispatch.Fault
+	view     *memory.View
+	wrote    bool
+	// requests holds those of the instruction cache, of the scalar cache and of each vector pipe.
+	requests [2 + maxCUs][]memsys.Request
+}
+
 func newUnit(r *run, room *room) *unit {
 	c := r.Chip
 	u := &unit{
-		next: never, tickSlot: never, model: *r.model, run: r, room: room, view: r.Space.NewView(),
+		next: never, tickSlot: never, model: *r.model, run: r, room: room, news: news{view: r.Space.NewView()},
 		simds: make([]simd, c.Unit.SIMDs), pipes: make([]vectorPipe, c.Unit.CUs),
 	}
 	u.code = scalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: *r.Memory.InstructionCache(room.index)}
@@ -55,10 +67,13 @@ func newUnit(r *run, room *room) *unit {
 	for i := range u.pipes {
 		u.pipes[i] = newVectorPipe(u)
 	}
+	each := c.LDS.Queue + c.Address.Queue
+	u.queues = make([]int64, len(u.simds)*each)
 	for i := range u.simds {
+		entries := u.queues[i*each:][:each]
 		u.simds[i] = simd{
 			next: never, nextWake: never, unit: u, id: uint8(i), pipe: &u.pipes[i*len(u.pipes)/len(u.simds)],
-			ldsQueue: memsys.NewQueue(c.LDS.Queue), vectorQueue: memsys.NewQueue(c.Address.Queue),
+			ldsQueue: memsys.QueueIn(entries[:c.LDS.Queue]), vectorQueue: memsys.QueueIn(entries[c.LDS.Queue:]),
 		}
 	}
 	if r.Timeline != nil && r.Timeline.Unit == room.index {
@@ -69,11 +84,11 @@ func newUnit(r *run, room *room) *unit {
 
 // advance runs window after window, until the limit or until the unit has
 // something for the rest of the chip.
-func (u *unit) advance(w *worker) {
-	u.worker = w
-	u.prefetch()
+func (u *unit) advance(w *worker, limit int64) {
+	u.forecast.prefetch()
+	u.worker, u.cold, u.next, u.stop = w, true, u.room.next, 0
 	u.takeAnswers()
-	for u.next < u.limit {
+	for u.next < limit && u.stop == 0 {
 		start := u.next - u.next%u.run.window
 		u.windowEnd = start + u.run.window
 		for i := range u.pipes {
@@ -83,9 +98,11 @@ func (u *unit) advance(w *worker) {
 		u.findNext()
 		if u.hasNews() {
 			u.stop = u.windowEnd
-			return
 		}
+		u.cold = false
 	}
+	u.room.next, u.room.stop, u.room.sampled = u.next, u.stop, len(u.samples) > 0
+	u.makeForecast()
 }
 
 func (u *unit) runWindow() {
@@ -129,24 +146,24 @@ func (u *unit) findNext() {
 }
 
 func (u *unit) hasNews() bool {
-	news := len(u.releases) + len(u.code.requests) + len(u.constants.requests) + u.view.LogBytes()
+	u.requests[0], u.requests[1] = u.code.requests, u.constants.requests
+	news := len(u.releases) + len(u.code.requests) + len(u.constants.requests)
 	for i := range u.pipes {
+		u.requests[2+i] = u.pipes[i].requests
 		news += len(u.pipes[i].requests)
 	}
-	return news > 0 || u.fault != nil
+	u.wrote = u.view.LogBytes() > 0
+	return news > 0 || u.wrote || u.fault != nil
 }
 
 // handOver passes on the news of the window that begins at start.
-func (u *unit) handOver(start int64) {
-	memory := u.run.Memory
-	memory.Add(u.code.requests, start)
-	memory.Add(u.constants.requests, start)
-	for i := range u.pipes {
-		memory.Add(u.pipes[i].requests, start)
+func (u *unit) handOver(r *run, room *room, start int64) {
+	for _, requests := range &u.requests {
+		r.Memory.Add(requests, start)
 	}
-	u.room.hear(u.releases)
+	room.hear(u.releases)
 	u.releases = u.releases[:0]
-	u.next, u.stop = u.stop, 0
+	room.next, room.stop = room.stop, 0
 }
 
 func (u *unit) takeAnswers() {

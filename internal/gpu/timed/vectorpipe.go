@@ -35,9 +35,10 @@ type vectorPipe struct {
 
 // An access is one instruction's lines.
 type access struct {
-	tickets [2]ticket
-	op      *op
-	simd    *simd
+	wave *wave
+	op   *op
+	// numbers are those of its tickets.
+	numbers [traits.NumCounters]uint32
 	// queued is the access's entry in its SIMD's queue.
 	queued       *int64
 	issued, done int64
@@ -68,7 +69,7 @@ func newVectorPipe(u *unit) vectorPipe {
 func (p *vectorPipe) add(w *wave, n *note, now, done int64) {
 	u, o := p.unit, w.op
 	p.accesses = append(p.accesses, access{
-		op: o, simd: w.simd, queued: w.simd.vectorQueue.Take(never), issued: now, done: done, start: never,
+		wave: w, op: o, queued: w.simd.vectorQueue.Take(never), issued: now, done: done, start: never,
 		returns: len(o.Writes) > 0,
 	})
 	a := &p.accesses[len(p.accesses)-1]
@@ -83,11 +84,9 @@ func (p *vectorPipe) add(w *wave, n *note, now, done int64) {
 	a.cycles = int32(cycles)
 	u.usage.addressCycles += uint64(cycles)
 
-	next := 0
 	for which := range traits.Counter(traits.NumCounters) {
 		if o.Raises[which] {
-			a.tickets[next] = w.open(which, now)
-			next++
+			a.numbers[which] = w.open(which, now).number
 		}
 	}
 	if p.head == len(p.accesses)-1 {
@@ -131,7 +130,7 @@ func (p *vectorPipe) send() {
 
 func (p *vectorPipe) begin(a *access) {
 	a.start, p.free, *a.queued = p.resume, p.resume, p.resume
-	if s := a.simd; s.Wanted != 0 && a.start > a.issued {
+	if s := a.wave.simd; s.Wanted != 0 && a.start > a.issued {
 		s.next = min(s.next, p.unit.onSlot(a.start))
 	}
 	if a.lines == 0 && traits.InvalidatesL1(a.op.source.Inst) {
@@ -176,8 +175,11 @@ func (p *vectorPipe) finish(a *access) {
 		p.lastLoad = a.done
 	}
 	a.closed = true
-	a.tickets[0].close(a.done)
-	a.tickets[1].close(a.done)
+	for which := range traits.Counter(traits.NumCounters) {
+		if a.op.Raises[which] {
+			ticket{a.wave, a.numbers[which], which}.close(a.done)
+		}
+	}
 }
 
 func (p *vectorPipe) takeAnswers() {

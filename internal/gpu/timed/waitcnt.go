@@ -1,6 +1,7 @@
 package timed
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu/traits"
@@ -13,6 +14,9 @@ type counter struct {
 	pending []pending // oldest first
 	// dropped counts those that have left pending.
 	dropped uint32
+	// unordered is set if they may finish in another order, and latest is no sooner than any does.
+	unordered bool
+	latest    int64
 }
 
 type pending struct {
@@ -29,23 +33,38 @@ type ticket struct {
 
 func (c *counters) reset() {
 	for i := range c {
-		c[i].pending = c[i].pending[:0]
+		c[i] = counter{pending: c[i].pending[:0]}
 	}
 }
 
 // raise counts an instruction, and returns its number for a ticket.
 func (c *counters) raise(which traits.Counter, o *op, now, done int64) uint32 {
 	counter := &c[which]
-	finished := 0
-	for finished < len(counter.pending) && counter.pending[finished].done <= now {
-		finished++
+	count := len(counter.pending)
+	// Those that have finished are dropped only to make room, or all at once.
+	if count > 0 && counter.latest <= now {
+		counter.pending, counter.dropped, counter.unordered = counter.pending[:0], counter.dropped+uint32(count), false
+	} else if count == cap(counter.pending) {
+		counter.dropFinished(now)
 	}
-	if finished > 0 {
-		counter.pending = counter.pending[:copy(counter.pending, counter.pending[finished:])]
-		counter.dropped += uint32(finished)
-	}
+	counter.unordered = counter.unordered || done < counter.latest || done == never
+	counter.latest = max(counter.latest, done)
 	counter.pending = append(counter.pending, pending{done, o.index})
 	return counter.dropped + uint32(len(counter.pending)-1)
+}
+
+func (c *counter) dropFinished(now int64) {
+	finished := 0
+	for finished < len(c.pending) && c.pending[finished].done <= now {
+		finished++
+	}
+	c.pending = c.pending[:copy(c.pending, c.pending[finished:])]
+	c.dropped += uint32(finished)
+	c.latest, c.unordered = 0, false
+	for _, p := range c.pending {
+		c.unordered = c.unordered || p.done < c.latest || p.done == never
+		c.latest = max(c.latest, p.done)
+	}
 }
 
 // open counts the wave's instruction, whose end is not yet known.
@@ -55,11 +74,11 @@ func (w *wave) open(which traits.Counter, now int64) ticket {
 
 // close records when the instruction is done.
 func (t ticket) close(done int64) {
-	if t.wave == nil {
-		return
-	}
 	counter := &t.wave.counters[t.counter]
 	counter.pending[t.number-counter.dropped].done = done
+	if len(counter.pending) == 1 {
+		counter.latest, counter.unordered = done, false
+	}
 	t.wave.reconsider()
 }
 
@@ -76,11 +95,11 @@ func (c *counters) falls(which traits.Counter, count int) (last pending) {
 	if len(list) <= count {
 		return last
 	}
+	if !c[which].unordered {
+		return list[len(list)-count-1]
+	}
 	if which == traits.LGKM && count > 0 && !inOrder(list) {
-		// Scalar loads and LDS instructions overtake each other.
-		var room [64]pending
-		list = append(room[:0], list...)
-		slices.SortStableFunc(list, func(a, b pending) int { return int(min(max(a.done-b.done, -1), 1)) })
+		return overtaken(list, count)
 	}
 	for _, p := range list[:len(list)-count] {
 		if p.done >= last.done {
@@ -88,6 +107,14 @@ func (c *counters) falls(which traits.Counter, count int) (last pending) {
 		}
 	}
 	return last
+}
+
+// overtaken is falls for scalar loads and LDS instructions, which overtake each other.
+func overtaken(list []pending, count int) pending {
+	var room [64]pending
+	list = append(room[:0], list...)
+	slices.SortStableFunc(list, func(a, b pending) int { return cmp.Compare(a.done, b.done) })
+	return list[len(list)-count-1]
 }
 
 func inOrder(list []pending) bool {
@@ -105,11 +132,7 @@ func (w *wave) counterWait() int64 {
 	o := w.op
 	var last pending
 	for which := range traits.Counter(traits.NumCounters) {
-		count := int(o.Wait[which])
-		if o.Raises[which] {
-			count = w.simd.unit.maxCounts[which] - 1
-		}
-		if count != traits.NoWait && len(w.counters[which].pending) > count {
+		if count := int(o.limits[which]); len(w.counters[which].pending) > count {
 			if p := w.counters.falls(which, count); p.done > last.done {
 				last = p
 			}

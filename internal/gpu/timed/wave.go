@@ -39,7 +39,6 @@ type timing struct {
 	// Under a Cut, lateLeft more follow, which are tallied as Late.
 	left, lateLeft int64
 
-	bit      arbiter.Waves
 	line     uint32
 	tallyRow int32
 	// blamed is the memory instruction that ends the current wait.
@@ -57,6 +56,9 @@ type timing struct {
 	body   *dispatch.Wave
 	issued [lookBack]int64
 }
+
+// bit returns the wave as a member of its SIMD's sets.
+func (w *wave) bit() arbiter.Waves { return 1 << (w.simd.ages[w.slot%maxWaveSlots] % 32) }
 
 func (w *wave) wakesAt() int64 {
 	if w.op.competesEarly {
@@ -114,7 +116,7 @@ func (w *wave) reconsider() {
 	switch {
 	case w.state == draining:
 		w.simd.unit.drain(w)
-	case w.state == waiting && w.simd.asleep&w.bit != 0:
+	case w.state == waiting && w.simd.asleep&w.bit() != 0:
 		w.findReady()
 		w.simd.sleep(w)
 	}
@@ -136,7 +138,7 @@ func (w *wave) wake(now int64) {
 		}
 		w.moveOn(o.next, now, now, now)
 	}
-	s.queue(w, now)
+	s.queue(w, w.bit(), now)
 }
 
 // resume returns the op that follows a script, and runs the emulator on if it may.

@@ -40,6 +40,17 @@ type Range struct{ First, End Register }
 // IsVector reports whether the range holds VGPRs or AGPRs.
 func (r Range) IsVector() bool { return r.First >= firstVGPR }
 
+// VectorPlaces returns where the range lies in a wave's VGPRs, which its AGPRs follow.
+func (r Range) VectorPlaces(vgprs int) (first, end int) {
+	switch {
+	case r.First >= firstAGPR:
+		return vgprs + int(r.First-firstAGPR), vgprs + int(r.End-firstAGPR)
+	case r.IsVector():
+		return int(r.First - firstVGPR), int(r.End - firstVGPR)
+	}
+	return 0, 0
+}
+
 // Common returns a register that is in both lists.
 func Common(a, b []Range) (Register, bool) {
 	for _, x := range a {
