@@ -145,8 +145,20 @@ func dsTwoAddresses(moveOf func(*Program, *isa.Inst) move, stride int) builder {
 		offset0, offset1 := uint32(in.Offset0)*unit, uint32(in.Offset1)*unit
 		// The first result waits aside if it would overwrite what the second move reads.
 		defers := first.kind == memory.Atomic || first.kind == memory.Load && addr >= first.regs && addr < second.regs
+		lower, both := min(offset0, offset1), move{Element: transfer.Element{Bytes: first.Bytes + int(max(offset0, offset1)-min(offset0, offset1))}}
 		return func(w *Wave, op *Op) Status {
-			regs := w.begin(&first)
+			regs, t, active := w.begin(&first), w.Temps, w.Exec()
+			// Usually one check does for both addresses.
+			if first.kind != memory.Atomic && w.LDSCheck == nil && active != 0 &&
+				w.bound(&both, &w.VGPR[addr], lower, uint64(len(w.LDS)), active) == active {
+				if t.Record {
+					t.Access.AddShared(first.kind, first.Bytes, active, &t.offsets)
+					t.Access.AddShared(first.kind, first.Bytes, active, &t.offsets)
+				}
+				w.apply(&first, regs, w.LDS[offset0-lower:], &t.offsets, active)
+				w.apply(&second, w.VGPR[second.regs:], w.LDS[offset1-lower:], &t.offsets, active)
+				return Running
+			}
 			held := regs
 			if defers {
 				held = w.Temps.inFlight[:count]

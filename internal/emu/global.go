@@ -43,7 +43,7 @@ func (w *Wave) global(m *move, regs []lanes.Vec, at pointers, mask uint64) error
 		rest &^= inside
 
 		if w.records(m) {
-			w.recordGlobal(m, win, inside, inside == mask)
+			w.Temps.Access.Add(memory.Global, inside, region.Stable(win.base), offsets, 0)
 		}
 		switch m.kind {
 		case memory.Load:
@@ -63,19 +63,13 @@ func (w *Wave) globalFault(kind memory.Kind, lane int, addr, size uint64) error 
 	return fault
 }
 
-func (w *Wave) recordGlobal(m *move, win window, mask uint64, whole bool) {
-	t, base := w.Temps, win.region.Stable(win.base)
-	if whole && t.Access.Lanes == 0 && transfer.IsRamp(&t.offsets, mask, m.Bytes) {
-		t.Access.AddDense(memory.Global, mask, base+uint64(t.offsets[0]), 0)
-	} else {
-		t.Access.Add(memory.Global, mask, base, &t.offsets, 0)
-	}
-}
-
 func (w *Wave) loadGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 	t := w.Temps
 	if w.View.Clean(win.region, win.base, uint64(len(win.data))) || w.spanIsClean(win, mask, m.Bytes) {
-		m.Load(regs, win.data, &t.offsets, mask)
+		// A timed wave's next turn is too far off for a prefetch to last.
+		if m.Load(regs, win.data, &t.offsets, mask); !t.Record {
+			w.anticipate(m, win.data, lowestLane(mask))
+		}
 		return
 	}
 	if transfer.IsRamp(&t.offsets, mask, m.Bytes) {

@@ -49,6 +49,7 @@ type memoryTemps struct {
 	matrix                      matrix.Temps
 	addend                      [32]lanes.Vec
 
+	strides    strides
 	recordMove move
 	// Record makes every memory instruction describe itself in Access.
 	Record bool

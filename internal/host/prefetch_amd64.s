@@ -25,3 +25,17 @@ more:
 	DECQ CX
 	JGE  span
 	RET
+
+TEXT ·prefetchEvery(SB), NOSPLIT, $0-24
+	MOVQ base+0(FP), DI
+	MOVQ offsets+8(FP), SI
+	MOVQ step+16(FP), DX
+	XORL CX, CX
+
+lane:
+	MOVL       (SI)(CX*4), AX
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       DX, CX
+	CMPQ       CX, $64
+	JLT        lane
+	RET

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/minifloat"
 )
 
@@ -67,27 +66,5 @@ func TestTritonKernelsRunFromTheirFolders(t *testing.T) {
 				}
 			})
 		}
-	}
-}
-
-// BenchmarkMatrixGEMM gives the functional rate of a tiled f16 matrix product on one thread.
-func BenchmarkMatrixGEMM(b *testing.B) {
-	const size, tile = 1024, 128
-	for _, target := range []string{"gfx942", "gfx1100"} {
-		b.Run(target, func(b *testing.B) {
-			j, err := Open(b.Context(), "../../fixtures/triton/"+target+"/matmul", "", nil)
-			if err != nil {
-				b.Fatal(err)
-			}
-			ones, extent := BufferOf(slices.Repeat([]byte{0, 0x3c}, size*size)), Arg{Value: binary.LittleEndian.AppendUint32(nil, size)}
-			j.Args = []Arg{ones, ones, BufferOf(make([]byte, 4*size*size)), extent, extent}
-			j.Grid, j.Mode, j.Threads = [3]int{size / tile, size / tile, 1}, gpu.Functional, 1
-			for b.Loop() {
-				if _, err := j.Run(b.Context()); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(2*size*size*size*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
-		})
 	}
 }

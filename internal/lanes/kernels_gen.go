@@ -723,61 +723,32 @@ func portablePermuteBytes(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) 
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := b[i]
 		v1 := c[i]
-		v2 := v1 & uint32(0xff)
-		v3 := v2 << uint32(0x3)
-		v4 := v0 >> v3
-		v5 := a[i]
-		v6 := v2 << uint32(0x3)
-		v7 := v6 - uint32(0x20)
-		v8 := v5 >> v7
-		v9 := v4 | v8
-		v10 := v9 & uint32(0xff)
-		v11 := v1 >> uint32(0x8)
-		v12 := v11 & uint32(0xff)
-		v13 := v12 << uint32(0x3)
-		v14 := v0 >> v13
-		v15 := v12 << uint32(0x3)
-		v16 := v15 - uint32(0x20)
-		v17 := v5 >> v16
-		v18 := v14 | v17
-		v19 := v18 & uint32(0xff)
-		v20 := v19 << uint32(0x8)
-		v21 := v10 | v20
-		v22 := v1 >> uint32(0x10)
-		v23 := v22 & uint32(0xff)
-		v24 := v23 << uint32(0x3)
-		v25 := v0 >> v24
-		v26 := v23 << uint32(0x3)
-		v27 := v26 - uint32(0x20)
-		v28 := v5 >> v27
-		v29 := v25 | v28
-		v30 := v29 & uint32(0xff)
-		v31 := v30 << uint32(0x10)
-		v32 := v21 | v31
-		v33 := v1 >> uint32(0x18)
-		v34 := v33 << uint32(0x3)
-		v35 := v0 >> v34
-		v36 := v33 << uint32(0x3)
-		v37 := v36 - uint32(0x20)
-		v38 := v5 >> v37
-		v39 := v35 | v38
-		v40 := v39 & uint32(0xff)
-		v41 := v40 << uint32(0x18)
-		v42 := v32 | v41
-		v43 := v1 >> uint32(0x3)
-		v44 := v43 & uint32(0x1010101)
-		v45 := v44 * uint32(0xf7)
-		v46 := v45 | uint32(0xf0f0f0f0)
-		v47 := v1 & v46
-		v48 := v1 >> uint32(0x1)
-		v49 := v48 & uint32(0x4040404)
-		v50 := ones[uint32](v47 == v49)
-		v51 := v50 ^ uint32(0xffffffff)
-		if v51 != 0 {
+		v2 := v1 & uint32(0x3030303)
+		v3 := v1 & uint32(0x8080808)
+		v4 := v3 << uint32(0x4)
+		v5 := v2 | v4
+		v6 := v1 << uint32(0x5)
+		v7 := v6 & uint32(0x80808080)
+		v8 := v5 | v7
+		v9 := pickBytes(v0, v8)
+		v10 := a[i]
+		v11 := v7 ^ uint32(0x80808080)
+		v12 := v5 | v11
+		v13 := pickBytes(v10, v12)
+		v14 := v9 | v13
+		v15 := v1 & uint32(0xf0f0f0f0)
+		v16 := v1 ^ uint32(0x4040404)
+		v17 := v3 >> uint32(0x3)
+		v18 := v3 - v17
+		v19 := v16 & v18
+		v20 := v15 | v19
+		v21 := ones[uint32](v20 == uint32(0x0))
+		v22 := v21 ^ uint32(0xffffffff)
+		if v22 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v42
+		d[i] = v14
 	}
 	return out, odd
 }

@@ -322,73 +322,38 @@ TEXT ShlOr<>(SB), NOSPLIT, $0
 	VMOVUPS (R8)(CX*4), Y1; \
 	VBROADCASTSD constants<>+48(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
-	VPSLLD $3, Y3, Y2; \
-	VPSRLVD Y2, Y0, Y4; \
-	VMOVUPS (SI)(CX*4), Y2; \
-	VPSLLD $3, Y3, Y5; \
-	VBROADCASTSD constants<>+24(SB), Y3; \
-	VPSUBD Y3, Y5, Y6; \
-	VPSRLVD Y6, Y2, Y3; \
-	VORPS Y3, Y4, Y5; \
-	VBROADCASTSD constants<>+48(SB), Y3; \
-	VANDPS Y3, Y5, Y4; \
-	VPSRLD $8, Y1, Y3; \
-	VBROADCASTSD constants<>+48(SB), Y5; \
-	VANDPS Y5, Y3, Y6; \
-	VPSLLD $3, Y6, Y3; \
-	VPSRLVD Y3, Y0, Y5; \
-	VPSLLD $3, Y6, Y3; \
-	VBROADCASTSD constants<>+24(SB), Y6; \
-	VPSUBD Y6, Y3, Y7; \
-	VPSRLVD Y7, Y2, Y3; \
-	VORPS Y3, Y5, Y6; \
-	VBROADCASTSD constants<>+48(SB), Y3; \
-	VANDPS Y3, Y6, Y5; \
-	VPSLLD $8, Y5, Y3; \
-	VORPS Y3, Y4, Y5; \
-	VPSRLD $16, Y1, Y3; \
-	VBROADCASTSD constants<>+48(SB), Y4; \
-	VANDPS Y4, Y3, Y6; \
-	VPSLLD $3, Y6, Y3; \
-	VPSRLVD Y3, Y0, Y4; \
-	VPSLLD $3, Y6, Y3; \
-	VBROADCASTSD constants<>+24(SB), Y6; \
-	VPSUBD Y6, Y3, Y7; \
-	VPSRLVD Y7, Y2, Y3; \
-	VORPS Y3, Y4, Y6; \
-	VBROADCASTSD constants<>+48(SB), Y3; \
-	VANDPS Y3, Y6, Y4; \
-	VPSLLD $16, Y4, Y3; \
-	VORPS Y3, Y5, Y4; \
-	VPSRLD $24, Y1, Y3; \
-	VPSLLD $3, Y3, Y5; \
-	VPSRLVD Y5, Y0, Y6; \
-	VPSLLD $3, Y3, Y0; \
-	VBROADCASTSD constants<>+24(SB), Y3; \
-	VPSUBD Y3, Y0, Y5; \
-	VPSRLVD Y5, Y2, Y0; \
-	VORPS Y0, Y6, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
-	VANDPS Y0, Y2, Y3; \
-	VPSLLD $24, Y3, Y0; \
-	VORPS Y0, Y4, Y2; \
-	VPSRLD $3, Y1, Y0; \
-	VBROADCASTSD constants<>+56(SB), Y3; \
-	VANDPS Y3, Y0, Y4; \
-	VBROADCASTSD constants<>+64(SB), Y0; \
-	VPMULLD Y0, Y4, Y3; \
-	VBROADCASTSD constants<>+72(SB), Y0; \
-	VORPS Y0, Y3, Y4; \
-	VANDPS Y4, Y1, Y0; \
-	VPSRLD $1, Y1, Y3; \
-	VBROADCASTSD constants<>+80(SB), Y1; \
-	VANDPS Y1, Y3, Y4; \
-	VPCMPEQD Y4, Y0, Y1; \
-	VBROADCASTSD constants<>+0(SB), Y0; \
-	VXORPS Y0, Y1, Y3; \
-	COLLECT(Y3, R12)
+	VBROADCASTSD constants<>+56(SB), Y2; \
+	VANDPS Y2, Y1, Y4; \
+	VPSLLD $4, Y4, Y2; \
+	VORPS Y2, Y3, Y5; \
+	VPSLLD $5, Y1, Y2; \
+	VBROADCASTSD constants<>+64(SB), Y3; \
+	VANDPS Y3, Y2, Y6; \
+	VORPS Y6, Y5, Y2; \
+	VORPS dwordStarts<>(SB), Y2, Y7; \
+	VPSHUFB Y7, Y0, Y3; \
+	VMOVUPS (SI)(CX*4), Y0; \
+	VBROADCASTSD constants<>+64(SB), Y2; \
+	VXORPS Y2, Y6, Y7; \
+	VORPS Y7, Y5, Y2; \
+	VORPS dwordStarts<>(SB), Y2, Y6; \
+	VPSHUFB Y6, Y0, Y5; \
+	VORPS Y5, Y3, Y0; \
+	VBROADCASTSD constants<>+72(SB), Y2; \
+	VANDPS Y2, Y1, Y3; \
+	VBROADCASTSD constants<>+80(SB), Y2; \
+	VXORPS Y2, Y1, Y5; \
+	VPSRLD $3, Y4, Y1; \
+	VPSUBD Y1, Y4, Y2; \
+	VANDPS Y2, Y5, Y1; \
+	VORPS Y1, Y3, Y2; \
+	VBROADCASTSD constants<>+40(SB), Y1; \
+	VPCMPEQD Y1, Y2, Y3; \
+	VBROADCASTSD constants<>+0(SB), Y1; \
+	VXORPS Y1, Y3, Y2; \
+	COLLECT(Y2, R12)
 TEXT PermuteBytes<>(SB), NOSPLIT, $0
-	MASKED_LOOP(SINGLE, Y2, _)
+	MASKED_LOOP(SINGLE, Y0, _)
 #undef COMPUTE
 
 #define COMPUTE \
@@ -409,7 +374,7 @@ TEXT PermuteBytes<>(SB), NOSPLIT, $0
 	VPADDD Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+104(SB), Y0; \
 	VANDPS Y0, Y2, Y1; \
-	VBROADCASTSD constants<>+56(SB), Y0; \
+	VBROADCASTSD constants<>+112(SB), Y0; \
 	VPMULLD Y0, Y1, Y2; \
 	VPSRLD $24, Y2, Y0; \
 	VMOVUPS (DX)(CX*4), Y1; \
@@ -424,9 +389,9 @@ TEXT CountBits<>(SB), NOSPLIT, $0
 	VANDNPS Y0, Y1, Y2; \
 	VCVTDQ2PS Y2, Y1; \
 	VPSRLD $23, Y1, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+112(SB), Y1; \
+	VBROADCASTSD constants<>+128(SB), Y1; \
 	VPSUBD Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+8(SB), Y1; \
 	VPSUBD Y2, Y1, Y3; \
@@ -449,9 +414,9 @@ TEXT LeadingZeros<>(SB), NOSPLIT, $0
 	VANDNPS Y1, Y2, Y3; \
 	VCVTDQ2PS Y3, Y1; \
 	VPSRLD $23, Y1, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+112(SB), Y1; \
+	VBROADCASTSD constants<>+128(SB), Y1; \
 	VPSUBD Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPEQD Y1, Y0, Y3; \
@@ -484,9 +449,9 @@ TEXT TrailingZeros<>(SB), NOSPLIT, $0
 	VPSLLD $4, Y2, Y0; \
 	VORPS Y0, Y3, Y1; \
 	VPSRLD $8, Y1, Y0; \
-	VBROADCASTSD constants<>+120(SB), Y2; \
+	VBROADCASTSD constants<>+136(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+120(SB), Y0; \
+	VBROADCASTSD constants<>+136(SB), Y0; \
 	VANDPS Y0, Y1, Y2; \
 	VPSLLD $8, Y2, Y0; \
 	VORPS Y0, Y3, Y1; \
@@ -563,7 +528,7 @@ TEXT AddShl<>(SB), NOSPLIT, $0
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+128(SB), Y1; \
+	VBROADCASTSD constants<>+144(SB), Y1; \
 	VANDPS Y1, Y0, Y4; \
 	VBROADCASTSD constants<>+40(SB), Y0; \
 	VPUNPCKLDQ Y0, Y4, Y1; \
@@ -620,12 +585,12 @@ TEXT MulHighI<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+136(SB), Y1; \
+	VBROADCASTSD constants<>+152(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPUNPCKLDQ Y2, Y2, Y0; \
 	VPUNPCKHDQ Y2, Y2, Y1; \
 	VMOVUPS (DX)(CX*4), Y2; \
-	VBROADCASTSD constants<>+136(SB), Y3; \
+	VBROADCASTSD constants<>+152(SB), Y3; \
 	VANDPS Y3, Y2, Y4; \
 	VPUNPCKLDQ Y4, Y4, Y2; \
 	VPUNPCKHDQ Y4, Y4, Y3; \
@@ -656,10 +621,10 @@ TEXT MulHighI24<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+136(SB), Y1; \
+	VBROADCASTSD constants<>+152(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+136(SB), Y1; \
+	VBROADCASTSD constants<>+152(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
 	VPMULLD Y3, Y2, Y0; \
 	VMOVUPS (R8)(CX*4), Y1; \
@@ -699,12 +664,12 @@ TEXT MadI24<>(SB), NOSPLIT, $0
 	VPADDQ Y4, Y5, Y2; \
 	VSHUFPS $0x88, Y2, Y1, Y0; \
 	VSHUFPS $0xdd, Y2, Y1, Y5; \
-	VBROADCASTSD constants<>+144(SB), Y6; \
-	VBROADCASTSD constants<>+144(SB), Y7; \
+	VBROADCASTSD constants<>+160(SB), Y6; \
+	VBROADCASTSD constants<>+160(SB), Y7; \
 	VXORPS Y6, Y3, Y8; \
 	VXORPS Y7, Y4, Y9; \
-	VBROADCASTSD constants<>+144(SB), Y3; \
-	VBROADCASTSD constants<>+144(SB), Y4; \
+	VBROADCASTSD constants<>+160(SB), Y3; \
+	VBROADCASTSD constants<>+160(SB), Y4; \
 	VXORPS Y3, Y1, Y6; \
 	VXORPS Y4, Y2, Y7; \
 	VPCMPGTQ Y6, Y8, Y1; \
@@ -921,7 +886,7 @@ TEXT MaxMinI<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS (DX)(CX*4), Y1; \
 	VPADDD Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+152(SB), Y0; \
+	VBROADCASTSD constants<>+168(SB), Y0; \
 	VANDPS Y0, Y2, Y1
 TEXT Add16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Y1, _)
@@ -931,7 +896,7 @@ TEXT Add16<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS (DX)(CX*4), Y1; \
 	VPSUBD Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+152(SB), Y0; \
+	VBROADCASTSD constants<>+168(SB), Y0; \
 	VANDPS Y0, Y2, Y1
 TEXT Sub16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Y1, _)
@@ -943,7 +908,7 @@ TEXT Sub16<>(SB), NOSPLIT, $0
 	VPMULLD Y1, Y0, Y2; \
 	VMOVUPS (R8)(CX*4), Y0; \
 	VPADDD Y0, Y2, Y1; \
-	VBROADCASTSD constants<>+152(SB), Y0; \
+	VBROADCASTSD constants<>+168(SB), Y0; \
 	VANDPS Y0, Y1, Y2
 TEXT Mad16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Y2, _)
@@ -952,10 +917,10 @@ TEXT Mad16<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS (DX)(CX*4), Y1; \
-	VBROADCASTSD constants<>+160(SB), Y2; \
+	VBROADCASTSD constants<>+176(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VPSLLVD Y3, Y0, Y1; \
-	VBROADCASTSD constants<>+152(SB), Y0; \
+	VBROADCASTSD constants<>+168(SB), Y0; \
 	VANDPS Y0, Y1, Y2
 TEXT Shl16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Y2, _)
@@ -963,10 +928,10 @@ TEXT Shl16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+160(SB), Y1; \
+	VBROADCASTSD constants<>+176(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
 	VPSRLVD Y3, Y2, Y0
 TEXT Shr16<>(SB), NOSPLIT, $0
@@ -978,10 +943,10 @@ TEXT Shr16<>(SB), NOSPLIT, $0
 	VPSLLD $16, Y0, Y1; \
 	VPSRAD $16, Y1, Y0; \
 	VMOVUPS (DX)(CX*4), Y1; \
-	VBROADCASTSD constants<>+160(SB), Y2; \
+	VBROADCASTSD constants<>+176(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VPSRAVD Y3, Y0, Y1; \
-	VBROADCASTSD constants<>+152(SB), Y0; \
+	VBROADCASTSD constants<>+168(SB), Y0; \
 	VANDPS Y0, Y1, Y2
 TEXT Sar16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Y2, _)
@@ -989,10 +954,10 @@ TEXT Sar16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
 	VPMINUD Y3, Y2, Y0
 TEXT MinU16<>(SB), NOSPLIT, $0
@@ -1001,10 +966,10 @@ TEXT MinU16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
 	VPMAXUD Y3, Y2, Y0
 TEXT MaxU16<>(SB), NOSPLIT, $0
@@ -1076,10 +1041,10 @@ TEXT Equal16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
 	VPCMPGTD Y3, Y2, Y0; \
 	COLLECT(Y0, R11)
@@ -1116,16 +1081,16 @@ TEXT Equal64<>(SB), NOSPLIT, $0
 	VMOVUPS 256(DX)(CX*4), Y1; \
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+144(SB), Y0; \
-	VBROADCASTSD constants<>+144(SB), Y1; \
+	VBROADCASTSD constants<>+160(SB), Y0; \
+	VBROADCASTSD constants<>+160(SB), Y1; \
 	VXORPS Y0, Y2, Y4; \
 	VXORPS Y1, Y3, Y5; \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS 256(SI)(CX*4), Y1; \
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+144(SB), Y0; \
-	VBROADCASTSD constants<>+144(SB), Y1; \
+	VBROADCASTSD constants<>+160(SB), Y0; \
+	VBROADCASTSD constants<>+160(SB), Y1; \
 	VXORPS Y0, Y2, Y6; \
 	VXORPS Y1, Y3, Y7; \
 	VPCMPGTQ Y6, Y4, Y0; \
@@ -1168,9 +1133,9 @@ TEXT LessI64<>(SB), NOSPLIT, $0
 	VPERMQ $8, Y3, Y3; \
 	VCVTPH2PS X3, Y3; \
 	VCMPPS $17, Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+168(SB), Y4; \
+	VBROADCASTSD constants<>+184(SB), Y4; \
 	VANDPS Y4, Y1, Y5; \
-	VBROADCASTSD constants<>+176(SB), Y1; \
+	VBROADCASTSD constants<>+192(SB), Y1; \
 	VPADDD Y5, Y1, Y4; \
 	VCMPPS $0, Y3, Y2, Y1; \
 	VBROADCASTSD constants<>+16(SB), Y5; \
@@ -1191,9 +1156,9 @@ TEXT CompareF16<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y1; \
 	VMOVUPS (DX)(CX*4), Y2; \
 	VCMPPS $17, Y2, Y1, Y3; \
-	VBROADCASTSD constants<>+168(SB), Y4; \
+	VBROADCASTSD constants<>+184(SB), Y4; \
 	VANDPS Y4, Y3, Y5; \
-	VBROADCASTSD constants<>+176(SB), Y3; \
+	VBROADCASTSD constants<>+192(SB), Y3; \
 	VPADDD Y5, Y3, Y4; \
 	VCMPPS $0, Y2, Y1, Y3; \
 	VBROADCASTSD constants<>+16(SB), Y5; \
@@ -1222,9 +1187,9 @@ TEXT CompareF32<>(SB), NOSPLIT, $0
 	VCMPPD $17, Y5, Y3, Y1; \
 	VCMPPD $17, Y6, Y4, Y2; \
 	VSHUFPS $0x88, Y2, Y1, Y7; \
-	VBROADCASTSD constants<>+168(SB), Y1; \
+	VBROADCASTSD constants<>+184(SB), Y1; \
 	VANDPS Y1, Y7, Y2; \
-	VBROADCASTSD constants<>+176(SB), Y1; \
+	VBROADCASTSD constants<>+192(SB), Y1; \
 	VPADDD Y2, Y1, Y7; \
 	VCMPPD $0, Y5, Y3, Y1; \
 	VCMPPD $0, Y6, Y4, Y2; \
@@ -1247,11 +1212,11 @@ TEXT CompareF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (DX)(CX*4), Y0; \
 	VMOVUPS (SI)(CX*4), Y1; \
-	VBROADCASTSD constants<>+184(SB), Y2; \
-	VANDPS Y2, Y1, Y3; \
-	VBROADCASTSD constants<>+192(SB), Y2; \
-	VPCMPGTD Y2, Y3, Y4; \
 	VBROADCASTSD constants<>+200(SB), Y2; \
+	VANDPS Y2, Y1, Y3; \
+	VBROADCASTSD constants<>+208(SB), Y2; \
+	VPCMPGTD Y2, Y3, Y4; \
+	VBROADCASTSD constants<>+216(SB), Y2; \
 	VPCMPGTD Y2, Y3, Y5; \
 	VBROADCASTSD constants<>+16(SB), Y2; \
 	VANDPS Y2, Y5, Y6; \
@@ -1259,15 +1224,15 @@ TEXT CompareF64<>(SB), NOSPLIT, $0
 	VPCMPGTD Y1, Y2, Y5; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y2; \
-	VBROADCASTSD constants<>+208(SB), Y1; \
+	VBROADCASTSD constants<>+224(SB), Y1; \
 	VPSUBD Y2, Y1, Y7; \
-	VBROADCASTSD constants<>+216(SB), Y1; \
+	VBROADCASTSD constants<>+232(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y2; \
 	VPSUBD Y2, Y7, Y1; \
-	VBROADCASTSD constants<>+192(SB), Y2; \
+	VBROADCASTSD constants<>+208(SB), Y2; \
 	VPCMPEQD Y2, Y3, Y7; \
 	VPSUBD Y7, Y1, Y2; \
-	VBROADCASTSD constants<>+224(SB), Y1; \
+	VBROADCASTSD constants<>+240(SB), Y1; \
 	VPSUBD Y2, Y1, Y3; \
 	VBLENDVPS Y5, Y3, Y2, Y1; \
 	VBLENDVPS Y4, Y6, Y1, Y2; \
@@ -1284,15 +1249,15 @@ TEXT ClassF32<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (DX)(CX*4), Y0; \
 	VMOVUPS 256(SI)(CX*4), Y1; \
-	VBROADCASTSD constants<>+184(SB), Y2; \
+	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VMOVUPS (SI)(CX*4), Y2; \
 	VBROADCASTSD constants<>+16(SB), Y4; \
 	VPMINUD Y4, Y2, Y5; \
 	VORPS Y5, Y3, Y2; \
-	VBROADCASTSD constants<>+232(SB), Y3; \
+	VBROADCASTSD constants<>+248(SB), Y3; \
 	VPCMPGTD Y3, Y2, Y4; \
-	VBROADCASTSD constants<>+240(SB), Y3; \
+	VBROADCASTSD constants<>+256(SB), Y3; \
 	VPCMPGTD Y3, Y2, Y5; \
 	VBROADCASTSD constants<>+16(SB), Y3; \
 	VANDPS Y3, Y5, Y6; \
@@ -1300,15 +1265,15 @@ TEXT ClassF32<>(SB), NOSPLIT, $0
 	VPCMPGTD Y1, Y3, Y5; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPGTD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+208(SB), Y1; \
+	VBROADCASTSD constants<>+224(SB), Y1; \
 	VPSUBD Y3, Y1, Y7; \
-	VBROADCASTSD constants<>+248(SB), Y1; \
+	VBROADCASTSD constants<>+264(SB), Y1; \
 	VPCMPGTD Y1, Y2, Y3; \
 	VPSUBD Y3, Y7, Y1; \
-	VBROADCASTSD constants<>+232(SB), Y3; \
+	VBROADCASTSD constants<>+248(SB), Y3; \
 	VPCMPEQD Y3, Y2, Y7; \
 	VPSUBD Y7, Y1, Y2; \
-	VBROADCASTSD constants<>+224(SB), Y1; \
+	VBROADCASTSD constants<>+240(SB), Y1; \
 	VPSUBD Y2, Y1, Y3; \
 	VBLENDVPS Y5, Y3, Y2, Y1; \
 	VBLENDVPS Y4, Y6, Y1, Y2; \
@@ -1324,11 +1289,11 @@ TEXT ClassF64<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBLENDVPS Y3, Y2, Y0, Y1
 TEXT Flush<>(SB), NOSPLIT, $0
@@ -1582,7 +1547,7 @@ TEXT MaxMinF32<>(SB), NOSPLIT, $0
 	VCMPPS $3, Y2, Y0, Y4; \
 	VCMPPS $3, Y1, Y1, Y5; \
 	VORPS Y5, Y4, Y6; \
-	VBROADCASTSD constants<>+184(SB), Y4; \
+	VBROADCASTSD constants<>+200(SB), Y4; \
 	VANDPS Y4, Y3, Y5; \
 	VBROADCASTSD constants<>+40(SB), Y4; \
 	VPCMPEQD Y4, Y5, Y7; \
@@ -1611,7 +1576,7 @@ TEXT MaxMinF32<>(SB), NOSPLIT, $0
 	VPSRAD $31, Y1, Y0; \
 	VPSRLD $1, Y0, Y2; \
 	VXORPS Y2, Y1, Y0; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
@@ -1626,7 +1591,7 @@ TEXT Med3F32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPMAXSD Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+264(SB), Y1; \
+	VBROADCASTSD constants<>+280(SB), Y1; \
 	VPMINSD Y1, Y2, Y3; \
 	VCMPPS $3, Y0, Y0, Y1; \
 	COLLECT(Y1, R12)
@@ -1666,12 +1631,12 @@ TEXT TruncF32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VROUNDPS $1, Y0, Y1; \
 	VSUBPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+272(SB), Y1; \
+	VBROADCASTSD constants<>+288(SB), Y1; \
 	VPMINSD Y1, Y2, Y3; \
 	VPSRLD $23, Y0, Y1; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VANDPS Y0, Y1, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	COLLECT(Y1, R12)
 TEXT FractF32<>(SB), NOSPLIT, $0
@@ -1685,11 +1650,11 @@ TEXT FractF32<>(SB), NOSPLIT, $0
 	VEXTRACTF128 $1, Y3, X3; \
 	VCVTPS2PD X3, Y2; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+280(SB), Y3; \
+	VBROADCASTSD constants<>+296(SB), Y3; \
 	VPMINSD Y3, Y0, Y4; \
-	VBROADCASTSD constants<>+288(SB), Y0; \
+	VBROADCASTSD constants<>+304(SB), Y0; \
 	VPMAXSD Y0, Y4, Y3; \
-	VBROADCASTSD constants<>+296(SB), Y0; \
+	VBROADCASTSD constants<>+312(SB), Y0; \
 	VPADDD Y0, Y3, Y4; \
 	VPSLLD $20, Y4, Y0; \
 	VBROADCASTSD constants<>+40(SB), Y3; \
@@ -1707,16 +1672,16 @@ TEXT LdexpF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+304(SB), Y1; \
+	VBROADCASTSD constants<>+320(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+312(SB), Y1; \
+	VBROADCASTSD constants<>+328(SB), Y1; \
 	VORPS Y1, Y2, Y3; \
 	VPSRLD $23, Y0, Y1; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VANDPS Y0, Y1, Y2; \
 	VBROADCASTSD constants<>+16(SB), Y0; \
 	VPCMPGTD Y2, Y0, Y1; \
-	VBROADCASTSD constants<>+320(SB), Y0; \
+	VBROADCASTSD constants<>+336(SB), Y0; \
 	VPCMPGTD Y0, Y2, Y4; \
 	VORPS Y4, Y1, Y0; \
 	COLLECT(Y0, R12)
@@ -1727,16 +1692,16 @@ TEXT MantissaF32<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSRLD $23, Y0, Y1; \
-	VBROADCASTSD constants<>+48(SB), Y2; \
+	VBROADCASTSD constants<>+120(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
-	VBROADCASTSD constants<>+328(SB), Y1; \
+	VBROADCASTSD constants<>+344(SB), Y1; \
 	VPSUBD Y1, Y3, Y2; \
 	VPSRLD $23, Y0, Y1; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VANDPS Y0, Y1, Y3; \
 	VBROADCASTSD constants<>+16(SB), Y0; \
 	VPCMPGTD Y3, Y0, Y1; \
-	VBROADCASTSD constants<>+320(SB), Y0; \
+	VBROADCASTSD constants<>+336(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y4; \
 	VORPS Y4, Y1, Y0; \
 	COLLECT(Y0, R12)
@@ -1746,20 +1711,20 @@ TEXT ExponentF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBLENDVPS Y3, Y2, Y0, Y1; \
-	VBROADCASTSD constants<>+264(SB), Y0; \
+	VBROADCASTSD constants<>+280(SB), Y0; \
 	VDIVPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+192(SB), Y0; \
+	VBROADCASTSD constants<>+208(SB), Y0; \
 	VANDPS Y0, Y2, Y1; \
 	VBROADCASTSD constants<>+40(SB), Y0; \
 	VPCMPEQD Y0, Y1, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y0; \
+	VBROADCASTSD constants<>+272(SB), Y0; \
 	VANDPS Y0, Y2, Y1; \
 	VBLENDVPS Y3, Y1, Y2, Y0
 TEXT RcpF32<>(SB), NOSPLIT, $0
@@ -1768,11 +1733,11 @@ TEXT RcpF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBLENDVPS Y3, Y2, Y0, Y1; \
 	VSQRTPS Y1, Y0
@@ -1782,11 +1747,11 @@ TEXT SqrtF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VBLENDVPS Y3, Y2, Y0, Y1; \
 	VPERMQ $0xd8, Y1, Y3; \
@@ -1795,8 +1760,8 @@ TEXT SqrtF32<>(SB), NOSPLIT, $0
 	VCVTPS2PD X3, Y2; \
 	VSQRTPD Y0, Y1; \
 	VSQRTPD Y2, Y3; \
-	VBROADCASTSD constants<>+336(SB), Y0; \
-	VBROADCASTSD constants<>+336(SB), Y2; \
+	VBROADCASTSD constants<>+352(SB), Y0; \
+	VBROADCASTSD constants<>+352(SB), Y2; \
 	VDIVPD Y1, Y0, Y4; \
 	VDIVPD Y3, Y2, Y5; \
 	VCVTPD2PSY Y4, X0; \
@@ -1809,11 +1774,11 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+344(SB), Y1; \
+	VBROADCASTSD constants<>+360(SB), Y1; \
 	VPMINSD Y1, Y3, Y4; \
 	VORPS Y4, Y2, Y1; \
 	VROUNDPS $0, Y1, Y2; \
@@ -1822,30 +1787,18 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 	VCVTPS2PD X5, Y1; \
 	VEXTRACTF128 $1, Y5, X5; \
 	VCVTPS2PD X5, Y4; \
-	VBROADCASTSD constants<>+352(SB), Y3; \
-	VBROADCASTSD constants<>+352(SB), Y5; \
+	VBROADCASTSD constants<>+368(SB), Y3; \
+	VBROADCASTSD constants<>+368(SB), Y5; \
 	VMULPD Y3, Y1, Y6; \
 	VMULPD Y5, Y4, Y7; \
-	VBROADCASTSD constants<>+360(SB), Y1; \
-	VBROADCASTSD constants<>+360(SB), Y3; \
-	VBROADCASTSD constants<>+368(SB), Y4; \
-	VBROADCASTSD constants<>+368(SB), Y5; \
+	VBROADCASTSD constants<>+376(SB), Y1; \
+	VBROADCASTSD constants<>+376(SB), Y3; \
+	VBROADCASTSD constants<>+384(SB), Y4; \
+	VBROADCASTSD constants<>+384(SB), Y5; \
 	VMOVAPS Y4, Y8; \
 	VFMADD231PD Y1, Y6, Y8; \
 	VMOVAPS Y5, Y9; \
 	VFMADD231PD Y3, Y7, Y9; \
-	VBROADCASTSD constants<>+376(SB), Y1; \
-	VBROADCASTSD constants<>+376(SB), Y3; \
-	VMOVAPS Y1, Y4; \
-	VFMADD231PD Y6, Y8, Y4; \
-	VMOVAPS Y3, Y5; \
-	VFMADD231PD Y7, Y9, Y5; \
-	VBROADCASTSD constants<>+384(SB), Y1; \
-	VBROADCASTSD constants<>+384(SB), Y3; \
-	VMOVAPS Y1, Y8; \
-	VFMADD231PD Y6, Y4, Y8; \
-	VMOVAPS Y3, Y9; \
-	VFMADD231PD Y7, Y5, Y9; \
 	VBROADCASTSD constants<>+392(SB), Y1; \
 	VBROADCASTSD constants<>+392(SB), Y3; \
 	VMOVAPS Y1, Y4; \
@@ -1876,14 +1829,26 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 	VFMADD231PD Y6, Y8, Y4; \
 	VMOVAPS Y3, Y5; \
 	VFMADD231PD Y7, Y9, Y5; \
-	VBROADCASTSD constants<>+336(SB), Y1; \
-	VBROADCASTSD constants<>+336(SB), Y3; \
+	VBROADCASTSD constants<>+432(SB), Y1; \
+	VBROADCASTSD constants<>+432(SB), Y3; \
 	VMOVAPS Y1, Y8; \
 	VFMADD231PD Y6, Y4, Y8; \
 	VMOVAPS Y3, Y9; \
 	VFMADD231PD Y7, Y5, Y9; \
-	VBROADCASTSD constants<>+336(SB), Y1; \
-	VBROADCASTSD constants<>+336(SB), Y3; \
+	VBROADCASTSD constants<>+440(SB), Y1; \
+	VBROADCASTSD constants<>+440(SB), Y3; \
+	VMOVAPS Y1, Y4; \
+	VFMADD231PD Y6, Y8, Y4; \
+	VMOVAPS Y3, Y5; \
+	VFMADD231PD Y7, Y9, Y5; \
+	VBROADCASTSD constants<>+352(SB), Y1; \
+	VBROADCASTSD constants<>+352(SB), Y3; \
+	VMOVAPS Y1, Y8; \
+	VFMADD231PD Y6, Y4, Y8; \
+	VMOVAPS Y3, Y9; \
+	VFMADD231PD Y7, Y5, Y9; \
+	VBROADCASTSD constants<>+352(SB), Y1; \
+	VBROADCASTSD constants<>+352(SB), Y3; \
 	VMOVAPS Y1, Y4; \
 	VFMADD231PD Y6, Y8, Y4; \
 	VMOVAPS Y3, Y5; \
@@ -1899,11 +1864,11 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 	VCVTPD2PSY Y2, X4; \
 	VINSERTF128 $1, X4, Y3, Y3; \
 	VPERMQ $0xd8, Y3, Y3; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y4; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y3, Y2; \
 	VBLENDVPS Y4, Y2, Y3, Y1; \
 	VCMPPS $3, Y0, Y0, Y2; \
@@ -1914,7 +1879,7 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+432(SB), Y1; \
+	VBROADCASTSD constants<>+448(SB), Y1; \
 	VPSUBD Y1, Y0, Y2; \
 	VPSRAD $23, Y2, Y1; \
 	VPSLLD $23, Y1, Y2; \
@@ -1923,38 +1888,26 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VCVTPS2PD X5, Y2; \
 	VEXTRACTF128 $1, Y5, X5; \
 	VCVTPS2PD X5, Y4; \
-	VBROADCASTSD constants<>+336(SB), Y3; \
-	VBROADCASTSD constants<>+336(SB), Y5; \
+	VBROADCASTSD constants<>+352(SB), Y3; \
+	VBROADCASTSD constants<>+352(SB), Y5; \
 	VSUBPD Y3, Y2, Y6; \
 	VSUBPD Y5, Y4, Y7; \
-	VBROADCASTSD constants<>+336(SB), Y3; \
-	VBROADCASTSD constants<>+336(SB), Y5; \
+	VBROADCASTSD constants<>+352(SB), Y3; \
+	VBROADCASTSD constants<>+352(SB), Y5; \
 	VADDPD Y3, Y2, Y8; \
 	VADDPD Y5, Y4, Y9; \
 	VDIVPD Y8, Y6, Y2; \
 	VDIVPD Y9, Y7, Y3; \
 	VMULPD Y2, Y2, Y4; \
 	VMULPD Y3, Y3, Y5; \
-	VBROADCASTSD constants<>+440(SB), Y6; \
-	VBROADCASTSD constants<>+440(SB), Y7; \
-	VBROADCASTSD constants<>+448(SB), Y8; \
-	VBROADCASTSD constants<>+448(SB), Y9; \
+	VBROADCASTSD constants<>+456(SB), Y6; \
+	VBROADCASTSD constants<>+456(SB), Y7; \
+	VBROADCASTSD constants<>+464(SB), Y8; \
+	VBROADCASTSD constants<>+464(SB), Y9; \
 	VMOVAPS Y8, Y10; \
 	VFMADD231PD Y6, Y4, Y10; \
 	VMOVAPS Y9, Y11; \
 	VFMADD231PD Y7, Y5, Y11; \
-	VBROADCASTSD constants<>+456(SB), Y6; \
-	VBROADCASTSD constants<>+456(SB), Y7; \
-	VMOVAPS Y6, Y8; \
-	VFMADD231PD Y4, Y10, Y8; \
-	VMOVAPS Y7, Y9; \
-	VFMADD231PD Y5, Y11, Y9; \
-	VBROADCASTSD constants<>+464(SB), Y6; \
-	VBROADCASTSD constants<>+464(SB), Y7; \
-	VMOVAPS Y6, Y10; \
-	VFMADD231PD Y4, Y8, Y10; \
-	VMOVAPS Y7, Y11; \
-	VFMADD231PD Y5, Y9, Y11; \
 	VBROADCASTSD constants<>+472(SB), Y6; \
 	VBROADCASTSD constants<>+472(SB), Y7; \
 	VMOVAPS Y6, Y8; \
@@ -1973,8 +1926,20 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VFMADD231PD Y4, Y10, Y8; \
 	VMOVAPS Y7, Y9; \
 	VFMADD231PD Y5, Y11, Y9; \
-	VBROADCASTSD constants<>+336(SB), Y6; \
-	VBROADCASTSD constants<>+336(SB), Y7; \
+	VBROADCASTSD constants<>+496(SB), Y6; \
+	VBROADCASTSD constants<>+496(SB), Y7; \
+	VMOVAPS Y6, Y10; \
+	VFMADD231PD Y4, Y8, Y10; \
+	VMOVAPS Y7, Y11; \
+	VFMADD231PD Y5, Y9, Y11; \
+	VBROADCASTSD constants<>+504(SB), Y6; \
+	VBROADCASTSD constants<>+504(SB), Y7; \
+	VMOVAPS Y6, Y8; \
+	VFMADD231PD Y4, Y10, Y8; \
+	VMOVAPS Y7, Y9; \
+	VFMADD231PD Y5, Y11, Y9; \
+	VBROADCASTSD constants<>+352(SB), Y6; \
+	VBROADCASTSD constants<>+352(SB), Y7; \
 	VMOVAPS Y6, Y10; \
 	VFMADD231PD Y4, Y8, Y10; \
 	VMOVAPS Y7, Y11; \
@@ -1986,8 +1951,8 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VCVTPS2PD X6, Y1; \
 	VEXTRACTF128 $1, Y6, X6; \
 	VCVTPS2PD X6, Y3; \
-	VBROADCASTSD constants<>+496(SB), Y2; \
-	VBROADCASTSD constants<>+496(SB), Y6; \
+	VBROADCASTSD constants<>+512(SB), Y2; \
+	VBROADCASTSD constants<>+512(SB), Y6; \
 	VMOVAPS Y1, Y7; \
 	VFMADD231PD Y2, Y4, Y7; \
 	VMOVAPS Y3, Y8; \
@@ -1996,9 +1961,9 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VCVTPD2PSY Y8, X2; \
 	VINSERTF128 $1, X2, Y1, Y1; \
 	VPERMQ $0xd8, Y1, Y1; \
-	VBROADCASTSD constants<>+504(SB), Y2; \
+	VBROADCASTSD constants<>+520(SB), Y2; \
 	VPCMPGTD Y0, Y2, Y3; \
-	VBROADCASTSD constants<>+512(SB), Y2; \
+	VBROADCASTSD constants<>+528(SB), Y2; \
 	VPCMPGTD Y2, Y0, Y4; \
 	VORPS Y4, Y3, Y0; \
 	COLLECT(Y0, R12)
@@ -2010,13 +1975,13 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VROUNDPS $0, Y0, Y1; \
 	VSUBPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+520(SB), Y1; \
+	VBROADCASTSD constants<>+536(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+312(SB), Y1; \
+	VBROADCASTSD constants<>+328(SB), Y1; \
 	VORPS Y1, Y3, Y5; \
 	VSUBPS Y2, Y5, Y1; \
 	VBLENDVPS Y4, Y1, Y2, Y3; \
@@ -2024,46 +1989,22 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VCVTPS2PD X4, Y1; \
 	VEXTRACTF128 $1, Y4, X4; \
 	VCVTPS2PD X4, Y2; \
-	VBROADCASTSD constants<>+528(SB), Y3; \
-	VBROADCASTSD constants<>+528(SB), Y4; \
+	VBROADCASTSD constants<>+544(SB), Y3; \
+	VBROADCASTSD constants<>+544(SB), Y4; \
 	VMULPD Y3, Y1, Y5; \
 	VMULPD Y4, Y2, Y6; \
 	VMULPD Y5, Y5, Y1; \
 	VMULPD Y6, Y6, Y2; \
-	VBROADCASTSD constants<>+536(SB), Y3; \
-	VBROADCASTSD constants<>+536(SB), Y4; \
-	VBROADCASTSD constants<>+544(SB), Y7; \
-	VBROADCASTSD constants<>+544(SB), Y8; \
+	VBROADCASTSD constants<>+552(SB), Y3; \
+	VBROADCASTSD constants<>+552(SB), Y4; \
+	VBROADCASTSD constants<>+560(SB), Y7; \
+	VBROADCASTSD constants<>+560(SB), Y8; \
 	VMOVAPS Y7, Y9; \
 	VFMADD231PD Y3, Y1, Y9; \
 	VMOVAPS Y8, Y10; \
 	VFMADD231PD Y4, Y2, Y10; \
-	VBROADCASTSD constants<>+552(SB), Y3; \
-	VBROADCASTSD constants<>+552(SB), Y4; \
-	VMOVAPS Y3, Y7; \
-	VFMADD231PD Y1, Y9, Y7; \
-	VMOVAPS Y4, Y8; \
-	VFMADD231PD Y2, Y10, Y8; \
-	VBROADCASTSD constants<>+560(SB), Y3; \
-	VBROADCASTSD constants<>+560(SB), Y4; \
-	VMOVAPS Y3, Y9; \
-	VFMADD231PD Y1, Y7, Y9; \
-	VMOVAPS Y4, Y10; \
-	VFMADD231PD Y2, Y8, Y10; \
-	VBROADCASTSD constants<>+368(SB), Y3; \
-	VBROADCASTSD constants<>+368(SB), Y4; \
-	VMOVAPS Y3, Y7; \
-	VFMADD231PD Y1, Y9, Y7; \
-	VMOVAPS Y4, Y8; \
-	VFMADD231PD Y2, Y10, Y8; \
 	VBROADCASTSD constants<>+568(SB), Y3; \
 	VBROADCASTSD constants<>+568(SB), Y4; \
-	VMOVAPS Y3, Y9; \
-	VFMADD231PD Y1, Y7, Y9; \
-	VMOVAPS Y4, Y10; \
-	VFMADD231PD Y2, Y8, Y10; \
-	VBROADCASTSD constants<>+400(SB), Y3; \
-	VBROADCASTSD constants<>+400(SB), Y4; \
 	VMOVAPS Y3, Y7; \
 	VFMADD231PD Y1, Y9, Y7; \
 	VMOVAPS Y4, Y8; \
@@ -2074,8 +2015,32 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VFMADD231PD Y1, Y7, Y9; \
 	VMOVAPS Y4, Y10; \
 	VFMADD231PD Y2, Y8, Y10; \
-	VBROADCASTSD constants<>+336(SB), Y3; \
-	VBROADCASTSD constants<>+336(SB), Y4; \
+	VBROADCASTSD constants<>+384(SB), Y3; \
+	VBROADCASTSD constants<>+384(SB), Y4; \
+	VMOVAPS Y3, Y7; \
+	VFMADD231PD Y1, Y9, Y7; \
+	VMOVAPS Y4, Y8; \
+	VFMADD231PD Y2, Y10, Y8; \
+	VBROADCASTSD constants<>+584(SB), Y3; \
+	VBROADCASTSD constants<>+584(SB), Y4; \
+	VMOVAPS Y3, Y9; \
+	VFMADD231PD Y1, Y7, Y9; \
+	VMOVAPS Y4, Y10; \
+	VFMADD231PD Y2, Y8, Y10; \
+	VBROADCASTSD constants<>+416(SB), Y3; \
+	VBROADCASTSD constants<>+416(SB), Y4; \
+	VMOVAPS Y3, Y7; \
+	VFMADD231PD Y1, Y9, Y7; \
+	VMOVAPS Y4, Y8; \
+	VFMADD231PD Y2, Y10, Y8; \
+	VBROADCASTSD constants<>+592(SB), Y3; \
+	VBROADCASTSD constants<>+592(SB), Y4; \
+	VMOVAPS Y3, Y9; \
+	VFMADD231PD Y1, Y7, Y9; \
+	VMOVAPS Y4, Y10; \
+	VFMADD231PD Y2, Y8, Y10; \
+	VBROADCASTSD constants<>+352(SB), Y3; \
+	VBROADCASTSD constants<>+352(SB), Y4; \
 	VMOVAPS Y3, Y7; \
 	VFMADD231PD Y1, Y9, Y7; \
 	VMOVAPS Y4, Y8; \
@@ -2086,14 +2051,14 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VCVTPD2PSY Y2, X4; \
 	VINSERTF128 $1, X4, Y3, Y3; \
 	VPERMQ $0xd8, Y3, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VPCMPEQD Y1, Y0, Y2; \
 	VANDPS Y2, Y0, Y1; \
 	VORPS Y1, Y3, Y2; \
 	VPSRLD $23, Y0, Y1; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VANDPS Y0, Y1, Y3; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VPCMPEQD Y0, Y3, Y1; \
 	COLLECT(Y1, R12)
 TEXT SinF32<>(SB), NOSPLIT, $0
@@ -2104,56 +2069,32 @@ TEXT SinF32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VROUNDPS $0, Y0, Y1; \
 	VSUBPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
 	VPERMQ $0xd8, Y3, Y4; \
 	VCVTPS2PD X4, Y1; \
 	VEXTRACTF128 $1, Y4, X4; \
 	VCVTPS2PD X4, Y2; \
-	VBROADCASTSD constants<>+584(SB), Y3; \
-	VBROADCASTSD constants<>+584(SB), Y4; \
+	VBROADCASTSD constants<>+600(SB), Y3; \
+	VBROADCASTSD constants<>+600(SB), Y4; \
 	VSUBPD Y1, Y3, Y5; \
 	VSUBPD Y2, Y4, Y6; \
-	VBROADCASTSD constants<>+528(SB), Y1; \
-	VBROADCASTSD constants<>+528(SB), Y2; \
+	VBROADCASTSD constants<>+544(SB), Y1; \
+	VBROADCASTSD constants<>+544(SB), Y2; \
 	VMULPD Y1, Y5, Y3; \
 	VMULPD Y2, Y6, Y4; \
 	VMULPD Y3, Y3, Y1; \
 	VMULPD Y4, Y4, Y2; \
-	VBROADCASTSD constants<>+536(SB), Y5; \
-	VBROADCASTSD constants<>+536(SB), Y6; \
-	VBROADCASTSD constants<>+544(SB), Y7; \
-	VBROADCASTSD constants<>+544(SB), Y8; \
+	VBROADCASTSD constants<>+552(SB), Y5; \
+	VBROADCASTSD constants<>+552(SB), Y6; \
+	VBROADCASTSD constants<>+560(SB), Y7; \
+	VBROADCASTSD constants<>+560(SB), Y8; \
 	VMOVAPS Y7, Y9; \
 	VFMADD231PD Y5, Y1, Y9; \
 	VMOVAPS Y8, Y10; \
 	VFMADD231PD Y6, Y2, Y10; \
-	VBROADCASTSD constants<>+552(SB), Y5; \
-	VBROADCASTSD constants<>+552(SB), Y6; \
-	VMOVAPS Y5, Y7; \
-	VFMADD231PD Y1, Y9, Y7; \
-	VMOVAPS Y6, Y8; \
-	VFMADD231PD Y2, Y10, Y8; \
-	VBROADCASTSD constants<>+560(SB), Y5; \
-	VBROADCASTSD constants<>+560(SB), Y6; \
-	VMOVAPS Y5, Y9; \
-	VFMADD231PD Y1, Y7, Y9; \
-	VMOVAPS Y6, Y10; \
-	VFMADD231PD Y2, Y8, Y10; \
-	VBROADCASTSD constants<>+368(SB), Y5; \
-	VBROADCASTSD constants<>+368(SB), Y6; \
-	VMOVAPS Y5, Y7; \
-	VFMADD231PD Y1, Y9, Y7; \
-	VMOVAPS Y6, Y8; \
-	VFMADD231PD Y2, Y10, Y8; \
 	VBROADCASTSD constants<>+568(SB), Y5; \
 	VBROADCASTSD constants<>+568(SB), Y6; \
-	VMOVAPS Y5, Y9; \
-	VFMADD231PD Y1, Y7, Y9; \
-	VMOVAPS Y6, Y10; \
-	VFMADD231PD Y2, Y8, Y10; \
-	VBROADCASTSD constants<>+400(SB), Y5; \
-	VBROADCASTSD constants<>+400(SB), Y6; \
 	VMOVAPS Y5, Y7; \
 	VFMADD231PD Y1, Y9, Y7; \
 	VMOVAPS Y6, Y8; \
@@ -2164,8 +2105,32 @@ TEXT SinF32<>(SB), NOSPLIT, $0
 	VFMADD231PD Y1, Y7, Y9; \
 	VMOVAPS Y6, Y10; \
 	VFMADD231PD Y2, Y8, Y10; \
-	VBROADCASTSD constants<>+336(SB), Y5; \
-	VBROADCASTSD constants<>+336(SB), Y6; \
+	VBROADCASTSD constants<>+384(SB), Y5; \
+	VBROADCASTSD constants<>+384(SB), Y6; \
+	VMOVAPS Y5, Y7; \
+	VFMADD231PD Y1, Y9, Y7; \
+	VMOVAPS Y6, Y8; \
+	VFMADD231PD Y2, Y10, Y8; \
+	VBROADCASTSD constants<>+584(SB), Y5; \
+	VBROADCASTSD constants<>+584(SB), Y6; \
+	VMOVAPS Y5, Y9; \
+	VFMADD231PD Y1, Y7, Y9; \
+	VMOVAPS Y6, Y10; \
+	VFMADD231PD Y2, Y8, Y10; \
+	VBROADCASTSD constants<>+416(SB), Y5; \
+	VBROADCASTSD constants<>+416(SB), Y6; \
+	VMOVAPS Y5, Y7; \
+	VFMADD231PD Y1, Y9, Y7; \
+	VMOVAPS Y6, Y8; \
+	VFMADD231PD Y2, Y10, Y8; \
+	VBROADCASTSD constants<>+592(SB), Y5; \
+	VBROADCASTSD constants<>+592(SB), Y6; \
+	VMOVAPS Y5, Y9; \
+	VFMADD231PD Y1, Y7, Y9; \
+	VMOVAPS Y6, Y10; \
+	VFMADD231PD Y2, Y8, Y10; \
+	VBROADCASTSD constants<>+352(SB), Y5; \
+	VBROADCASTSD constants<>+352(SB), Y6; \
 	VMOVAPS Y5, Y7; \
 	VFMADD231PD Y1, Y9, Y7; \
 	VMOVAPS Y6, Y8; \
@@ -2177,9 +2142,9 @@ TEXT SinF32<>(SB), NOSPLIT, $0
 	VINSERTF128 $1, X4, Y3, Y3; \
 	VPERMQ $0xd8, Y3, Y3; \
 	VPSRLD $23, Y0, Y1; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VANDPS Y0, Y1, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	COLLECT(Y1, R12)
 TEXT CosF32<>(SB), NOSPLIT, $0
@@ -2190,20 +2155,20 @@ TEXT CosF32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS (DX)(CX*4), Y1; \
 	VPSRLD $23, Y1, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+592(SB), Y1; \
+	VBROADCASTSD constants<>+608(SB), Y1; \
 	VPCMPGTD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+600(SB), Y1; \
+	VBROADCASTSD constants<>+616(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y4; \
 	VORPS Y4, Y2, Y1; \
 	VMOVUPS (R8)(CX*4), Y2; \
 	VPSRLD $23, Y2, Y3; \
-	VBROADCASTSD constants<>+48(SB), Y2; \
+	VBROADCASTSD constants<>+120(SB), Y2; \
 	VANDPS Y2, Y3, Y4; \
-	VBROADCASTSD constants<>+592(SB), Y2; \
+	VBROADCASTSD constants<>+608(SB), Y2; \
 	VPCMPGTD Y4, Y2, Y3; \
-	VBROADCASTSD constants<>+600(SB), Y2; \
+	VBROADCASTSD constants<>+616(SB), Y2; \
 	VPCMPGTD Y2, Y4, Y5; \
 	VORPS Y5, Y3, Y2; \
 	VORPS Y2, Y1, Y3; \
@@ -2227,34 +2192,34 @@ TEXT DivFmasF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VMOVUPS (DX)(CX*4), Y1; \
 	VMOVUPS (R8)(CX*4), Y3; \
 	VXORPS Y3, Y1, Y4; \
-	VBROADCASTSD constants<>+256(SB), Y5; \
+	VBROADCASTSD constants<>+272(SB), Y5; \
 	VANDPS Y5, Y4, Y6; \
 	VORPS Y6, Y2, Y4; \
 	VPSRLD $23, Y0, Y2; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VANDPS Y0, Y2, Y5; \
-	VBROADCASTSD constants<>+48(SB), Y0; \
+	VBROADCASTSD constants<>+120(SB), Y0; \
 	VPCMPEQD Y0, Y5, Y2; \
 	VPSRLD $23, Y1, Y0; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y0, Y5; \
-	VBROADCASTSD constants<>+608(SB), Y0; \
+	VBROADCASTSD constants<>+624(SB), Y0; \
 	VPCMPGTD Y5, Y0, Y1; \
-	VBROADCASTSD constants<>+616(SB), Y0; \
+	VBROADCASTSD constants<>+632(SB), Y0; \
 	VPCMPGTD Y0, Y5, Y6; \
 	VORPS Y6, Y1, Y0; \
 	VORPS Y0, Y2, Y1; \
 	VPSRLD $23, Y3, Y0; \
-	VBROADCASTSD constants<>+48(SB), Y2; \
+	VBROADCASTSD constants<>+120(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+608(SB), Y0; \
+	VBROADCASTSD constants<>+624(SB), Y0; \
 	VPCMPGTD Y3, Y0, Y2; \
-	VBROADCASTSD constants<>+616(SB), Y0; \
+	VBROADCASTSD constants<>+632(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y5; \
 	VORPS Y5, Y2, Y0; \
 	VORPS Y0, Y1, Y2; \
@@ -2453,8 +2418,8 @@ TEXT TruncF64<>(SB), NOSPLIT, $0
 	VMOVUPS 256(SI)(CX*4), Y1; \
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+336(SB), Y0; \
-	VBROADCASTSD constants<>+336(SB), Y1; \
+	VBROADCASTSD constants<>+352(SB), Y0; \
+	VBROADCASTSD constants<>+352(SB), Y1; \
 	VDIVPD Y2, Y0, Y4; \
 	VDIVPD Y3, Y1, Y5; \
 	VSHUFPS $0x88, Y5, Y4, Y0; \
@@ -2483,8 +2448,8 @@ TEXT SqrtF64<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VSQRTPD Y2, Y0; \
 	VSQRTPD Y3, Y1; \
-	VBROADCASTSD constants<>+336(SB), Y2; \
-	VBROADCASTSD constants<>+336(SB), Y3; \
+	VBROADCASTSD constants<>+352(SB), Y2; \
+	VBROADCASTSD constants<>+352(SB), Y3; \
 	VDIVPD Y0, Y2, Y4; \
 	VDIVPD Y1, Y3, Y5; \
 	VSHUFPS $0x88, Y5, Y4, Y0; \
@@ -2499,7 +2464,7 @@ TEXT RsqF64<>(SB), NOSPLIT, $0
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VMOVUPS (DX)(CX*4), Y0; \
-	VBROADCASTSD constants<>+296(SB), Y1; \
+	VBROADCASTSD constants<>+312(SB), Y1; \
 	VPADDD Y1, Y0, Y4; \
 	VPSLLD $20, Y4, Y1; \
 	VBROADCASTSD constants<>+40(SB), Y4; \
@@ -2509,11 +2474,11 @@ TEXT RsqF64<>(SB), NOSPLIT, $0
 	VMULPD Y6, Y3, Y4; \
 	VSHUFPS $0x88, Y4, Y1, Y2; \
 	VSHUFPS $0xdd, Y4, Y1, Y3; \
-	VBROADCASTSD constants<>+296(SB), Y1; \
+	VBROADCASTSD constants<>+312(SB), Y1; \
 	VPADDD Y1, Y0, Y4; \
 	VBROADCASTSD constants<>+16(SB), Y0; \
 	VPCMPGTD Y4, Y0, Y1; \
-	VBROADCASTSD constants<>+624(SB), Y0; \
+	VBROADCASTSD constants<>+640(SB), Y0; \
 	VPCMPGTD Y0, Y4, Y5; \
 	VORPS Y5, Y1, Y0; \
 	COLLECT(Y0, R12)
@@ -2524,16 +2489,16 @@ TEXT LdexpF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS 256(SI)(CX*4), Y1; \
-	VBROADCASTSD constants<>+632(SB), Y2; \
+	VBROADCASTSD constants<>+648(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
-	VBROADCASTSD constants<>+640(SB), Y2; \
+	VBROADCASTSD constants<>+656(SB), Y2; \
 	VORPS Y2, Y3, Y4; \
 	VPSRLD $20, Y1, Y2; \
-	VBROADCASTSD constants<>+648(SB), Y1; \
+	VBROADCASTSD constants<>+664(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
 	VBROADCASTSD constants<>+16(SB), Y1; \
 	VPCMPGTD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+624(SB), Y1; \
+	VBROADCASTSD constants<>+640(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y5; \
 	VORPS Y5, Y2, Y1; \
 	COLLECT(Y1, R12)
@@ -2544,16 +2509,16 @@ TEXT MantissaF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS 256(SI)(CX*4), Y0; \
 	VPSRLD $20, Y0, Y1; \
-	VBROADCASTSD constants<>+648(SB), Y2; \
+	VBROADCASTSD constants<>+664(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
-	VBROADCASTSD constants<>+656(SB), Y1; \
+	VBROADCASTSD constants<>+672(SB), Y1; \
 	VPSUBD Y1, Y3, Y2; \
 	VPSRLD $20, Y0, Y1; \
-	VBROADCASTSD constants<>+648(SB), Y0; \
+	VBROADCASTSD constants<>+664(SB), Y0; \
 	VANDPS Y0, Y1, Y3; \
 	VBROADCASTSD constants<>+16(SB), Y0; \
 	VPCMPGTD Y3, Y0, Y1; \
-	VBROADCASTSD constants<>+624(SB), Y0; \
+	VBROADCASTSD constants<>+640(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y4; \
 	VORPS Y4, Y1, Y0; \
 	COLLECT(Y0, R12)
@@ -2566,20 +2531,20 @@ TEXT ExponentF64<>(SB), NOSPLIT, $0
 	VMOVUPS 256(SI)(CX*4), Y1; \
 	VMOVUPS 256(DX)(CX*4), Y2; \
 	VPSRLD $20, Y2, Y3; \
-	VBROADCASTSD constants<>+648(SB), Y2; \
-	VANDPS Y2, Y3, Y4; \
 	VBROADCASTSD constants<>+664(SB), Y2; \
+	VANDPS Y2, Y3, Y4; \
+	VBROADCASTSD constants<>+680(SB), Y2; \
 	VPCMPGTD Y4, Y2, Y3; \
-	VBROADCASTSD constants<>+672(SB), Y2; \
+	VBROADCASTSD constants<>+688(SB), Y2; \
 	VPCMPGTD Y2, Y4, Y5; \
 	VORPS Y5, Y3, Y2; \
 	VMOVUPS 256(R8)(CX*4), Y3; \
 	VPSRLD $20, Y3, Y4; \
-	VBROADCASTSD constants<>+648(SB), Y3; \
-	VANDPS Y3, Y4, Y5; \
 	VBROADCASTSD constants<>+664(SB), Y3; \
+	VANDPS Y3, Y4, Y5; \
+	VBROADCASTSD constants<>+680(SB), Y3; \
 	VPCMPGTD Y5, Y3, Y4; \
-	VBROADCASTSD constants<>+672(SB), Y3; \
+	VBROADCASTSD constants<>+688(SB), Y3; \
 	VPCMPGTD Y3, Y5, Y6; \
 	VORPS Y6, Y4, Y3; \
 	VORPS Y3, Y2, Y4; \
@@ -2617,33 +2582,33 @@ TEXT DivFmasF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VMOVUPS 256(SI)(CX*4), Y1; \
-	VBROADCASTSD constants<>+184(SB), Y2; \
+	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VMOVUPS 256(DX)(CX*4), Y2; \
 	VMOVUPS 256(R8)(CX*4), Y4; \
 	VXORPS Y4, Y2, Y5; \
-	VBROADCASTSD constants<>+256(SB), Y6; \
+	VBROADCASTSD constants<>+272(SB), Y6; \
 	VANDPS Y6, Y5, Y7; \
 	VORPS Y7, Y3, Y5; \
 	VPSRLD $20, Y1, Y3; \
-	VBROADCASTSD constants<>+648(SB), Y1; \
+	VBROADCASTSD constants<>+664(SB), Y1; \
 	VANDPS Y1, Y3, Y6; \
-	VBROADCASTSD constants<>+648(SB), Y1; \
+	VBROADCASTSD constants<>+664(SB), Y1; \
 	VPCMPEQD Y1, Y6, Y3; \
 	VPSRLD $20, Y2, Y1; \
-	VBROADCASTSD constants<>+648(SB), Y2; \
+	VBROADCASTSD constants<>+664(SB), Y2; \
 	VANDPS Y2, Y1, Y6; \
-	VBROADCASTSD constants<>+664(SB), Y1; \
+	VBROADCASTSD constants<>+680(SB), Y1; \
 	VPCMPGTD Y6, Y1, Y2; \
-	VBROADCASTSD constants<>+672(SB), Y1; \
+	VBROADCASTSD constants<>+688(SB), Y1; \
 	VPCMPGTD Y1, Y6, Y7; \
 	VORPS Y7, Y2, Y1; \
 	VPSRLD $20, Y4, Y2; \
-	VBROADCASTSD constants<>+648(SB), Y4; \
+	VBROADCASTSD constants<>+664(SB), Y4; \
 	VANDPS Y4, Y2, Y6; \
-	VBROADCASTSD constants<>+664(SB), Y2; \
+	VBROADCASTSD constants<>+680(SB), Y2; \
 	VPCMPGTD Y6, Y2, Y4; \
-	VBROADCASTSD constants<>+672(SB), Y2; \
+	VBROADCASTSD constants<>+688(SB), Y2; \
 	VPCMPGTD Y2, Y6, Y7; \
 	VORPS Y7, Y4, Y2; \
 	VORPS Y2, Y1, Y4; \
@@ -2801,7 +2766,7 @@ TEXT MaxF16<>(SB), NOSPLIT, $0
 	VSUBPS Y4, Y0, Y5; \
 	VSUBPS Y3, Y2, Y0; \
 	VADDPS Y0, Y5, Y2; \
-	VBROADCASTSD constants<>+184(SB), Y0; \
+	VBROADCASTSD constants<>+200(SB), Y0; \
 	VANDPS Y0, Y2, Y3; \
 	VBROADCASTSD constants<>+40(SB), Y0; \
 	VCMPPS $17, Y3, Y0, Y4; \
@@ -2885,14 +2850,14 @@ TEXT Dot2F16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+680(SB), Y1; \
+	VBROADCASTSD constants<>+696(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPERMQ $0xd8, Y2, Y4; \
 	VCVTPS2PD X4, Y1; \
 	VEXTRACTF128 $1, Y4, X4; \
 	VCVTPS2PD X4, Y3; \
 	VMOVUPS (DX)(CX*4), Y2; \
-	VBROADCASTSD constants<>+680(SB), Y4; \
+	VBROADCASTSD constants<>+696(SB), Y4; \
 	VANDPS Y4, Y2, Y5; \
 	VPERMQ $0xd8, Y5, Y7; \
 	VCVTPS2PD X7, Y4; \
@@ -2934,26 +2899,26 @@ TEXT Dot2BF16<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (R8)(CX*4), Y0; \
 	VMOVUPS (SI)(CX*4), Y1; \
-	VBROADCASTSD constants<>+48(SB), Y2; \
+	VBROADCASTSD constants<>+120(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VMOVUPS (DX)(CX*4), Y2; \
-	VBROADCASTSD constants<>+48(SB), Y4; \
+	VBROADCASTSD constants<>+120(SB), Y4; \
 	VANDPS Y4, Y2, Y5; \
 	VPMULLD Y5, Y3, Y4; \
 	VPADDD Y4, Y0, Y3; \
 	VPSRLD $8, Y1, Y0; \
-	VBROADCASTSD constants<>+48(SB), Y4; \
+	VBROADCASTSD constants<>+120(SB), Y4; \
 	VANDPS Y4, Y0, Y5; \
 	VPSRLD $8, Y2, Y0; \
-	VBROADCASTSD constants<>+48(SB), Y4; \
+	VBROADCASTSD constants<>+120(SB), Y4; \
 	VANDPS Y4, Y0, Y6; \
 	VPMULLD Y6, Y5, Y0; \
 	VPADDD Y0, Y3, Y4; \
 	VPSRLD $16, Y1, Y0; \
-	VBROADCASTSD constants<>+48(SB), Y3; \
+	VBROADCASTSD constants<>+120(SB), Y3; \
 	VANDPS Y3, Y0, Y5; \
 	VPSRLD $16, Y2, Y0; \
-	VBROADCASTSD constants<>+48(SB), Y3; \
+	VBROADCASTSD constants<>+120(SB), Y3; \
 	VANDPS Y3, Y0, Y6; \
 	VPMULLD Y6, Y5, Y0; \
 	VPADDD Y0, Y4, Y3; \
@@ -3006,9 +2971,9 @@ TEXT F32FromI32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSRLD $16, Y0, Y1; \
 	VCVTDQ2PS Y1, Y2; \
-	VBROADCASTSD constants<>+688(SB), Y1; \
+	VBROADCASTSD constants<>+704(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+152(SB), Y1; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VCVTDQ2PS Y2, Y0; \
 	VADDPS Y0, Y3, Y1
@@ -3018,7 +2983,7 @@ TEXT F32FromU32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VCVTDQ2PS Y2, Y0
 TEXT F32FromU8<>(SB), NOSPLIT, $0
@@ -3028,7 +2993,7 @@ TEXT F32FromU8<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VCVTTPS2DQ Y0, Y1; \
-	VBROADCASTSD constants<>+256(SB), Y0; \
+	VBROADCASTSD constants<>+272(SB), Y0; \
 	VPCMPEQD Y0, Y1, Y2; \
 	COLLECT(Y2, R12)
 TEXT I32FromF32<>(SB), NOSPLIT, $0
@@ -3037,20 +3002,20 @@ TEXT I32FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+696(SB), Y1; \
+	VBROADCASTSD constants<>+712(SB), Y1; \
 	VPCMPGTD Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+704(SB), Y1; \
+	VBROADCASTSD constants<>+720(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
 	VSUBPS Y3, Y0, Y1; \
 	VCVTTPS2DQ Y1, Y3; \
 	VBROADCASTSD constants<>+40(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
 	VORPS Y3, Y4, Y1; \
-	VBROADCASTSD constants<>+184(SB), Y2; \
+	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+712(SB), Y0; \
+	VBROADCASTSD constants<>+728(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT U32FromF32<>(SB), NOSPLIT, $0
@@ -3086,7 +3051,7 @@ TEXT F32FromF16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+720(SB), Y1; \
+	VBROADCASTSD constants<>+736(SB), Y1; \
 	VPADDD Y1, Y0, Y2; \
 	VPSRLD $16, Y0, Y1; \
 	VBROADCASTSD constants<>+16(SB), Y3; \
@@ -3126,11 +3091,11 @@ TEXT F32FromF64<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+728(SB), Y1; \
+	VBROADCASTSD constants<>+744(SB), Y1; \
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+736(SB), Y0; \
-	VBROADCASTSD constants<>+736(SB), Y1; \
+	VBROADCASTSD constants<>+752(SB), Y0; \
+	VBROADCASTSD constants<>+752(SB), Y1; \
 	VSUBPD Y0, Y2, Y4; \
 	VSUBPD Y1, Y3, Y5; \
 	VSHUFPS $0x88, Y5, Y4, Y0; \
@@ -3141,13 +3106,13 @@ TEXT F64FromU32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VXORPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+728(SB), Y0; \
+	VBROADCASTSD constants<>+744(SB), Y0; \
 	VPUNPCKLDQ Y0, Y2, Y1; \
 	VPUNPCKHDQ Y0, Y2, Y3; \
-	VBROADCASTSD constants<>+744(SB), Y0; \
-	VBROADCASTSD constants<>+744(SB), Y2; \
+	VBROADCASTSD constants<>+760(SB), Y0; \
+	VBROADCASTSD constants<>+760(SB), Y2; \
 	VSUBPD Y0, Y1, Y4; \
 	VSUBPD Y2, Y3, Y5; \
 	VSHUFPS $0x88, Y5, Y4, Y0; \
@@ -3163,15 +3128,15 @@ TEXT F64FromI32<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VROUNDPD $3, Y2, Y0; \
 	VROUNDPD $3, Y3, Y4; \
-	VBROADCASTSD constants<>+752(SB), Y2; \
-	VBROADCASTSD constants<>+752(SB), Y3; \
+	VBROADCASTSD constants<>+768(SB), Y2; \
+	VBROADCASTSD constants<>+768(SB), Y3; \
 	VADDPD Y2, Y0, Y5; \
 	VADDPD Y3, Y4, Y6; \
 	VSHUFPS $0x88, Y6, Y5, Y0; \
 	VPSRLD $20, Y1, Y2; \
-	VBROADCASTSD constants<>+648(SB), Y1; \
+	VBROADCASTSD constants<>+664(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+760(SB), Y1; \
+	VBROADCASTSD constants<>+776(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT I32FromF64<>(SB), NOSPLIT, $0
@@ -3185,14 +3150,14 @@ TEXT I32FromF64<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VROUNDPD $3, Y2, Y0; \
 	VROUNDPD $3, Y3, Y4; \
-	VBROADCASTSD constants<>+752(SB), Y2; \
-	VBROADCASTSD constants<>+752(SB), Y3; \
+	VBROADCASTSD constants<>+768(SB), Y2; \
+	VBROADCASTSD constants<>+768(SB), Y3; \
 	VADDPD Y2, Y0, Y5; \
 	VADDPD Y3, Y4, Y6; \
 	VSHUFPS $0x88, Y6, Y5, Y0; \
-	VBROADCASTSD constants<>+768(SB), Y2; \
+	VBROADCASTSD constants<>+784(SB), Y2; \
 	VPMAXUD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+768(SB), Y1; \
+	VBROADCASTSD constants<>+784(SB), Y1; \
 	VPCMPEQD Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+0(SB), Y1; \
 	VXORPS Y1, Y2, Y3; \
@@ -3204,10 +3169,10 @@ TEXT U32FromF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSLLD $7, Y0, Y1; \
-	VBROADCASTSD constants<>+776(SB), Y2; \
+	VBROADCASTSD constants<>+792(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VPSLLD $8, Y0, Y1; \
-	VBROADCASTSD constants<>+784(SB), Y2; \
+	VBROADCASTSD constants<>+800(SB), Y2; \
 	VANDPS Y2, Y1, Y4; \
 	VORPS Y4, Y3, Y1; \
 	VPSLLD $16, Y1, Y2; \
@@ -3215,11 +3180,11 @@ TEXT U32FromF64<>(SB), NOSPLIT, $0
 	VPACKUSDW Y2, Y2, Y2; \
 	VPERMQ $8, Y2, Y2; \
 	VCVTPH2PS X2, Y2; \
-	VBROADCASTSD constants<>+792(SB), Y1; \
+	VBROADCASTSD constants<>+808(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+112(SB), Y1; \
+	VBROADCASTSD constants<>+128(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+112(SB), Y0; \
+	VBROADCASTSD constants<>+128(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	COLLECT(Y1, R12)
 TEXT F32FromFP8<>(SB), NOSPLIT, $0
@@ -3229,10 +3194,10 @@ TEXT F32FromFP8<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSLLD $7, Y0, Y1; \
-	VBROADCASTSD constants<>+776(SB), Y2; \
+	VBROADCASTSD constants<>+792(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VPSLLD $8, Y0, Y1; \
-	VBROADCASTSD constants<>+784(SB), Y2; \
+	VBROADCASTSD constants<>+800(SB), Y2; \
 	VANDPS Y2, Y1, Y4; \
 	VORPS Y4, Y3, Y1; \
 	VPSLLD $16, Y1, Y2; \
@@ -3240,11 +3205,11 @@ TEXT F32FromFP8<>(SB), NOSPLIT, $0
 	VPACKUSDW Y2, Y2, Y2; \
 	VPERMQ $8, Y2, Y2; \
 	VCVTPH2PS X2, Y2; \
-	VBROADCASTSD constants<>+800(SB), Y1; \
+	VBROADCASTSD constants<>+816(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+808(SB), Y0; \
+	VBROADCASTSD constants<>+824(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	COLLECT(Y1, R12)
 TEXT F32FromFP8FNUZ<>(SB), NOSPLIT, $0
@@ -3271,15 +3236,15 @@ TEXT F32FromBF8<>(SB), NOSPLIT, $0
 	VPACKUSDW Y2, Y2, Y2; \
 	VPERMQ $8, Y2, Y2; \
 	VCVTPH2PS X2, Y2; \
-	VBROADCASTSD constants<>+312(SB), Y1; \
+	VBROADCASTSD constants<>+328(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+48(SB), Y1; \
+	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+808(SB), Y1; \
+	VBROADCASTSD constants<>+824(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y4; \
-	VBROADCASTSD constants<>+816(SB), Y1; \
+	VBROADCASTSD constants<>+832(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+816(SB), Y0; \
+	VBROADCASTSD constants<>+832(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	VORPS Y1, Y4, Y0; \
 	COLLECT(Y0, R12)
@@ -3289,29 +3254,29 @@ TEXT F32FromBF8FNUZ<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+824(SB), Y1; \
+	VBROADCASTSD constants<>+840(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+832(SB), Y1; \
+	VBROADCASTSD constants<>+848(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+832(SB), Y2; \
+	VBROADCASTSD constants<>+848(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+824(SB), Y1; \
+	VBROADCASTSD constants<>+840(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $20, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPSRLD $24, Y2, Y1; \
 	VORPS Y1, Y3, Y2; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+840(SB), Y0; \
+	VBROADCASTSD constants<>+856(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y1; \
 	COLLECT(Y1, R12)
 TEXT FP8FromF32<>(SB), NOSPLIT, $0
@@ -3320,29 +3285,29 @@ TEXT FP8FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+848(SB), Y1; \
+	VBROADCASTSD constants<>+864(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+856(SB), Y1; \
+	VBROADCASTSD constants<>+872(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+856(SB), Y2; \
+	VBROADCASTSD constants<>+872(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+848(SB), Y1; \
+	VBROADCASTSD constants<>+864(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $21, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPSRLD $24, Y2, Y1; \
 	VORPS Y1, Y3, Y2; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+864(SB), Y0; \
+	VBROADCASTSD constants<>+880(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y1; \
 	COLLECT(Y1, R12)
 TEXT BF8FromF32<>(SB), NOSPLIT, $0
@@ -3351,32 +3316,32 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+872(SB), Y1; \
+	VBROADCASTSD constants<>+888(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+832(SB), Y1; \
+	VBROADCASTSD constants<>+848(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+832(SB), Y2; \
+	VBROADCASTSD constants<>+848(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+872(SB), Y1; \
+	VBROADCASTSD constants<>+888(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $20, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPSRLD $24, Y2, Y1; \
 	VBROADCASTSD constants<>+40(SB), Y2; \
 	VPCMPEQD Y2, Y3, Y4; \
 	VANDNPS Y1, Y4, Y2; \
 	VORPS Y2, Y3, Y1; \
-	VBROADCASTSD constants<>+184(SB), Y2; \
+	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+880(SB), Y0; \
+	VBROADCASTSD constants<>+896(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
@@ -3385,32 +3350,32 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+184(SB), Y1; \
+	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+192(SB), Y1; \
+	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+888(SB), Y1; \
+	VBROADCASTSD constants<>+904(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+856(SB), Y1; \
+	VBROADCASTSD constants<>+872(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+856(SB), Y2; \
+	VBROADCASTSD constants<>+872(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+888(SB), Y1; \
+	VBROADCASTSD constants<>+904(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $21, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+256(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPSRLD $24, Y2, Y1; \
 	VBROADCASTSD constants<>+40(SB), Y2; \
 	VPCMPEQD Y2, Y3, Y4; \
 	VANDNPS Y1, Y4, Y2; \
 	VORPS Y2, Y3, Y1; \
-	VBROADCASTSD constants<>+184(SB), Y2; \
+	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+864(SB), Y0; \
+	VBROADCASTSD constants<>+880(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT BF8FNUZFromF32<>(SB), NOSPLIT, $0
@@ -3593,110 +3558,112 @@ DATA constants<>+16(SB)/8, $0x100000001
 DATA constants<>+24(SB)/8, $0x2000000020
 DATA constants<>+32(SB)/8, $0x3f0000003f
 DATA constants<>+40(SB)/8, $0x0
-DATA constants<>+48(SB)/8, $0xff000000ff
-DATA constants<>+56(SB)/8, $0x101010101010101
-DATA constants<>+64(SB)/8, $0xf7000000f7
+DATA constants<>+48(SB)/8, $0x303030303030303
+DATA constants<>+56(SB)/8, $0x808080808080808
+DATA constants<>+64(SB)/8, $0x8080808080808080
 DATA constants<>+72(SB)/8, $0xf0f0f0f0f0f0f0f0
 DATA constants<>+80(SB)/8, $0x404040404040404
 DATA constants<>+88(SB)/8, $0x5555555555555555
 DATA constants<>+96(SB)/8, $0x3333333333333333
 DATA constants<>+104(SB)/8, $0xf0f0f0f0f0f0f0f
-DATA constants<>+112(SB)/8, $0x7f0000007f
-DATA constants<>+120(SB)/8, $0xff00ff00ff00ff
-DATA constants<>+128(SB)/8, $0x700000007
-DATA constants<>+136(SB)/8, $0xffffff00ffffff
-DATA constants<>+144(SB)/8, $0x8000000000000000
-DATA constants<>+152(SB)/8, $0xffff0000ffff
-DATA constants<>+160(SB)/8, $0xf0000000f
-DATA constants<>+168(SB)/8, $0x200000002
-DATA constants<>+176(SB)/8, $0x1d0000001d
-DATA constants<>+184(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+192(SB)/8, $0x7f8000007f800000
-DATA constants<>+200(SB)/8, $0x7fbfffff7fbfffff
-DATA constants<>+208(SB)/8, $0x600000006
-DATA constants<>+216(SB)/8, $0x7fffff007fffff
-DATA constants<>+224(SB)/8, $0xb0000000b
-DATA constants<>+232(SB)/8, $0x7ff000007ff00000
-DATA constants<>+240(SB)/8, $0x7ff7ffff7ff7ffff
-DATA constants<>+248(SB)/8, $0xfffff000fffff
-DATA constants<>+256(SB)/8, $0x8000000080000000
-DATA constants<>+264(SB)/8, $0x3f8000003f800000
-DATA constants<>+272(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+280(SB)/8, $0x20000000200
-DATA constants<>+288(SB)/8, $0xfffffe00fffffe00
-DATA constants<>+296(SB)/8, $0x3ff000003ff
-DATA constants<>+304(SB)/8, $0x807fffff807fffff
-DATA constants<>+312(SB)/8, $0x3f0000003f000000
-DATA constants<>+320(SB)/8, $0xfe000000fe
-DATA constants<>+328(SB)/8, $0x7e0000007e
-DATA constants<>+336(SB)/8, $0x3ff0000000000000
-DATA constants<>+344(SB)/8, $0x4348000043480000
-DATA constants<>+352(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+360(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+368(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+376(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+384(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+392(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+400(SB)/8, $0x3f81111111111111
-DATA constants<>+408(SB)/8, $0x3fa5555555555555
-DATA constants<>+416(SB)/8, $0x3fc5555555555555
-DATA constants<>+424(SB)/8, $0x3fe0000000000000
-DATA constants<>+432(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+440(SB)/8, $0x3fb1111111111111
-DATA constants<>+448(SB)/8, $0x3fb3b13b13b13b14
-DATA constants<>+456(SB)/8, $0x3fb745d1745d1746
-DATA constants<>+464(SB)/8, $0x3fbc71c71c71c71c
-DATA constants<>+472(SB)/8, $0x3fc2492492492492
-DATA constants<>+480(SB)/8, $0x3fc999999999999a
-DATA constants<>+488(SB)/8, $0x3fd5555555555555
-DATA constants<>+496(SB)/8, $0x40071547652b82fe
-DATA constants<>+504(SB)/8, $0x80000000800000
-DATA constants<>+512(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+520(SB)/8, $0x3e8000003e800000
-DATA constants<>+528(SB)/8, $0x401921fb54442d18
-DATA constants<>+536(SB)/8, $0x3ce952c77030ad4a
-DATA constants<>+544(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+552(SB)/8, $0x3de6124613a86d09
-DATA constants<>+560(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+568(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+576(SB)/8, $0xbfc5555555555555
-DATA constants<>+584(SB)/8, $0x3fd0000000000000
-DATA constants<>+592(SB)/8, $0x5000000050
-DATA constants<>+600(SB)/8, $0xae000000ae
-DATA constants<>+608(SB)/8, $0x3500000035
-DATA constants<>+616(SB)/8, $0xcb000000cb
-DATA constants<>+624(SB)/8, $0x7fe000007fe
-DATA constants<>+632(SB)/8, $0x800fffff800fffff
-DATA constants<>+640(SB)/8, $0x3fe000003fe00000
-DATA constants<>+648(SB)/8, $0x7ff000007ff
-DATA constants<>+656(SB)/8, $0x3fe000003fe
-DATA constants<>+664(SB)/8, $0x28000000280
-DATA constants<>+672(SB)/8, $0x57e0000057e
-DATA constants<>+680(SB)/8, $0xffff0000ffff0000
-DATA constants<>+688(SB)/8, $0x4780000047800000
-DATA constants<>+696(SB)/8, $0x4effffff4effffff
-DATA constants<>+704(SB)/8, $0x4f0000004f000000
-DATA constants<>+712(SB)/8, $0x4f7fffff4f7fffff
-DATA constants<>+720(SB)/8, $0x7fff00007fff
-DATA constants<>+728(SB)/8, $0x4330000043300000
-DATA constants<>+736(SB)/8, $0x4330000000000000
-DATA constants<>+744(SB)/8, $0x4330000080000000
-DATA constants<>+752(SB)/8, $0x4338000000000000
-DATA constants<>+760(SB)/8, $0x41d0000041d
-DATA constants<>+768(SB)/8, $0x41efffff41efffff
-DATA constants<>+776(SB)/8, $0x3f8000003f80
-DATA constants<>+784(SB)/8, $0x800000008000
-DATA constants<>+792(SB)/8, $0x4380000043800000
-DATA constants<>+800(SB)/8, $0x4300000043000000
-DATA constants<>+808(SB)/8, $0x8000000080
-DATA constants<>+816(SB)/8, $0x7c0000007c
-DATA constants<>+824(SB)/8, $0x3c8000003c800000
-DATA constants<>+832(SB)/8, $0xa0000000a000000
-DATA constants<>+840(SB)/8, $0x43e0000043e00000
-DATA constants<>+848(SB)/8, $0x3880000038800000
-DATA constants<>+856(SB)/8, $0xa8000000a800000
-DATA constants<>+864(SB)/8, $0x4760000047600000
-DATA constants<>+872(SB)/8, $0x3c0000003c000000
-DATA constants<>+880(SB)/8, $0x4370000043700000
-DATA constants<>+888(SB)/8, $0x3800000038000000
-GLOBL constants<>(SB), RODATA|NOPTR, $896
+DATA constants<>+112(SB)/8, $0x101010101010101
+DATA constants<>+120(SB)/8, $0xff000000ff
+DATA constants<>+128(SB)/8, $0x7f0000007f
+DATA constants<>+136(SB)/8, $0xff00ff00ff00ff
+DATA constants<>+144(SB)/8, $0x700000007
+DATA constants<>+152(SB)/8, $0xffffff00ffffff
+DATA constants<>+160(SB)/8, $0x8000000000000000
+DATA constants<>+168(SB)/8, $0xffff0000ffff
+DATA constants<>+176(SB)/8, $0xf0000000f
+DATA constants<>+184(SB)/8, $0x200000002
+DATA constants<>+192(SB)/8, $0x1d0000001d
+DATA constants<>+200(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+208(SB)/8, $0x7f8000007f800000
+DATA constants<>+216(SB)/8, $0x7fbfffff7fbfffff
+DATA constants<>+224(SB)/8, $0x600000006
+DATA constants<>+232(SB)/8, $0x7fffff007fffff
+DATA constants<>+240(SB)/8, $0xb0000000b
+DATA constants<>+248(SB)/8, $0x7ff000007ff00000
+DATA constants<>+256(SB)/8, $0x7ff7ffff7ff7ffff
+DATA constants<>+264(SB)/8, $0xfffff000fffff
+DATA constants<>+272(SB)/8, $0x8000000080000000
+DATA constants<>+280(SB)/8, $0x3f8000003f800000
+DATA constants<>+288(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+296(SB)/8, $0x20000000200
+DATA constants<>+304(SB)/8, $0xfffffe00fffffe00
+DATA constants<>+312(SB)/8, $0x3ff000003ff
+DATA constants<>+320(SB)/8, $0x807fffff807fffff
+DATA constants<>+328(SB)/8, $0x3f0000003f000000
+DATA constants<>+336(SB)/8, $0xfe000000fe
+DATA constants<>+344(SB)/8, $0x7e0000007e
+DATA constants<>+352(SB)/8, $0x3ff0000000000000
+DATA constants<>+360(SB)/8, $0x4348000043480000
+DATA constants<>+368(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+376(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+384(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+392(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+400(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+408(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+416(SB)/8, $0x3f81111111111111
+DATA constants<>+424(SB)/8, $0x3fa5555555555555
+DATA constants<>+432(SB)/8, $0x3fc5555555555555
+DATA constants<>+440(SB)/8, $0x3fe0000000000000
+DATA constants<>+448(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+456(SB)/8, $0x3fb1111111111111
+DATA constants<>+464(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+472(SB)/8, $0x3fb745d1745d1746
+DATA constants<>+480(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+488(SB)/8, $0x3fc2492492492492
+DATA constants<>+496(SB)/8, $0x3fc999999999999a
+DATA constants<>+504(SB)/8, $0x3fd5555555555555
+DATA constants<>+512(SB)/8, $0x40071547652b82fe
+DATA constants<>+520(SB)/8, $0x80000000800000
+DATA constants<>+528(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+536(SB)/8, $0x3e8000003e800000
+DATA constants<>+544(SB)/8, $0x401921fb54442d18
+DATA constants<>+552(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+560(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+568(SB)/8, $0x3de6124613a86d09
+DATA constants<>+576(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+584(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+592(SB)/8, $0xbfc5555555555555
+DATA constants<>+600(SB)/8, $0x3fd0000000000000
+DATA constants<>+608(SB)/8, $0x5000000050
+DATA constants<>+616(SB)/8, $0xae000000ae
+DATA constants<>+624(SB)/8, $0x3500000035
+DATA constants<>+632(SB)/8, $0xcb000000cb
+DATA constants<>+640(SB)/8, $0x7fe000007fe
+DATA constants<>+648(SB)/8, $0x800fffff800fffff
+DATA constants<>+656(SB)/8, $0x3fe000003fe00000
+DATA constants<>+664(SB)/8, $0x7ff000007ff
+DATA constants<>+672(SB)/8, $0x3fe000003fe
+DATA constants<>+680(SB)/8, $0x28000000280
+DATA constants<>+688(SB)/8, $0x57e0000057e
+DATA constants<>+696(SB)/8, $0xffff0000ffff0000
+DATA constants<>+704(SB)/8, $0x4780000047800000
+DATA constants<>+712(SB)/8, $0x4effffff4effffff
+DATA constants<>+720(SB)/8, $0x4f0000004f000000
+DATA constants<>+728(SB)/8, $0x4f7fffff4f7fffff
+DATA constants<>+736(SB)/8, $0x7fff00007fff
+DATA constants<>+744(SB)/8, $0x4330000043300000
+DATA constants<>+752(SB)/8, $0x4330000000000000
+DATA constants<>+760(SB)/8, $0x4330000080000000
+DATA constants<>+768(SB)/8, $0x4338000000000000
+DATA constants<>+776(SB)/8, $0x41d0000041d
+DATA constants<>+784(SB)/8, $0x41efffff41efffff
+DATA constants<>+792(SB)/8, $0x3f8000003f80
+DATA constants<>+800(SB)/8, $0x800000008000
+DATA constants<>+808(SB)/8, $0x4380000043800000
+DATA constants<>+816(SB)/8, $0x4300000043000000
+DATA constants<>+824(SB)/8, $0x8000000080
+DATA constants<>+832(SB)/8, $0x7c0000007c
+DATA constants<>+840(SB)/8, $0x3c8000003c800000
+DATA constants<>+848(SB)/8, $0xa0000000a000000
+DATA constants<>+856(SB)/8, $0x43e0000043e00000
+DATA constants<>+864(SB)/8, $0x3880000038800000
+DATA constants<>+872(SB)/8, $0xa8000000a800000
+DATA constants<>+880(SB)/8, $0x4760000047600000
+DATA constants<>+888(SB)/8, $0x3c0000003c000000
+DATA constants<>+896(SB)/8, $0x4370000043700000
+DATA constants<>+904(SB)/8, $0x3800000038000000
+GLOBL constants<>(SB), RODATA|NOPTR, $912

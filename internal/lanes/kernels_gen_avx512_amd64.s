@@ -320,74 +320,39 @@ TEXT ShlOr<>(SB), NOSPLIT, $0
 	VMOVUPS (R8)(CX*4), Z1; \
 	VBROADCASTSD constants<>+48(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
-	VPSLLD $3, Z3, Z2; \
-	VPSRLVD Z2, Z0, Z4; \
-	VMOVUPS (SI)(CX*4), Z2; \
-	VPSLLD $3, Z3, Z5; \
-	VBROADCASTSD constants<>+24(SB), Z3; \
-	VPSUBD Z3, Z5, Z6; \
-	VPSRLVD Z6, Z2, Z3; \
-	VORPS Z3, Z4, Z5; \
-	VBROADCASTSD constants<>+48(SB), Z3; \
-	VANDPS Z3, Z5, Z4; \
-	VPSRLD $8, Z1, Z3; \
-	VBROADCASTSD constants<>+48(SB), Z5; \
-	VANDPS Z5, Z3, Z6; \
-	VPSLLD $3, Z6, Z3; \
-	VPSRLVD Z3, Z0, Z5; \
-	VPSLLD $3, Z6, Z3; \
-	VBROADCASTSD constants<>+24(SB), Z6; \
-	VPSUBD Z6, Z3, Z7; \
-	VPSRLVD Z7, Z2, Z3; \
-	VORPS Z3, Z5, Z6; \
-	VBROADCASTSD constants<>+48(SB), Z3; \
-	VANDPS Z3, Z6, Z5; \
-	VPSLLD $8, Z5, Z3; \
-	VORPS Z3, Z4, Z5; \
-	VPSRLD $16, Z1, Z3; \
-	VBROADCASTSD constants<>+48(SB), Z4; \
-	VANDPS Z4, Z3, Z6; \
-	VPSLLD $3, Z6, Z3; \
-	VPSRLVD Z3, Z0, Z4; \
-	VPSLLD $3, Z6, Z3; \
-	VBROADCASTSD constants<>+24(SB), Z6; \
-	VPSUBD Z6, Z3, Z7; \
-	VPSRLVD Z7, Z2, Z3; \
-	VORPS Z3, Z4, Z6; \
-	VBROADCASTSD constants<>+48(SB), Z3; \
-	VANDPS Z3, Z6, Z4; \
-	VPSLLD $16, Z4, Z3; \
-	VORPS Z3, Z5, Z4; \
-	VPSRLD $24, Z1, Z3; \
-	VPSLLD $3, Z3, Z5; \
-	VPSRLVD Z5, Z0, Z6; \
-	VPSLLD $3, Z3, Z0; \
-	VBROADCASTSD constants<>+24(SB), Z3; \
-	VPSUBD Z3, Z0, Z5; \
-	VPSRLVD Z5, Z2, Z0; \
-	VORPS Z0, Z6, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
-	VANDPS Z0, Z2, Z3; \
-	VPSLLD $24, Z3, Z0; \
-	VORPS Z0, Z4, Z2; \
-	VPSRLD $3, Z1, Z0; \
-	VBROADCASTSD constants<>+56(SB), Z3; \
-	VANDPS Z3, Z0, Z4; \
-	VBROADCASTSD constants<>+64(SB), Z0; \
-	VPMULLD Z0, Z4, Z3; \
-	VBROADCASTSD constants<>+72(SB), Z0; \
-	VORPS Z0, Z3, Z4; \
-	VANDPS Z4, Z1, Z0; \
-	VPSRLD $1, Z1, Z3; \
-	VBROADCASTSD constants<>+80(SB), Z1; \
-	VANDPS Z1, Z3, Z4; \
-	VPCMPEQD Z4, Z0, K1; \
-	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+0(SB), Z0; \
-	VXORPS Z0, Z1, Z3; \
-	COLLECT(Z3, R12)
+	VBROADCASTSD constants<>+56(SB), Z2; \
+	VANDPS Z2, Z1, Z4; \
+	VPSLLD $4, Z4, Z2; \
+	VORPS Z2, Z3, Z5; \
+	VPSLLD $5, Z1, Z2; \
+	VBROADCASTSD constants<>+64(SB), Z3; \
+	VANDPS Z3, Z2, Z6; \
+	VORPS Z6, Z5, Z2; \
+	VORPS dwordStarts<>(SB), Z2, Z7; \
+	VPSHUFB Z7, Z0, Z3; \
+	VMOVUPS (SI)(CX*4), Z0; \
+	VBROADCASTSD constants<>+64(SB), Z2; \
+	VXORPS Z2, Z6, Z7; \
+	VORPS Z7, Z5, Z2; \
+	VORPS dwordStarts<>(SB), Z2, Z6; \
+	VPSHUFB Z6, Z0, Z5; \
+	VORPS Z5, Z3, Z0; \
+	VBROADCASTSD constants<>+72(SB), Z2; \
+	VANDPS Z2, Z1, Z3; \
+	VBROADCASTSD constants<>+80(SB), Z2; \
+	VXORPS Z2, Z1, Z5; \
+	VPSRLD $3, Z4, Z1; \
+	VPSUBD Z1, Z4, Z2; \
+	VANDPS Z2, Z5, Z1; \
+	VORPS Z1, Z3, Z2; \
+	VBROADCASTSD constants<>+40(SB), Z1; \
+	VPCMPEQD Z1, Z2, K1; \
+	VPMOVM2D K1, Z3; \
+	VBROADCASTSD constants<>+0(SB), Z1; \
+	VXORPS Z1, Z3, Z2; \
+	COLLECT(Z2, R12)
 TEXT PermuteBytes<>(SB), NOSPLIT, $0
-	MASKED_LOOP(SINGLE, Z2, _)
+	MASKED_LOOP(SINGLE, Z0, _)
 #undef COMPUTE
 
 #define COMPUTE \
@@ -408,7 +373,7 @@ TEXT PermuteBytes<>(SB), NOSPLIT, $0
 	VPADDD Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+104(SB), Z0; \
 	VANDPS Z0, Z2, Z1; \
-	VBROADCASTSD constants<>+56(SB), Z0; \
+	VBROADCASTSD constants<>+112(SB), Z0; \
 	VPMULLD Z0, Z1, Z2; \
 	VPSRLD $24, Z2, Z0; \
 	VMOVUPS (DX)(CX*4), Z1; \
@@ -423,9 +388,9 @@ TEXT CountBits<>(SB), NOSPLIT, $0
 	VANDNPS Z0, Z1, Z2; \
 	VCVTDQ2PS Z2, Z1; \
 	VPSRLD $23, Z1, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+112(SB), Z1; \
+	VBROADCASTSD constants<>+128(SB), Z1; \
 	VPSUBD Z1, Z3, Z2; \
 	VBROADCASTSD constants<>+8(SB), Z1; \
 	VPSUBD Z2, Z1, Z3; \
@@ -450,9 +415,9 @@ TEXT LeadingZeros<>(SB), NOSPLIT, $0
 	VANDNPS Z1, Z2, Z3; \
 	VCVTDQ2PS Z3, Z1; \
 	VPSRLD $23, Z1, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+112(SB), Z1; \
+	VBROADCASTSD constants<>+128(SB), Z1; \
 	VPSUBD Z1, Z3, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPEQD Z1, Z0, K1; \
@@ -486,9 +451,9 @@ TEXT TrailingZeros<>(SB), NOSPLIT, $0
 	VPSLLD $4, Z2, Z0; \
 	VORPS Z0, Z3, Z1; \
 	VPSRLD $8, Z1, Z0; \
-	VBROADCASTSD constants<>+120(SB), Z2; \
+	VBROADCASTSD constants<>+136(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+120(SB), Z0; \
+	VBROADCASTSD constants<>+136(SB), Z0; \
 	VANDPS Z0, Z1, Z2; \
 	VPSLLD $8, Z2, Z0; \
 	VORPS Z0, Z3, Z1; \
@@ -565,7 +530,7 @@ TEXT AddShl<>(SB), NOSPLIT, $0
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+128(SB), Z1; \
+	VBROADCASTSD constants<>+144(SB), Z1; \
 	VANDPS Z1, Z0, Z4; \
 	VBROADCASTSD constants<>+40(SB), Z0; \
 	VPUNPCKLDQ Z0, Z4, Z1; \
@@ -622,12 +587,12 @@ TEXT MulHighI<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+136(SB), Z1; \
+	VBROADCASTSD constants<>+152(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPUNPCKLDQ Z2, Z2, Z0; \
 	VPUNPCKHDQ Z2, Z2, Z1; \
 	VMOVUPS (DX)(CX*4), Z2; \
-	VBROADCASTSD constants<>+136(SB), Z3; \
+	VBROADCASTSD constants<>+152(SB), Z3; \
 	VANDPS Z3, Z2, Z4; \
 	VPUNPCKLDQ Z4, Z4, Z2; \
 	VPUNPCKHDQ Z4, Z4, Z3; \
@@ -658,10 +623,10 @@ TEXT MulHighI24<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+136(SB), Z1; \
+	VBROADCASTSD constants<>+152(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+136(SB), Z1; \
+	VBROADCASTSD constants<>+152(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
 	VPMULLD Z3, Z2, Z0; \
 	VMOVUPS (R8)(CX*4), Z1; \
@@ -701,12 +666,12 @@ TEXT MadI24<>(SB), NOSPLIT, $0
 	VPADDQ Z4, Z5, Z2; \
 	VSHUFPS $0x88, Z2, Z1, Z0; \
 	VSHUFPS $0xdd, Z2, Z1, Z5; \
-	VBROADCASTSD constants<>+144(SB), Z6; \
-	VBROADCASTSD constants<>+144(SB), Z7; \
+	VBROADCASTSD constants<>+160(SB), Z6; \
+	VBROADCASTSD constants<>+160(SB), Z7; \
 	VXORPS Z6, Z3, Z8; \
 	VXORPS Z7, Z4, Z9; \
-	VBROADCASTSD constants<>+144(SB), Z3; \
-	VBROADCASTSD constants<>+144(SB), Z4; \
+	VBROADCASTSD constants<>+160(SB), Z3; \
+	VBROADCASTSD constants<>+160(SB), Z4; \
 	VXORPS Z3, Z1, Z6; \
 	VXORPS Z4, Z2, Z7; \
 	VPCMPGTQ Z6, Z8, K1; \
@@ -925,7 +890,7 @@ TEXT MaxMinI<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS (DX)(CX*4), Z1; \
 	VPADDD Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+152(SB), Z0; \
+	VBROADCASTSD constants<>+168(SB), Z0; \
 	VANDPS Z0, Z2, Z1
 TEXT Add16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Z1, _)
@@ -935,7 +900,7 @@ TEXT Add16<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS (DX)(CX*4), Z1; \
 	VPSUBD Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+152(SB), Z0; \
+	VBROADCASTSD constants<>+168(SB), Z0; \
 	VANDPS Z0, Z2, Z1
 TEXT Sub16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Z1, _)
@@ -947,7 +912,7 @@ TEXT Sub16<>(SB), NOSPLIT, $0
 	VPMULLD Z1, Z0, Z2; \
 	VMOVUPS (R8)(CX*4), Z0; \
 	VPADDD Z0, Z2, Z1; \
-	VBROADCASTSD constants<>+152(SB), Z0; \
+	VBROADCASTSD constants<>+168(SB), Z0; \
 	VANDPS Z0, Z1, Z2
 TEXT Mad16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Z2, _)
@@ -956,10 +921,10 @@ TEXT Mad16<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS (DX)(CX*4), Z1; \
-	VBROADCASTSD constants<>+160(SB), Z2; \
+	VBROADCASTSD constants<>+176(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VPSLLVD Z3, Z0, Z1; \
-	VBROADCASTSD constants<>+152(SB), Z0; \
+	VBROADCASTSD constants<>+168(SB), Z0; \
 	VANDPS Z0, Z1, Z2
 TEXT Shl16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Z2, _)
@@ -967,10 +932,10 @@ TEXT Shl16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+160(SB), Z1; \
+	VBROADCASTSD constants<>+176(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
 	VPSRLVD Z3, Z2, Z0
 TEXT Shr16<>(SB), NOSPLIT, $0
@@ -982,10 +947,10 @@ TEXT Shr16<>(SB), NOSPLIT, $0
 	VPSLLD $16, Z0, Z1; \
 	VPSRAD $16, Z1, Z0; \
 	VMOVUPS (DX)(CX*4), Z1; \
-	VBROADCASTSD constants<>+160(SB), Z2; \
+	VBROADCASTSD constants<>+176(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VPSRAVD Z3, Z0, Z1; \
-	VBROADCASTSD constants<>+152(SB), Z0; \
+	VBROADCASTSD constants<>+168(SB), Z0; \
 	VANDPS Z0, Z1, Z2
 TEXT Sar16<>(SB), NOSPLIT, $0
 	LOOPS(SINGLE, Z2, _)
@@ -993,10 +958,10 @@ TEXT Sar16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
 	VPMINUD Z3, Z2, Z0
 TEXT MinU16<>(SB), NOSPLIT, $0
@@ -1005,10 +970,10 @@ TEXT MinU16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
 	VPMAXUD Z3, Z2, Z0
 TEXT MaxU16<>(SB), NOSPLIT, $0
@@ -1084,10 +1049,10 @@ TEXT Equal16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
 	VPCMPGTD Z3, Z2, K1; \
 	VPMOVM2D K1, Z0; \
@@ -1128,16 +1093,16 @@ TEXT Equal64<>(SB), NOSPLIT, $0
 	VMOVUPS 256(DX)(CX*4), Z1; \
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+144(SB), Z0; \
-	VBROADCASTSD constants<>+144(SB), Z1; \
+	VBROADCASTSD constants<>+160(SB), Z0; \
+	VBROADCASTSD constants<>+160(SB), Z1; \
 	VXORPS Z0, Z2, Z4; \
 	VXORPS Z1, Z3, Z5; \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS 256(SI)(CX*4), Z1; \
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+144(SB), Z0; \
-	VBROADCASTSD constants<>+144(SB), Z1; \
+	VBROADCASTSD constants<>+160(SB), Z0; \
+	VBROADCASTSD constants<>+160(SB), Z1; \
 	VXORPS Z0, Z2, Z6; \
 	VXORPS Z1, Z3, Z7; \
 	VPCMPGTQ Z6, Z4, K1; \
@@ -1179,9 +1144,9 @@ TEXT LessI64<>(SB), NOSPLIT, $0
 	VCVTPH2PS Y3, Z3; \
 	VCMPPS $17, Z3, Z2, K1; \
 	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+168(SB), Z4; \
+	VBROADCASTSD constants<>+184(SB), Z4; \
 	VANDPS Z4, Z1, Z5; \
-	VBROADCASTSD constants<>+176(SB), Z1; \
+	VBROADCASTSD constants<>+192(SB), Z1; \
 	VPADDD Z5, Z1, Z4; \
 	VCMPPS $0, Z3, Z2, K1; \
 	VPMOVM2D K1, Z1; \
@@ -1206,9 +1171,9 @@ TEXT CompareF16<>(SB), NOSPLIT, $0
 	VMOVUPS (DX)(CX*4), Z2; \
 	VCMPPS $17, Z2, Z1, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+168(SB), Z4; \
+	VBROADCASTSD constants<>+184(SB), Z4; \
 	VANDPS Z4, Z3, Z5; \
-	VBROADCASTSD constants<>+176(SB), Z3; \
+	VBROADCASTSD constants<>+192(SB), Z3; \
 	VPADDD Z5, Z3, Z4; \
 	VCMPPS $0, Z2, Z1, K1; \
 	VPMOVM2D K1, Z3; \
@@ -1242,9 +1207,9 @@ TEXT CompareF32<>(SB), NOSPLIT, $0
 	VCMPPD $17, Z6, Z4, K1; \
 	VPMOVM2Q K1, Z2; \
 	VSHUFPS $0x88, Z2, Z1, Z7; \
-	VBROADCASTSD constants<>+168(SB), Z1; \
+	VBROADCASTSD constants<>+184(SB), Z1; \
 	VANDPS Z1, Z7, Z2; \
-	VBROADCASTSD constants<>+176(SB), Z1; \
+	VBROADCASTSD constants<>+192(SB), Z1; \
 	VPADDD Z2, Z1, Z7; \
 	VCMPPD $0, Z5, Z3, K1; \
 	VPMOVM2Q K1, Z1; \
@@ -1272,12 +1237,12 @@ TEXT CompareF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (DX)(CX*4), Z0; \
 	VMOVUPS (SI)(CX*4), Z1; \
-	VBROADCASTSD constants<>+184(SB), Z2; \
+	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
-	VBROADCASTSD constants<>+192(SB), Z2; \
+	VBROADCASTSD constants<>+208(SB), Z2; \
 	VPCMPGTD Z2, Z3, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+200(SB), Z2; \
+	VBROADCASTSD constants<>+216(SB), Z2; \
 	VPCMPGTD Z2, Z3, K1; \
 	VPMOVM2D K1, Z5; \
 	VBROADCASTSD constants<>+16(SB), Z2; \
@@ -1288,17 +1253,17 @@ TEXT CompareF64<>(SB), NOSPLIT, $0
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+208(SB), Z1; \
+	VBROADCASTSD constants<>+224(SB), Z1; \
 	VPSUBD Z2, Z1, Z7; \
-	VBROADCASTSD constants<>+216(SB), Z1; \
+	VBROADCASTSD constants<>+232(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	VPSUBD Z2, Z7, Z1; \
-	VBROADCASTSD constants<>+192(SB), Z2; \
+	VBROADCASTSD constants<>+208(SB), Z2; \
 	VPCMPEQD Z2, Z3, K1; \
 	VPMOVM2D K1, Z7; \
 	VPSUBD Z7, Z1, Z2; \
-	VBROADCASTSD constants<>+224(SB), Z1; \
+	VBROADCASTSD constants<>+240(SB), Z1; \
 	VPSUBD Z2, Z1, Z3; \
 	VPMOVD2M Z5, K1; \
 	VPBLENDMD Z3, Z2, K1, Z1; \
@@ -1318,16 +1283,16 @@ TEXT ClassF32<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (DX)(CX*4), Z0; \
 	VMOVUPS 256(SI)(CX*4), Z1; \
-	VBROADCASTSD constants<>+184(SB), Z2; \
+	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VMOVUPS (SI)(CX*4), Z2; \
 	VBROADCASTSD constants<>+16(SB), Z4; \
 	VPMINUD Z4, Z2, Z5; \
 	VORPS Z5, Z3, Z2; \
-	VBROADCASTSD constants<>+232(SB), Z3; \
+	VBROADCASTSD constants<>+248(SB), Z3; \
 	VPCMPGTD Z3, Z2, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+240(SB), Z3; \
+	VBROADCASTSD constants<>+256(SB), Z3; \
 	VPCMPGTD Z3, Z2, K1; \
 	VPMOVM2D K1, Z5; \
 	VBROADCASTSD constants<>+16(SB), Z3; \
@@ -1338,17 +1303,17 @@ TEXT ClassF32<>(SB), NOSPLIT, $0
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPGTD Z1, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+208(SB), Z1; \
+	VBROADCASTSD constants<>+224(SB), Z1; \
 	VPSUBD Z3, Z1, Z7; \
-	VBROADCASTSD constants<>+248(SB), Z1; \
+	VBROADCASTSD constants<>+264(SB), Z1; \
 	VPCMPGTD Z1, Z2, K1; \
 	VPMOVM2D K1, Z3; \
 	VPSUBD Z3, Z7, Z1; \
-	VBROADCASTSD constants<>+232(SB), Z3; \
+	VBROADCASTSD constants<>+248(SB), Z3; \
 	VPCMPEQD Z3, Z2, K1; \
 	VPMOVM2D K1, Z7; \
 	VPSUBD Z7, Z1, Z2; \
-	VBROADCASTSD constants<>+224(SB), Z1; \
+	VBROADCASTSD constants<>+240(SB), Z1; \
 	VPSUBD Z2, Z1, Z3; \
 	VPMOVD2M Z5, K1; \
 	VPBLENDMD Z3, Z2, K1, Z1; \
@@ -1367,12 +1332,12 @@ TEXT ClassF64<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPMOVD2M Z3, K1; \
 	VPBLENDMD Z2, Z0, K1, Z1
@@ -1639,7 +1604,7 @@ TEXT MaxMinF32<>(SB), NOSPLIT, $0
 	VCMPPS $3, Z1, Z1, K1; \
 	VPMOVM2D K1, Z5; \
 	VORPS Z5, Z4, Z6; \
-	VBROADCASTSD constants<>+184(SB), Z4; \
+	VBROADCASTSD constants<>+200(SB), Z4; \
 	VANDPS Z4, Z3, Z5; \
 	VBROADCASTSD constants<>+40(SB), Z4; \
 	VPCMPEQD Z4, Z5, K1; \
@@ -1670,7 +1635,7 @@ TEXT MaxMinF32<>(SB), NOSPLIT, $0
 	VPSRAD $31, Z1, Z0; \
 	VPSRLD $1, Z0, Z2; \
 	VXORPS Z2, Z1, Z0; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
@@ -1686,7 +1651,7 @@ TEXT Med3F32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPMAXSD Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+264(SB), Z1; \
+	VBROADCASTSD constants<>+280(SB), Z1; \
 	VPMINSD Z1, Z2, Z3; \
 	VCMPPS $3, Z0, Z0, K1; \
 	VPMOVM2D K1, Z1; \
@@ -1727,12 +1692,12 @@ TEXT TruncF32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VRNDSCALEPS $1, Z0, Z1; \
 	VSUBPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+272(SB), Z1; \
+	VBROADCASTSD constants<>+288(SB), Z1; \
 	VPMINSD Z1, Z2, Z3; \
 	VPSRLD $23, Z0, Z1; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VANDPS Z0, Z1, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -1748,11 +1713,11 @@ TEXT FractF32<>(SB), NOSPLIT, $0
 	VEXTRACTF64X4 $1, Z3, Y3; \
 	VCVTPS2PD Y3, Z2; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+280(SB), Z3; \
+	VBROADCASTSD constants<>+296(SB), Z3; \
 	VPMINSD Z3, Z0, Z4; \
-	VBROADCASTSD constants<>+288(SB), Z0; \
+	VBROADCASTSD constants<>+304(SB), Z0; \
 	VPMAXSD Z0, Z4, Z3; \
-	VBROADCASTSD constants<>+296(SB), Z0; \
+	VBROADCASTSD constants<>+312(SB), Z0; \
 	VPADDD Z0, Z3, Z4; \
 	VPSLLD $20, Z4, Z0; \
 	VBROADCASTSD constants<>+40(SB), Z3; \
@@ -1771,17 +1736,17 @@ TEXT LdexpF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+304(SB), Z1; \
+	VBROADCASTSD constants<>+320(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+312(SB), Z1; \
+	VBROADCASTSD constants<>+328(SB), Z1; \
 	VORPS Z1, Z2, Z3; \
 	VPSRLD $23, Z0, Z1; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VANDPS Z0, Z1, Z2; \
 	VBROADCASTSD constants<>+16(SB), Z0; \
 	VPCMPGTD Z2, Z0, K1; \
 	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+320(SB), Z0; \
+	VBROADCASTSD constants<>+336(SB), Z0; \
 	VPCMPGTD Z0, Z2, K1; \
 	VPMOVM2D K1, Z4; \
 	VORPS Z4, Z1, Z0; \
@@ -1793,17 +1758,17 @@ TEXT MantissaF32<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSRLD $23, Z0, Z1; \
-	VBROADCASTSD constants<>+48(SB), Z2; \
+	VBROADCASTSD constants<>+120(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
-	VBROADCASTSD constants<>+328(SB), Z1; \
+	VBROADCASTSD constants<>+344(SB), Z1; \
 	VPSUBD Z1, Z3, Z2; \
 	VPSRLD $23, Z0, Z1; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VANDPS Z0, Z1, Z3; \
 	VBROADCASTSD constants<>+16(SB), Z0; \
 	VPCMPGTD Z3, Z0, K1; \
 	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+320(SB), Z0; \
+	VBROADCASTSD constants<>+336(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z4; \
 	VORPS Z4, Z1, Z0; \
@@ -1814,23 +1779,23 @@ TEXT ExponentF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPMOVD2M Z3, K1; \
 	VPBLENDMD Z2, Z0, K1, Z1; \
-	VBROADCASTSD constants<>+264(SB), Z0; \
+	VBROADCASTSD constants<>+280(SB), Z0; \
 	VDIVPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+192(SB), Z0; \
+	VBROADCASTSD constants<>+208(SB), Z0; \
 	VANDPS Z0, Z2, Z1; \
 	VBROADCASTSD constants<>+40(SB), Z0; \
 	VPCMPEQD Z0, Z1, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z0; \
+	VBROADCASTSD constants<>+272(SB), Z0; \
 	VANDPS Z0, Z2, Z1; \
 	VPMOVD2M Z3, K1; \
 	VPBLENDMD Z1, Z2, K1, Z0
@@ -1840,12 +1805,12 @@ TEXT RcpF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPMOVD2M Z3, K1; \
 	VPBLENDMD Z2, Z0, K1, Z1; \
@@ -1856,12 +1821,12 @@ TEXT SqrtF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPMOVD2M Z3, K1; \
 	VPBLENDMD Z2, Z0, K1, Z1; \
@@ -1872,8 +1837,8 @@ TEXT SqrtF32<>(SB), NOSPLIT, $0
 	VCVTPS2PD Y3, Z2; \
 	VSQRTPD Z0, Z1; \
 	VSQRTPD Z2, Z3; \
-	VBROADCASTSD constants<>+336(SB), Z0; \
-	VBROADCASTSD constants<>+336(SB), Z2; \
+	VBROADCASTSD constants<>+352(SB), Z0; \
+	VBROADCASTSD constants<>+352(SB), Z2; \
 	VDIVPD Z1, Z0, Z4; \
 	VDIVPD Z3, Z2, Z5; \
 	VCVTPD2PS Z4, Y0; \
@@ -1887,11 +1852,11 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+344(SB), Z1; \
+	VBROADCASTSD constants<>+360(SB), Z1; \
 	VPMINSD Z1, Z3, Z4; \
 	VORPS Z4, Z2, Z1; \
 	VRNDSCALEPS $0, Z1, Z2; \
@@ -1901,30 +1866,18 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 	VCVTPS2PD Y5, Z1; \
 	VEXTRACTF64X4 $1, Z5, Y5; \
 	VCVTPS2PD Y5, Z4; \
-	VBROADCASTSD constants<>+352(SB), Z3; \
-	VBROADCASTSD constants<>+352(SB), Z5; \
+	VBROADCASTSD constants<>+368(SB), Z3; \
+	VBROADCASTSD constants<>+368(SB), Z5; \
 	VMULPD Z3, Z1, Z6; \
 	VMULPD Z5, Z4, Z7; \
-	VBROADCASTSD constants<>+360(SB), Z1; \
-	VBROADCASTSD constants<>+360(SB), Z3; \
-	VBROADCASTSD constants<>+368(SB), Z4; \
-	VBROADCASTSD constants<>+368(SB), Z5; \
+	VBROADCASTSD constants<>+376(SB), Z1; \
+	VBROADCASTSD constants<>+376(SB), Z3; \
+	VBROADCASTSD constants<>+384(SB), Z4; \
+	VBROADCASTSD constants<>+384(SB), Z5; \
 	VMOVAPS Z4, Z8; \
 	VFMADD231PD Z1, Z6, Z8; \
 	VMOVAPS Z5, Z9; \
 	VFMADD231PD Z3, Z7, Z9; \
-	VBROADCASTSD constants<>+376(SB), Z1; \
-	VBROADCASTSD constants<>+376(SB), Z3; \
-	VMOVAPS Z1, Z4; \
-	VFMADD231PD Z6, Z8, Z4; \
-	VMOVAPS Z3, Z5; \
-	VFMADD231PD Z7, Z9, Z5; \
-	VBROADCASTSD constants<>+384(SB), Z1; \
-	VBROADCASTSD constants<>+384(SB), Z3; \
-	VMOVAPS Z1, Z8; \
-	VFMADD231PD Z6, Z4, Z8; \
-	VMOVAPS Z3, Z9; \
-	VFMADD231PD Z7, Z5, Z9; \
 	VBROADCASTSD constants<>+392(SB), Z1; \
 	VBROADCASTSD constants<>+392(SB), Z3; \
 	VMOVAPS Z1, Z4; \
@@ -1955,14 +1908,26 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 	VFMADD231PD Z6, Z8, Z4; \
 	VMOVAPS Z3, Z5; \
 	VFMADD231PD Z7, Z9, Z5; \
-	VBROADCASTSD constants<>+336(SB), Z1; \
-	VBROADCASTSD constants<>+336(SB), Z3; \
+	VBROADCASTSD constants<>+432(SB), Z1; \
+	VBROADCASTSD constants<>+432(SB), Z3; \
 	VMOVAPS Z1, Z8; \
 	VFMADD231PD Z6, Z4, Z8; \
 	VMOVAPS Z3, Z9; \
 	VFMADD231PD Z7, Z5, Z9; \
-	VBROADCASTSD constants<>+336(SB), Z1; \
-	VBROADCASTSD constants<>+336(SB), Z3; \
+	VBROADCASTSD constants<>+440(SB), Z1; \
+	VBROADCASTSD constants<>+440(SB), Z3; \
+	VMOVAPS Z1, Z4; \
+	VFMADD231PD Z6, Z8, Z4; \
+	VMOVAPS Z3, Z5; \
+	VFMADD231PD Z7, Z9, Z5; \
+	VBROADCASTSD constants<>+352(SB), Z1; \
+	VBROADCASTSD constants<>+352(SB), Z3; \
+	VMOVAPS Z1, Z8; \
+	VFMADD231PD Z6, Z4, Z8; \
+	VMOVAPS Z3, Z9; \
+	VFMADD231PD Z7, Z5, Z9; \
+	VBROADCASTSD constants<>+352(SB), Z1; \
+	VBROADCASTSD constants<>+352(SB), Z3; \
 	VMOVAPS Z1, Z4; \
 	VFMADD231PD Z6, Z8, Z4; \
 	VMOVAPS Z3, Z5; \
@@ -1979,12 +1944,12 @@ TEXT RsqF32<>(SB), NOSPLIT, $0
 	VINSERTF64X4 $1, Y4, Z3, Z3; \
 	VMOVUPS interleaved<>(SB), Z4; \
 	VPERMQ Z3, Z4, Z3; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z3, Z2; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z3, Z2; \
 	VPMOVD2M Z4, K1; \
 	VPBLENDMD Z2, Z3, K1, Z1; \
@@ -1997,7 +1962,7 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+432(SB), Z1; \
+	VBROADCASTSD constants<>+448(SB), Z1; \
 	VPSUBD Z1, Z0, Z2; \
 	VPSRAD $23, Z2, Z1; \
 	VPSLLD $23, Z1, Z2; \
@@ -2007,38 +1972,26 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VCVTPS2PD Y5, Z2; \
 	VEXTRACTF64X4 $1, Z5, Y5; \
 	VCVTPS2PD Y5, Z4; \
-	VBROADCASTSD constants<>+336(SB), Z3; \
-	VBROADCASTSD constants<>+336(SB), Z5; \
+	VBROADCASTSD constants<>+352(SB), Z3; \
+	VBROADCASTSD constants<>+352(SB), Z5; \
 	VSUBPD Z3, Z2, Z6; \
 	VSUBPD Z5, Z4, Z7; \
-	VBROADCASTSD constants<>+336(SB), Z3; \
-	VBROADCASTSD constants<>+336(SB), Z5; \
+	VBROADCASTSD constants<>+352(SB), Z3; \
+	VBROADCASTSD constants<>+352(SB), Z5; \
 	VADDPD Z3, Z2, Z8; \
 	VADDPD Z5, Z4, Z9; \
 	VDIVPD Z8, Z6, Z2; \
 	VDIVPD Z9, Z7, Z3; \
 	VMULPD Z2, Z2, Z4; \
 	VMULPD Z3, Z3, Z5; \
-	VBROADCASTSD constants<>+440(SB), Z6; \
-	VBROADCASTSD constants<>+440(SB), Z7; \
-	VBROADCASTSD constants<>+448(SB), Z8; \
-	VBROADCASTSD constants<>+448(SB), Z9; \
+	VBROADCASTSD constants<>+456(SB), Z6; \
+	VBROADCASTSD constants<>+456(SB), Z7; \
+	VBROADCASTSD constants<>+464(SB), Z8; \
+	VBROADCASTSD constants<>+464(SB), Z9; \
 	VMOVAPS Z8, Z10; \
 	VFMADD231PD Z6, Z4, Z10; \
 	VMOVAPS Z9, Z11; \
 	VFMADD231PD Z7, Z5, Z11; \
-	VBROADCASTSD constants<>+456(SB), Z6; \
-	VBROADCASTSD constants<>+456(SB), Z7; \
-	VMOVAPS Z6, Z8; \
-	VFMADD231PD Z4, Z10, Z8; \
-	VMOVAPS Z7, Z9; \
-	VFMADD231PD Z5, Z11, Z9; \
-	VBROADCASTSD constants<>+464(SB), Z6; \
-	VBROADCASTSD constants<>+464(SB), Z7; \
-	VMOVAPS Z6, Z10; \
-	VFMADD231PD Z4, Z8, Z10; \
-	VMOVAPS Z7, Z11; \
-	VFMADD231PD Z5, Z9, Z11; \
 	VBROADCASTSD constants<>+472(SB), Z6; \
 	VBROADCASTSD constants<>+472(SB), Z7; \
 	VMOVAPS Z6, Z8; \
@@ -2057,8 +2010,20 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VFMADD231PD Z4, Z10, Z8; \
 	VMOVAPS Z7, Z9; \
 	VFMADD231PD Z5, Z11, Z9; \
-	VBROADCASTSD constants<>+336(SB), Z6; \
-	VBROADCASTSD constants<>+336(SB), Z7; \
+	VBROADCASTSD constants<>+496(SB), Z6; \
+	VBROADCASTSD constants<>+496(SB), Z7; \
+	VMOVAPS Z6, Z10; \
+	VFMADD231PD Z4, Z8, Z10; \
+	VMOVAPS Z7, Z11; \
+	VFMADD231PD Z5, Z9, Z11; \
+	VBROADCASTSD constants<>+504(SB), Z6; \
+	VBROADCASTSD constants<>+504(SB), Z7; \
+	VMOVAPS Z6, Z8; \
+	VFMADD231PD Z4, Z10, Z8; \
+	VMOVAPS Z7, Z9; \
+	VFMADD231PD Z5, Z11, Z9; \
+	VBROADCASTSD constants<>+352(SB), Z6; \
+	VBROADCASTSD constants<>+352(SB), Z7; \
 	VMOVAPS Z6, Z10; \
 	VFMADD231PD Z4, Z8, Z10; \
 	VMOVAPS Z7, Z11; \
@@ -2071,8 +2036,8 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VCVTPS2PD Y6, Z1; \
 	VEXTRACTF64X4 $1, Z6, Y6; \
 	VCVTPS2PD Y6, Z3; \
-	VBROADCASTSD constants<>+496(SB), Z2; \
-	VBROADCASTSD constants<>+496(SB), Z6; \
+	VBROADCASTSD constants<>+512(SB), Z2; \
+	VBROADCASTSD constants<>+512(SB), Z6; \
 	VMOVAPS Z1, Z7; \
 	VFMADD231PD Z2, Z4, Z7; \
 	VMOVAPS Z3, Z8; \
@@ -2082,10 +2047,10 @@ TEXT Exp2F32<>(SB), NOSPLIT, $0
 	VINSERTF64X4 $1, Y2, Z1, Z1; \
 	VMOVUPS interleaved<>(SB), Z2; \
 	VPERMQ Z1, Z2, Z1; \
-	VBROADCASTSD constants<>+504(SB), Z2; \
+	VBROADCASTSD constants<>+520(SB), Z2; \
 	VPCMPGTD Z0, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+512(SB), Z2; \
+	VBROADCASTSD constants<>+528(SB), Z2; \
 	VPCMPGTD Z2, Z0, K1; \
 	VPMOVM2D K1, Z4; \
 	VORPS Z4, Z3, Z0; \
@@ -2098,14 +2063,14 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VRNDSCALEPS $0, Z0, Z1; \
 	VSUBPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+520(SB), Z1; \
+	VBROADCASTSD constants<>+536(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+312(SB), Z1; \
+	VBROADCASTSD constants<>+328(SB), Z1; \
 	VORPS Z1, Z3, Z5; \
 	VSUBPS Z2, Z5, Z1; \
 	VPMOVD2M Z4, K1; \
@@ -2115,46 +2080,22 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VCVTPS2PD Y4, Z1; \
 	VEXTRACTF64X4 $1, Z4, Y4; \
 	VCVTPS2PD Y4, Z2; \
-	VBROADCASTSD constants<>+528(SB), Z3; \
-	VBROADCASTSD constants<>+528(SB), Z4; \
+	VBROADCASTSD constants<>+544(SB), Z3; \
+	VBROADCASTSD constants<>+544(SB), Z4; \
 	VMULPD Z3, Z1, Z5; \
 	VMULPD Z4, Z2, Z6; \
 	VMULPD Z5, Z5, Z1; \
 	VMULPD Z6, Z6, Z2; \
-	VBROADCASTSD constants<>+536(SB), Z3; \
-	VBROADCASTSD constants<>+536(SB), Z4; \
-	VBROADCASTSD constants<>+544(SB), Z7; \
-	VBROADCASTSD constants<>+544(SB), Z8; \
+	VBROADCASTSD constants<>+552(SB), Z3; \
+	VBROADCASTSD constants<>+552(SB), Z4; \
+	VBROADCASTSD constants<>+560(SB), Z7; \
+	VBROADCASTSD constants<>+560(SB), Z8; \
 	VMOVAPS Z7, Z9; \
 	VFMADD231PD Z3, Z1, Z9; \
 	VMOVAPS Z8, Z10; \
 	VFMADD231PD Z4, Z2, Z10; \
-	VBROADCASTSD constants<>+552(SB), Z3; \
-	VBROADCASTSD constants<>+552(SB), Z4; \
-	VMOVAPS Z3, Z7; \
-	VFMADD231PD Z1, Z9, Z7; \
-	VMOVAPS Z4, Z8; \
-	VFMADD231PD Z2, Z10, Z8; \
-	VBROADCASTSD constants<>+560(SB), Z3; \
-	VBROADCASTSD constants<>+560(SB), Z4; \
-	VMOVAPS Z3, Z9; \
-	VFMADD231PD Z1, Z7, Z9; \
-	VMOVAPS Z4, Z10; \
-	VFMADD231PD Z2, Z8, Z10; \
-	VBROADCASTSD constants<>+368(SB), Z3; \
-	VBROADCASTSD constants<>+368(SB), Z4; \
-	VMOVAPS Z3, Z7; \
-	VFMADD231PD Z1, Z9, Z7; \
-	VMOVAPS Z4, Z8; \
-	VFMADD231PD Z2, Z10, Z8; \
 	VBROADCASTSD constants<>+568(SB), Z3; \
 	VBROADCASTSD constants<>+568(SB), Z4; \
-	VMOVAPS Z3, Z9; \
-	VFMADD231PD Z1, Z7, Z9; \
-	VMOVAPS Z4, Z10; \
-	VFMADD231PD Z2, Z8, Z10; \
-	VBROADCASTSD constants<>+400(SB), Z3; \
-	VBROADCASTSD constants<>+400(SB), Z4; \
 	VMOVAPS Z3, Z7; \
 	VFMADD231PD Z1, Z9, Z7; \
 	VMOVAPS Z4, Z8; \
@@ -2165,8 +2106,32 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VFMADD231PD Z1, Z7, Z9; \
 	VMOVAPS Z4, Z10; \
 	VFMADD231PD Z2, Z8, Z10; \
-	VBROADCASTSD constants<>+336(SB), Z3; \
-	VBROADCASTSD constants<>+336(SB), Z4; \
+	VBROADCASTSD constants<>+384(SB), Z3; \
+	VBROADCASTSD constants<>+384(SB), Z4; \
+	VMOVAPS Z3, Z7; \
+	VFMADD231PD Z1, Z9, Z7; \
+	VMOVAPS Z4, Z8; \
+	VFMADD231PD Z2, Z10, Z8; \
+	VBROADCASTSD constants<>+584(SB), Z3; \
+	VBROADCASTSD constants<>+584(SB), Z4; \
+	VMOVAPS Z3, Z9; \
+	VFMADD231PD Z1, Z7, Z9; \
+	VMOVAPS Z4, Z10; \
+	VFMADD231PD Z2, Z8, Z10; \
+	VBROADCASTSD constants<>+416(SB), Z3; \
+	VBROADCASTSD constants<>+416(SB), Z4; \
+	VMOVAPS Z3, Z7; \
+	VFMADD231PD Z1, Z9, Z7; \
+	VMOVAPS Z4, Z8; \
+	VFMADD231PD Z2, Z10, Z8; \
+	VBROADCASTSD constants<>+592(SB), Z3; \
+	VBROADCASTSD constants<>+592(SB), Z4; \
+	VMOVAPS Z3, Z9; \
+	VFMADD231PD Z1, Z7, Z9; \
+	VMOVAPS Z4, Z10; \
+	VFMADD231PD Z2, Z8, Z10; \
+	VBROADCASTSD constants<>+352(SB), Z3; \
+	VBROADCASTSD constants<>+352(SB), Z4; \
 	VMOVAPS Z3, Z7; \
 	VFMADD231PD Z1, Z9, Z7; \
 	VMOVAPS Z4, Z8; \
@@ -2178,15 +2143,15 @@ TEXT Log2F32<>(SB), NOSPLIT, $0
 	VINSERTF64X4 $1, Y4, Z3, Z3; \
 	VMOVUPS interleaved<>(SB), Z4; \
 	VPERMQ Z3, Z4, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VPCMPEQD Z1, Z0, K1; \
 	VPMOVM2D K1, Z2; \
 	VANDPS Z2, Z0, Z1; \
 	VORPS Z1, Z3, Z2; \
 	VPSRLD $23, Z0, Z1; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VANDPS Z0, Z1, Z3; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VPCMPEQD Z0, Z3, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -2198,57 +2163,33 @@ TEXT SinF32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VRNDSCALEPS $0, Z0, Z1; \
 	VSUBPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
 	VMOVUPS evensFirst<>(SB), Z4; \
 	VPERMQ Z3, Z4, Z4; \
 	VCVTPS2PD Y4, Z1; \
 	VEXTRACTF64X4 $1, Z4, Y4; \
 	VCVTPS2PD Y4, Z2; \
-	VBROADCASTSD constants<>+584(SB), Z3; \
-	VBROADCASTSD constants<>+584(SB), Z4; \
+	VBROADCASTSD constants<>+600(SB), Z3; \
+	VBROADCASTSD constants<>+600(SB), Z4; \
 	VSUBPD Z1, Z3, Z5; \
 	VSUBPD Z2, Z4, Z6; \
-	VBROADCASTSD constants<>+528(SB), Z1; \
-	VBROADCASTSD constants<>+528(SB), Z2; \
+	VBROADCASTSD constants<>+544(SB), Z1; \
+	VBROADCASTSD constants<>+544(SB), Z2; \
 	VMULPD Z1, Z5, Z3; \
 	VMULPD Z2, Z6, Z4; \
 	VMULPD Z3, Z3, Z1; \
 	VMULPD Z4, Z4, Z2; \
-	VBROADCASTSD constants<>+536(SB), Z5; \
-	VBROADCASTSD constants<>+536(SB), Z6; \
-	VBROADCASTSD constants<>+544(SB), Z7; \
-	VBROADCASTSD constants<>+544(SB), Z8; \
+	VBROADCASTSD constants<>+552(SB), Z5; \
+	VBROADCASTSD constants<>+552(SB), Z6; \
+	VBROADCASTSD constants<>+560(SB), Z7; \
+	VBROADCASTSD constants<>+560(SB), Z8; \
 	VMOVAPS Z7, Z9; \
 	VFMADD231PD Z5, Z1, Z9; \
 	VMOVAPS Z8, Z10; \
 	VFMADD231PD Z6, Z2, Z10; \
-	VBROADCASTSD constants<>+552(SB), Z5; \
-	VBROADCASTSD constants<>+552(SB), Z6; \
-	VMOVAPS Z5, Z7; \
-	VFMADD231PD Z1, Z9, Z7; \
-	VMOVAPS Z6, Z8; \
-	VFMADD231PD Z2, Z10, Z8; \
-	VBROADCASTSD constants<>+560(SB), Z5; \
-	VBROADCASTSD constants<>+560(SB), Z6; \
-	VMOVAPS Z5, Z9; \
-	VFMADD231PD Z1, Z7, Z9; \
-	VMOVAPS Z6, Z10; \
-	VFMADD231PD Z2, Z8, Z10; \
-	VBROADCASTSD constants<>+368(SB), Z5; \
-	VBROADCASTSD constants<>+368(SB), Z6; \
-	VMOVAPS Z5, Z7; \
-	VFMADD231PD Z1, Z9, Z7; \
-	VMOVAPS Z6, Z8; \
-	VFMADD231PD Z2, Z10, Z8; \
 	VBROADCASTSD constants<>+568(SB), Z5; \
 	VBROADCASTSD constants<>+568(SB), Z6; \
-	VMOVAPS Z5, Z9; \
-	VFMADD231PD Z1, Z7, Z9; \
-	VMOVAPS Z6, Z10; \
-	VFMADD231PD Z2, Z8, Z10; \
-	VBROADCASTSD constants<>+400(SB), Z5; \
-	VBROADCASTSD constants<>+400(SB), Z6; \
 	VMOVAPS Z5, Z7; \
 	VFMADD231PD Z1, Z9, Z7; \
 	VMOVAPS Z6, Z8; \
@@ -2259,8 +2200,32 @@ TEXT SinF32<>(SB), NOSPLIT, $0
 	VFMADD231PD Z1, Z7, Z9; \
 	VMOVAPS Z6, Z10; \
 	VFMADD231PD Z2, Z8, Z10; \
-	VBROADCASTSD constants<>+336(SB), Z5; \
-	VBROADCASTSD constants<>+336(SB), Z6; \
+	VBROADCASTSD constants<>+384(SB), Z5; \
+	VBROADCASTSD constants<>+384(SB), Z6; \
+	VMOVAPS Z5, Z7; \
+	VFMADD231PD Z1, Z9, Z7; \
+	VMOVAPS Z6, Z8; \
+	VFMADD231PD Z2, Z10, Z8; \
+	VBROADCASTSD constants<>+584(SB), Z5; \
+	VBROADCASTSD constants<>+584(SB), Z6; \
+	VMOVAPS Z5, Z9; \
+	VFMADD231PD Z1, Z7, Z9; \
+	VMOVAPS Z6, Z10; \
+	VFMADD231PD Z2, Z8, Z10; \
+	VBROADCASTSD constants<>+416(SB), Z5; \
+	VBROADCASTSD constants<>+416(SB), Z6; \
+	VMOVAPS Z5, Z7; \
+	VFMADD231PD Z1, Z9, Z7; \
+	VMOVAPS Z6, Z8; \
+	VFMADD231PD Z2, Z10, Z8; \
+	VBROADCASTSD constants<>+592(SB), Z5; \
+	VBROADCASTSD constants<>+592(SB), Z6; \
+	VMOVAPS Z5, Z9; \
+	VFMADD231PD Z1, Z7, Z9; \
+	VMOVAPS Z6, Z10; \
+	VFMADD231PD Z2, Z8, Z10; \
+	VBROADCASTSD constants<>+352(SB), Z5; \
+	VBROADCASTSD constants<>+352(SB), Z6; \
 	VMOVAPS Z5, Z7; \
 	VFMADD231PD Z1, Z9, Z7; \
 	VMOVAPS Z6, Z8; \
@@ -2273,9 +2238,9 @@ TEXT SinF32<>(SB), NOSPLIT, $0
 	VMOVUPS interleaved<>(SB), Z4; \
 	VPERMQ Z3, Z4, Z3; \
 	VPSRLD $23, Z0, Z1; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VANDPS Z0, Z1, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -2287,23 +2252,23 @@ TEXT CosF32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS (DX)(CX*4), Z1; \
 	VPSRLD $23, Z1, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+592(SB), Z1; \
+	VBROADCASTSD constants<>+608(SB), Z1; \
 	VPCMPGTD Z3, Z1, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+600(SB), Z1; \
+	VBROADCASTSD constants<>+616(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z4; \
 	VORPS Z4, Z2, Z1; \
 	VMOVUPS (R8)(CX*4), Z2; \
 	VPSRLD $23, Z2, Z3; \
-	VBROADCASTSD constants<>+48(SB), Z2; \
+	VBROADCASTSD constants<>+120(SB), Z2; \
 	VANDPS Z2, Z3, Z4; \
-	VBROADCASTSD constants<>+592(SB), Z2; \
+	VBROADCASTSD constants<>+608(SB), Z2; \
 	VPCMPGTD Z4, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+600(SB), Z2; \
+	VBROADCASTSD constants<>+616(SB), Z2; \
 	VPCMPGTD Z2, Z4, K1; \
 	VPMOVM2D K1, Z5; \
 	VORPS Z5, Z3, Z2; \
@@ -2328,38 +2293,38 @@ TEXT DivFmasF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS (DX)(CX*4), Z1; \
 	VMOVUPS (R8)(CX*4), Z3; \
 	VXORPS Z3, Z1, Z4; \
-	VBROADCASTSD constants<>+256(SB), Z5; \
+	VBROADCASTSD constants<>+272(SB), Z5; \
 	VANDPS Z5, Z4, Z6; \
 	VORPS Z6, Z2, Z4; \
 	VPSRLD $23, Z0, Z2; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VANDPS Z0, Z2, Z5; \
-	VBROADCASTSD constants<>+48(SB), Z0; \
+	VBROADCASTSD constants<>+120(SB), Z0; \
 	VPCMPEQD Z0, Z5, K1; \
 	VPMOVM2D K1, Z2; \
 	VPSRLD $23, Z1, Z0; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z0, Z5; \
-	VBROADCASTSD constants<>+608(SB), Z0; \
+	VBROADCASTSD constants<>+624(SB), Z0; \
 	VPCMPGTD Z5, Z0, K1; \
 	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+616(SB), Z0; \
+	VBROADCASTSD constants<>+632(SB), Z0; \
 	VPCMPGTD Z0, Z5, K1; \
 	VPMOVM2D K1, Z6; \
 	VORPS Z6, Z1, Z0; \
 	VORPS Z0, Z2, Z1; \
 	VPSRLD $23, Z3, Z0; \
-	VBROADCASTSD constants<>+48(SB), Z2; \
+	VBROADCASTSD constants<>+120(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+608(SB), Z0; \
+	VBROADCASTSD constants<>+624(SB), Z0; \
 	VPCMPGTD Z3, Z0, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+616(SB), Z0; \
+	VBROADCASTSD constants<>+632(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z5; \
 	VORPS Z5, Z2, Z0; \
@@ -2579,8 +2544,8 @@ TEXT TruncF64<>(SB), NOSPLIT, $0
 	VMOVUPS 256(SI)(CX*4), Z1; \
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+336(SB), Z0; \
-	VBROADCASTSD constants<>+336(SB), Z1; \
+	VBROADCASTSD constants<>+352(SB), Z0; \
+	VBROADCASTSD constants<>+352(SB), Z1; \
 	VDIVPD Z2, Z0, Z4; \
 	VDIVPD Z3, Z1, Z5; \
 	VSHUFPS $0x88, Z5, Z4, Z0; \
@@ -2609,8 +2574,8 @@ TEXT SqrtF64<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VSQRTPD Z2, Z0; \
 	VSQRTPD Z3, Z1; \
-	VBROADCASTSD constants<>+336(SB), Z2; \
-	VBROADCASTSD constants<>+336(SB), Z3; \
+	VBROADCASTSD constants<>+352(SB), Z2; \
+	VBROADCASTSD constants<>+352(SB), Z3; \
 	VDIVPD Z0, Z2, Z4; \
 	VDIVPD Z1, Z3, Z5; \
 	VSHUFPS $0x88, Z5, Z4, Z0; \
@@ -2625,7 +2590,7 @@ TEXT RsqF64<>(SB), NOSPLIT, $0
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VMOVUPS (DX)(CX*4), Z0; \
-	VBROADCASTSD constants<>+296(SB), Z1; \
+	VBROADCASTSD constants<>+312(SB), Z1; \
 	VPADDD Z1, Z0, Z4; \
 	VPSLLD $20, Z4, Z1; \
 	VBROADCASTSD constants<>+40(SB), Z4; \
@@ -2635,12 +2600,12 @@ TEXT RsqF64<>(SB), NOSPLIT, $0
 	VMULPD Z6, Z3, Z4; \
 	VSHUFPS $0x88, Z4, Z1, Z2; \
 	VSHUFPS $0xdd, Z4, Z1, Z3; \
-	VBROADCASTSD constants<>+296(SB), Z1; \
+	VBROADCASTSD constants<>+312(SB), Z1; \
 	VPADDD Z1, Z0, Z4; \
 	VBROADCASTSD constants<>+16(SB), Z0; \
 	VPCMPGTD Z4, Z0, K1; \
 	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+624(SB), Z0; \
+	VBROADCASTSD constants<>+640(SB), Z0; \
 	VPCMPGTD Z0, Z4, K1; \
 	VPMOVM2D K1, Z5; \
 	VORPS Z5, Z1, Z0; \
@@ -2652,17 +2617,17 @@ TEXT LdexpF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS 256(SI)(CX*4), Z1; \
-	VBROADCASTSD constants<>+632(SB), Z2; \
+	VBROADCASTSD constants<>+648(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
-	VBROADCASTSD constants<>+640(SB), Z2; \
+	VBROADCASTSD constants<>+656(SB), Z2; \
 	VORPS Z2, Z3, Z4; \
 	VPSRLD $20, Z1, Z2; \
-	VBROADCASTSD constants<>+648(SB), Z1; \
+	VBROADCASTSD constants<>+664(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
 	VBROADCASTSD constants<>+16(SB), Z1; \
 	VPCMPGTD Z3, Z1, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+624(SB), Z1; \
+	VBROADCASTSD constants<>+640(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z5; \
 	VORPS Z5, Z2, Z1; \
@@ -2674,17 +2639,17 @@ TEXT MantissaF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS 256(SI)(CX*4), Z0; \
 	VPSRLD $20, Z0, Z1; \
-	VBROADCASTSD constants<>+648(SB), Z2; \
+	VBROADCASTSD constants<>+664(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
-	VBROADCASTSD constants<>+656(SB), Z1; \
+	VBROADCASTSD constants<>+672(SB), Z1; \
 	VPSUBD Z1, Z3, Z2; \
 	VPSRLD $20, Z0, Z1; \
-	VBROADCASTSD constants<>+648(SB), Z0; \
+	VBROADCASTSD constants<>+664(SB), Z0; \
 	VANDPS Z0, Z1, Z3; \
 	VBROADCASTSD constants<>+16(SB), Z0; \
 	VPCMPGTD Z3, Z0, K1; \
 	VPMOVM2D K1, Z1; \
-	VBROADCASTSD constants<>+624(SB), Z0; \
+	VBROADCASTSD constants<>+640(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z4; \
 	VORPS Z4, Z1, Z0; \
@@ -2698,23 +2663,23 @@ TEXT ExponentF64<>(SB), NOSPLIT, $0
 	VMOVUPS 256(SI)(CX*4), Z1; \
 	VMOVUPS 256(DX)(CX*4), Z2; \
 	VPSRLD $20, Z2, Z3; \
-	VBROADCASTSD constants<>+648(SB), Z2; \
-	VANDPS Z2, Z3, Z4; \
 	VBROADCASTSD constants<>+664(SB), Z2; \
+	VANDPS Z2, Z3, Z4; \
+	VBROADCASTSD constants<>+680(SB), Z2; \
 	VPCMPGTD Z4, Z2, K1; \
 	VPMOVM2D K1, Z3; \
-	VBROADCASTSD constants<>+672(SB), Z2; \
+	VBROADCASTSD constants<>+688(SB), Z2; \
 	VPCMPGTD Z2, Z4, K1; \
 	VPMOVM2D K1, Z5; \
 	VORPS Z5, Z3, Z2; \
 	VMOVUPS 256(R8)(CX*4), Z3; \
 	VPSRLD $20, Z3, Z4; \
-	VBROADCASTSD constants<>+648(SB), Z3; \
-	VANDPS Z3, Z4, Z5; \
 	VBROADCASTSD constants<>+664(SB), Z3; \
+	VANDPS Z3, Z4, Z5; \
+	VBROADCASTSD constants<>+680(SB), Z3; \
 	VPCMPGTD Z5, Z3, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+672(SB), Z3; \
+	VBROADCASTSD constants<>+688(SB), Z3; \
 	VPCMPGTD Z3, Z5, K1; \
 	VPMOVM2D K1, Z6; \
 	VORPS Z6, Z4, Z3; \
@@ -2753,37 +2718,37 @@ TEXT DivFmasF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VMOVUPS 256(SI)(CX*4), Z1; \
-	VBROADCASTSD constants<>+184(SB), Z2; \
+	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VMOVUPS 256(DX)(CX*4), Z2; \
 	VMOVUPS 256(R8)(CX*4), Z4; \
 	VXORPS Z4, Z2, Z5; \
-	VBROADCASTSD constants<>+256(SB), Z6; \
+	VBROADCASTSD constants<>+272(SB), Z6; \
 	VANDPS Z6, Z5, Z7; \
 	VORPS Z7, Z3, Z5; \
 	VPSRLD $20, Z1, Z3; \
-	VBROADCASTSD constants<>+648(SB), Z1; \
+	VBROADCASTSD constants<>+664(SB), Z1; \
 	VANDPS Z1, Z3, Z6; \
-	VBROADCASTSD constants<>+648(SB), Z1; \
+	VBROADCASTSD constants<>+664(SB), Z1; \
 	VPCMPEQD Z1, Z6, K1; \
 	VPMOVM2D K1, Z3; \
 	VPSRLD $20, Z2, Z1; \
-	VBROADCASTSD constants<>+648(SB), Z2; \
+	VBROADCASTSD constants<>+664(SB), Z2; \
 	VANDPS Z2, Z1, Z6; \
-	VBROADCASTSD constants<>+664(SB), Z1; \
+	VBROADCASTSD constants<>+680(SB), Z1; \
 	VPCMPGTD Z6, Z1, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+672(SB), Z1; \
+	VBROADCASTSD constants<>+688(SB), Z1; \
 	VPCMPGTD Z1, Z6, K1; \
 	VPMOVM2D K1, Z7; \
 	VORPS Z7, Z2, Z1; \
 	VPSRLD $20, Z4, Z2; \
-	VBROADCASTSD constants<>+648(SB), Z4; \
+	VBROADCASTSD constants<>+664(SB), Z4; \
 	VANDPS Z4, Z2, Z6; \
-	VBROADCASTSD constants<>+664(SB), Z2; \
+	VBROADCASTSD constants<>+680(SB), Z2; \
 	VPCMPGTD Z6, Z2, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+672(SB), Z2; \
+	VBROADCASTSD constants<>+688(SB), Z2; \
 	VPCMPGTD Z2, Z6, K1; \
 	VPMOVM2D K1, Z7; \
 	VORPS Z7, Z4, Z2; \
@@ -2905,7 +2870,7 @@ TEXT MaxF16<>(SB), NOSPLIT, $0
 	VSUBPS Z4, Z0, Z5; \
 	VSUBPS Z3, Z2, Z0; \
 	VADDPS Z0, Z5, Z2; \
-	VBROADCASTSD constants<>+184(SB), Z0; \
+	VBROADCASTSD constants<>+200(SB), Z0; \
 	VANDPS Z0, Z2, Z3; \
 	VBROADCASTSD constants<>+40(SB), Z0; \
 	VCMPPS $17, Z3, Z0, K1; \
@@ -2987,7 +2952,7 @@ TEXT Dot2F16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+680(SB), Z1; \
+	VBROADCASTSD constants<>+696(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS evensFirst<>(SB), Z4; \
 	VPERMQ Z2, Z4, Z4; \
@@ -2995,7 +2960,7 @@ TEXT Dot2F16<>(SB), NOSPLIT, $0
 	VEXTRACTF64X4 $1, Z4, Y4; \
 	VCVTPS2PD Y4, Z3; \
 	VMOVUPS (DX)(CX*4), Z2; \
-	VBROADCASTSD constants<>+680(SB), Z4; \
+	VBROADCASTSD constants<>+696(SB), Z4; \
 	VANDPS Z4, Z2, Z5; \
 	VMOVUPS evensFirst<>(SB), Z7; \
 	VPERMQ Z5, Z7, Z7; \
@@ -3043,26 +3008,26 @@ TEXT Dot2BF16<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (R8)(CX*4), Z0; \
 	VMOVUPS (SI)(CX*4), Z1; \
-	VBROADCASTSD constants<>+48(SB), Z2; \
+	VBROADCASTSD constants<>+120(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VMOVUPS (DX)(CX*4), Z2; \
-	VBROADCASTSD constants<>+48(SB), Z4; \
+	VBROADCASTSD constants<>+120(SB), Z4; \
 	VANDPS Z4, Z2, Z5; \
 	VPMULLD Z5, Z3, Z4; \
 	VPADDD Z4, Z0, Z3; \
 	VPSRLD $8, Z1, Z0; \
-	VBROADCASTSD constants<>+48(SB), Z4; \
+	VBROADCASTSD constants<>+120(SB), Z4; \
 	VANDPS Z4, Z0, Z5; \
 	VPSRLD $8, Z2, Z0; \
-	VBROADCASTSD constants<>+48(SB), Z4; \
+	VBROADCASTSD constants<>+120(SB), Z4; \
 	VANDPS Z4, Z0, Z6; \
 	VPMULLD Z6, Z5, Z0; \
 	VPADDD Z0, Z3, Z4; \
 	VPSRLD $16, Z1, Z0; \
-	VBROADCASTSD constants<>+48(SB), Z3; \
+	VBROADCASTSD constants<>+120(SB), Z3; \
 	VANDPS Z3, Z0, Z5; \
 	VPSRLD $16, Z2, Z0; \
-	VBROADCASTSD constants<>+48(SB), Z3; \
+	VBROADCASTSD constants<>+120(SB), Z3; \
 	VANDPS Z3, Z0, Z6; \
 	VPMULLD Z6, Z5, Z0; \
 	VPADDD Z0, Z4, Z3; \
@@ -3115,9 +3080,9 @@ TEXT F32FromI32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSRLD $16, Z0, Z1; \
 	VCVTDQ2PS Z1, Z2; \
-	VBROADCASTSD constants<>+688(SB), Z1; \
+	VBROADCASTSD constants<>+704(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+152(SB), Z1; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VCVTDQ2PS Z2, Z0; \
 	VADDPS Z0, Z3, Z1
@@ -3127,7 +3092,7 @@ TEXT F32FromU32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VCVTDQ2PS Z2, Z0
 TEXT F32FromU8<>(SB), NOSPLIT, $0
@@ -3137,7 +3102,7 @@ TEXT F32FromU8<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VCVTTPS2DQ Z0, Z1; \
-	VBROADCASTSD constants<>+256(SB), Z0; \
+	VBROADCASTSD constants<>+272(SB), Z0; \
 	VPCMPEQD Z0, Z1, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3147,21 +3112,21 @@ TEXT I32FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+696(SB), Z1; \
+	VBROADCASTSD constants<>+712(SB), Z1; \
 	VPCMPGTD Z1, Z0, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+704(SB), Z1; \
+	VBROADCASTSD constants<>+720(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
 	VSUBPS Z3, Z0, Z1; \
 	VCVTTPS2DQ Z1, Z3; \
 	VBROADCASTSD constants<>+40(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
 	VORPS Z3, Z4, Z1; \
-	VBROADCASTSD constants<>+184(SB), Z2; \
+	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+712(SB), Z0; \
+	VBROADCASTSD constants<>+728(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3195,7 +3160,7 @@ TEXT F32FromF16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+720(SB), Z1; \
+	VBROADCASTSD constants<>+736(SB), Z1; \
 	VPADDD Z1, Z0, Z2; \
 	VPSRLD $16, Z0, Z1; \
 	VBROADCASTSD constants<>+16(SB), Z3; \
@@ -3238,11 +3203,11 @@ TEXT F32FromF64<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+728(SB), Z1; \
+	VBROADCASTSD constants<>+744(SB), Z1; \
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+736(SB), Z0; \
-	VBROADCASTSD constants<>+736(SB), Z1; \
+	VBROADCASTSD constants<>+752(SB), Z0; \
+	VBROADCASTSD constants<>+752(SB), Z1; \
 	VSUBPD Z0, Z2, Z4; \
 	VSUBPD Z1, Z3, Z5; \
 	VSHUFPS $0x88, Z5, Z4, Z0; \
@@ -3253,13 +3218,13 @@ TEXT F64FromU32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VXORPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+728(SB), Z0; \
+	VBROADCASTSD constants<>+744(SB), Z0; \
 	VPUNPCKLDQ Z0, Z2, Z1; \
 	VPUNPCKHDQ Z0, Z2, Z3; \
-	VBROADCASTSD constants<>+744(SB), Z0; \
-	VBROADCASTSD constants<>+744(SB), Z2; \
+	VBROADCASTSD constants<>+760(SB), Z0; \
+	VBROADCASTSD constants<>+760(SB), Z2; \
 	VSUBPD Z0, Z1, Z4; \
 	VSUBPD Z2, Z3, Z5; \
 	VSHUFPS $0x88, Z5, Z4, Z0; \
@@ -3275,15 +3240,15 @@ TEXT F64FromI32<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VRNDSCALEPD $3, Z2, Z0; \
 	VRNDSCALEPD $3, Z3, Z4; \
-	VBROADCASTSD constants<>+752(SB), Z2; \
-	VBROADCASTSD constants<>+752(SB), Z3; \
+	VBROADCASTSD constants<>+768(SB), Z2; \
+	VBROADCASTSD constants<>+768(SB), Z3; \
 	VADDPD Z2, Z0, Z5; \
 	VADDPD Z3, Z4, Z6; \
 	VSHUFPS $0x88, Z6, Z5, Z0; \
 	VPSRLD $20, Z1, Z2; \
-	VBROADCASTSD constants<>+648(SB), Z1; \
+	VBROADCASTSD constants<>+664(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+760(SB), Z1; \
+	VBROADCASTSD constants<>+776(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3298,14 +3263,14 @@ TEXT I32FromF64<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VRNDSCALEPD $3, Z2, Z0; \
 	VRNDSCALEPD $3, Z3, Z4; \
-	VBROADCASTSD constants<>+752(SB), Z2; \
-	VBROADCASTSD constants<>+752(SB), Z3; \
+	VBROADCASTSD constants<>+768(SB), Z2; \
+	VBROADCASTSD constants<>+768(SB), Z3; \
 	VADDPD Z2, Z0, Z5; \
 	VADDPD Z3, Z4, Z6; \
 	VSHUFPS $0x88, Z6, Z5, Z0; \
-	VBROADCASTSD constants<>+768(SB), Z2; \
+	VBROADCASTSD constants<>+784(SB), Z2; \
 	VPMAXUD Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+768(SB), Z1; \
+	VBROADCASTSD constants<>+784(SB), Z1; \
 	VPCMPEQD Z1, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	VBROADCASTSD constants<>+0(SB), Z1; \
@@ -3318,19 +3283,19 @@ TEXT U32FromF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSLLD $7, Z0, Z1; \
-	VBROADCASTSD constants<>+776(SB), Z2; \
+	VBROADCASTSD constants<>+792(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VPSLLD $8, Z0, Z1; \
-	VBROADCASTSD constants<>+784(SB), Z2; \
+	VBROADCASTSD constants<>+800(SB), Z2; \
 	VANDPS Z2, Z1, Z4; \
 	VORPS Z4, Z3, Z1; \
 	VPMOVDW Z1, Y2; \
 	VCVTPH2PS Y2, Z2; \
-	VBROADCASTSD constants<>+792(SB), Z1; \
+	VBROADCASTSD constants<>+808(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+112(SB), Z1; \
+	VBROADCASTSD constants<>+128(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+112(SB), Z0; \
+	VBROADCASTSD constants<>+128(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3341,19 +3306,19 @@ TEXT F32FromFP8<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSLLD $7, Z0, Z1; \
-	VBROADCASTSD constants<>+776(SB), Z2; \
+	VBROADCASTSD constants<>+792(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VPSLLD $8, Z0, Z1; \
-	VBROADCASTSD constants<>+784(SB), Z2; \
+	VBROADCASTSD constants<>+800(SB), Z2; \
 	VANDPS Z2, Z1, Z4; \
 	VORPS Z4, Z3, Z1; \
 	VPMOVDW Z1, Y2; \
 	VCVTPH2PS Y2, Z2; \
-	VBROADCASTSD constants<>+800(SB), Z1; \
+	VBROADCASTSD constants<>+816(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+808(SB), Z0; \
+	VBROADCASTSD constants<>+824(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3375,16 +3340,16 @@ TEXT F32FromBF8<>(SB), NOSPLIT, $0
 	VPSLLD $8, Z0, Z1; \
 	VPMOVDW Z1, Y2; \
 	VCVTPH2PS Y2, Z2; \
-	VBROADCASTSD constants<>+312(SB), Z1; \
+	VBROADCASTSD constants<>+328(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+48(SB), Z1; \
+	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+808(SB), Z1; \
+	VBROADCASTSD constants<>+824(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+816(SB), Z1; \
+	VBROADCASTSD constants<>+832(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+816(SB), Z0; \
+	VBROADCASTSD constants<>+832(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	VORPS Z1, Z4, Z0; \
@@ -3395,29 +3360,29 @@ TEXT F32FromBF8FNUZ<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+824(SB), Z1; \
+	VBROADCASTSD constants<>+840(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+832(SB), Z1; \
+	VBROADCASTSD constants<>+848(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+832(SB), Z2; \
+	VBROADCASTSD constants<>+848(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+824(SB), Z1; \
+	VBROADCASTSD constants<>+840(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $20, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPSRLD $24, Z2, Z1; \
 	VORPS Z1, Z3, Z2; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+840(SB), Z0; \
+	VBROADCASTSD constants<>+856(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3427,29 +3392,29 @@ TEXT FP8FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+848(SB), Z1; \
+	VBROADCASTSD constants<>+864(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+856(SB), Z1; \
+	VBROADCASTSD constants<>+872(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+856(SB), Z2; \
+	VBROADCASTSD constants<>+872(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+848(SB), Z1; \
+	VBROADCASTSD constants<>+864(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $21, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPSRLD $24, Z2, Z1; \
 	VORPS Z1, Z3, Z2; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+864(SB), Z0; \
+	VBROADCASTSD constants<>+880(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3459,23 +3424,23 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+872(SB), Z1; \
+	VBROADCASTSD constants<>+888(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+832(SB), Z1; \
+	VBROADCASTSD constants<>+848(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+832(SB), Z2; \
+	VBROADCASTSD constants<>+848(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+872(SB), Z1; \
+	VBROADCASTSD constants<>+888(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $20, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPSRLD $24, Z2, Z1; \
 	VBROADCASTSD constants<>+40(SB), Z2; \
@@ -3483,9 +3448,9 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 	VPMOVM2D K1, Z4; \
 	VANDNPS Z1, Z4, Z2; \
 	VORPS Z2, Z3, Z1; \
-	VBROADCASTSD constants<>+184(SB), Z2; \
+	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+880(SB), Z0; \
+	VBROADCASTSD constants<>+896(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3495,23 +3460,23 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+184(SB), Z1; \
+	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+192(SB), Z1; \
+	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+888(SB), Z1; \
+	VBROADCASTSD constants<>+904(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+856(SB), Z1; \
+	VBROADCASTSD constants<>+872(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+856(SB), Z2; \
+	VBROADCASTSD constants<>+872(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+888(SB), Z1; \
+	VBROADCASTSD constants<>+904(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $21, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+256(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VPSRLD $24, Z2, Z1; \
 	VBROADCASTSD constants<>+40(SB), Z2; \
@@ -3519,9 +3484,9 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 	VPMOVM2D K1, Z4; \
 	VANDNPS Z1, Z4, Z2; \
 	VORPS Z2, Z3, Z1; \
-	VBROADCASTSD constants<>+184(SB), Z2; \
+	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+864(SB), Z0; \
+	VBROADCASTSD constants<>+880(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3705,110 +3670,112 @@ DATA constants<>+16(SB)/8, $0x100000001
 DATA constants<>+24(SB)/8, $0x2000000020
 DATA constants<>+32(SB)/8, $0x3f0000003f
 DATA constants<>+40(SB)/8, $0x0
-DATA constants<>+48(SB)/8, $0xff000000ff
-DATA constants<>+56(SB)/8, $0x101010101010101
-DATA constants<>+64(SB)/8, $0xf7000000f7
+DATA constants<>+48(SB)/8, $0x303030303030303
+DATA constants<>+56(SB)/8, $0x808080808080808
+DATA constants<>+64(SB)/8, $0x8080808080808080
 DATA constants<>+72(SB)/8, $0xf0f0f0f0f0f0f0f0
 DATA constants<>+80(SB)/8, $0x404040404040404
 DATA constants<>+88(SB)/8, $0x5555555555555555
 DATA constants<>+96(SB)/8, $0x3333333333333333
 DATA constants<>+104(SB)/8, $0xf0f0f0f0f0f0f0f
-DATA constants<>+112(SB)/8, $0x7f0000007f
-DATA constants<>+120(SB)/8, $0xff00ff00ff00ff
-DATA constants<>+128(SB)/8, $0x700000007
-DATA constants<>+136(SB)/8, $0xffffff00ffffff
-DATA constants<>+144(SB)/8, $0x8000000000000000
-DATA constants<>+152(SB)/8, $0xffff0000ffff
-DATA constants<>+160(SB)/8, $0xf0000000f
-DATA constants<>+168(SB)/8, $0x200000002
-DATA constants<>+176(SB)/8, $0x1d0000001d
-DATA constants<>+184(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+192(SB)/8, $0x7f8000007f800000
-DATA constants<>+200(SB)/8, $0x7fbfffff7fbfffff
-DATA constants<>+208(SB)/8, $0x600000006
-DATA constants<>+216(SB)/8, $0x7fffff007fffff
-DATA constants<>+224(SB)/8, $0xb0000000b
-DATA constants<>+232(SB)/8, $0x7ff000007ff00000
-DATA constants<>+240(SB)/8, $0x7ff7ffff7ff7ffff
-DATA constants<>+248(SB)/8, $0xfffff000fffff
-DATA constants<>+256(SB)/8, $0x8000000080000000
-DATA constants<>+264(SB)/8, $0x3f8000003f800000
-DATA constants<>+272(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+280(SB)/8, $0x20000000200
-DATA constants<>+288(SB)/8, $0xfffffe00fffffe00
-DATA constants<>+296(SB)/8, $0x3ff000003ff
-DATA constants<>+304(SB)/8, $0x807fffff807fffff
-DATA constants<>+312(SB)/8, $0x3f0000003f000000
-DATA constants<>+320(SB)/8, $0xfe000000fe
-DATA constants<>+328(SB)/8, $0x7e0000007e
-DATA constants<>+336(SB)/8, $0x3ff0000000000000
-DATA constants<>+344(SB)/8, $0x4348000043480000
-DATA constants<>+352(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+360(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+368(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+376(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+384(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+392(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+400(SB)/8, $0x3f81111111111111
-DATA constants<>+408(SB)/8, $0x3fa5555555555555
-DATA constants<>+416(SB)/8, $0x3fc5555555555555
-DATA constants<>+424(SB)/8, $0x3fe0000000000000
-DATA constants<>+432(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+440(SB)/8, $0x3fb1111111111111
-DATA constants<>+448(SB)/8, $0x3fb3b13b13b13b14
-DATA constants<>+456(SB)/8, $0x3fb745d1745d1746
-DATA constants<>+464(SB)/8, $0x3fbc71c71c71c71c
-DATA constants<>+472(SB)/8, $0x3fc2492492492492
-DATA constants<>+480(SB)/8, $0x3fc999999999999a
-DATA constants<>+488(SB)/8, $0x3fd5555555555555
-DATA constants<>+496(SB)/8, $0x40071547652b82fe
-DATA constants<>+504(SB)/8, $0x80000000800000
-DATA constants<>+512(SB)/8, $0x7f7fffff7f7fffff
-DATA constants<>+520(SB)/8, $0x3e8000003e800000
-DATA constants<>+528(SB)/8, $0x401921fb54442d18
-DATA constants<>+536(SB)/8, $0x3ce952c77030ad4a
-DATA constants<>+544(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+552(SB)/8, $0x3de6124613a86d09
-DATA constants<>+560(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+568(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+576(SB)/8, $0xbfc5555555555555
-DATA constants<>+584(SB)/8, $0x3fd0000000000000
-DATA constants<>+592(SB)/8, $0x5000000050
-DATA constants<>+600(SB)/8, $0xae000000ae
-DATA constants<>+608(SB)/8, $0x3500000035
-DATA constants<>+616(SB)/8, $0xcb000000cb
-DATA constants<>+624(SB)/8, $0x7fe000007fe
-DATA constants<>+632(SB)/8, $0x800fffff800fffff
-DATA constants<>+640(SB)/8, $0x3fe000003fe00000
-DATA constants<>+648(SB)/8, $0x7ff000007ff
-DATA constants<>+656(SB)/8, $0x3fe000003fe
-DATA constants<>+664(SB)/8, $0x28000000280
-DATA constants<>+672(SB)/8, $0x57e0000057e
-DATA constants<>+680(SB)/8, $0xffff0000ffff0000
-DATA constants<>+688(SB)/8, $0x4780000047800000
-DATA constants<>+696(SB)/8, $0x4effffff4effffff
-DATA constants<>+704(SB)/8, $0x4f0000004f000000
-DATA constants<>+712(SB)/8, $0x4f7fffff4f7fffff
-DATA constants<>+720(SB)/8, $0x7fff00007fff
-DATA constants<>+728(SB)/8, $0x4330000043300000
-DATA constants<>+736(SB)/8, $0x4330000000000000
-DATA constants<>+744(SB)/8, $0x4330000080000000
-DATA constants<>+752(SB)/8, $0x4338000000000000
-DATA constants<>+760(SB)/8, $0x41d0000041d
-DATA constants<>+768(SB)/8, $0x41efffff41efffff
-DATA constants<>+776(SB)/8, $0x3f8000003f80
-DATA constants<>+784(SB)/8, $0x800000008000
-DATA constants<>+792(SB)/8, $0x4380000043800000
-DATA constants<>+800(SB)/8, $0x4300000043000000
-DATA constants<>+808(SB)/8, $0x8000000080
-DATA constants<>+816(SB)/8, $0x7c0000007c
-DATA constants<>+824(SB)/8, $0x3c8000003c800000
-DATA constants<>+832(SB)/8, $0xa0000000a000000
-DATA constants<>+840(SB)/8, $0x43e0000043e00000
-DATA constants<>+848(SB)/8, $0x3880000038800000
-DATA constants<>+856(SB)/8, $0xa8000000a800000
-DATA constants<>+864(SB)/8, $0x4760000047600000
-DATA constants<>+872(SB)/8, $0x3c0000003c000000
-DATA constants<>+880(SB)/8, $0x4370000043700000
-DATA constants<>+888(SB)/8, $0x3800000038000000
-GLOBL constants<>(SB), RODATA|NOPTR, $896
+DATA constants<>+112(SB)/8, $0x101010101010101
+DATA constants<>+120(SB)/8, $0xff000000ff
+DATA constants<>+128(SB)/8, $0x7f0000007f
+DATA constants<>+136(SB)/8, $0xff00ff00ff00ff
+DATA constants<>+144(SB)/8, $0x700000007
+DATA constants<>+152(SB)/8, $0xffffff00ffffff
+DATA constants<>+160(SB)/8, $0x8000000000000000
+DATA constants<>+168(SB)/8, $0xffff0000ffff
+DATA constants<>+176(SB)/8, $0xf0000000f
+DATA constants<>+184(SB)/8, $0x200000002
+DATA constants<>+192(SB)/8, $0x1d0000001d
+DATA constants<>+200(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+208(SB)/8, $0x7f8000007f800000
+DATA constants<>+216(SB)/8, $0x7fbfffff7fbfffff
+DATA constants<>+224(SB)/8, $0x600000006
+DATA constants<>+232(SB)/8, $0x7fffff007fffff
+DATA constants<>+240(SB)/8, $0xb0000000b
+DATA constants<>+248(SB)/8, $0x7ff000007ff00000
+DATA constants<>+256(SB)/8, $0x7ff7ffff7ff7ffff
+DATA constants<>+264(SB)/8, $0xfffff000fffff
+DATA constants<>+272(SB)/8, $0x8000000080000000
+DATA constants<>+280(SB)/8, $0x3f8000003f800000
+DATA constants<>+288(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+296(SB)/8, $0x20000000200
+DATA constants<>+304(SB)/8, $0xfffffe00fffffe00
+DATA constants<>+312(SB)/8, $0x3ff000003ff
+DATA constants<>+320(SB)/8, $0x807fffff807fffff
+DATA constants<>+328(SB)/8, $0x3f0000003f000000
+DATA constants<>+336(SB)/8, $0xfe000000fe
+DATA constants<>+344(SB)/8, $0x7e0000007e
+DATA constants<>+352(SB)/8, $0x3ff0000000000000
+DATA constants<>+360(SB)/8, $0x4348000043480000
+DATA constants<>+368(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+376(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+384(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+392(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+400(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+408(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+416(SB)/8, $0x3f81111111111111
+DATA constants<>+424(SB)/8, $0x3fa5555555555555
+DATA constants<>+432(SB)/8, $0x3fc5555555555555
+DATA constants<>+440(SB)/8, $0x3fe0000000000000
+DATA constants<>+448(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+456(SB)/8, $0x3fb1111111111111
+DATA constants<>+464(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+472(SB)/8, $0x3fb745d1745d1746
+DATA constants<>+480(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+488(SB)/8, $0x3fc2492492492492
+DATA constants<>+496(SB)/8, $0x3fc999999999999a
+DATA constants<>+504(SB)/8, $0x3fd5555555555555
+DATA constants<>+512(SB)/8, $0x40071547652b82fe
+DATA constants<>+520(SB)/8, $0x80000000800000
+DATA constants<>+528(SB)/8, $0x7f7fffff7f7fffff
+DATA constants<>+536(SB)/8, $0x3e8000003e800000
+DATA constants<>+544(SB)/8, $0x401921fb54442d18
+DATA constants<>+552(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+560(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+568(SB)/8, $0x3de6124613a86d09
+DATA constants<>+576(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+584(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+592(SB)/8, $0xbfc5555555555555
+DATA constants<>+600(SB)/8, $0x3fd0000000000000
+DATA constants<>+608(SB)/8, $0x5000000050
+DATA constants<>+616(SB)/8, $0xae000000ae
+DATA constants<>+624(SB)/8, $0x3500000035
+DATA constants<>+632(SB)/8, $0xcb000000cb
+DATA constants<>+640(SB)/8, $0x7fe000007fe
+DATA constants<>+648(SB)/8, $0x800fffff800fffff
+DATA constants<>+656(SB)/8, $0x3fe000003fe00000
+DATA constants<>+664(SB)/8, $0x7ff000007ff
+DATA constants<>+672(SB)/8, $0x3fe000003fe
+DATA constants<>+680(SB)/8, $0x28000000280
+DATA constants<>+688(SB)/8, $0x57e0000057e
+DATA constants<>+696(SB)/8, $0xffff0000ffff0000
+DATA constants<>+704(SB)/8, $0x4780000047800000
+DATA constants<>+712(SB)/8, $0x4effffff4effffff
+DATA constants<>+720(SB)/8, $0x4f0000004f000000
+DATA constants<>+728(SB)/8, $0x4f7fffff4f7fffff
+DATA constants<>+736(SB)/8, $0x7fff00007fff
+DATA constants<>+744(SB)/8, $0x4330000043300000
+DATA constants<>+752(SB)/8, $0x4330000000000000
+DATA constants<>+760(SB)/8, $0x4330000080000000
+DATA constants<>+768(SB)/8, $0x4338000000000000
+DATA constants<>+776(SB)/8, $0x41d0000041d
+DATA constants<>+784(SB)/8, $0x41efffff41efffff
+DATA constants<>+792(SB)/8, $0x3f8000003f80
+DATA constants<>+800(SB)/8, $0x800000008000
+DATA constants<>+808(SB)/8, $0x4380000043800000
+DATA constants<>+816(SB)/8, $0x4300000043000000
+DATA constants<>+824(SB)/8, $0x8000000080
+DATA constants<>+832(SB)/8, $0x7c0000007c
+DATA constants<>+840(SB)/8, $0x3c8000003c800000
+DATA constants<>+848(SB)/8, $0xa0000000a000000
+DATA constants<>+856(SB)/8, $0x43e0000043e00000
+DATA constants<>+864(SB)/8, $0x3880000038800000
+DATA constants<>+872(SB)/8, $0xa8000000a800000
+DATA constants<>+880(SB)/8, $0x4760000047600000
+DATA constants<>+888(SB)/8, $0x3c0000003c000000
+DATA constants<>+896(SB)/8, $0x4370000043700000
+DATA constants<>+904(SB)/8, $0x3800000038000000
+GLOBL constants<>(SB), RODATA|NOPTR, $912

@@ -4,6 +4,16 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// dwordStarts holds in each byte the place of its dword among sixteen bytes.
+#define DWORD_STARTS(at) \
+	DATA dwordStarts<>+at(SB)/8, $0x0404040400000000; \
+	DATA dwordStarts<>+(at+8)(SB)/8, $0x0c0c0c0c08080808
+DWORD_STARTS(0)
+DWORD_STARTS(16)
+DWORD_STARTS(32)
+DWORD_STARTS(48)
+GLOBL dwordStarts<>(SB), RODATA|NOPTR, $64
+
 #ifdef AVX2
 
 #define ENTRY(kernel, name) DATA ·avx2Entries+(8*kernel)(SB)/8, $name<>(SB)

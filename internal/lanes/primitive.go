@@ -24,6 +24,16 @@ func isNaN64(bits uint64) bool { return bits<<1 > 0x7ff<<53 }
 func unordered32(a, b uint32) bool { return isNaN32(a) || isNaN32(b) }
 func unordered64(a, b uint64) bool { return isNaN64(a) || isNaN64(b) }
 
+// pickBytes fills each byte from the byte of x that the same byte of picks numbers, or with zero if that has its top bit.
+func pickBytes(x, picks uint32) (picked uint32) {
+	for shift := 0; shift < 32; shift += 8 {
+		if pick := picks >> shift; pick&0x80 == 0 {
+			picked |= x >> (pick & 3 * 8) & 0xff << shift
+		}
+	}
+	return picked
+}
+
 func ones[T uint32 | uint64](set bool) T {
 	if set {
 		return ^T(0)

@@ -6,6 +6,9 @@ func (p *Product) multiplyDense(d, a, b []float32, steps []step) bool {
 	if lanes.Selected == lanes.Portable || p.columns != wideColumns {
 		return p.multiplyPortable(d, a, b, steps)
 	}
+	if p.inFours {
+		return multiplyInFoursAVX2(&d[0], &a[0], &b[0], p.tiles, steps, p.rowStride)
+	}
 	return multiplyAVX2(&d[0], &a[0], &b[0], p.tiles, steps, p.rowStride)
 }
 
@@ -22,6 +25,9 @@ func unpackHalves(planes, regs []Vec, brain bool, least float32) {
 
 //go:noescape
 func multiplyAVX2(d, a, b *float32, tiles []tile, steps []step, rowStride int) (anyNaN bool)
+
+//go:noescape
+func multiplyInFoursAVX2(d, a, b *float32, tiles []tile, steps []step, rowStride int) (anyNaN bool)
 
 //go:noescape
 func unpackF16AVX2(planes *Vec, regs []Vec, least float32)

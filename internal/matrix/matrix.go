@@ -46,6 +46,8 @@ type Product struct {
 	// A tile is tileRows by columns. Its rows are consecutive registers of D,
 	// and lie rowStride lanes apart in A.
 	columns, rowStride int
+	// inFours is set if each four steps go through consecutive planes.
+	inFours bool
 }
 
 const (
@@ -75,6 +77,11 @@ func New(spec Spec) *Product {
 		p.layOutWMMA()
 	} else {
 		p.layOutMFMA()
+	}
+	p.inFours = len(p.steps)%4 == 0
+	for k, s := range p.steps {
+		first, further := p.steps[k&^3], int32(k%4*lanes.Count)
+		p.inFours = p.inFours && s == step{first.a + further, first.b + further}
 	}
 	return p
 }

@@ -3,6 +3,8 @@ package memory
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/wavesim/wavesim/internal/transfer"
 )
 
 // SectorBytes is the size of the parts of a cache line that Line tells apart.
@@ -22,12 +24,11 @@ type Access struct {
 	// Lanes are those that went to global memory or scratch; lane 0 stands for
 	// a scalar access.
 	Lanes uint64
-	// Addr holds their addresses, as caches see them. When Dense, only Addr[0]
-	// is set, Lanes is a run from lane 0, and each lane follows the one before.
-	Addr  [64]uint64
-	Dense bool
-	// Interleaved are the Lanes whose consecutive dwords lie RowBytes apart, as
-	// in scratch. When Dense it is all of them or none.
+	// Starts are the Lanes whose bytes do not just follow those of the lane before,
+	// and Addr holds their addresses, as caches see them.
+	Starts uint64
+	Addr   [64]uint64
+	// Interleaved are the Lanes whose consecutive dwords lie RowBytes apart, as in scratch.
 	Interleaved uint64
 	RowBytes    uint64
 
@@ -38,39 +39,38 @@ type Access struct {
 // Begin empties the record for an instruction that moves size bytes per lane.
 func (a *Access) Begin(kind Kind, size int, returns bool) {
 	a.Spaces, a.Kind, a.Size, a.Returns = 0, kind, size, returns
-	a.Lanes, a.Interleaved, a.Dense, a.Shared.Lanes = 0, 0, false, 0
+	a.Lanes, a.Starts, a.Interleaved, a.Shared.Lanes = 0, 0, 0, 0
 }
 
 // AddDense records the whole access as lanes that follow one another from
-// addr. rowBytes is 0 unless their dwords are interleaved.
+// addr, the first being lane 0. rowBytes is 0 unless their dwords are interleaved.
 func (a *Access) AddDense(space Spaces, lanes, addr, rowBytes uint64) {
-	a.Spaces |= space
-	a.Lanes, a.Addr[0], a.Dense = lanes, addr, true
-	a.interleave(lanes, rowBytes)
+	a.Addr[0] = addr
+	a.add(space, lanes, 1, rowBytes)
 }
 
 // Add records that some lanes went to base plus their offsets. rowBytes is 0
 // unless their dwords are interleaved.
 func (a *Access) Add(space Spaces, lanes, base uint64, offsets *[64]uint32, rowBytes uint64) {
-	if a.Lanes == 0 {
-		for lane, offset := range offsets {
-			a.Addr[lane] = base + uint64(offset)
-		}
-	} else {
-		for rest := lanes; rest != 0; rest &= rest - 1 {
-			lane := bits.TrailingZeros64(rest)
-			a.Addr[lane] = base + uint64(offsets[lane])
-		}
+	_, size := a.pieces(rowBytes != 0)
+	starts := lanes &^ (transfer.Following(offsets, uint32(size)) & (lanes << 1))
+	for rest := starts; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros64(rest) & 63
+		a.Addr[lane] = base + uint64(offsets[lane])
 	}
-	a.Spaces |= space
-	a.Lanes |= lanes
-	a.interleave(lanes, rowBytes)
+	a.add(space, lanes, starts, rowBytes)
 }
 
-func (a *Access) interleave(lanes, rowBytes uint64) {
+func (a *Access) add(space Spaces, lanes, starts, rowBytes uint64) {
+	a.Spaces, a.Lanes, a.Starts = a.Spaces|space, a.Lanes|lanes, a.Starts|starts
 	if rowBytes != 0 {
 		a.Interleaved, a.RowBytes = a.Interleaved|lanes, rowBytes
 	}
+}
+
+// runFrom returns how many lanes follow one another from one of the Starts.
+func (a *Access) runFrom(lane int) uint64 {
+	return 1 + uint64(bits.TrailingZeros64(^(a.Lanes &^ a.Starts >> 1 >> (lane & 63))))
 }
 
 // AddShared records that some lanes went to LDS. A second call is taken to be
@@ -82,7 +82,12 @@ func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint3
 		return
 	}
 	a.Spaces |= LDS
-	s.Kind, s.Size, s.Lanes, s.Offset, s.Count = kind, size, lanes, *offsets, 1
+	s.Kind, s.Size, s.Lanes, s.Count = kind, size, lanes, 1
+	if lanes != ^uint64(0) {
+		s.Offset = [64]uint32{}
+	}
+	origin := offsets[bits.TrailingZeros64(lanes)&63] &^ (s.unitBytes() - 1)
+	transfer.Bound(&s.Offset, offsets, -origin, 0, lanes)
 }
 
 // A Line is a cache line that an access touched: its address, and in the top
@@ -100,8 +105,8 @@ func (l Line) Addr() uint64 { return uint64(l) & (1<<sectorShift - 1) }
 func (l Line) Bytes() int { return bits.OnesCount8(uint8(l>>sectorShift)) * SectorBytes }
 
 // pieces returns how many separate runs of bytes a lane touches, and their size.
-func (a *Access) pieces(lane int) (count, size uint64) {
-	if a.Interleaved>>lane&1 != 0 && a.Size > 4 {
+func (a *Access) pieces(interleaved bool) (count, size uint64) {
+	if interleaved && a.Size > 4 {
 		return uint64(a.Size / 4), 4
 	}
 	return 1, uint64(a.Size)
@@ -113,45 +118,30 @@ func (a *Access) AppendLines(lines []Line, lineBytes int) []Line {
 	if a.Spaces&^LDS == 0 {
 		return lines
 	}
-	if a.Dense {
-		count, size := a.pieces(0)
-		for i := range count {
-			lines = appendRun(lines, a.Addr[0]+i*a.RowBytes, size*uint64(bits.OnesCount64(a.Lanes)), uint64(lineBytes))
-		}
-		return lines
+	if a.Starts == 1 && a.Interleaved == 0 {
+		return appendRun(lines, a.Addr[0], uint64(a.Size)*a.runFrom(0), uint64(lineBytes))
 	}
 	set := lineSet{lines: lines, first: len(lines), lineBytes: uint64(lineBytes)}
-	a.addLanes(&set, a.Lanes)
+	var start, end uint64 // of runs that adjoin or overlap
+	for plain := a.Starts &^ a.Interleaved; plain != 0; plain &= plain - 1 {
+		lane := bits.TrailingZeros64(plain) & 63
+		addr := a.Addr[lane]
+		if addr < start || addr > end {
+			set.add(start, end)
+			start, end = addr, addr
+		}
+		end = max(end, addr+uint64(a.Size)*a.runFrom(lane))
+	}
+	set.add(start, end)
+	count, size := a.pieces(true)
+	for rest := a.Starts & a.Interleaved; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros64(rest) & 63
+		for i := range count {
+			addr := a.Addr[lane] + i*a.RowBytes
+			set.add(addr, addr+size*a.runFrom(lane))
+		}
+	}
 	return set.lines
-}
-
-// Lookups returns how many lines the address unit looks up when it takes
-// groupLanes consecutive lanes at a time: the sum of each group's distinct lines.
-func (a *Access) Lookups(lineBytes, groupLanes int) int {
-	if a.Spaces&^LDS == 0 {
-		return 0
-	}
-	if a.Dense {
-		return a.denseLookups(bits.TrailingZeros(uint(lineBytes)), groupLanes)
-	}
-	var room [64]Line
-	total := 0
-	for first := 0; first < 64; first += groupLanes {
-		set := lineSet{lines: room[:0], lineBytes: uint64(lineBytes)}
-		a.addLanes(&set, a.Lanes&(lowBits(groupLanes)<<first))
-		total += len(set.lines)
-	}
-	return total
-}
-
-func (a *Access) denseLookups(lineShift, groupLanes int) int {
-	count, size := a.pieces(0)
-	end, step := a.Addr[0]+size*uint64(bits.OnesCount64(a.Lanes)), size*uint64(groupLanes)
-	var total uint64
-	for start := a.Addr[0]; start < end; start += step {
-		total += (min(start+step, end)-1)>>lineShift - start>>lineShift + 1
-	}
-	return int(total * count)
 }
 
 // SameAddress returns the most lanes that named one global address, which is
@@ -160,13 +150,17 @@ func (a *Access) SameAddress() int {
 	if a.Spaces&^LDS == 0 {
 		return 0
 	}
-	if a.Dense {
+	if a.Starts&(a.Starts-1) == 0 {
 		return 1
 	}
 	var room [64]uint64
 	sorted := room[:0]
-	for lanes := a.Lanes; lanes != 0; lanes &= lanes - 1 {
-		sorted = append(sorted, a.Addr[bits.TrailingZeros64(lanes)])
+	for starts := a.Starts; starts != 0; starts &= starts - 1 {
+		lane := bits.TrailingZeros64(starts)
+		_, size := a.pieces(a.Interleaved>>lane&1 != 0)
+		for i := range a.runFrom(lane) {
+			sorted = append(sorted, a.Addr[lane]+i*size)
+		}
 	}
 	slices.Sort(sorted)
 	worst, start := 0, 0
@@ -177,29 +171,6 @@ func (a *Access) SameAddress() int {
 		worst = max(worst, i-start+1)
 	}
 	return worst
-}
-
-// addLanes adds the lanes' bytes to set, joining lanes that adjoin or overlap.
-func (a *Access) addLanes(set *lineSet, lanes uint64) {
-	var start, end uint64
-	size := uint64(a.Size)
-	for plain := lanes &^ a.Interleaved; plain != 0; plain &= plain - 1 {
-		addr := a.Addr[bits.TrailingZeros64(plain)&63]
-		if addr < start || addr > end {
-			set.add(start, end)
-			start, end = addr, addr
-		}
-		end = max(end, addr+size)
-	}
-	set.add(start, end)
-	for rest := lanes & a.Interleaved; rest != 0; rest &= rest - 1 {
-		lane := bits.TrailingZeros64(rest)
-		count, size := a.pieces(lane)
-		for i := range count {
-			addr := a.Addr[lane] + i*a.RowBytes
-			set.add(addr, addr+size)
-		}
-	}
 }
 
 func appendRun(lines []Line, addr, n, lineBytes uint64) []Line {

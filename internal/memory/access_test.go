@@ -45,12 +45,11 @@ func sorted(lines []Line) []Line {
 	return lines
 }
 
-func TestLinesAndLookupsMatchAByteByByteCount(t *testing.T) {
+func TestLinesMatchAByteByByteCount(t *testing.T) {
 	var a Access
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.SampledFrom([]uint64{1, 2, 4, 8, 12, 16}).Draw(t, "size")
 		lineBytes := rapid.SampledFrom([]uint64{32, 64, 128, 256}).Draw(t, "line")
-		group := rapid.SampledFrom([]int{4, 16, 64}).Draw(t, "group")
 		base, step, rowBytes := 1<<20+rapid.Uint64Range(0, 300).Draw(t, "base"), size, uint64(0)
 		if size >= 4 && rapid.Bool().Draw(t, "interleaved") {
 			base, step, rowBytes = base&^255, 4, 256
@@ -62,22 +61,21 @@ func TestLinesAndLookupsMatchAByteByByteCount(t *testing.T) {
 		} else {
 			lanes = rapid.Uint64().Draw(t, "lanes") | 1
 			spread := rapid.SampledFrom([]uint32{40, 2000, 1 << 20}).Draw(t, "spread")
-			offsets = offsetsOf(func(uint32) uint32 { return rapid.Uint32Range(0, spread).Draw(t, "offset") })
-			a.Add(Global, lanes&0x5555, base, offsets, rowBytes)
-			a.Add(Global, lanes&^0x5555, base, offsets, rowBytes)
+			jumps, half, offset := rapid.Uint64().Draw(t, "jumps"), rapid.Uint64().Draw(t, "half"), uint32(0)
+			offsets = offsetsOf(func(lane uint32) uint32 {
+				if offset += uint32(step); jumps>>lane&1 != 0 {
+					offset = rapid.Uint32Range(0, spread).Draw(t, "offset")
+				}
+				return offset
+			})
+			a.Add(Global, lanes&half, base, offsets, rowBytes)
+			a.Add(Global, lanes&^half, base, offsets, rowBytes)
 		}
 
 		earlier := lineOf(1<<20, 0)
 		got := a.AppendLines([]Line{earlier}, int(lineBytes))
 		if want := linesByByte(lanes, base, offsets, size, rowBytes, lineBytes); got[0] != earlier || !slices.Equal(sorted(got[1:]), want) {
 			t.Fatalf("lines %x, want %x", got, want)
-		}
-		lookups := 0
-		for first := 0; first < 64; first += group {
-			lookups += len(linesByByte(lanes&(lowBits(group)<<first), base, offsets, size, rowBytes, lineBytes))
-		}
-		if got := a.Lookups(int(lineBytes), group); got != lookups {
-			t.Fatalf("%d lookups, want %d", got, lookups)
 		}
 	})
 }

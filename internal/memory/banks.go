@@ -3,8 +3,6 @@ package memory
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/wavesim/wavesim/internal/transfer"
 )
 
 // A SharedAccess is the part of an Access that went to LDS.
@@ -13,7 +11,7 @@ type SharedAccess struct {
 	// Size is the bytes per lane and address.
 	Size  int
 	Lanes uint64
-	// Offset holds the lanes' LDS offsets, give or take one constant for all.
+	// Offset holds the lanes' LDS offsets, counted from the first lane's.
 	Offset [64]uint32
 	// Count is 2 for read2 and write2, whose second access is the first one
 	// shifted, and otherwise 1.
@@ -50,14 +48,12 @@ func (a *Access) LDSCycles(banks int) (cycles, conflicts int) {
 	if a.Spaces&LDS == 0 || s.Lanes == 0 {
 		return 0, 0
 	}
-	var relative [64]uint32
-	origin := s.Offset[bits.TrailingZeros64(s.Lanes)] &^ (s.unitBytes() - 1)
-	transfer.Bound(&relative, &s.Offset, -origin, 0, s.Lanes)
+	relative := &s.Offset
 	shape := bankShape{s.Lanes, int16(s.Size), int16(banks), s.Kind}
 	hash := (relative[1] + 3*relative[5] + 5*relative[18] + 7*relative[31] + 11*relative[63] + uint32(s.Size) + uint32(s.Kind)) * 0x9e3779b1
 	memo := &s.memo[hash>>26]
-	if memo.shape != shape || memo.relative != relative {
-		memo.shape, memo.relative = shape, relative
+	if memo.shape != shape || memo.relative != *relative {
+		memo.shape, memo.relative = shape, *relative
 		memo.cycles, memo.conflicts = s.count(banks)
 	}
 	return memo.cycles * s.Count, memo.conflicts * s.Count

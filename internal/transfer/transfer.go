@@ -57,6 +57,13 @@ func IsRamp(offsets *Vec, mask uint64, step int) bool {
 	return mask&(mask+1) == 0 && matches(offsets, Ramp(step), offsets[0], mask)
 }
 
+// Following returns the lanes whose offset is step more than that of the lane before.
+func Following(offsets *Vec, step uint32) uint64 {
+	var later Vec
+	copy(later[:], offsets[1:])
+	return matching(&later, offsets, step) << 1
+}
+
 // Runs returns the length of the equal runs, each rising by step, that make up
 // mask, which starts at lane 0. It is 0 if there are none of at least eight lanes.
 func Runs(offsets *Vec, mask uint64, step int) int {

@@ -29,3 +29,18 @@ func bareRate() float64 {
 	end, _ := usage()
 	return 4 * rounds / (end - start)
 }
+
+// fmaChains does ten independent 8-lane FMAs a round, all in registers.
+func fmaChains(rounds int)
+
+// peakFLOPS returns the core's AVX2 peak in f32, or NaN without AVX2.
+func peakFLOPS() float64 {
+	const rounds, flopsEach = 200_000_000, 10 * 8 * 2
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return math.NaN()
+	}
+	start, _ := usage()
+	fmaChains(rounds)
+	end, _ := usage()
+	return rounds * flopsEach / (end - start)
+}

@@ -5,3 +5,5 @@ package main
 import "math"
 
 func bareRate() float64 { return math.NaN() }
+
+func peakFLOPS() float64 { return math.NaN() }

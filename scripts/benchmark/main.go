@@ -82,6 +82,11 @@ func main() {
 				m.Instructions/1e6, rate/1e6, 100*rate/bare, m.WallSeconds, m.PeakBytes/1e6, m.BufferBytes/1e6)
 		}
 	}
+	if flag.NArg() == 0 {
+		if err := printMatrixRate(); err != nil {
+			log.Fatal(err)
+		}
+	}
 }
 
 // measureInChild gives each run a process, and so a peak memory, of its own.
@@ -139,11 +144,14 @@ func measure(kernel, mode string) (m measurement, err error) {
 
 // load scales a fixture to the size asked for.
 func load(kernel string) (*job.Loaded, error) {
-	f, err := fixtures.Lookup(kernel)
+	c, err := chip.Load(*chipName)
 	if err != nil {
 		return nil, err
 	}
-	c, err := chip.Load(*chipName)
+	if kernel == tritonMatmul {
+		return loadMatmul(c.Target)
+	}
+	f, err := fixtures.Lookup(kernel)
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,7 @@ var primitives = []primitive{
 			"VPSLLD $28, {0}, {u}; VBLENDVPS {u}, {t}, {d}, {d}",
 		"VPERMD (SI)(CX*4), {0}, {d}",
 	},
+	{"pickBytes", "nn", 'n', "pickBytes({0}, {1})", "VORPS dwordStarts<>(SB), {1}, {t}; VPSHUFB {t}, {0}, {d}", ""},
 
 	{"join", "nn", 'w', "uint64({0}) | uint64({1})<<32", "VPUNPCKLDQ {1}, {0}, {dl}; VPUNPCKHDQ {1}, {0}, {dh}", ""},
 	{"low", "w", 'n', "uint32({0})", "VSHUFPS $0x88, {0h}, {0l}, {d}", ""},
