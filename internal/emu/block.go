@@ -5,12 +5,15 @@ import (
 
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/matrix"
 )
 
 // A block is consecutive instructions as one plan, which saves a trip between
 // Go and the kernels for each. None of them may change EXEC.
 type block struct {
 	plan
+	// series, if set, takes the place of the plan.
+	series *matrix.Series
 	length int
 	next   *Op
 }
@@ -24,6 +27,14 @@ func (w *Wave) blockWithin(budget int) *block {
 		return b
 	}
 	return nil
+}
+
+func (b *block) run(w *Wave) {
+	if b.series != nil {
+		b.series.Run(&w.Temps.matrix, w.VGPR)
+	} else {
+		b.runPlain(w, nil)
+	}
 }
 
 // formBlocks starts a block wherever a wave may arrive at two or more ops that can share one.

@@ -26,7 +26,7 @@ func defineMatrix(t *table) {
 		if parts == nil {
 			continue
 		}
-		build := func(p *Program, op *Op) (handler, error) { return p.matrixProduct(op.Inst, parts) }
+		build := func(p *Program, op *Op) (handler, error) { return p.matrixProduct(op, parts) }
 		if result, source := parts[2], parts[5]; result == "i32" || result == source && result != "f16" && result != "bf16" {
 			t.exact(op.Name, build)
 		} else {
@@ -99,7 +99,8 @@ func matrixSpec(in *isa.Inst, parts []string) (spec matrix.Spec, signsC signBits
 }
 
 // matrixProduct builds the handler of a matrix instruction. It ignores EXEC, as the hardware does.
-func (p *Program) matrixProduct(in *isa.Inst, parts []string) (handler, error) {
+func (p *Program) matrixProduct(op *Op, parts []string) (handler, error) {
+	in := op.Inst
 	spec, signsC, err := matrixSpec(in, parts)
 	if err != nil {
 		return nil, err
@@ -117,6 +118,9 @@ func (p *Program) matrixProduct(in *isa.Inst, parts []string) (handler, error) {
 		return Running
 	}
 	if parts[5] != "f32" {
+		if in.Src[2].IsVector() && p.vectorIndex(in.Src[2]) == d && signsC == (signBits{}) && in.CBSZ|in.BLGP == 0 && in.Scale[0].Kind == isa.None {
+			op.term = &term{product, a, b, d}
+		}
 		return run, nil
 	}
 	// Only the products of f32 follow MODE's denormal bits.

@@ -50,6 +50,9 @@ func plainInstruction(arch isa.Arch, op *isa.Opcode) (isa.Inst, bool) {
 			isa.VOP3:  vop3 | code<<16 | 64 | sources,
 			isa.VOP3P: vop3p | code<<16 | 64 | sources | 1<<14 | 3<<59,
 		}[op.Enc]
+		if strings.Contains(op.Name, "mfma") {
+			word &^= 1<<14 | 3<<59 // which are other fields there
+		}
 		if in, err := isa.Decode(arch, binary.LittleEndian.AppendUint64(nil, word)); err == nil && in.Op == op {
 			return in, true
 		}

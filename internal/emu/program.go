@@ -40,6 +40,7 @@ type Op struct {
 	// plan is set if the op can be part of a block, and block if it starts one.
 	plan  *plan
 	block *block
+	term  *term
 
 	// Index is the op's place in Program.Ops.
 	Index int
@@ -125,6 +126,7 @@ func (p *Program) link() {
 	}
 	p.obeyVectorSkip()
 	p.formBlocks()
+	p.formSeries()
 }
 
 func raiseErr(w *Wave, op *Op) Status { return w.fail(op, op.Err) }

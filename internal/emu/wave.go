@@ -105,7 +105,7 @@ func (w *Wave) Step() Status {
 func (w *Wave) Run(budget int) (int, Status) {
 	for done := 0; done < budget; {
 		if b := w.blockWithin(budget - done); b != nil {
-			b.runPlain(w, nil)
+			b.run(w)
 			w.op, done = b.next, done+b.length
 			continue
 		}

@@ -29,10 +29,14 @@ func (p *Product) multiply(t *Temps, d []float32, index *Vec) {
 		anyNaN = p.multiplyDense(d, floats(t.a[:]), floats(t.b[:]), p.steps)
 	}
 	if anyNaN {
-		for i, x := range d {
-			if x != x {
-				d[i] = quietNaN
-			}
+		quieten(d)
+	}
+}
+
+func quieten(values []float32) {
+	for i, x := range values {
+		if x != x {
+			values[i] = quietNaN
 		}
 	}
 }

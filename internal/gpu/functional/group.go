@@ -16,6 +16,7 @@ type group struct {
 	turn            int
 	// trial, if set, is told of each instruction.
 	trial *Trial
+	lines []memory.Line
 }
 
 type wave struct {
@@ -84,7 +85,7 @@ func (g *group) runWave(w *wave, budget int) (executed int) {
 			first := w.Next().Index
 			w.Temps.Access.Spaces = 0
 			ran, w.status = w.Run(min(int(g.d.Straight[first]), budget-executed))
-			g.trial.count(first, ran, &w.Temps.Access)
+			g.count(first, ran, &w.Temps.Access)
 		}
 	}
 	w.executed += int64(executed)

@@ -34,13 +34,14 @@ type Trial struct {
 }
 
 // count takes consecutive ops, of which only the last can have touched memory.
-func (t *Trial) count(first, ops int, touched *memory.Access) {
+func (g *group) count(first, ops int, touched *memory.Access) {
 	const lineBytes, denseLines = 128, 8
-	var room [64]memory.Line
+	t := g.trial
+	g.lines = touched.AppendLines(g.lines[:0], lineBytes)
 	for op := first; op < first+ops; op++ {
 		t.Counts[op]++
 	}
-	t.Scattered += int64(max(len(touched.AppendLines(room[:0], lineBytes))-denseLines, 0))
+	t.Scattered += int64(max(len(g.lines)-denseLines, 0))
 }
 
 // Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
