@@ -58,42 +58,39 @@ const (
 // Decide picks at most one wave per pipe: the oldest of the highest priority.
 func (g Generation) Decide(s *Slot) Decision {
 	var d Decision
-	d.Issued, d.PipesIssued = s.choose()
-	d.finish(g, s)
-	return d
-}
-
-// Winners returns the Issued and the Refused of Decide, and is quicker in most slots.
-func (g Generation) Winners(s *Slot) (issued, refused Waves) {
-	issued, pipes := s.choose()
-	if pipes == s.Wanted && pipes&sharedPipes[g] == 0 && s.Pairable&(s.Pairable-1) == 0 {
-		return issued, 0
-	}
-	d := Decision{Issued: issued, PipesIssued: pipes}
-	d.finish(g, s)
-	return d.Issued, d.Refused
-}
-
-// sharedPipes take another pipe's port too.
-var sharedPipes = [...]record.PipeSet{GFX9: matrix, GFX11: flat}
-
-func (s *Slot) choose() (waves Waves, chosen record.PipeSet) {
 	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
 		if ready := s.Wants[lowest(pipes)] &^ s.Held; ready != 0 {
-			waves |= s.first(ready)
-			chosen |= pipes & -pipes
+			d.Issued |= s.first(ready)
+			d.PipesIssued |= pipes & -pipes
 		}
 	}
-	return waves, chosen
-}
-
-func (d *Decision) finish(g Generation, s *Slot) {
 	if g == GFX9 {
 		d.finishGFX9(s)
 	} else {
 		d.finishGFX11(s)
 	}
+	return d
 }
+
+// Winners returns the Issued and the Refused of Decide, and is quicker in most slots.
+func (g Generation) Winners(s *Slot) (issued, refused Waves) {
+	if s.Wanted&sharedPipes[g] != 0 || s.Pairable&(s.Pairable-1)|s.Raised[0] != 0 {
+		d := g.Decide(s)
+		return d.Issued, d.Refused
+	}
+	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
+		wants := s.Wants[lowest(pipes)]
+		if ready := wants &^ s.Held; ready != 0 {
+			issued |= ready & -ready
+		} else if g == GFX9 && (pipes&valu == 0 || !s.MatrixHoldsVALU) {
+			refused |= wants & -wants
+		}
+	}
+	return issued, refused
+}
+
+// sharedPipes take another pipe's port too.
+var sharedPipes = [...]record.PipeSet{GFX9: matrix, GFX11: flat}
 
 func (d *Decision) finishGFX9(s *Slot) {
 	blocked := s.Wanted &^ d.PipesIssued

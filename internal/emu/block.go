@@ -12,7 +12,8 @@ import (
 // Go and the kernels for each. None of them may change EXEC.
 type block struct {
 	plan
-	// series, if set, takes the place of the plan.
+	// One of these, if set, takes the place of the plan.
+	group  *dsGroup
 	series *matrix.Series
 	length int
 	next   *Op
@@ -29,12 +30,17 @@ func (w *Wave) blockWithin(budget int) *block {
 	return nil
 }
 
-func (b *block) run(w *Wave) {
-	if b.series != nil {
+// run reports false if the ops must be executed one by one after all.
+func (b *block) run(w *Wave) bool {
+	switch {
+	case b.group != nil:
+		return b.group.run(w)
+	case b.series != nil:
 		b.series.Run(&w.Temps.matrix, w.VGPR)
-	} else {
+	default:
 		b.runPlain(w, nil)
 	}
+	return true
 }
 
 // formBlocks starts a block wherever a wave may arrive at two or more ops that can share one.

@@ -101,17 +101,23 @@ func (w *Wave) finishLocal(op *Op, err error) Status {
 }
 
 // ldsOnly is the builder of a DS instruction whose gds form is refused.
-func ldsOnly(build func(*Program, *isa.Inst) handler) builder {
+func ldsOnly(build func(*Program, *Op) handler) builder {
 	return func(p *Program, op *Op) (handler, error) {
 		if op.Inst.GDS {
 			return nil, unsupported(op.Inst, noGDS)
 		}
-		return build(p, op.Inst), nil
+		return build(p, op), nil
 	}
 }
 
 func dsOneAddress(moveOf func(*Program, *isa.Inst) move) builder {
-	return ldsOnly(func(p *Program, in *isa.Inst) handler { return dsMove(in, moveOf(p, in)) })
+	return ldsOnly(func(p *Program, op *Op) handler {
+		in, m := op.Inst, moveOf(p, op.Inst)
+		if m.kind == memory.Load {
+			op.group = newDSGroup(m, int(in.Addr.Reg), 1, dsPart{m.regs, uint32(in.Offset)})
+		}
+		return dsMove(in, m)
+	})
 }
 
 func dsMove(in *isa.Inst, m move) handler {
@@ -121,7 +127,8 @@ func dsMove(in *isa.Inst, m move) handler {
 	}
 }
 
-var dsAddF32 = ldsOnly(func(p *Program, in *isa.Inst) handler {
+var dsAddF32 = ldsOnly(func(p *Program, op *Op) handler {
+	in := op.Inst
 	keeping := dsMove(in, atomically(&memory.AtomicOp{Size: 4, Apply: atomicAddF32(false)})(p, in))
 	flushing := dsMove(in, atomically(&memory.AtomicOp{Size: 4, Apply: atomicAddF32(true)})(p, in))
 	return func(w *Wave, op *Op) Status {
@@ -134,7 +141,8 @@ var dsAddF32 = ldsOnly(func(p *Program, in *isa.Inst) handler {
 
 // dsTwoAddresses does two moves, whose offsets count in stride elements.
 func dsTwoAddresses(moveOf func(*Program, *isa.Inst) move, stride int) builder {
-	return ldsOnly(func(p *Program, in *isa.Inst) handler {
+	return ldsOnly(func(p *Program, op *Op) handler {
+		in := op.Inst
 		first := moveOf(p, in)
 		second, count := first, first.Registers()
 		second.operands[0], second.regs = first.operands[1], first.regs+count
@@ -145,20 +153,15 @@ func dsTwoAddresses(moveOf func(*Program, *isa.Inst) move, stride int) builder {
 		offset0, offset1 := uint32(in.Offset0)*unit, uint32(in.Offset1)*unit
 		// The first result waits aside if it would overwrite what the second move reads.
 		defers := first.kind == memory.Atomic || first.kind == memory.Load && addr >= first.regs && addr < second.regs
-		lower, both := min(offset0, offset1), move{Element: transfer.Element{Bytes: first.Bytes + int(max(offset0, offset1)-min(offset0, offset1))}}
+		group := newDSGroup(first, addr, 2, dsPart{first.regs, offset0}, dsPart{second.regs, offset1})
+		if first.kind != memory.Atomic {
+			op.group = group
+		}
 		return func(w *Wave, op *Op) Status {
-			regs, t, active := w.begin(&first), w.Temps, w.Exec()
-			// Usually one check does for both addresses.
-			if first.kind != memory.Atomic && w.LDSCheck == nil && active != 0 &&
-				w.bound(&both, &w.VGPR[addr], lower, uint64(len(w.LDS)), active) == active {
-				if t.Record {
-					t.Access.AddShared(first.kind, first.Bytes, active, &t.offsets)
-					t.Access.AddShared(first.kind, first.Bytes, active, &t.offsets)
-				}
-				w.apply(&first, regs, w.LDS[offset0-lower:], &t.offsets, active)
-				w.apply(&second, w.VGPR[second.regs:], w.LDS[offset1-lower:], &t.offsets, active)
+			if first.kind != memory.Atomic && group.run(w) {
 				return Running
 			}
+			regs := w.begin(&first)
 			held := regs
 			if defers {
 				held = w.Temps.inFlight[:count]
@@ -177,7 +180,8 @@ func dsTwoAddresses(moveOf func(*Program, *isa.Inst) move, stride int) builder {
 }
 
 func dsByLaneID(moveOf func(*Program, *isa.Inst) move) builder {
-	return ldsOnly(func(p *Program, in *isa.Inst) handler {
+	return ldsOnly(func(p *Program, op *Op) handler {
+		in := op.Inst
 		m := moveOf(p, in)
 		return func(w *Wave, op *Op) Status {
 			return w.finishLocal(op, w.local(op, &m, w.begin(&m), transfer.Ramp(4), w.M0()&0xffff+uint32(in.Offset), w.Exec()))
@@ -187,7 +191,8 @@ func dsByLaneID(moveOf func(*Program, *isa.Inst) move) builder {
 
 // dsCount adds step for each active lane to the counter at M0, and gives them all its old value.
 func dsCount(step int) builder {
-	return ldsOnly(func(p *Program, in *isa.Inst) handler {
+	return ldsOnly(func(p *Program, op *Op) handler {
+		in := op.Inst
 		// The atomic changes nothing: it is there to be bounded, recorded and checked.
 		touch := &memory.AtomicOp{Size: 4, Apply: func(old, _, _ uint64) uint64 { return old }}
 		dst := p.vectorIndex(in.Dst)

@@ -3,7 +3,6 @@ package emu
 import (
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/internal/transfer"
@@ -59,7 +58,8 @@ func (w *Wave) push(dst, src int, offsets *lanes.Vec) {
 	dword.Load(w.VGPR[dst:], transfer.Bytes(data), transfer.Ramp(4), w.Exec())
 }
 
-func dsSwizzle(p *Program, in *isa.Inst) handler {
+func dsSwizzle(p *Program, op *Op) handler {
+	in := op.Inst
 	offsets := new(lanes.Vec)
 	for lane := range offsets {
 		offsets[lane] = 4 * uint32(swizzleSource(int(uint16(in.Offset)), lane))
@@ -72,8 +72,9 @@ func dsSwizzle(p *Program, in *isa.Inst) handler {
 }
 
 // dsPermute pairs each lane with the one that its address names, which on gfx11 lies in the same half of the wave.
-func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Program, *isa.Inst) handler {
-	return func(p *Program, in *isa.Inst) handler {
+func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Program, *Op) handler {
+	return func(p *Program, op *Op) handler {
+		in := op.Inst
 		addr, src, dst := int(in.Addr.Reg), p.vectorIndex(in.Data[0]), p.vectorIndex(in.Dst)
 		reachable := uint32(4*lanes.Count - 4)
 		if p.Arch.Target.IsGFX11() {
@@ -92,7 +93,8 @@ func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Progr
 func dsTransposedRead(size, elementBits int) builder {
 	const group = 16
 	perLane := 8 * size / elementBits
-	return ldsOnly(func(p *Program, in *isa.Inst) handler {
+	return ldsOnly(func(p *Program, op *Op) handler {
+		in := op.Inst
 		m := plain(memory.Load, transfer.Element{Bytes: size})(p, in)
 		return func(w *Wave, op *Op) Status {
 			regs, read, active := w.begin(&m)[:m.Registers()], w.Temps.inFlight[:], w.Exec()

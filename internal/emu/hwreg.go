@@ -51,7 +51,8 @@ func (p *Program) obeyVectorSkip() {
 			continue
 		}
 		run := op.run
-		op.plan, op.term, op.run = nil, nil, func(w *Wave, op *Op) Status {
+		op.plan, op.term, op.group = nil, nil, nil
+		op.run = func(w *Wave, op *Op) Status {
 			if w.Mode&modeVectorSkip != 0 {
 				return touchNothing(w, op)
 			}

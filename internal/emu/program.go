@@ -37,10 +37,11 @@ type handler func(w *Wave, op *Op) Status
 type Op struct {
 	run  handler
 	next *Op
-	// plan is set if the op can be part of a block, and block if it starts one.
-	plan  *plan
+	// block is set if the op starts one. It can be part of one if it has a plan, a term or a group.
 	block *block
+	plan  *plan
 	term  *term
+	group *dsGroup
 
 	// Index is the op's place in Program.Ops.
 	Index int
@@ -127,6 +128,7 @@ func (p *Program) link() {
 	p.obeyVectorSkip()
 	p.formBlocks()
 	p.formSeries()
+	p.formDSGroups()
 }
 
 func raiseErr(w *Wave, op *Op) Status { return w.fail(op, op.Err) }

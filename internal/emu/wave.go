@@ -104,8 +104,7 @@ func (w *Wave) Step() Status {
 // budget of them are done. It returns how many it executed.
 func (w *Wave) Run(budget int) (int, Status) {
 	for done := 0; done < budget; {
-		if b := w.blockWithin(budget - done); b != nil {
-			b.run(w)
+		if b := w.blockWithin(budget - done); b != nil && b.run(w) {
 			w.op, done = b.next, done+b.length
 			continue
 		}

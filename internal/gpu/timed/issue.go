@@ -4,6 +4,7 @@ import (
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // realTimeMHz is the rate of the clock that s_memrealtime reads.
@@ -25,11 +26,11 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 
 	switch action {
 	case useVALU:
-		s.valuFree, s.MatrixHoldsVALU = now+int64(o.valuCycles), false
+		s.free[record.PipeVALU], s.MatrixHoldsVALU = now+int64(o.valuCycles), false
 	case useMatrix:
-		s.valuFree, s.matrixFree, s.MatrixHoldsVALU = now+int64(o.valuCycles), now+int64(o.cycles), true
+		s.free[record.PipeVALU], s.free[record.PipeMatrix], s.MatrixHoldsVALU = now+int64(o.valuCycles), now+int64(o.cycles), true
 	case useTranscendental:
-		s.valuFree, s.transcendentalFree = now+int64(o.valuCycles), now+int64(o.cycles)
+		s.free[record.PipeVALU], s.transcendentalFree = now+int64(o.valuCycles), now+int64(o.cycles)
 	case branch:
 		n := w.takeNote()
 		if following, earliest = &u.ops[n.next], now+int64(u.Issue.BranchNotTaken); n.taken {
@@ -45,7 +46,10 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 	case accessScalar:
 		u.constants.load(w, w.takeNote(), now)
 	case accessLDS:
-		w.counters.raise(traits.LGKM, o, now, s.useLDS(w.takeNote(), now))
+		w.counters.raise(traits.LGKM, o, now, s.useLDS(&w.notes[w.nextNote], now))
+		if !o.sharesNote {
+			w.nextNote++
+		}
 	case accessVector:
 		n, done := w.takeNote(), now
 		if n.spaces&memory.LDS != 0 {
@@ -59,7 +63,7 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 			s.raise(w, int(w.priority))
 		}
 	}
-	if o.flowsOn && w.ahead > 0 && !w.trapped {
+	if o.flowsOn && w.ahead > 0 && !w.trapped && len(w.counters[traits.LGKM].pending) <= int(following.limits[traits.LGKM]) {
 		w.ahead--
 		w.op, w.since, w.fetched, w.ready, w.refused = following, next, next, next, 0
 		s.late &^= bit
@@ -86,6 +90,7 @@ func (s *simd) useLDS(n *note, now int64) int64 {
 	start := max(now, s.pipe.ldsFree)
 	s.pipe.ldsFree = start + cycles
 	s.ldsQueue.Take(start)
+	s.free[record.PipeLDS] = s.ldsQueue.Free()
 	u.usage.ldsCycles += uint64(cycles)
 	u.usage.conflictCycles += uint64(conflictCycles)
 	return start + cycles + int64(lds.Latency)

@@ -55,6 +55,8 @@ type op struct {
 	inTurn bool
 	// flowsOn is set if the next op competes in the very next slot, just as this one did.
 	flowsOn bool
+	// sharesNote is set if the next op's note does for this one too.
+	sharesNote bool
 	// straight is how many instructions the emulator can execute from here before the script needs a look.
 	straight int32
 	next     *op
@@ -136,7 +138,7 @@ func newModel(d *dispatch.Dispatch, config *Config) *model {
 	for i := range d.Ops {
 		o, next := &m.ops[i], &m.ops[i+1]
 		o.flowsOn = next.issues() && o.action != branch && next.action == o.action && next.pipe == o.pipe && next.pairable == o.pairable &&
-			next.line == o.line && next.dependencies == nil && !next.usesCounters
+			next.line == o.line && next.dependencies == nil && (!next.usesCounters || o.sharesNote)
 	}
 	m.findRegisters(d.Code.VGPRs, d.AGPRs)
 	return m

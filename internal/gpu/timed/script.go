@@ -42,11 +42,12 @@ func (m *model) findTurns(d *dispatch.Dispatch) {
 		case accessScalar:
 			o.inTurn = signals || !strings.Contains(o.source.Inst.Op.Name, "_load_")
 		case accessLDS:
+			o.sharesNote = !signals && o.source.RepeatsInLDS()
 			o.inTurn = signals || o.source.Inst.Data[0].IsVector() && !strings.Contains(o.source.Inst.Op.Name, "permute")
 		case accessVector:
 			o.inTurn = signals
 		}
-		if o.straight = 1; o.Computes && !o.next.inTurn {
+		if o.straight = 1; (o.Computes || o.sharesNote) && !o.next.inTurn {
 			o.straight += o.next.straight
 		}
 	}
@@ -84,6 +85,11 @@ type scriptRoom struct {
 
 func (s *script) startIn(room *scriptRoom) {
 	s.notes, s.lines, s.masks = room.notes[:0], room.lines[:0], room.masks[:0]
+}
+
+func (s *script) addNote() *note {
+	s.notes = append(s.notes, note{})
+	return &s.notes[len(s.notes)-1]
 }
 
 func (s *script) takeNote() *note {
@@ -129,13 +135,15 @@ func (w *wave) execute(o *op) bool {
 		done += int64(ran)
 		if status == emu.Faulted {
 			w.fail()
+			w.addNote() // for those that would have shared its note
 			done, w.left = done-1, done-1
 			break
 		}
 		last := &u.ops[int(o.index)+ran-1]
 		o = &u.ops[body.Next().Index]
 		if last.action == branch {
-			w.notes = append(w.notes, note{next: o.index, taken: last.jumps(&body.Wave)})
+			n := w.addNote()
+			n.next, n.taken = o.index, last.jumps(&body.Wave)
 		} else if last.accesses() {
 			w.noteAccess(last, &temps.Access)
 		}
@@ -167,8 +175,8 @@ func (w *wave) fail() {
 
 func (w *wave) noteAccess(o *op, a *memory.Access) {
 	u := w.simd.unit
-	w.notes = append(w.notes, note{spaces: a.Spaces, kind: a.Kind, returns: a.Returns})
-	n, before := &w.notes[len(w.notes)-1], len(w.lines)
+	n, before := w.addNote(), len(w.lines)
+	n.spaces, n.kind, n.returns = a.Spaces, a.Kind, a.Returns
 	if a.Spaces&memory.LDS != 0 {
 		passes, conflicts := a.LDSCycles(u.LDS.Banks)
 		n.passes, n.conflicts = uint8(passes), uint8(conflicts)

@@ -26,9 +26,11 @@ type simd struct {
 	refused   arbiter.Waves
 	refusedAt int64
 
-	valuFree, matrixFree, transcendentalFree int64
-	ldsQueue, vectorQueue                    memsys.Queue
-	pipe                                     *vectorPipe
+	// free holds the cycle from which each pipe can take an instruction.
+	free                  [record.NumPipes]int64
+	transcendentalFree    int64
+	ldsQueue, vectorQueue memsys.Queue
+	pipe                  *vectorPipe
 
 	id    uint8
 	count uint8
@@ -94,24 +96,32 @@ func (s *simd) wake(now int64) {
 // hold marks the waves whose pipe is busy, and returns when the first of those is freed.
 func (s *simd) hold(now int64) (freed int64) {
 	held, freed := arbiter.Waves(0), int64(never)
-	until := func(cycle int64, waves arbiter.Waves) {
-		if waves != 0 && cycle > now {
-			held, freed = held|waves, min(freed, cycle)
+	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
+		pipe := record.Pipe(bits.TrailingZeros16(uint16(pipes)))
+		free := s.free[pipe]
+		if pipe == record.PipeMatrix {
+			free = max(free, s.free[record.PipeVALU])
+		}
+		if free > now {
+			held, freed = held|s.Wants[pipe], min(freed, free)
 		}
 	}
-	until(s.valuFree, s.Wants[record.PipeVALU])
-	const simple = 1<<record.PipeVALU | 1<<record.PipeScalar | 1<<record.PipeMisc | 1<<record.PipeBranchMessage
-	if s.Wanted&^simple != 0 || s.transcendental|s.late != 0 {
-		until(max(s.valuFree, s.matrixFree), s.Wants[record.PipeMatrix])
-		until(s.transcendentalFree, s.transcendental)
-		until(s.ldsQueue.Free(), s.Wants[record.PipeLDS])
-		until(s.vectorQueue.Free(), s.Wants[record.PipeFlat]|s.Wants[record.PipeTex])
-		for late := s.late; late != 0; late &= late - 1 {
-			until(s.oldest(late).ready, late&-late)
+	if s.transcendental != 0 && s.transcendentalFree > now {
+		held, freed = held|s.transcendental, min(freed, s.transcendentalFree)
+	}
+	for late := s.late; late != 0; late &= late - 1 {
+		if ready := s.oldest(late).ready; ready > now {
+			held, freed = held|late&-late, min(freed, ready)
 		}
 	}
 	s.Held = held
 	return freed
+}
+
+// watchVectorQueue is called when the queue's next entry may have changed.
+func (s *simd) watchVectorQueue() {
+	free := s.vectorQueue.Free()
+	s.free[record.PipeFlat], s.free[record.PipeTex] = free, free
 }
 
 // queue makes a wave compete if it can by a cycle, and otherwise sleep.

@@ -73,6 +73,7 @@ func (p *vectorPipe) add(w *wave, n *note, now, done int64) {
 		returns: len(o.Writes) > 0,
 	})
 	a := &p.accesses[len(p.accesses)-1]
+	w.simd.watchVectorQueue()
 	cycles := u.Address.Cycles * u.passes
 	if n.spaces&^memory.LDS != 0 {
 		p.lines = append(p.lines, w.takeLines(n)...)
@@ -130,7 +131,8 @@ func (p *vectorPipe) send() {
 
 func (p *vectorPipe) begin(a *access) {
 	a.start, p.free, *a.queued = p.resume, p.resume, p.resume
-	if s := a.wave.simd; s.Wanted != 0 && a.start > a.issued {
+	s := a.wave.simd
+	if s.watchVectorQueue(); s.Wanted != 0 && a.start > a.issued {
 		s.next = min(s.next, p.unit.onSlot(a.start))
 	}
 	if a.lines == 0 && traits.InvalidatesL1(a.op.source.Inst) {

@@ -1,0 +1,85 @@
+package emu
+
+import (
+	"slices"
+
+	"github.com/wavesim/wavesim/internal/memory"
+)
+
+// A dsGroup is several loads or stores in LDS at constant distances from one
+// address register, so that one check of bounds does for all.
+type dsGroup struct {
+	move
+	addr  int
+	parts []dsPart
+	// each is how many parts one instruction has.
+	each int
+	// span reaches from the lowest offset to the end of the highest part.
+	lowest uint32
+	span   move
+}
+
+type dsPart struct {
+	regs   int
+	offset uint32
+}
+
+func newDSGroup(m move, addr, each int, parts ...dsPart) *dsGroup {
+	g := &dsGroup{move: m, addr: addr, parts: parts, each: each, lowest: parts[0].offset}
+	highest := g.lowest
+	for _, part := range parts {
+		g.lowest, highest = min(g.lowest, part.offset), max(highest, part.offset)
+	}
+	g.span.Bytes = int(highest-g.lowest) + m.Bytes
+	return g
+}
+
+// run does nothing, and reports false, if the parts need checks of their own.
+func (g *dsGroup) run(w *Wave) bool {
+	t, active := w.Temps, w.Exec()
+	if w.LDSCheck != nil || active == 0 || w.bound(&g.span, &w.VGPR[g.addr], g.lowest, uint64(len(w.LDS)), active) != active {
+		return false
+	}
+	if w.begin(&g.move); t.Record {
+		for range g.each {
+			t.Access.AddShared(g.kind, g.Bytes, active, &t.offsets)
+		}
+	}
+	for _, part := range g.parts {
+		w.apply(&g.move, w.VGPR[part.regs:], w.LDS[part.offset-g.lowest:], &t.offsets, active)
+	}
+	return true
+}
+
+// RepeatsInLDS reports whether the next op is the same load from LDS, but for its
+// offset and its result. It then meets the same bank conflicts.
+func (op *Op) RepeatsInLDS() bool {
+	const widestBankRun = 16
+	g, next := op.group, op.next.group
+	if g == nil || next == nil || g.kind != memory.Load || op.next.Inst.Op != op.Inst.Op || next.addr != g.addr {
+		return false
+	}
+	overwrites := func(part dsPart) bool { return g.addr >= part.regs && g.addr < part.regs+g.Registers() }
+	alignment := uint32(max(4, g.Bytes))
+	if g.Bytes > 8 {
+		alignment = widestBankRun
+	}
+	return (next.lowest-g.lowest)%alignment == 0 && !slices.ContainsFunc(g.parts, overwrites)
+}
+
+// formDSGroups starts a block at each run of loads that repeat.
+func (p *Program) formDSGroups() {
+	for start, end := 0, 0; start < len(p.Ops); start = end {
+		for end = start + 1; end-start < longestBlock && p.Ops[end-1].RepeatsInLDS(); {
+			end++
+		}
+		if first := p.Ops[start].group; end-start > 1 {
+			var parts []dsPart
+			for i := start; i < end; i++ {
+				parts = append(parts, p.Ops[i].group.parts...)
+			}
+			group := newDSGroup(first.move, first.addr, first.each, parts...)
+			p.Ops[start].block = &block{group: group, length: end - start, next: p.Ops[end-1].next}
+		}
+	}
+}
