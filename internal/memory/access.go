@@ -195,26 +195,22 @@ type lineSet struct {
 	lines     []Line
 	first     int
 	lineBytes uint64
-	// seen has a bit for the hash of each line, which spares most new lines the search.
-	seen [8]uint64
+	// places holds, by hash, the place plus one of the line last met. Zero spares a new line the search.
+	places [256]uint16
 }
 
 func (s *lineSet) add(addr, end uint64) {
 	for addr < end {
 		var line Line
 		line, addr = firstLine(addr, end, s.lineBytes)
-		hash := line.Addr() * 0x9e3779b97f4a7c15 >> 55
-		i := s.first - 1
-		if s.seen[hash/64]>>(hash%64)&1 != 0 {
-			for i = len(s.lines) - 1; i >= s.first && s.lines[i].Addr() != line.Addr(); {
-				i--
-			}
+		place, own := &s.places[line.Addr()*0x9e3779b97f4a7c15>>56], s.lines[s.first:]
+		if *place != 0 && own[*place-1].Addr() != line.Addr() {
+			*place = uint16(1 + slices.IndexFunc(own, func(l Line) bool { return l.Addr() == line.Addr() }))
 		}
-		if i >= s.first {
-			s.lines[i] |= line
-			continue
+		if *place != 0 {
+			own[*place-1] |= line
+		} else {
+			s.lines, *place = append(s.lines, line), uint16(len(own)+1)
 		}
-		s.seen[hash/64] |= 1 << (hash % 64)
-		s.lines = append(s.lines, line)
 	}
 }

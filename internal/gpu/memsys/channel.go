@@ -19,8 +19,15 @@ type channel struct {
 	fabric, dram  Port
 	dramQueue     Queue
 	atomics       [256]atomicLine
-	waiting       []*Request
+	waiting       []waiting
 	traffic       traffic
+}
+
+// A waiting request comes with what it takes to prefetch all that serving it reads.
+type waiting struct {
+	*Request
+	key          Key
+	xcd, channel uint8
 }
 
 type l2Slice struct {
@@ -58,10 +65,10 @@ func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 	return ch
 }
 
-func (ch *channel) prefetch(r *Request) {
-	spans := [2]host.Span{ch.l2[r.XCD].tags.Place(r.key)}
+func (ch *channel) prefetch(r waiting) {
+	spans := [3]host.Span{ch.l2[r.xcd].tags.Place(r.key), host.Of(r.Request)}
 	if ch.infinityCache != nil {
-		spans[1] = ch.infinityCache.Place(r.key)
+		spans[2] = ch.infinityCache.Place(r.key)
 	}
 	host.Prefetch(spans[:]...)
 }

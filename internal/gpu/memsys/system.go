@@ -34,7 +34,7 @@ type System struct {
 	chip     *chip.Chip
 	channels []*channel
 	epoch    int64
-	byCycle  [MaxWindow][]*Request
+	byCycle  [MaxWindow][]waiting
 	pending  int
 	code     []*Tags // by unit
 }
@@ -129,8 +129,9 @@ func (s *System) eachLine(addr, size uint64, visit func(*channel, Key)) {
 // are served in the order added.
 func (s *System) Add(requests []Request, start int64) {
 	for i := range requests {
-		at := &s.byCycle[requests[i].Cycle-start]
-		*at = append(*at, &requests[i])
+		r := &requests[i]
+		at := &s.byCycle[r.Cycle-start]
+		*at = append(*at, waiting{r, r.key, r.XCD, r.channel})
 	}
 	s.pending += len(requests)
 }
@@ -152,7 +153,7 @@ func (s *System) Sort() int {
 // Channels returns the number of channels.
 func (s *System) Channels() int { return len(s.channels) }
 
-const prefetchDistance = 6
+const prefetchDistance = 8
 
 // Serve answers one channel's requests.
 func (s *System) Serve(index int) {
@@ -164,7 +165,7 @@ func (s *System) Serve(index int) {
 		if i+prefetchDistance < len(ch.waiting) {
 			ch.prefetch(ch.waiting[i+prefetchDistance])
 		}
-		r.Done = ch.serve(r, r.Cycle+s.epoch) - s.epoch
+		r.Done = ch.serve(r.Request, r.Cycle+s.epoch) - s.epoch
 	}
 	ch.waiting = ch.waiting[:0]
 }

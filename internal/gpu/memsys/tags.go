@@ -80,6 +80,8 @@ func (t *Tags) Touch(key Key) *Line {
 				set[0] = line
 			}
 			return &set[0]
+		} else if line == 0 {
+			break
 		}
 	}
 	return nil

@@ -13,6 +13,9 @@ func (u *unit) openBarrier(g *group, now int64) {
 	if len(g.atBarrier) < g.live {
 		return
 	}
+	if !u.polls && !g.cut {
+		u.executeTogether(g.atBarrier)
+	}
 	for _, w := range g.atBarrier {
 		w.ready = u.onSlot(now + int64(u.Issue.Barrier))
 		w.simd.sleep(w)

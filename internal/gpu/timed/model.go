@@ -96,7 +96,9 @@ type model struct {
 	passes         int
 	leastLDSCycles int
 	settledLines   uint32
-	maxCounts      [traits.NumCounters]int
+	// polls is set if waves may wait for each other elsewhere than at barriers.
+	polls     bool
+	maxCounts [traits.NumCounters]int
 	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
 	ops []op
 }

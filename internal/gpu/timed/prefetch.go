@@ -1,6 +1,7 @@
 package timed
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/wavesim/wavesim/internal/gpu/traits"
@@ -14,30 +15,21 @@ import (
 // another would take most of the run. Nothing here changes a result.
 type forecast struct {
 	count int
-	spans [95]host.Span
+	spans [63]host.Span
 }
 
 func (f *forecast) add(spans ...host.Span) { f.count += copy(f.spans[f.count:], spans) }
 
-func (f *forecast) prefetch() { host.Prefetch(f.spans[:f.count]...) }
-
 func (u *unit) makeForecast() {
 	f := &u.forecast
 	f.count = 0
-	f.add(host.Of(u), host.OfSlice(u.simds), host.OfSlice(u.pipes), host.OfSlice(u.queues), host.Of(u.room),
-		u.constants.lastSet, host.OfGrown(u.releases, 4), host.OfGrown(u.spareWaves, 4))
-	f.add(host.Of(u.view), u.view.Log())
-	end := max(u.next, u.stop) + u.run.window
-	for i := range u.simds {
-		s := &u.simds[i]
-		for age, w := range s.waves[:s.count] {
-			if s.asleep>>age&1 == 0 || s.wakeTimes[age] < end {
-				w.addTo(f)
-			}
-		}
-	}
+	f.add(host.OfSlice(u.simds), host.Of(u), host.OfSlice(u.pipes), host.OfSlice(u.queues),
+		u.constants.lastSet, host.OfGrown(u.releases, 4), host.OfGrown(u.spareWaves, 4), host.Of(u.view), u.view.Log())
 	for i := range u.pipes {
 		u.pipes[i].addTo(f)
+	}
+	for w := range u.wavesDue(max(u.next, u.stop)) {
+		f.add(host.Of(w))
 	}
 	if u.room.expected+len(u.releases)+len(u.arrivals) > 0 {
 		for _, w := range u.spareWaves[max(len(u.spareWaves)-u.run.WavesPerGroup(), 0):] {
@@ -46,18 +38,30 @@ func (u *unit) makeForecast() {
 	}
 }
 
-func (w *wave) addTo(f *forecast) {
-	f.add(host.Of(w))
-	if cap(w.notes) > len(w.scriptRoom.notes) {
-		f.add(host.OfSlice(w.notes[w.nextNote:]))
-	}
-	for i := range w.counters {
-		if pending := w.counters[i].pending; cap(pending) > usualPending {
-			f.add(host.OfGrown(pending, usualPending))
+// wavesDue yields the waves that are known to move in the window from a cycle.
+func (u *unit) wavesDue(from int64) iter.Seq[*wave] {
+	return func(yield func(*wave) bool) {
+		for i := range u.simds {
+			s := &u.simds[i]
+			for age, w := range s.waves[:s.count] {
+				if (s.asleep>>age&1 == 0 || s.wakeTimes[age] < from+u.run.window) && !yield(w) {
+					return
+				}
+			}
 		}
 	}
-	if w.body != nil && w.ahead < 16 {
-		f.add(host.Of(&w.body.VGPR))
+}
+
+// prefetch loads the forecast, and then what the waves keep apart from themselves.
+func (u *unit) prefetch() {
+	const soon = 8
+	host.Prefetch(u.forecast.spans[:u.forecast.count]...)
+	if !u.spreads {
+		return
+	}
+	for w := range u.wavesDue(u.room.next) {
+		host.Prefetch(host.OfGrown(w.notes[w.nextNote:w.nextNote], soon), host.OfGrown(w.lines[w.nextLine:w.nextLine], soon),
+			host.OfGrown(w.counters[traits.LGKM].pending, soon), host.OfGrown(w.counters[traits.VM].pending, soon))
 	}
 }
 
@@ -72,7 +76,7 @@ func (p *vectorPipe) addTo(f *forecast) {
 	for i := range p.accesses[:p.head] {
 		if a := &p.accesses[i]; !a.closed && a.wave != last {
 			last = a.wave
-			last.addTo(f)
+			f.add(host.Of(last))
 		}
 	}
 }

@@ -159,7 +159,7 @@ func (u *unit) appendResidents(waves []dispatch.Resident) (_ []dispatch.Resident
 				return nil, true
 			}
 			resident := dispatch.Resident{Wave: w.body}
-			if w.state == atBarrier && w.ready >= never {
+			if w.state == atBarrier && w.ready >= never && w.ahead == 0 {
 				resident.Barrier = w.op.source
 			}
 			waves = append(waves, resident)

@@ -2,12 +2,8 @@ package timed
 
 import (
 	"math/bits"
-	"slices"
-	"strings"
 
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -15,8 +11,8 @@ import (
 // emulator has executed ahead of it. A wave's registers are then visited once
 // for many instructions, and those of a short wave never leave the host's cache.
 //
-// The emulator stops at a barrier, at the end of a loop's body, and before an
-// instruction that is inTurn, so waves still meet in the order of their timing.
+// The emulator stops at a barrier that others have yet to reach, and before an
+// instruction that is inTurn.
 type script struct {
 	// length counts the instructions, and ahead those after the wave's op.
 	length, ahead      int32
@@ -27,34 +23,8 @@ type script struct {
 	masks []mask
 }
 
-// findTurns marks the ops that are inTurn. Waves can signal through LDS with any
-// instruction, but through global memory only if some load passes the L1 by.
-func (m *model) findTurns(d *dispatch.Dispatch) {
-	signals := slices.ContainsFunc(m.ops[:len(d.Ops)], func(o op) bool {
-		in := o.source.Inst
-		return o.Polls || o.accesses() && (in.GLC && len(o.Writes) > 0 || traits.InvalidatesL1(in))
-	})
-	for i := len(d.Ops) - 1; i >= 0; i-- {
-		o := &m.ops[i]
-		switch o.next = &m.ops[i+1]; o.action {
-		case readClock:
-			o.inTurn = true
-		case accessScalar:
-			o.inTurn = signals || !strings.Contains(o.source.Inst.Op.Name, "_load_")
-		case accessLDS:
-			o.sharesNote = !signals && o.source.RepeatsInLDS()
-			o.inTurn = signals || o.source.Inst.Data[0].IsVector() && !strings.Contains(o.source.Inst.Op.Name, "permute")
-		case accessVector:
-			o.inTurn = signals
-		}
-		if o.straight = 1; (o.Computes || o.sharesNote) && !o.next.inTurn {
-			o.straight += o.next.straight
-		}
-	}
-}
-
-// A script ends once it has so many notes or masks, or so many lines.
-const fullNotes, fullLines = 32, 32
+// A script ends once it has so many notes and masks, lines, or instructions.
+const fullNotes, fullLines, fullLength = 46, 48, 4096
 
 type note struct {
 	// next is the op that follows a branch.
@@ -87,9 +57,15 @@ func (s *script) startIn(room *scriptRoom) {
 	s.notes, s.lines, s.masks = room.notes[:0], room.lines[:0], room.masks[:0]
 }
 
-func (s *script) addNote() *note {
-	s.notes = append(s.notes, note{})
-	return &s.notes[len(s.notes)-1]
+func (w *wave) addNote() *note {
+	if len(w.notes) == len(w.scriptRoom.notes) && cap(w.notes) < fullNotes {
+		u := w.simd.unit
+		w.notes = append(u.worker.notes.Take(fullNotes + 2)[:0], w.notes...)
+		w.lines = append(u.worker.lines.Take(fullLines + 16)[:0], w.lines...)
+		u.spreads = true
+	}
+	w.notes = append(w.notes, note{})
+	return &w.notes[len(w.notes)-1]
 }
 
 func (s *script) takeNote() *note {
@@ -107,38 +83,81 @@ func (w *wave) exec() (exec uint64) {
 	if w.op.inTurn {
 		return w.body.Exec()
 	}
-	for _, m := range w.masks {
-		if m.from < w.length-w.ahead {
+	for i, m := range w.masks {
+		if i == 0 || m.from < w.length-w.ahead {
 			exec = m.exec
 		}
 	}
 	return exec
 }
 
-// execute writes a new script from an op on, and reports whether that op went well.
+// execute writes a new script from the wave's op on, and reports whether that op went well.
 func (w *wave) execute(o *op) bool {
-	u, body := w.simd.unit, w.body
-	if u.cold && w.length > 0 {
+	w.beginScript(o)
+	w.extend(o)
+	w.ahead = max(w.length-1, 0)
+	return w.length > 0
+}
+
+// executeTogether writes new scripts for waves that all leave a barrier, and
+// takes them through further barriers while their registers are at hand.
+func (u *unit) executeTogether(waves []*wave) {
+	for _, w := range waves {
+		if w.ahead > 0 {
+			return
+		}
+	}
+	for _, w := range waves {
+		w.beginScript(w.nextToExecute())
+	}
+	for together := true; together; {
+		running := 0
+		for _, w := range waves {
+			if w.body == nil {
+				continue
+			}
+			o := w.nextToExecute()
+			running++
+			together = w.left > 0 && !o.inTurn && !w.isFull() && w.extend(o) && together
+			w.ahead = w.length
+		}
+		together = together && running > 0
+	}
+}
+
+func (w *wave) nextToExecute() *op { return &w.simd.unit.ops[w.body.Next().Index] }
+
+func (w *wave) beginScript(o *op) {
+	if w.simd.unit.cold && w.length > 0 {
 		w.prefetchBody(o)
 	}
+	w.length, w.nextNote, w.nextLine = 0, 0, 0
+	w.notes, w.lines, w.masks = w.notes[:0], w.lines[:0], append(w.masks[:0], mask{w.body.Exec(), 0})
+}
+
+func (s *script) isFull() bool {
+	return len(s.notes)+len(s.masks) >= fullNotes || len(s.lines) >= fullLines || s.length >= fullLength
+}
+
+// extend executes from an op on, and reports whether it got to a barrier or to the wave's end.
+func (w *wave) extend(o *op) bool {
+	u, body := w.simd.unit, w.body
 	temps, exec := u.worker.temps, body.Exec()
 	body.Temps = temps
-	w.notes, w.lines, w.masks = w.notes[:0], w.lines[:0], append(w.masks[:0], mask{exec, 0})
-	budget := w.left
-	if u.view.AwaitsReplies() {
-		budget = 1 // an s_waitcnt must not be passed before the value is there
-	}
-	var done int64
+	// An s_waitcnt must not be passed before an atomic's value is there.
+	awaiting := u.view.AwaitsReplies()
 	for {
-		temps.Access.Spaces = 0
-		ran, status := body.Run(int(min(int64(o.straight), budget-done)))
-		done += int64(ran)
-		if status == emu.Faulted {
-			w.fail()
-			w.addNote() // for those that would have shared its note
-			done, w.left = done-1, done-1
-			break
+		count := min(int64(o.straight), w.left)
+		if temps.Access.Spaces = 0; awaiting {
+			count = 1
 		}
+		ran, status := body.Run(int(count))
+		if status == emu.Faulted {
+			w.length += int32(ran - 1)
+			w.fail()
+			return false
+		}
+		w.length, w.left = w.length+int32(ran), w.left-int64(ran)
 		last := &u.ops[int(o.index)+ran-1]
 		o = &u.ops[body.Next().Index]
 		if last.action == branch {
@@ -148,20 +167,16 @@ func (w *wave) execute(o *op) bool {
 			w.noteAccess(last, &temps.Access)
 		}
 		if now := body.Exec(); now != exec {
-			exec, w.masks = now, append(w.masks, mask{now, int32(done)})
+			exec, w.masks = now, append(w.masks, mask{now, w.length})
 		}
 		if status == emu.Ended && !u.view.AwaitsReplies() {
 			u.releaseBody(w)
 		}
-		onward := o == last.next || last.action == branch && o.index > last.index
-		if status != emu.Running || !onward || o.inTurn || done == budget ||
-			len(w.notes)+len(w.masks) > fullNotes || len(w.lines) >= fullLines {
-			break
+		onward := o == last.next || last.action == branch && (o.index > last.index || !u.polls)
+		if status != emu.Running || !onward || o.inTurn || awaiting || w.left == 0 || w.isFull() {
+			return status == emu.AtBarrier || w.body == nil
 		}
 	}
-	w.left -= done
-	w.length, w.ahead, w.nextNote, w.nextLine = int32(done), int32(max(done-1, 0)), 0, 0
-	return done > 0
 }
 
 // fail has the wave end at the instruction that faulted.
@@ -170,7 +185,8 @@ func (w *wave) fail() {
 	if u := w.simd.unit; u.fault == nil && !w.group.cut {
 		u.fault = u.run.FaultOf(w.body)
 	}
-	w.lateLeft = 0
+	w.left, w.lateLeft = 0, 0
+	w.addNote() // for the ops that would have shared its note
 }
 
 func (w *wave) noteAccess(o *op, a *memory.Access) {

@@ -104,6 +104,8 @@ type worker struct {
 	spareBody *dispatch.Wave
 	waves     host.Arena[wave]
 	bodies    host.Arena[dispatch.Wave]
+	notes     host.Arena[note]
+	lines     host.Arena[memory.Line]
 	vgprs     host.Arena[lanes.Vec]
 }
 

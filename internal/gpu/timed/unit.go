@@ -25,6 +25,8 @@ type unit struct {
 	windowEnd int64
 	// cold is set while the unit's registers are unlikely to be in the host's cache.
 	cold bool
+	// spreads is set once some script has outgrown the room in its wave.
+	spreads bool
 
 	simds           []simd
 	pipes           []vectorPipe
@@ -85,7 +87,7 @@ func newUnit(r *run, room *room) *unit {
 // advance runs window after window, until the limit or until the unit has
 // something for the rest of the chip.
 func (u *unit) advance(w *worker, limit int64) {
-	u.forecast.prefetch()
+	u.prefetch()
 	u.worker, u.cold, u.next, u.stop = w, true, u.room.next, 0
 	u.takeAnswers()
 	for u.next < limit && u.stop == 0 {

@@ -149,7 +149,7 @@ func (w *wave) resume() *op {
 		w.tallyRow += int32(int(Late) * len(u.ops))
 	}
 	if w.left > 0 {
-		if o := &u.ops[w.body.Next().Index]; o.inTurn || w.execute(o) {
+		if o := w.nextToExecute(); o.inTurn || w.execute(o) {
 			return o
 		}
 	}

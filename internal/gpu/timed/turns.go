@@ -1,0 +1,63 @@
+package timed
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/traits"
+)
+
+// findTurns works out how far the emulator may run ahead of the scheduler.
+//
+// If waves can wait for each other only at barriers, the order of their other
+// instructions changes nothing in a program without races. If they can poll
+// memory, a signal must not be seen before its time.
+func (m *model) findTurns(d *dispatch.Dispatch) {
+	ops := m.ops[:len(d.Ops)]
+	pollsMemory := slices.ContainsFunc(ops, func(o op) bool { return o.passesL1() })
+	m.polls = pollsMemory || d.LDSBytes > 0 && mayPollLDS(d, ops)
+	for i := len(ops) - 1; i >= 0; i-- {
+		o := &ops[i]
+		switch o.next = &m.ops[i+1]; o.action {
+		case readClock:
+			o.inTurn = true
+		case accessScalar:
+			o.inTurn = pollsMemory || !strings.Contains(o.source.Inst.Op.Name, "_load_")
+		case accessLDS:
+			o.inTurn = pollsMemory || m.polls && o.source.Inst.Data[0].IsVector()
+			o.sharesNote = !o.inTurn && o.source.RepeatsInLDS()
+		case accessVector:
+			o.inTurn = pollsMemory || m.polls && o.Class == arbiter.Flat
+		}
+		if o.straight = 1; (o.Computes || o.sharesNote) && !o.next.inTurn {
+			o.straight += o.next.straight
+		}
+	}
+}
+
+// passesL1 reports whether the op can show a wave what another has just written.
+func (o *op) passesL1() bool {
+	in := o.source.Inst
+	return o.Polls || o.accesses() && (in.GLC && len(o.Writes) > 0 || traits.InvalidatesL1(in))
+}
+
+// mayPollLDS reports whether some loop without a barrier may read LDS.
+func mayPollLDS(d *dispatch.Dispatch, ops []op) bool {
+	lastRead, lastBarrier := -1, -1
+	for i := range ops {
+		switch o := &ops[i]; {
+		case o.Class == arbiter.Barrier:
+			lastBarrier = i
+		case o.Class == arbiter.Jump, len(o.Writes) > 0 && (o.Class == arbiter.LDS || o.Class == arbiter.Flat):
+			lastRead = i
+		case o.Class == arbiter.Branch && o.source.Inst.Op.IsBranch():
+			top := d.At(o.source.Addr + uint64(o.source.Inst.BranchOffset()))
+			if top != nil && top.Index <= lastRead && top.Index > lastBarrier {
+				return true
+			}
+		}
+	}
+	return false
+}
