@@ -14,10 +14,10 @@ import (
 )
 
 // exchanging passes values between its waves through LDS, for as many rounds as
-// each wave's number says. Only v_xor_b32 runs with the lower half of its lanes.
+// each wave's number says. Only the second v_xor_b32 runs with the lower half of its lanes.
 const exchanging = `s_load_dwordx2 s[4:5], s[0:1], 0
 	v_lshlrev_b32 v1, 2, v0
-	v_xor_b32_e64 v2, 256, v1
+	v_xor_b32 v2, 256, v1
 	v_readfirstlane_b32 s6, v0
 	s_add_u32 s6, s6, 2000
 	s_waitcnt lgkmcnt(0)
@@ -68,7 +68,7 @@ func TestRunningAheadChangesNothing(t *testing.T) {
 		if half {
 			halves++
 		}
-		if want := strings.HasPrefix(text, "v_xor_b32_e32") || text == "s_mov_b32 exec_hi, -1"; half != want && !strings.HasPrefix(text, "s_waitcnt lgkm") {
+		if want := strings.HasPrefix(text, "v_xor_b32_e32 v4") || text == "s_mov_b32 exec_hi, -1"; half != want && !strings.HasPrefix(text, "s_waitcnt lgkm") {
 			t.Fatalf("%s was sampled with EXEC %#x", text, s.ExecMask)
 		}
 	}

@@ -95,6 +95,12 @@ type run struct {
 	written           []*memory.View
 	// fruitless counts the windows since a wave last ended.
 	fruitless int
+
+	// tasks holds two methods, which would otherwise be allocated for every window.
+	tasks struct{ advance, settle func(worker, task int) }
+	// end is that of the window being run, and err what its commit met.
+	end int64
+	err error
 }
 
 // A worker holds what one thread's units share.
@@ -107,6 +113,7 @@ type worker struct {
 	notes     host.Arena[note]
 	lines     host.Arena[memory.Line]
 	vgprs     host.Arena[lanes.Vec]
+	_         [128]byte // keeps the workers out of each other's cache lines
 }
 
 // Run times the selected workgroups.
@@ -114,6 +121,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	r := &run{Dispatch: d, Config: config, model: newModel(d, &config), workers: make([]worker, config.Pool.Threads())}
 	r.window = max(int64(min(config.Memory.Lookahead(), config.Chip.Dispatch.ReleaseLatency))/r.model.slot, 1) * r.model.slot
 	r.dispatcher = newDispatcher(r)
+	r.tasks.advance, r.tasks.settle = r.advance, r.settle
 	for i := range r.workers {
 		r.workers[i].temps = emu.BorrowTemps()
 		defer r.workers[i].temps.Return()
@@ -158,16 +166,19 @@ func (r *run) runUnits(end int64) {
 			r.due = append(r.due, room)
 		}
 	}
-	r.Pool.Each(len(r.due), len(r.due) >= sharedUnits, func(worker, i int) {
-		if ahead := i + len(r.workers); ahead < len(r.due) {
-			host.Prefetch(host.Of(&r.due[ahead].unit.forecast))
-		}
-		room, limit := r.due[i], end
-		if !room.mayReceive() {
-			limit += runAhead * r.window
-		}
-		room.unit.advance(&r.workers[worker], limit)
-	})
+	r.end = end
+	r.Pool.Each(len(r.due), len(r.due) >= sharedUnits, r.tasks.advance)
+}
+
+func (r *run) advance(worker, i int) {
+	if ahead := i + len(r.workers); ahead < len(r.due) {
+		host.Prefetch(host.Of(&r.due[ahead].unit.forecast))
+	}
+	room, limit := r.due[i], r.end
+	if !room.mayReceive() {
+		limit += runAhead * r.window
+	}
+	room.unit.advance(&r.workers[worker], limit)
 }
 
 // exchange ends the window that begins at start.
@@ -193,26 +204,27 @@ func (r *run) exchange(start int64) error {
 		}
 		u.handOver(r, room, start)
 	}
-	var err error
 	channels := 0
 	requests := r.Memory.Sort()
 	if requests > 0 {
 		channels = r.Memory.Channels()
 	}
-	r.Pool.Each(1+channels, requests >= sharedRequests, func(_, task int) {
-		if task > 0 {
-			r.Memory.Serve(task - 1)
-		} else {
-			err = r.commit()
-		}
-	})
-	if err != nil {
-		return err
+	if r.Pool.Each(1+channels, requests >= sharedRequests, r.tasks.settle); r.err != nil {
+		return r.err
 	}
 	if r.fruitless >= firstDeadlockCheck && r.fruitless&(r.fruitless-1) == 0 {
 		return r.checkDeadlock()
 	}
 	return nil
+}
+
+// settle commits the window's writes as its first task, and serves a channel as each other.
+func (r *run) settle(_, task int) {
+	if task > 0 {
+		r.Memory.Serve(task - 1)
+	} else {
+		r.err = r.commit()
+	}
 }
 
 func (r *run) commit() error {

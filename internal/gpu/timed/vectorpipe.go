@@ -59,7 +59,10 @@ type owner struct {
 }
 
 func newVectorPipe(u *unit) vectorPipe {
+	const usual = 32
 	return vectorPipe{
+		accesses: make([]access, 0, usual), lines: make([]memory.Line, 0, 2*usual),
+		requests: make([]memsys.Request, 0, 2*usual), owners: make([]owner, 0, 2*usual),
 		unit: u, tags: memsys.NewTags(u.L1.Bytes, u.L1.LineBytes, u.L1.Ways), resume: never,
 		toL2: memsys.NewPort(float64(u.L1.BytesPerCycle)), inFlight: memsys.NewQueue(u.L1.Queue),
 	}
