@@ -52,7 +52,7 @@ func asmCommand() *cobra.Command {
 		Short: "Assemble a kernel into a code object",
 		Long: `Assemble and link a file in LLVM's syntax, such as clang -S or wavesim disasm
 writes. Every error is reported, with its line and column.`,
-		Example: `  wavesim asm kernel.s -o kernel.hsaco
+		Example: `  wavesim asm saxpy.s -o saxpy.hsaco
   echo s_endpgm | wavesim asm --hex --target gfx942`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.hex {

@@ -45,7 +45,9 @@ func (f *batchFlags) run(cmd *cobra.Command, spec string, work func(batch.Option
 	case cmd.Flags().Changed("shard"):
 		f.Shard, err = batch.ParseShard(f.shard)
 	default:
-		f.Shard, err = batch.SlurmShard(os.Getenv)
+		if f.Shard, err = batch.SlurmShard(os.Getenv); f.Shard.Count > 1 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "this task of a Slurm array does shard %d/%d; --shard 0/1 does all\n", f.Shard.Index, f.Shard.Count)
+		}
 	}
 	if err != nil {
 		return err
@@ -63,6 +65,9 @@ func (f *batchFlags) writeScript(cmd *cobra.Command, spec string) error {
 	path, err := batch.WriteSlurmScript(dir, f.slurm, f.Threads, []string{program, cmd.Name(), spec, "-d", dir})
 	if err == nil {
 		fmt.Fprintf(cmd.OutOrStdout(), "wrote %s; submit it with sbatch\n", terminal.Printable(path))
+	}
+	if err == nil && f.slurm > batch.DefaultMaxArraySize {
+		fmt.Fprintf(cmd.ErrOrStderr(), "wavesim: Slurm refuses more than %d tasks unless your cluster has raised MaxArraySize\n", batch.DefaultMaxArraySize)
 	}
 	return err
 }

@@ -78,6 +78,12 @@ for table in pq.read_table("a.parquet"), pa.ipc.open_file("a.arrow").read_all():
     table.validate(full=True)
     assert want == list(zip(*(table[c].to_pylist() for c in ("timestamp", "exec_mask", "instruction", "reason"))))
     assert pa.types.is_dictionary(table["reason"].type) and table.schema.metadata[b"wavesim.version"] == b"1"
+group = pq.ParquetFile("a.parquet").metadata.row_group(0)
+for column in map(group.column, range(group.num_columns)):
+    values, claimed = table[column.path_in_schema].to_pylist(), column.statistics
+    assert (claimed.min, claimed.max) == (min(values), max(values)) and not claimed.has_distinct_count, column
+pq.write_table(table, "paged.parquet", compression="zstd", data_page_version="2.0", data_page_size=64, write_batch_size=50)
+table.to_pandas().to_parquet("pandas.parquet", compression="gzip")
 bare = pa.table({c: table[c] for c in table.column_names}) # nullable columns, no metadata
 for name, t in ("kept", table), ("bare", bare):
     pq.write_table(t, name + ".parquet", row_group_size=100)
@@ -96,7 +102,7 @@ func TestPyarrowAgrees(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	var want []byte
-	for _, name := range []string{original, "kept.parquet", "kept.arrow", "bare.parquet", "bare.arrow"} {
+	for _, name := range []string{original, "kept.parquet", "kept.arrow", "bare.parquet", "bare.arrow", "paged.parquet", "pandas.parquet"} {
 		printed(t, "convert", name, "b.csv")
 		got, err := os.ReadFile("b.csv")
 		if want == nil {

@@ -17,7 +17,7 @@ func chipsCommand() *cobra.Command {
 		Short: "List the chips, or print one as a file to edit",
 		Example: `  wavesim chips
   wavesim chips mi300x > mine.toml   # then: wavesim run --chip mine.toml ...`,
-		Args:      cobra.MaximumNArgs(1),
+		Args:      takes(cobra.MaximumNArgs(1)),
 		ValidArgs: chip.Names,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {

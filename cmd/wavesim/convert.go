@@ -20,10 +20,10 @@ or .arrow, and a further .gz compresses the first two.
 
 JSON, Parquet and Arrow hold every field of a sample. rocprofv3's CSV has no
 columns for the PC, the hardware id and the arbiter's state.`,
-		Example: `  wavesim convert run_results.json run.parquet
+		Example: `  wavesim convert out/run_results.json run.parquet
   wavesim convert run.parquet run_pc_sampling_stochastic.csv
-  wavesim convert run_results.json workload --rocprof-compute`,
-		Args: cobra.ExactArgs(2),
+  wavesim convert out/run_results.json workload --rocprof-compute`,
+		Args: takes(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			convert := capture.Convert
 			if cmd.Flags().Changed("rocprof-compute") {

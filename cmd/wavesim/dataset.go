@@ -22,8 +22,8 @@ samples, the exact truth behind them and its bottleneck as Parquet. See
 docs/datasets.md for the file.
 ` + batchHelp,
 		Example: `  wavesim dataset fixtures/datasets/small.toml -d data
-  wavesim dataset fixtures/datasets/standard.toml -d data --shard 0/4`,
-		Args: cobra.ExactArgs(1),
+  wavesim dataset fixtures/datasets/standard.toml -d big --shard 0/500`,
+		Args: takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			spec, err := dataset.Read(cmd.Context(), args[0])
 			if err != nil {

@@ -42,7 +42,7 @@ func demoCommand() *cobra.Command {
 		Long: "Simulate a built-in kernel (default " + defaultDemo + "), check its results against the host's, write\n" +
 			"and validate its samples, and print its profile.\n\n" + kernels.String(),
 		Example:   "  wavesim demo\n  wavesim demo pointer_chase --chip mi210 --set dram.latency=1200",
-		Args:      cobra.MaximumNArgs(1),
+		Args:      takes(cobra.MaximumNArgs(1)),
 		ValidArgs: names,
 		RunE:      func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, defaultDemo)[0]) },
 	}

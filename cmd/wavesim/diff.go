@@ -14,8 +14,8 @@ func diffCommand() *cobra.Command {
 		Long: `Compare two captures, real or simulated, by kernel, stall reason, source line and
 instruction, and mark the changes that exceed sampling noise. Each is a file or a folder.`,
 		Example: `  wavesim diff before/run_results.json after/run_results.json
-  wavesim diff real simulated --kernel gemm --json`,
-		Args: cobra.ExactArgs(2),
+  wavesim diff before after --kernel gemm --json`,
+		Args: takes(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a, err := flags.load(cmd, args[0])
 			if err != nil {

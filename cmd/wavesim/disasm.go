@@ -21,8 +21,8 @@ func disasmCommand() *cobra.Command {
 		Long: `Print a whole code object as text that wavesim asm and llvm-mc both accept, and
 that assembles to the same code. Branches and addresses become labels. Words that
 no text would reproduce are printed as .long.`,
-		Example: `  wavesim disasm kernel.hsaco > kernel.s
-  wavesim disasm app --target gfx942 --kernel saxpy
+		Example: `  wavesim disasm saxpy.hsaco > saxpy.s
+  wavesim disasm ./app --target gfx942 --kernel saxpy
   echo 000081bf | wavesim disasm --hex --target gfx942`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.hex {

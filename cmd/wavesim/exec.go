@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,18 +22,11 @@ func (s programStatus) Error() string {
 }
 
 type execFlags struct {
-	launchFlags
+	captureFlags
 	include, exclude string
 	filter           program.Filter
 	save             program.Ranges
 }
-
-// These switches of rocprofv3 ask for what exec always does, or for traces that it does not write.
-var (
-	impliedSwitches = strings.Fields("pc-sampling-beta-enabled kernel-trace marker-trace")
-	ignoredSwitches = strings.Fields(`sys-trace runtime-trace hip-trace hip-runtime-trace hsa-trace memory-copy-trace
-		memory-allocation-trace scratch-memory-trace stats summary truncate-kernels`)
-)
 
 func execCommand() *cobra.Command {
 	var f execFlags
@@ -51,7 +41,7 @@ This needs the stand-in HIP library beside the wavesim binary, or in the folder
 that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,
 		Example: `  wavesim exec -d out -- ./app --size 4096
   wavesim exec --kernel-include-regex gemm --kernel-iteration-range 2-3 -d out -- ./app
-  wavesim exec --functional --save-dispatch 7 -- ./app && wavesim run app_7.dispatch`,
+  wavesim exec --functional --save-dispatch 3 -- ./app && wavesim run app_3.dispatch`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
@@ -62,10 +52,7 @@ that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,
 	flags.BoolVar(&f.filter.StartPaused, "selected-regions", false, "time nothing until the program calls roctxProfilerResume")
 	flags.Var(&f.save, "save-dispatch", "save these launches with their memory as PREFIX_N.dispatch, for run and sweep")
 	f.addTo(cmd, ".", "PROGRAM's name")
-	for _, name := range slices.Concat(impliedSwitches, ignoredSwitches) {
-		flags.Bool(name, false, "")
-		flags.Lookup(name).Hidden = true
-	}
+	addRocprofv3Switches(flags)
 	return cmd
 }
 
@@ -74,7 +61,10 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 	if dash == len(args) {
 		return errors.New("name the program after --, as in: wavesim exec -- ./app")
 	}
-	settings, err := f.settings(args[:dash])
+	if dash > 0 {
+		return fmt.Errorf("%q stands before --, and is no flag's value", args[0])
+	}
+	settings, err := f.settings()
 	if err != nil {
 		return err
 	}
@@ -82,13 +72,9 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range ignoredSwitches {
-		if cmd.Flags().Changed(name) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "wavesim: --%s has no effect here\n", name)
-		}
-	}
-	out := program.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, filepath.Base(args[dash])), Formats: formats}
-	result, err := program.Run(cmd.Context(), args[dash:], settings, out)
+	warnOfIgnoredSwitches(cmd)
+	out := program.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, "%tag%"), Formats: formats}
+	result, err := program.Run(cmd.Context(), args, settings, out)
 	if err != nil {
 		return err
 	}
@@ -99,18 +85,7 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// settings also takes the further values that rocprofv3 lets a flag have, as in -f csv json.
-func (f *execFlags) settings(furtherValues []string) (s program.Settings, err error) {
-	for _, value := range furtherValues {
-		switch {
-		case f.filter.Iterations != nil && f.filter.Iterations.Set(value) == nil:
-		case slices.Contains(strings.Fields("1 true on yes"), strings.ToLower(value)): // after a switch
-		case f.cmd.Flags().Changed("output-format"):
-			f.formatNames = append(f.formatNames, value)
-		default:
-			return s, fmt.Errorf("%q stands before --, and is no flag's value", value)
-		}
-	}
+func (f *execFlags) settings() (s program.Settings, err error) {
 	var options gpu.Options
 	var includeErr, excludeErr error
 	s.Sampling, err = f.sampling()

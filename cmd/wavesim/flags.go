@@ -26,6 +26,7 @@ type chipFlags struct {
 func (f *chipFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.chip, "chip", "", "`NAME` ("+strings.Join(chip.Names, ", ")+") or chip file; default: one that fits the code")
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override a chip parameter: `KEY=VALUE`, such as dram.latency=400")
+	complete(cmd, "chip", cobra.ShellCompDirectiveDefault, chip.Names...)
 }
 
 // simulationFlags say how launches are run.
@@ -81,6 +82,8 @@ func (f *samplingFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.EveryWave, "every-wave", false, "at each tick sample every resident wave, which hardware cannot")
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed `N` of the sampling and of random buffers")
 	flags.Uint64Var(&f.Limit, "sample-limit", gpu.DefaultSampleLimit, "refuse to write more than `N` samples")
+	complete(cmd, "pc-sampling-method", cobra.ShellCompDirectiveNoFileComp, record.Stochastic.String(), record.HostTrap.String())
+	complete(cmd, "pc-sampling-unit", cobra.ShellCompDirectiveNoFileComp, "cycles", "time")
 }
 
 func (f *samplingFlags) sampling() (gpu.Sampling, error) {
@@ -113,6 +116,7 @@ func (f *outputFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 	flags.StringSliceVarP(&f.formatNames, "output-format", "f", []string{"csv", "json"}, "`FORMATS`: any of csv, json, parquet and arrow")
 	flags.StringVarP(&f.dir, "output-directory", "d", dir, "write the files in `DIR`")
 	flags.StringVarP(&f.prefix, "output-file", "o", "", "start their names with `PREFIX` (default: "+prefix+")")
+	complete(cmd, "output-format", cobra.ShellCompDirectiveNoFileComp, "csv", "json", "parquet", "arrow")
 }
 
 func (f *outputFlags) formats() ([]capture.Format, error) { return capture.ParseFormats(f.formatNames) }

@@ -34,8 +34,8 @@ func infoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "info FILE",
 		Short:   "List a file's kernels: arguments, resources, occupancy, unsupported instructions",
-		Example: "  wavesim info kernels.hsaco\n  wavesim info kernels.hsaco --kernel gemm --block 16,16 --lds 8192",
-		Args:    cobra.ExactArgs(1),
+		Example: "  wavesim info saxpy.hsaco\n  wavesim info gemm.hsaco --kernel gemm --block 16,16 --lds 8192",
+		Args:    takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			j, err := job.Open(cmd.Context(), args[0], f.chip, f.overrides)
 			if err != nil {

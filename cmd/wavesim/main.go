@@ -38,6 +38,7 @@ func main() {
 			context.AfterFunc(ctx, giveUp)
 		}
 	}
+	root.SetArgs(respellRocprofv3(root, os.Args[1:]))
 	exit(root.ExecuteContext(ctx))
 }
 
@@ -66,24 +67,18 @@ func exit(err error) {
 }
 
 func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "wavesim",
 		Short:         "Simulate AMD GPU kernels and their rocprofv3 PC samples, without a GPU",
+		Example:       "  wavesim demo\n  wavesim info saxpy.hsaco\n  wavesim report out --html profile.html",
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(), runCommand(), execCommand(), infoCommand(), chipsCommand())
-	root.AddCommand(
-		validateCommand(),
-		rulesCommand(),
-		reportCommand(),
-		diffCommand(),
-		convertCommand(),
-		sweepCommand(),
-		datasetCommand(),
-		asmCommand(),
-		disasmCommand(),
-	)
+	addGroup(root, "Simulate", demoCommand(), runCommand(), execCommand(), sweepCommand(), datasetCommand(), chipsCommand())
+	addGroup(root, "Samples, real or simulated", reportCommand(), diffCommand(), validateCommand(), rulesCommand(), convertCommand())
+	addGroup(root, "Kernel files", infoCommand(), asmCommand(), disasmCommand())
+	addHelpers(root)
 	return root
 }

@@ -53,7 +53,7 @@ is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them
 		Example: `  wavesim report out/run_results.json
   wavesim report out --kernel gemm --json
   wavesim report out --html profile.html --plots plots --pprof profile.pb.gz`,
-		Args: cobra.MinimumNArgs(1),
+		Args: takes(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			profile, err := flags.load(cmd, args...)
 			if err != nil {

@@ -17,7 +17,8 @@ func rulesCommand() *cobra.Command {
 		Example: `  wavesim rules gfx9 > mine.toml
   wavesim rules test out/run_results.json --rules mine.toml
   wavesim rules observe out/run_results.json > seen.toml`,
-		Args: cobra.MaximumNArgs(1),
+		Args:      takes(cobra.MaximumNArgs(1)),
+		ValidArgs: validate.BuiltinNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return listRules(cmd)
@@ -48,7 +49,8 @@ func listRules(cmd *cobra.Command) error {
 // onCaptures gives a command the --rules flag, and runs it on the captures that its arguments name.
 func onCaptures(cmd *cobra.Command, run func(paths []string, rules *validate.Rules) error) *cobra.Command {
 	name := cmd.Flags().String("rules", "", "a rule `file`, or a built-in set (default: the set for the capture's GPU and method)")
-	cmd.Args = cobra.MinimumNArgs(1)
+	complete(cmd, "rules", cobra.ShellCompDirectiveDefault, validate.BuiltinNames()...)
+	cmd.Args = takes(cobra.MinimumNArgs(1))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		paths, err := capture.Find(args)
 		var rules *validate.Rules

@@ -48,7 +48,7 @@ Give one --arg for each of the kernel's arguments, in order:
 		Example: `  wavesim run saxpy.hsaco --grid 4096 --block 256 \
     --arg f32=2.5 --arg f32:1048576=iota --arg f32:1048576=rand --arg i32=1048576 \
     --save 2=y.npy -d out -o saxpy`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
@@ -59,7 +59,7 @@ Give one --arg for each of the kernel's arguments, in order:
 	flags.StringArrayVar(&f.args, "arg", nil, "the next kernel argument: `SPEC`")
 	flags.StringArrayVar(&f.saves, "save", nil, "after the run, write buffer argument N (from 0): `N=FILE.npy`")
 	flags.IntVar(&f.warmup, "warmup", 0, "first launch `N` times unrecorded, on the same buffers, to warm the caches")
-	flags.StringVar(&f.trace, "trace", "", "print one wave's instructions and the registers they change: --trace=`WORKGROUP[,WAVE]`")
+	flags.StringVar(&f.trace, "trace", "", "print one wave's instructions and the registers they change; pick it as --trace=`GROUP,WAVE`")
 	flags.Lookup("trace").NoOptDefVal = "0,0"
 	flags.StringArrayVar(&f.axes, "vary", nil, "run a quick study instead: `KEY=VALUE,VALUE,...`, such as dram.latency=400,800,1600")
 	f.addTo(cmd, ".", "FILE's name")

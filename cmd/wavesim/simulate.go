@@ -18,24 +18,33 @@ import (
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-// launchFlags are those that run and demo share.
-type launchFlags struct {
+// captureFlags are those of every command that simulates and writes a capture.
+type captureFlags struct {
 	chipFlags
 	simulationFlags
 	samplingFlags
 	outputFlags
+}
+
+func (f *captureFlags) addTo(cmd *cobra.Command, dir, prefix string) {
+	f.chipFlags.addTo(cmd)
+	f.samplingFlags.addTo(cmd)
+	f.outputFlags.addTo(cmd, dir, prefix)
+	f.simulationFlags.addTo(cmd)
+	cmd.Flags().SortFlags = false
+}
+
+// launchFlags are those of run and demo, which simulate one launch.
+type launchFlags struct {
+	captureFlags
 	timeline timelineFlags
 	whatIf   whatIfFlags
 }
 
 func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
-	f.chipFlags.addTo(cmd)
-	f.samplingFlags.addTo(cmd)
-	f.outputFlags.addTo(cmd, dir, prefix)
+	f.captureFlags.addTo(cmd, dir, prefix)
 	f.timeline.addTo(cmd)
 	f.whatIf.addTo(cmd)
-	f.simulationFlags.addTo(cmd)
-	cmd.Flags().SortFlags = false
 }
 
 // simulationGCPercent keeps garbage from growing as large as the buffers and

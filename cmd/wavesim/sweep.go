@@ -24,8 +24,8 @@ func sweepCommand() *cobra.Command {
 files. Write a table, plots and a page. See docs/what-if.md for the file.
 ` + batchHelp,
 		Example: `  wavesim sweep fixtures/studies/memory.toml -d study
-  wavesim sweep big.toml -d study --slurm 16 && sbatch study/job.sbatch`,
-		Args: cobra.ExactArgs(1),
+  wavesim sweep fixtures/studies/gemm.toml -d big --slurm 16 && sbatch big/job.sbatch`,
+		Args: takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			study, err := sweep.Read(cmd.Context(), args[0])
 			if err != nil {

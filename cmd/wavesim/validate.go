@@ -23,7 +23,7 @@ Files of one run must also agree with each other.
 The exit status is 1 if a rule fails or a capture is empty.`,
 		Example: `  wavesim validate out/run_results.json
   wavesim validate out --tolerance 0.1% --junit rules.xml
-  wavesim validate run_pc_sampling_stochastic.csv --rules mine.toml --json`,
+  wavesim validate out/run_pc_sampling_stochastic.csv --rules mine.toml --json`,
 	}
 	tolerance := cmd.Flags().String("tolerance", "0", "the `share` of its samples that may violate a rule, as 0.001 or 0.1%")
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")

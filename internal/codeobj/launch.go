@@ -85,11 +85,17 @@ func (k *Kernel) Kernarg(values [][]byte, l Launch) (Kernarg, error) {
 			return Kernarg{}, fmt.Errorf("%s; argument %d %w", k.Signature(), i, err)
 		}
 	}
-	hidden := l.hiddenValues(segment.LDSBytes - static)
-	for _, arg := range k.HiddenArgs {
-		segment.putInteger(arg, hidden[arg.Kind])
-	}
+	k.SetHiddenArgs(segment.Bytes, l.hiddenValues(segment.LDSBytes-static))
 	return segment, nil
+}
+
+// SetHiddenArgs writes those of the values that the kernel takes into its kernarg segment.
+func (k *Kernel) SetHiddenArgs(segment []byte, values map[ArgKind]uint64) {
+	for _, arg := range k.HiddenArgs {
+		if value, ok := values[arg.Kind]; ok {
+			putInteger(segment, arg, value)
+		}
+	}
 }
 
 // packNaturally lays values out as C would, each aligned to its size.
@@ -122,15 +128,15 @@ func (s *Kernarg) place(arg Arg, value []byte, staticLDS, dynamicLDS int) error 
 		}
 		start = alignUp(start, max(arg.PointeeAlign, 1))
 		s.LDSBytes = max(s.LDSBytes, start+length)
-		s.putInteger(arg, uint64(start))
+		putInteger(s.Bytes, arg, uint64(start))
 	default:
 		return fmt.Errorf("is of kind %s, which is not supported", arg.Kind)
 	}
 	return nil
 }
 
-func (s *Kernarg) putInteger(arg Arg, value uint64) {
-	copy(s.Bytes[arg.Offset:arg.Offset+arg.Size], binary.LittleEndian.AppendUint64(nil, value))
+func putInteger(segment []byte, arg Arg, value uint64) {
+	copy(segment[arg.Offset:arg.Offset+arg.Size], binary.LittleEndian.AppendUint64(nil, value))
 }
 
 // hiddenValues leaves out what is always 0: global offsets, and the remainders

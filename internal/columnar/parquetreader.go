@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -80,7 +81,7 @@ type batchReader[T any] interface {
 func readValues[T any](r batchReader[T], into []T, levels []int16) (int, error) {
 	total, present, err := r.ReadBatch(int64(len(into)), into, levels[:len(into)], nil)
 	if err == nil && total < int64(len(into)) {
-		err = errors.Join(errors.New("the file is damaged: the column ends early"), r.Err())
+		err = cmp.Or(r.Err(), errors.New("the file is damaged: the column ends early"))
 	}
 	return present, err
 }

@@ -2,7 +2,10 @@ package columnar
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/base64"
+	"encoding/binary"
 	"io"
 	"unsafe"
 
@@ -148,8 +151,33 @@ func (e *parquetEncoder) writeChunk(chunk file.ColumnChunkWriter, c *Column) (er
 func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 func (e *parquetEncoder) close() error {
-	if err := e.file.Close(); err != nil {
+	const tailBytes = len("SIZEPAR1")
+	var footer bytes.Buffer
+	out := e.out.out
+	e.out.out = &footer
+	if err := cmp.Or(e.file.Close(), e.out.err); err != nil {
 		return err
 	}
-	return e.out.err
+	mended, err := withoutDistinctCounts(footer.Bytes()[:footer.Len()-tailBytes])
+	if err == nil {
+		_, err = out.Write(append(binary.LittleEndian.AppendUint32(mended, uint32(len(mended))), magics[Parquet]...))
+	}
+	return err
+}
+
+// withoutDistinctCounts mends a footer. The library says that every column has 0
+// distinct values, which a query planner would believe.
+func withoutDistinctCounts(footer []byte) ([]byte, error) {
+	description, err := metadata.NewFileMetaData(footer, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range description.RowGroups {
+		for _, column := range group.Columns {
+			if statistics := column.MetaData.Statistics; statistics != nil {
+				statistics.DistinctCount = nil
+			}
+		}
+	}
+	return description.Serialize(context.Background())
 }

@@ -205,6 +205,9 @@ func (d *Device) placeArguments(l *Launch, prepared *dispatch.Dispatch) {
 		ScratchBytes: prepared.ScratchBytes, LDSBytes: prepared.LDSBytes,
 		Descriptor: l.Module.Base + l.Kernel.DescriptorAddress, Kernarg: base + kernargAt,
 	})
+	l.Kernel.SetHiddenArgs(prepared.Kernarg, map[codeobj.ArgKind]uint64{
+		codeobj.HiddenQueuePtr: base, codeobj.HiddenSharedBase: memory.SharedAperture >> 32, codeobj.HiddenPrivateBase: memory.PrivateAperture >> 32,
+	})
 	d.runtime.Data = append(make([]byte, kernargAt), prepared.Kernarg...)
 	copy(d.runtime.Data[queueBytes:], packet[:])
 	writeApertures(d.runtime.Data)

@@ -64,8 +64,9 @@ type Runtime struct {
 }
 
 type thread struct {
-	number    int
-	lastError status
+	number int
+	// lastResult is that of the latest call, and lastError of the latest that failed.
+	lastResult, lastError status
 	// configurations are the <<<>>> whose kernels are about to be called.
 	configurations []configuration
 	ranges         []program.Marker
@@ -117,7 +118,9 @@ func (r *Runtime) Call(name string, threadID uint64, words *Words) uint64 {
 	result, err := r.call(name, words)
 	if err != nil {
 		r.thread.lastError = r.report(name, err)
-		result = uint64(r.thread.lastError)
+		r.thread.lastResult, result = r.thread.lastError, uint64(r.thread.lastError)
+	} else if !strings.HasPrefix(name, "roctx") && !strings.Contains(name, "Error") {
+		r.thread.lastResult = success
 	}
 	afterwards := r.afterwards
 	r.mutex.Unlock()

@@ -84,3 +84,25 @@ func TestBothLayoutsOfTheDeviceProperties(t *testing.T) {
 		}
 	}
 }
+
+// As in HIP_RETURN of the runtime's hip_internal.hpp, before and since ROCm 7.
+func TestASuccessClearsTheLastErrorBeforeROCm7(t *testing.T) {
+	for _, c := range []struct {
+		release int
+		query   string
+		want    status
+	}{{6, "hipGetLastError", success}, {5, "hipPeekAtLastError", success}, {7, "hipGetLastError", errInvalidDevice}, {7, "hipExtGetLastError", success}} {
+		r, _ := newRuntime(t)
+		r.release = c.release
+		r.Call("hipSetDevice", 1, &Words{9})
+		r.Call("hipGetErrorName", 1, &Words{1})
+		r.Call("roctxRangePop", 1, &Words{})
+		if got := status(r.Call("hipPeekAtLastError", 1, &Words{})); got != errInvalidDevice {
+			t.Errorf("ROCm %d has %v after the failure", c.release, got)
+		}
+		r.Call("hipSetDevice", 1, &Words{0})
+		if got := status(r.Call(c.query, 1, &Words{})); got != c.want {
+			t.Errorf("%s of ROCm %d gives %v, want %v", c.query, c.release, got, c.want)
+		}
+	}
+}

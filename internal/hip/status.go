@@ -70,11 +70,20 @@ func (r *Runtime) defineErrors() {
 	r.define("hipGetErrorString", func(s status) address { return r.cString(s.meaning()) })
 	r.define("hipDrvGetErrorName", func(s status, text *address) { *text = r.cString(s.Error()) })
 	r.define("hipDrvGetErrorString", func(s status, text *address) { *text = r.cString(s.meaning()) })
-	r.define("hipPeekAtLastError", func() status { return cmp.Or(r.thread.lastError, r.fault) })
-	r.define("hipGetLastError hipExtGetLastError", func() (last status) {
-		last, r.thread.lastError = r.thread.lastError, success
-		return cmp.Or(last, r.fault)
-	})
+	// Before ROCm 7, a call that succeeds clears the last error.
+	last := func() *status {
+		if r.release < 7 {
+			return &r.thread.lastResult
+		}
+		return &r.thread.lastError
+	}
+	take := func(from *status) (taken status) {
+		taken, *from = *from, success
+		return cmp.Or(taken, r.fault)
+	}
+	r.define("hipPeekAtLastError", func() status { return cmp.Or(*last(), r.fault) })
+	r.define("hipGetLastError", func() status { return take(last()) })
+	r.define("hipExtGetLastError", func() status { return take(&r.thread.lastResult) })
 }
 
 // healthy returns the error of a kernel that has faulted, if one has.

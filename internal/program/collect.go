@@ -7,24 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/job"
 	"github.com/wavesim/wavesim/internal/snapshot"
-	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 const markerSuffix = "_marker_api_trace.csv"
-
-// Output says where a program's captures go. As in rocprofv3, Dir and Prefix
-// may hold %pid% and %hostname%.
-type Output struct {
-	Dir, Prefix string
-	Formats     []capture.Format
-}
 
 // A Process is the record of one process of the program.
 type Process struct {
@@ -32,12 +23,6 @@ type Process struct {
 	Launches, Samples uint64
 	Truth             *truth.File
 	Paths             []string
-}
-
-func (o Output) expanded(pid int) Output {
-	host, _ := os.Hostname() // an empty name will do
-	keys := strings.NewReplacer("%pid%", strconv.Itoa(pid), "%hostname%", host)
-	return Output{keys.Replace(o.Dir), keys.Replace(o.Prefix), o.Formats}
 }
 
 func (o Output) create(s Settings) (*job.Files, *record.Capture, error) {
@@ -51,11 +36,12 @@ func (o Output) create(s Settings) (*job.Files, *record.Capture, error) {
 }
 
 // check finds a folder that cannot be written before the program has run.
-func (o Output) check(s Settings) error {
-	if strings.Contains(o.Dir+o.Prefix, "%pid%") {
-		return nil
+func (o Output) check(program string, s Settings) error {
+	named, err := o.expanded(program, 0)
+	if other, _ := o.expanded(program, 1); err != nil || filepath.Dir(filepath.Join(named.Dir, named.Prefix)) != filepath.Dir(filepath.Join(other.Dir, other.Prefix)) {
+		return err // the folder is not known before the process is
 	}
-	files, _, err := o.expanded(0).create(s)
+	files, _, err := named.create(s)
 	if err == nil {
 		files.Abort()
 	}

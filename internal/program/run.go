@@ -57,7 +57,8 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err != nil {
 		return nil, err
 	}
-	if err := out.check(s); err != nil {
+	name := filepath.Base(commandLine[0])
+	if err := out.check(name, s); err != nil {
 		return nil, err
 	}
 	folder, err := os.MkdirTemp("", "wavesim-")
@@ -77,7 +78,9 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
 	}
-	result.Processes, err = out.expanded(cmd.Process.Pid).collect(folder, c.Name, s)
+	if out, err = out.expanded(name, cmd.Process.Pid); err == nil {
+		result.Processes, err = out.collect(folder, c.Name, s)
+	}
 	return result, err
 }
 

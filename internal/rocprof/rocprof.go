@@ -19,12 +19,24 @@ import (
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
+// otherFormats are files that people take for captures, by their first bytes.
+var otherFormats = map[string]string{
+	"SQLite format 3":  "a rocpd database, rocprofv3's default output; record again with --output-format json",
+	"\xff\xff\xff\xff": "an Arrow stream; save it as an Arrow file, as pyarrow.feather does",
+}
+
 // Open streams the samples of a results JSON or a sample CSV, gzipped or not.
 // A CSV takes its dispatches and agents from the files beside it, if any.
 func Open(path string) (record.Reader, error) {
 	file, err := openText(path)
 	if err != nil {
 		return nil, err
+	}
+	for magic, advice := range otherFormats {
+		if bytes.HasPrefix(file.head(), []byte(magic)) {
+			file.Close()
+			return nil, fmt.Errorf("%s is %s", path, advice)
+		}
 	}
 	read := newCSVReader
 	if bytes.HasPrefix(bytes.TrimSpace(file.head()), []byte("{")) {

@@ -147,6 +147,8 @@ func (g *group) helpFor(k *profile.Kernel) string {
 	case onLDS && conflictShare(k) >= minConflictShare:
 		return fmt.Sprintf("Bank conflicts take %s of the LDS's cycles. Pad each row of the array by one element, "+
 			"or swizzle its index, so that neighbouring lanes use different banks.", WholePercent(conflictShare(k)))
+	case g.cause == ldsQueue && conflictShare(k) < minStallShare:
+		return "The LDS is busy, though not with bank conflicts. Make wider accesses, and keep reused values in registers."
 	case g.cause == vectorQueue && counters.Utilisation["valu"] < saturated/2:
 		return fmt.Sprintf("The vector ALU is busy only %s of the time, so waves either reach it in bursts or wait "+
 			"for their own results. Interleave independent work.", WholePercent(counters.Utilisation["valu"]))

@@ -16,6 +16,9 @@ import (
 // MaxShards bounds the number of shards.
 const MaxShards = 100_000
 
+// DefaultMaxArraySize is the most tasks that Slurm allows a job array, unless slurm.conf says otherwise.
+const DefaultMaxArraySize = 1001
+
 // A Shard is every Count-th item from Index. The zero value is all items.
 type Shard struct{ Index, Count int }
 
