@@ -100,6 +100,9 @@ func (w *Wave) Step() Status {
 	return op.run(w, op)
 }
 
+// Skip passes over one instruction.
+func (w *Wave) Skip() { w.op = w.op.next }
+
 // Run executes instructions until one reports a status other than Running, or
 // budget of them are done. It returns how many it executed.
 func (w *Wave) Run(budget int) (int, Status) {

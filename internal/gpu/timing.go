@@ -12,13 +12,20 @@ import (
 )
 
 func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, error) {
-	plan, notes, err := d.plan(ctx, l)
+	surveyBudget := l.budget()
+	if l.Mode == Extrapolated {
+		surveyBudget = 0
+	}
+	// An exact run is surveyed too: that finds a runaway loop in seconds.
+	survey, err := extrapolate.NewSurvey(ctx, l.dispatch, surveyBudget)
 	if err != nil {
 		return nil, err
 	}
+	plan, notes := d.plan(l, survey)
 	config := timed.Config{
 		Chip: d.Chip, Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles, Timeline: l.Timeline, Lift: l.Lift,
-		Groups: timed.Selection{Count: l.dispatch.Groups(), Number: func(i int64) int64 { return i }},
+		Groups:  timed.Selection{Count: l.dispatch.Groups(), Number: func(i int64) int64 { return i }},
+		Suspect: survey.Suspect(ctx, l.dispatch),
 	}
 	if plan != nil {
 		if plan.Apply(&config); plan.Cuts() && !l.SkipResults {
@@ -55,18 +62,14 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	return dispatch, err
 }
 
+func (l *launching) budget() int64 { return cmp.Or(l.Budget, extrapolate.DefaultBudget) }
+
 // plan returns the part of the launch to time, or nil for all of it.
-func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan, notes []string, err error) {
-	budget := cmp.Or(l.Budget, extrapolate.DefaultBudget)
-	surveyBudget := budget
-	if l.Mode == Extrapolated {
-		surveyBudget = 0
+func (d *Device) plan(l *launching, survey *extrapolate.Survey) (plan *extrapolate.Plan, notes []string) {
+	if l.Mode == Exact {
+		return nil, nil
 	}
-	// An exact run is surveyed too: that finds a runaway loop in seconds.
-	survey, err := extrapolate.NewSurvey(ctx, l.dispatch, surveyBudget)
-	if err != nil || l.Mode == Exact {
-		return nil, nil, err
-	}
+	budget := l.budget()
 	if budget = survey.Affordable(budget); l.Mode == Extrapolated {
 		budget = min(budget, survey.ForcedBudget())
 	}
@@ -78,7 +81,7 @@ func (d *Device) plan(ctx context.Context, l *launching) (plan *extrapolate.Plan
 	default:
 		notes = append(notes, "The launch was timed whole: it is too small to leave anything out.")
 	}
-	return plan, notes, nil
+	return plan, notes
 }
 
 // cachesFor readies the caches for a launch: its code is in L2, and its arguments are in DRAM.

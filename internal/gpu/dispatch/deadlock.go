@@ -22,6 +22,8 @@ const (
 type Resident struct {
 	*Wave
 	Barrier *emu.Op
+	// Executed counts its instructions, or is 0 if they are not counted.
+	Executed int64
 }
 
 // Deadlock returns a fault if none of the live waves can ever change anything
@@ -52,7 +54,7 @@ func (d *Dispatch) Deadlock(waves []Resident, unstarted int64) *Fault {
 	return d.describeDeadlock(waves, loops, unstarted)
 }
 
-// A spin is a loop that brings a wave back to the same state.
+// A spin is a loop that brings a wave back to the same state, but for a count of its laps.
 type spin struct {
 	at         *emu.Op // nil if the wave gets on
 	reads      bool    // at is the memory instruction whose value keeps the wave there
@@ -68,9 +70,11 @@ func (d *Dispatch) spinOf(original *Wave, temps *emu.Temps) spin {
 	defer journal.Undo()
 	for length := 16; length <= longestSpin; length *= 4 {
 		earlier, loop := clone(w), spin{at: w.Next()}
+		path, laps := make([]*emu.Op, 0, length), 0
 		for range length {
 			op := w.Next()
-			if t := &d.Traits[op.Index]; len(t.Writes) > 0 && slices.Contains(t.Raises[:], true) {
+			path = append(path, op)
+			if t := &d.Traits[op.Index]; len(t.Writes) > 0 && t.UsesMemory() {
 				loop.at, loop.reads = op, true
 			}
 			w.Clock++
@@ -80,7 +84,11 @@ func (d *Dispatch) spinOf(original *Wave, temps *emu.Temps) spin {
 				return spin{}
 			}
 			loop.hasBarrier = loop.hasBarrier || status == emu.AtBarrier
-			if sameState(w, earlier) && bytes.Equal(w.LDS, original.LDS) {
+			if w.Next() != earlier.Next() || !bytes.Equal(w.LDS, original.LDS) || !bytes.Equal(w.Scratch.Rows(0), earlier.Scratch.Rows(0)) {
+				continue
+			}
+			if laps++; sameRegisters(w, earlier) ||
+				laps <= examinedLaps && d.repeats(path, earlier, w, true) && !d.repeats(path, earlier, w, false) {
 				return loop
 			}
 		}
@@ -94,10 +102,8 @@ func clone(w *emu.Wave) *emu.Wave {
 	return &c
 }
 
-func sameState(a, b *emu.Wave) bool {
-	return a.Next() == b.Next() && a.SCC == b.SCC && a.Mode == b.Mode &&
-		slices.Equal(a.SGPR[:tracedSGPRs], b.SGPR[:tracedSGPRs]) && slices.Equal(a.VGPR, b.VGPR) &&
-		bytes.Equal(a.Scratch.Rows(0), b.Scratch.Rows(0))
+func sameRegisters(a, b *emu.Wave) bool {
+	return a.SCC == b.SCC && a.Mode == b.Mode && slices.Equal(a.SGPR[:tracedSGPRs], b.SGPR[:tracedSGPRs]) && slices.Equal(a.VGPR, b.VGPR)
 }
 
 func (d *Dispatch) describeDeadlock(waves []Resident, loops []spin, unstarted int64) *Fault {

@@ -15,7 +15,7 @@ import (
 
 // DefaultWaveLimit is how many instructions a wave may execute before it is
 // taken for a runaway loop.
-const DefaultWaveLimit = 300_000_000
+const DefaultWaveLimit = 100_000_000
 
 // Code is a kernel and the functions that it may call, compiled.
 type Code struct {

@@ -59,6 +59,28 @@ func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey
 	return s, nil
 }
 
+// Suspect returns a check for a runaway loop in a workgroup that the survey
+// missed. It tries one, once, when live waves have far outrun all that were surveyed.
+func (s *Survey) Suspect(ctx context.Context, d *dispatch.Dispatch) func([]dispatch.Resident) error {
+	const outrun, worthATrial = 4, 1 << 23
+	var longest int64
+	for i := range s.trials {
+		longest = max(longest, slices.Max(s.trials[i].Lengths))
+	}
+	done := len(s.trials) == 0
+	return func(waves []dispatch.Resident) error {
+		var beyond int64
+		for _, w := range waves {
+			beyond += max(w.Executed-outrun*longest, 0)
+		}
+		if done || beyond < worthATrial {
+			return nil
+		}
+		done = true
+		return functional.FindRunaway(ctx, d, waves)
+	}
+}
+
 // place returns the i-th workgroup to try. Each prefix of the sequence is spread
 // over the grid, and the odd step keeps it from following one column.
 func (s *Survey) place(i int64) int64 {

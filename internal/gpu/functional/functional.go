@@ -27,7 +27,8 @@ const (
 	firstDeadlockCheck = 16
 	// runawayCheck is the instructions without an ended workgroup after which
 	// one is run alone: many looping waves would take too long to reach the limit.
-	runawayCheck = 1 << 27
+	// With fewer runners that costs more and gains less, so it comes later.
+	runawayCheck = 1 << 25
 	// sharedInstructions is the least work in a stretch that is worth a second thread.
 	sharedInstructions = 2048
 )
@@ -79,13 +80,13 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 			}
 		}
 		if idle >= firstDeadlockCheck && idle&(idle-1) == 0 {
-			if fault := deadlock(d, runners); fault != nil {
+			if fault := hang(d, runners); fault != nil {
 				return 0, fault
 			}
 		}
-		if !suspected && executed-executedAtEnding > runawayCheck && len(runners) > 1 {
+		if !suspected && executed-executedAtEnding > runawayCheck*maxRunners/int64(max(len(runners), 1)) {
 			suspected = true
-			if err := runners[0].findRunaway(ctx); err != nil {
+			if err := FindRunaway(ctx, d, residents(runners)); err != nil {
 				return 0, err
 			}
 		}
@@ -181,30 +182,23 @@ func (r *runner) runStretch(temps *emu.Temps) {
 	}
 }
 
-// findRunaway runs one of the running workgroups again, alone, and undoes it.
-// Only a runaway is believed: memory has changed since the group started.
-func (r *runner) findRunaway(ctx context.Context) error {
-	if len(r.running) == 0 {
-		return nil
-	}
-	trial, err := Try(ctx, r.Dispatch, r.running[0].Number)
-	if err == nil && trial.Runaway {
-		return trial.Fault
-	}
-	return err
-}
-
-func deadlock(d *dispatch.Dispatch, runners []*runner) *dispatch.Fault {
-	var waves []dispatch.Resident
-	var unstarted int64
+func residents(runners []*runner) (waves []dispatch.Resident) {
 	for _, r := range runners {
-		if r.canStart() {
-			return nil
-		}
-		unstarted += max(r.Groups()-r.next+r.stride-1, 0) / r.stride
 		for _, g := range r.running {
 			waves = g.appendResidents(waves)
 		}
+	}
+	return waves
+}
+
+func hang(d *dispatch.Dispatch, runners []*runner) *dispatch.Fault {
+	waves := residents(runners)
+	if fault := d.Endless(waves); fault != nil || slices.ContainsFunc(runners, (*runner).canStart) {
+		return fault
+	}
+	var unstarted int64
+	for _, r := range runners {
+		unstarted += max(r.Groups()-r.next+r.stride-1, 0) / r.stride
 	}
 	return d.Deadlock(waves, unstarted)
 }

@@ -106,9 +106,9 @@ func (g *group) appendResidents(waves []dispatch.Resident) []dispatch.Resident {
 		switch w := &g.waves[i]; w.status {
 		case emu.Ended:
 		case emu.AtBarrier:
-			waves = append(waves, dispatch.Resident{Wave: &w.Wave, Barrier: &g.d.Ops[w.Next().Index-1]})
+			waves = append(waves, dispatch.Resident{Wave: &w.Wave, Executed: w.executed, Barrier: &g.d.Ops[w.Next().Index-1]})
 		default:
-			waves = append(waves, dispatch.Resident{Wave: &w.Wave})
+			waves = append(waves, dispatch.Resident{Wave: &w.Wave, Executed: w.executed})
 		}
 	}
 	return waves

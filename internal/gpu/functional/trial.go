@@ -1,6 +1,7 @@
 package functional
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,7 +30,7 @@ type Trial struct {
 	// Dependent is set if the workgroup waits for others, or shares out work with them.
 	Dependent bool
 	Fault     *dispatch.Fault
-	// Runaway says that the Fault is a wave that passed the limit.
+	// Runaway says that the Fault is a wave that passed the limit, or never can end.
 	Runaway bool
 }
 
@@ -62,6 +63,20 @@ func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error)
 	again, err := t.run(ctx, number)
 	trial.Dependent = trial.Fault != nil || again.Instructions < trial.Instructions/2
 	return trial, err
+}
+
+// FindRunaway tries the workgroup of the wave that has run longest again, alone.
+// Only a runaway is believed: memory has changed since the group started.
+func FindRunaway(ctx context.Context, d *dispatch.Dispatch, waves []dispatch.Resident) error {
+	if len(waves) == 0 {
+		return nil
+	}
+	longest := slices.MaxFunc(waves, func(a, b dispatch.Resident) int { return cmp.Compare(a.Executed, b.Executed) })
+	trial, err := Try(ctx, d, longest.Group.Number)
+	if err == nil && trial.Runaway {
+		return trial.Fault
+	}
+	return err
 }
 
 type trier struct {
@@ -102,13 +117,18 @@ func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 				return trial, err
 			}
 		}
-		trial.Dependent = trial.Fault == nil && (polls-pollsAtChange > pollLimit ||
-			round >= firstDeadlockCheck && round&(round-1) == 0 && t.Deadlock(g.appendResidents(nil), 0) != nil)
+		trial.Dependent = trial.Fault == nil && polls-pollsAtChange > pollLimit
+		if trial.Fault == nil && round >= firstDeadlockCheck && round&(round-1) == 0 {
+			waves := g.appendResidents(nil)
+			trial.Fault = t.Endless(waves)
+			trial.Runaway = trial.Fault != nil
+			trial.Dependent = !trial.Runaway && (trial.Dependent || t.Deadlock(waves, 0) != nil)
+		}
 	}
 	for i := range g.waves {
 		trial.Lengths = append(trial.Lengths, g.waves[i].executed)
 		trial.Instructions += g.waves[i].executed
 	}
-	trial.Runaway = trial.Fault != nil && slices.Max(trial.Lengths) > t.WaveLimit
+	trial.Runaway = trial.Runaway || trial.Fault != nil && slices.Max(trial.Lengths) > t.WaveLimit
 	return trial, nil
 }

@@ -159,6 +159,9 @@ func (u *unit) appendResidents(waves []dispatch.Resident) (_ []dispatch.Resident
 				return nil, true
 			}
 			resident := dispatch.Resident{Wave: w.body}
+			if u.run.Cut == nil {
+				resident.Executed = u.run.WaveLimit - w.left
+			}
 			if w.state == atBarrier && w.ready >= never && w.ahead == 0 {
 				resident.Barrier = w.op.source
 			}

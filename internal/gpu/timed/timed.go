@@ -54,6 +54,8 @@ type Config struct {
 	Steady [2]int64
 	// Journal, if set, records what the run overwrites.
 	Journal *memory.Journal
+	// Suspect, if set, is shown the live waves when none has ended for long. Its error ends the run.
+	Suspect func([]dispatch.Resident) error
 }
 
 // A Selection is the workgroups that a run covers, in the order they start.
@@ -262,6 +264,12 @@ func (r *run) checkDeadlock() error {
 	}
 	if fault := r.Deadlock(waves, r.Config.Groups.Count-r.dispatcher.started); fault != nil {
 		return fault
+	}
+	if fault := r.Endless(waves); fault != nil {
+		return fault
+	}
+	if r.Suspect != nil {
+		return r.Suspect(waves)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package traits
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
@@ -12,10 +13,22 @@ import (
 type Register uint16
 
 const (
-	scc       Register = 128
+	// SCC follows the SGPRs.
+	SCC Register = 128
+	// NumRegisters is past the last.
+	NumRegisters = 768
+
 	firstVGPR Register = 256
 	firstAGPR Register = 512
 )
+
+// VectorRegister returns the i-th of a wave's vector registers, whose AGPRs follow so many VGPRs.
+func VectorRegister(i, vgprs int) Register {
+	if i < vgprs {
+		return firstVGPR + Register(i)
+	}
+	return firstAGPR + Register(i-vgprs)
+}
 
 func (r Register) String() string {
 	switch {
@@ -31,7 +44,7 @@ func (r Register) String() string {
 }
 
 var registerNames = map[Register]string{
-	isa.VCCLo: "vcc_lo", isa.VCCHi: "vcc_hi", isa.M0: "m0", isa.ExecLo: "exec_lo", isa.ExecHi: "exec_hi", scc: "scc",
+	isa.VCCLo: "vcc_lo", isa.VCCHi: "vcc_hi", isa.M0: "m0", isa.ExecLo: "exec_lo", isa.ExecHi: "exec_hi", SCC: "scc",
 }
 
 // A Range is the registers from First up to End, which it leaves out.
@@ -64,7 +77,7 @@ func Common(a, b []Range) (Register, bool) {
 }
 
 var (
-	sccRange  = Range{scc, scc + 1}
+	sccRange  = Range{SCC, SCC + 1}
 	execRange = Range{isa.ExecLo, isa.ExecHi + 1}
 	vccRange  = Range{isa.VCCLo, isa.VCCLo + 1}
 )
@@ -102,6 +115,19 @@ func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
 		writes = append(writes, execRange)
 	}
 	return reads, writes
+}
+
+// HasUnlistedEffects reports whether an instruction reads or writes state that Reads and Writes leave out.
+func HasUnlistedEffects(in *isa.Inst) bool {
+	const parts = "movrel gpr_idx v_swap _swap_b s_getreg s_setreg s_setvskip _mode s_sendmsg s_memtime s_memrealtime interp"
+	isState := func(o isa.Operand) bool { return o.Kind == isa.Special && o.Reg > isa.SrcPrivateLimit }
+	return hasAny(strings.Contains, in.Op.Name, parts) || slices.ContainsFunc(in.Src[:], isState) || isState(in.SOffset) ||
+		in.Y != nil && HasUnlistedEffects(in.Y)
+}
+
+// Overwrites picks the usual instructions that leave no bit of what they write as it was.
+func Overwrites(in *isa.Inst) bool {
+	return hasAny(strings.HasPrefix, in.Op.Name, "s_mov_b s_cmp s_bitcmp s_and s_or s_cselect v_cmp_")
 }
 
 func appendRanges(ranges []Range, operands ...isa.Operand) []Range {

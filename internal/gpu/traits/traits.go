@@ -79,6 +79,12 @@ func Of(in *isa.Inst) Traits {
 	return t
 }
 
+// UsesMemory reports whether the instruction goes to memory or to LDS.
+func (t *Traits) UsesMemory() bool { return t.Raises != [NumCounters]bool{} }
+
+// Steers reports whether the instruction is a branch or a jump.
+func (t *Traits) Steers() bool { return t.Class == arbiter.Branch || t.Class == arbiter.Jump }
+
 // MaxCounts returns how many instructions each counter can hold.
 func MaxCounts(target isa.Target) [NumCounters]int {
 	most := target.MaxWaitcnt()
