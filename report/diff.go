@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/report/compare"
 	"github.com/wavesim/wavesim/internal/report/text"
 	"github.com/wavesim/wavesim/internal/versions"
@@ -24,7 +25,7 @@ func (c *Comparison) WriteText(w io.Writer) error { return text.WriteComparison(
 
 // WriteJSON writes every change for scripts.
 func (c *Comparison) WriteJSON(w io.Writer) error {
-	return writeJSON(w, struct {
+	return output.JSON(w, struct {
 		Version  int    `json:"version"`
 		SamplesA uint64 `json:"samples_a"`
 		SamplesB uint64 `json:"samples_b"`

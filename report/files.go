@@ -47,7 +47,16 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 	if err == nil && len(p.data.Kernels) == 0 {
 		return nil, fmt.Errorf("%s holds no samples; sample at a shorter interval", paths[0])
 	}
+	if err == nil {
+		p.noteMissingSource()
+	}
 	return p, err
+}
+
+func (p *Profile) noteMissingSource() {
+	if lines := p.data.Kernels[0].Lines; len(lines) > 0 && p.sources.Lines(lines[0].File) == nil {
+		p.data.Notes = append(p.data.Notes, lines[0].File+" was not found; --source FOLDER says where to look.")
+	}
 }
 
 func addTruth(stream *profile.Stream, path string) error {

@@ -1,9 +1,9 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/versions"
@@ -119,14 +119,7 @@ func (p *Profile) WriteJSON(w io.Writer) error {
 	for _, k := range data.Kernels {
 		out.Kernels = append(out.Kernels, p.kernelJSON(k))
 	}
-	return writeJSON(w, out)
-}
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	return output.JSON(w, out)
 }
 
 func (p *Profile) kernelJSON(k *profile.Kernel) kernelJSON {

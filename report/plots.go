@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/output"
@@ -18,8 +17,8 @@ const plottedKernels = 3
 // returns the paths. Each picture comes as SVG and as PNG: stalls, instructions,
 // timeline and cus for the hottest kernel, stalls-2 and so on for the next.
 func (p *Profile) WritePlots(dir string) ([]string, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot make the folder for plots: %w", err)
+	if err := output.MakeDir(dir); err != nil {
+		return nil, err
 	}
 	var paths []string
 	for rank, k := range p.data.Kernels[:min(plottedKernels, len(p.data.Kernels))] {

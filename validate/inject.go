@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
@@ -187,7 +188,7 @@ func (q *inquiry) verdicts(samples []record.Sample) ([]bool, error) {
 }
 
 // WriteJSON writes the result for scripts.
-func (in *Injection) WriteJSON(w io.Writer) error { return writeJSON(w, in) }
+func (in *Injection) WriteJSON(w io.Writer) error { return output.JSON(w, in) }
 
 // WriteText writes the result for a terminal.
 func (in *Injection) WriteText(w io.Writer) error {

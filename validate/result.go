@@ -2,12 +2,12 @@ package validate
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/internal/versions"
 )
@@ -149,11 +149,4 @@ func (r *Result) emptiness() error {
 }
 
 // WriteJSON writes the result for scripts.
-func (r *Result) WriteJSON(w io.Writer) error { return writeJSON(w, r) }
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
+func (r *Result) WriteJSON(w io.Writer) error { return output.JSON(w, r) }

@@ -5,16 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/wavesim/wavesim/internal/textfile"
 	"github.com/wavesim/wavesim/internal/versions"
 )
 
@@ -55,19 +52,11 @@ func Load(nameOrPath string) (*Rules, error) {
 	if load := builtins[nameOrPath]; load != nil {
 		return load()
 	}
-	file, err := os.Open(nameOrPath)
+	text, err := textfile.Read(nameOrPath, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is neither a file nor a built-in rule set (%s)", nameOrPath, strings.Join(BuiltinNames(), ", "))
 	} else if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s is not a rule file: it is past the limit of %d bytes", nameOrPath, maxFileBytes)
 	}
 	return Parse(nameOrPath, text)
 }

@@ -19,7 +19,7 @@ type hexFlags struct {
 	target      string
 }
 
-func (f *hexFlags) register(cmd *cobra.Command, targetHelp string) {
+func (f *hexFlags) addTo(cmd *cobra.Command, targetHelp string) {
 	cmd.Flags().BoolVar(&f.hex, "hex", false, "filter standard input, one instruction a line, with its bytes as hex")
 	cmd.Flags().StringVar(&f.target, "target", "", targetHelp)
 	cmd.Flags().BoolVar(&f.wave64, "wave64", false, "on gfx11, assume wave64 where no kernel descriptor says otherwise")
@@ -78,7 +78,7 @@ writes. Every error is reported, with its line and column.`,
 			})
 		},
 	}
-	flags.register(cmd, "the processor, such as gfx942, if the file has no .amdgcn_target")
+	flags.addTo(cmd, "the processor, such as gfx942, if the file has no .amdgcn_target")
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the code object to write (default: FILE.hsaco)")
 	return cmd
 }

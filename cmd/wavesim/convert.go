@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/rocprof"
+	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/sampler/capture"
 )
 
@@ -35,10 +36,8 @@ columns for the PC, the hardware id and the arbiter's state.`,
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s (samples: %d)\n", paths[0], samples)
-			for _, path := range paths[1:] {
-				fmt.Fprintln(cmd.OutOrStdout(), "wrote", path)
-			}
+			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s (samples: %d)\n", terminal.Printable(paths[0]), samples)
+			printPaths(cmd.OutOrStdout(), paths[1:])
 			return nil
 		},
 	}

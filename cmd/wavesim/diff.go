@@ -28,6 +28,6 @@ instruction, and mark the changes that exceed sampling noise. Each is a file or 
 			return printResult(cmd, report.Diff(a, b), flags.asJSON)
 		},
 	}
-	flags.register(cmd)
+	flags.addTo(cmd)
 	return cmd
 }

@@ -46,7 +46,7 @@ no text would reproduce are printed as .long.`,
 			return output.Write(path, func(w io.Writer) error { return disasm.Write(w, object) })
 		},
 	}
-	flags.register(cmd, "the processor, such as gfx942, if the file holds code for several")
+	flags.addTo(cmd, "the processor, such as gfx942, if the file holds code for several")
 	cmd.Flags().StringVar(&kernel, "kernel", "", "print the code object that holds this kernel")
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the file to write (default: standard output)")
 	return cmd

@@ -134,8 +134,6 @@ func describeProgram(w io.Writer, result *program.Result) {
 			fmt.Fprintf(w, ": %.1f µs and %s, which \"wavesim report\" explains", float64(nanoseconds)/1000, terminal.Plural(p.Samples, "sample"))
 		}
 		fmt.Fprintln(w)
-		for _, path := range p.Paths {
-			fmt.Fprintln(w, "wrote", terminal.Printable(path))
-		}
+		printPaths(w, p.Paths)
 	}
 }

@@ -18,7 +18,7 @@ type profileFlags struct {
 	asJSON  bool
 }
 
-func (f *profileFlags) register(cmd *cobra.Command) {
+func (f *profileFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print everything as JSON")
 	flags.StringVar(&f.options.Kernel, "kernel", "", "keep only the kernels whose `name` is or holds this")
@@ -59,22 +59,25 @@ is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them
 			if err != nil {
 				return err
 			}
+			var paths []string
 			if html != "" {
-				err = output.Write(html, profile.WriteHTML)
+				paths, err = append(paths, html), output.Write(html, profile.WriteHTML)
 			}
 			if pprof != "" && err == nil {
-				err = output.Write(pprof, profile.WritePprof)
+				paths, err = append(paths, pprof), output.Write(pprof, profile.WritePprof)
 			}
 			if plots != "" && err == nil {
+				paths = append(paths, plots)
 				_, err = profile.WritePlots(plots)
 			}
 			if err != nil {
 				return err
 			}
+			defer printPaths(cmd.ErrOrStderr(), paths)
 			return printResult(cmd, profile, flags.asJSON)
 		},
 	}
-	flags.register(cmd)
+	flags.addTo(cmd)
 	cmd.Flags().StringVar(&html, "html", "", "also write a self-contained page to this `file`")
 	cmd.Flags().StringVar(&pprof, "pprof", "", "also write a pprof profile to this `file`")
 	cmd.Flags().StringVar(&plots, "plots", "", "also draw SVG and PNG plots into this `folder`")

@@ -149,8 +149,6 @@ func (s *simulation) finish(w io.Writer, sources []fs.FS) error {
 		return err
 	}
 	fmt.Fprintln(w)
-	for _, path := range paths {
-		fmt.Fprintln(w, "wrote", terminal.Printable(path))
-	}
+	printPaths(w, paths)
 	return nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -50,19 +49,6 @@ The exit status is 1 if a rule fails or a capture is empty.`,
 		}
 		return nil
 	})
-}
-
-// printable is a result that comes as text or as JSON.
-type printable interface {
-	WriteText(io.Writer) error
-	WriteJSON(io.Writer) error
-}
-
-func printResult(cmd *cobra.Command, result printable, asJSON bool) error {
-	if asJSON {
-		return result.WriteJSON(cmd.OutOrStdout())
-	}
-	return result.WriteText(cmd.OutOrStdout())
 }
 
 func parseTolerance(text string) (float64, error) {

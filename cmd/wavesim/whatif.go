@@ -1,13 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/study/limits"
 )
 
@@ -56,7 +56,7 @@ func (f *whatIfFlags) rank(cmd *cobra.Command, s *simulation) (err error) {
 	if f.ranking, err = limits.Rank(cmd.Context(), *s.job, &s.exact.Dispatches[0], f.limits, progress); err != nil {
 		return err
 	}
-	return json.NewEncoder(f.out).Encode(f.ranking)
+	return output.JSON(f.out, f.ranking)
 }
 
 func (f *whatIfFlags) print(w io.Writer) error {

@@ -25,7 +25,7 @@ type entry struct {
 func readDocument(path string, data []byte) (*document, error) {
 	doc := &document{path: path, byKey: map[string]entry{}}
 	var parser unstable.Parser
-	parser.Reset(bytes.TrimPrefix(data, []byte("\ufeff")))
+	parser.Reset(data)
 	table := ""
 	for parser.NextExpression() {
 		node := parser.Expression()

@@ -4,15 +4,14 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/suggest"
+	"github.com/wavesim/wavesim/internal/textfile"
 	"github.com/wavesim/wavesim/internal/versions"
 )
 
@@ -42,20 +41,12 @@ func load(name, dir string, depth int) (*Chip, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	file, err := os.Open(path)
+	data, err := textfile.Read(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is neither a chip file nor a built-in chip (%s); the nearest is %s",
 			name, strings.Join(Names, ", "), suggest.Nearest(strings.ToLower(name), Names))
 	} else if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than the limit for a chip file, %d bytes", path, maxFileBytes)
 	}
 	return parse(path, data, depth)
 }

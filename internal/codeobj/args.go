@@ -22,13 +22,11 @@ const (
 
 // The hidden arguments that hold an address which only the runtime knows.
 const (
-	HiddenPrintfBuffer     ArgKind = "hidden_printf_buffer"
-	HiddenHostcallBuffer   ArgKind = "hidden_hostcall_buffer"
-	HiddenHeap             ArgKind = "hidden_heap_v1"
-	HiddenMultigridSync    ArgKind = "hidden_multigrid_sync_arg"
-	HiddenDefaultQueue     ArgKind = "hidden_default_queue"
-	HiddenCompletionAction ArgKind = "hidden_completion_action"
-	HiddenQueuePtr         ArgKind = "hidden_queue_ptr"
+	HiddenPrintfBuffer   ArgKind = "hidden_printf_buffer"
+	HiddenHostcallBuffer ArgKind = "hidden_hostcall_buffer"
+	HiddenHeap           ArgKind = "hidden_heap_v1"
+	HiddenMultigridSync  ArgKind = "hidden_multigrid_sync_arg"
+	HiddenQueuePtr       ArgKind = "hidden_queue_ptr"
 	// The two bases are the high 32 bits of their apertures.
 	HiddenPrivateBase ArgKind = "hidden_private_base"
 	HiddenSharedBase  ArgKind = "hidden_shared_base"

@@ -1,21 +1,14 @@
 package job
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
-
-// summarySuffix follows the output prefix in a summary's name.
-const summarySuffix = "_summary.json"
 
 // Files are the outputs of one run. None appears before Close.
 type Files struct {
@@ -34,8 +27,8 @@ type pendingFile struct {
 func CreateFiles(dir, prefix string, formats []capture.Format, c *record.Capture) (*Files, error) {
 	f := &Files{Prefix: filepath.Join(dir, prefix)}
 	if c == nil {
-		if err := os.MkdirAll(filepath.Dir(f.Prefix), 0o777); err != nil {
-			return nil, fmt.Errorf("cannot make the output directory: %w", err)
+		if err := output.MakeDir(filepath.Dir(f.Prefix)); err != nil {
+			return nil, err
 		}
 		return f, nil
 	}
@@ -107,36 +100,4 @@ func (f *Files) Abort() {
 	for _, file := range f.pending {
 		file.Discard()
 	}
-}
-
-type summaryFile struct {
-	Version    int               `json:"version"`
-	Chip       string            `json:"chip"`
-	Dispatches []json.RawMessage `json:"dispatches"`
-}
-
-type functionalSummary struct {
-	Kernel           string `json:"kernel"`
-	WaveInstructions uint64 `json:"wave_instructions"`
-}
-
-func summaryEntry(s *truth.Summary) ([]byte, error) {
-	if s.WaveCycles == nil {
-		return json.Marshal(functionalSummary{s.Kernel, s.WaveInstructions})
-	}
-	return json.Marshal(s)
-}
-
-func writeSummary(w io.Writer, exact *truth.File) error {
-	file := summaryFile{Version: versions.Summary, Chip: exact.Chip, Dispatches: []json.RawMessage{}}
-	for _, d := range exact.Dispatches {
-		entry, err := summaryEntry(&d.Summary)
-		if err != nil {
-			return err
-		}
-		file.Dispatches = append(file.Dispatches, entry)
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(file)
 }

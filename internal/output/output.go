@@ -99,3 +99,11 @@ func CannotWrite(path string, err error) error {
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
+
+// MakeDir makes a folder and those above it, unless they exist.
+func MakeDir(path string) error {
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return fmt.Errorf("cannot make the output directory: %w", err)
+	}
+	return nil
+}

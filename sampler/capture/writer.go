@@ -47,8 +47,8 @@ func Create(dir, prefix string, formats []Format, c *record.Capture) (*Writer, e
 	if filepath.Base(prefix+"_") == "_" || prefix == "." || prefix == ".." {
 		return nil, fmt.Errorf("the output prefix %q is not a file name", prefix)
 	}
-	if err := os.MkdirAll(filepath.Dir(w.runPrefix), 0o777); err != nil {
-		return nil, fmt.Errorf("cannot make the output directory: %w", err)
+	if err := output.MakeDir(filepath.Dir(w.runPrefix)); err != nil {
+		return nil, err
 	}
 	for _, format := range formats {
 		suffix := columnarInfix + "." + string(format)

@@ -7,20 +7,13 @@ package batch
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/wavesim/wavesim/internal/output"
 	"github.com/wavesim/wavesim/internal/versions"
@@ -30,33 +23,6 @@ const (
 	stateFolder  = ".state" // readers of Hive partitions skip a name that starts with a dot
 	manifestName = "manifest.json"
 )
-
-// Each calls do for 0 to count-1 on several threads, 0 for all cores, and stops
-// at the first error. Progress may be nil, and is called by one thread at a time.
-func Each(ctx context.Context, count, threads int, progress func(done, total int64), do func(context.Context, int) error) error {
-	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(threads)
-	var lock sync.Mutex
-	var done int64
-	for i := 0; i < count && groupCtx.Err() == nil; i++ {
-		group.Go(func() error {
-			err := do(groupCtx, i)
-			lock.Lock()
-			defer lock.Unlock()
-			if done++; progress != nil {
-				progress(done, int64(count))
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
-}
 
 // Work is a set of items whose results have type R.
 type Work[R any] struct {
@@ -213,78 +179,5 @@ func removeLeftovers[R any](dir string, records []Record[R]) {
 }
 
 func writeJSON[T any](path string, value T) error {
-	return output.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", " ")
-		return encoder.Encode(value)
-	})
-}
-
-// Files writes an item's files and keeps their checksums. The first error
-// sticks, and stops the work.
-type Files struct {
-	dir  string
-	sums map[string]string
-	err  error
-}
-
-// Write writes a file, whose name has slashes and starts in the work's folder.
-func (f *Files) Write(name string, fill func(io.Writer) error) {
-	f.Add(filepath.Dir(name), func(folder string) ([]string, error) {
-		path := filepath.Join(folder, filepath.Base(name))
-		return []string{path}, output.Write(path, fill)
-	})
-}
-
-// Add makes a folder, and takes the files that create writes there.
-func (f *Files) Add(folder string, create func(folder string) (paths []string, err error)) {
-	folder = filepath.Join(f.dir, folder)
-	var paths []string
-	if f.err == nil {
-		f.err = os.MkdirAll(folder, 0o777)
-	}
-	if f.err == nil {
-		paths, f.err = create(folder)
-	}
-	for i := 0; i < len(paths) && f.err == nil; i++ {
-		var name string
-		if name, f.err = filepath.Rel(f.dir, paths[i]); f.err == nil {
-			f.sums[filepath.ToSlash(name)], f.err = checksum(paths[i])
-		}
-	}
-}
-
-// Err returns the first error.
-func (f *Files) Err() error { return f.err }
-
-// checksum returns the SHA-256 of a file, or of all files in a folder.
-func checksum(path string) (string, error) {
-	hash := sha256.New()
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return "", err
-	}
-	err = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		file, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		_, err = io.Copy(hash, file)
-		return err
-	})
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
-func filesMatch(dir string, sums map[string]string) bool {
-	for name, want := range sums {
-		if got, err := checksum(filepath.Join(dir, name)); err != nil || got != want || !filepath.IsLocal(name) {
-			return false
-		}
-	}
-	return true
+	return output.Write(path, func(w io.Writer) error { return output.JSON(w, value) })
 }

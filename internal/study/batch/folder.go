@@ -50,8 +50,8 @@ func (w *Work[R]) claim(dir string) (string, error) {
 	if err := checkFingerprint(dir, fingerprint); !errors.Is(err, fs.ErrNotExist) {
 		return fingerprint, err
 	}
-	if err := os.MkdirAll(filepath.Join(dir, stateFolder), 0o777); err != nil {
-		return "", fmt.Errorf("cannot make the output directory: %w", err)
+	if err := output.MakeDir(filepath.Join(dir, stateFolder)); err != nil {
+		return "", err
 	}
 	return fingerprint, output.Write(fingerprintPath(dir), func(w io.Writer) error {
 		_, err := io.WriteString(w, fingerprint)

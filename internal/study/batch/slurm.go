@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,25 +12,8 @@ import (
 	"github.com/wavesim/wavesim/internal/output"
 )
 
-// MaxShards bounds the number of shards.
-const MaxShards = 100_000
-
 // DefaultMaxArraySize is the most tasks that Slurm allows a job array, unless slurm.conf says otherwise.
 const DefaultMaxArraySize = 1001
-
-// A Shard is every Count-th item from Index. The zero value is all items.
-type Shard struct{ Index, Count int }
-
-// ParseShard reads I/N.
-func ParseShard(text string) (Shard, error) {
-	index, count, _ := strings.Cut(text, "/")
-	i, indexErr := strconv.Atoi(index)
-	n, countErr := strconv.Atoi(count)
-	if indexErr != nil || countErr != nil || i < 0 || i >= n || n > MaxShards {
-		return Shard{}, fmt.Errorf("a shard is I/N, with I from 0 to N-1 and N at most %d; %q given", MaxShards, text)
-	}
-	return Shard{i, n}, nil
-}
 
 // SlurmShard returns this task's place in a Slurm job array, or all items outside one.
 func SlurmShard(getenv func(string) string) (Shard, error) {
@@ -57,8 +39,8 @@ func WriteSlurmScript(dir string, shards, threads int, command []string) (string
 		return "", fmt.Errorf("the number of shards must be from 1 to %d; %d given", MaxShards, shards)
 	}
 	logs := filepath.Join(dir, stateFolder)
-	if err := os.MkdirAll(logs, 0o777); err != nil {
-		return "", fmt.Errorf("cannot make the output directory: %w", err)
+	if err := output.MakeDir(logs); err != nil {
+		return "", err
 	}
 	var words []string
 	for _, word := range command {

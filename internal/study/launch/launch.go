@@ -4,7 +4,6 @@ package launch
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -17,7 +16,6 @@ import (
 	"github.com/wavesim/wavesim/internal/argspec"
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/kernelfile"
 	"github.com/wavesim/wavesim/internal/suggest"
 )
 
@@ -195,67 +193,4 @@ func (s *Spec) LoadChip() (*chip.Chip, error) {
 		return nil, err
 	}
 	return c.With(s.Overrides...)
-}
-
-// A Loader makes jobs. It opens, and so compiles, each kernel file once for
-// each target. Its zero value is ready, and it is safe for concurrent use.
-type Loader struct {
-	files sync.Map // by path and target
-}
-
-// Job returns a launch, with settings applied, as a job that does not keep its results.
-func (l *Loader) Job(ctx context.Context, s Spec, settings ...Setting) (j *job.Job, err error) {
-	switch s, err = s.With(settings...); {
-	case err != nil:
-	case s.Fixture != "":
-		j, err = s.fixtureJob()
-	case s.File != "":
-		j, err = l.fileJob(ctx, s)
-	default:
-		err = errors.New("a launch needs a file or a fixture")
-	}
-	if err != nil {
-		return nil, err
-	}
-	if s.Args != nil {
-		specs, err := argspec.ParseAll(s.Args)
-		if err != nil {
-			return nil, err
-		}
-		j.Args = job.ArgsOf(specs, s.Seed)
-	}
-	j.Kernel, j.Grid, j.Block, j.LDS = s.Kernel, cmp.Or(s.Grid, j.Grid), cmp.Or(s.Block, j.Block), cmp.Or(s.LDS, j.LDS)
-	j.Warmup, j.VGPRs, j.LDSBytes, j.SkipResults = s.Warmup, s.VGPRs, s.LDSUse, true
-	return j, nil
-}
-
-func (s *Spec) fixtureJob() (*job.Job, error) {
-	fixture, err := fixtures.Lookup(s.Fixture)
-	if err != nil {
-		return nil, err
-	}
-	c, err := s.LoadChip()
-	if err != nil {
-		return nil, err
-	}
-	return job.OfFixture(fixture, fixture.Launch(max(s.Scale, 1)), c)
-}
-
-func (l *Loader) fileJob(ctx context.Context, s Spec) (_ *job.Job, err error) {
-	var c *chip.Chip
-	var target string
-	if s.Chip != "" {
-		if c, err = loadChip(s.Chip); err != nil {
-			return nil, err
-		}
-		target = c.Target
-	}
-	open, _ := l.files.LoadOrStore([2]string{s.File, target}, sync.OnceValues(func() (*kernelfile.File, error) {
-		return kernelfile.Open(ctx, s.File, target)
-	}))
-	file, err := open.(func() (*kernelfile.File, error))()
-	if err != nil {
-		return nil, err
-	}
-	return job.New(file, c, s.Overrides)
 }
