@@ -3,10 +3,12 @@ package matrix
 import "github.com/wavesim/wavesim/internal/lanes"
 
 func (p *Product) multiplyDense(d, a, b []float32, steps []step) bool {
-	if lanes.Selected == lanes.Portable || p.columns != wideColumns {
+	switch {
+	case lanes.Selected == lanes.Portable || p.columns != wideColumns:
 		return p.multiplyPortable(d, a, b, steps)
-	}
-	if p.inFours {
+	case p.inFours && lanes.Selected == lanes.AVX512 && len(p.tiles)%2 == 0:
+		return multiplyInFoursAVX512(&d[0], &a[0], &b[0], p.tiles, steps, p.rowStride)
+	case p.inFours:
 		return multiplyInFoursAVX2(&d[0], &a[0], &b[0], p.tiles, steps, p.rowStride)
 	}
 	return multiplyAVX2(&d[0], &a[0], &b[0], p.tiles, steps, p.rowStride)
@@ -28,6 +30,9 @@ func multiplyAVX2(d, a, b *float32, tiles []tile, steps []step, rowStride int) (
 
 //go:noescape
 func multiplyInFoursAVX2(d, a, b *float32, tiles []tile, steps []step, rowStride int) (anyNaN bool)
+
+//go:noescape
+func multiplyInFoursAVX512(d, a, b *float32, tiles []tile, steps []step, rowStride int) (anyNaN bool)
 
 //go:noescape
 func unpackF16AVX2(planes *Vec, regs []Vec, least float32)
