@@ -151,12 +151,12 @@ func (u *unit) setLive(live int, now int64) {
 	u.live, u.usage.liveSince = live, now
 }
 
-// appendResidents also reports whether one of the waves is sure to end.
-func (u *unit) appendResidents(waves []dispatch.Resident) (_ []dispatch.Resident, ending bool) {
+// appendResidents leaves out the waves that the emulator has already taken to their end.
+func (u *unit) appendResidents(waves []dispatch.Resident) []dispatch.Resident {
 	for i := range u.simds {
 		for _, w := range u.simds[i].waves[:u.simds[i].count] {
 			if w.body == nil {
-				return nil, true
+				continue
 			}
 			resident := dispatch.Resident{Wave: w.body}
 			if u.run.Cut == nil {
@@ -168,5 +168,5 @@ func (u *unit) appendResidents(waves []dispatch.Resident) (_ []dispatch.Resident
 			waves = append(waves, resident)
 		}
 	}
-	return waves, false
+	return waves
 }

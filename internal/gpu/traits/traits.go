@@ -3,7 +3,6 @@
 package traits
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
@@ -75,7 +74,7 @@ func Of(in *isa.Inst) Traits {
 		t.setCounters(in)
 	}
 	_, writesExec := Common(t.Writes, []Range{execRange})
-	t.Computes = !writesExec && !in.Op.IsBranch() && !slices.Contains(t.Raises[:], true) && !slices.Contains(outreaching, t.Class)
+	t.Computes = !writesExec && !in.Op.IsBranch() && !t.Steers() && !t.UsesMemory() && t.Class != arbiter.Buffer
 	return t
 }
 
@@ -90,8 +89,6 @@ func MaxCounts(target isa.Target) [NumCounters]int {
 	most := target.MaxWaitcnt()
 	return [NumCounters]int{VM: most.VM, LGKM: most.LGKM, VS: most.VM}
 }
-
-var outreaching = []arbiter.Class{arbiter.Branch, arbiter.Jump, arbiter.Flat, arbiter.Global, arbiter.Buffer}
 
 var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.SOP1: arbiter.Scalar, isa.SOP2: arbiter.Scalar, isa.SOPK: arbiter.Scalar, isa.SOPC: arbiter.Scalar,
