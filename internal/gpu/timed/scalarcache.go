@@ -110,9 +110,8 @@ func (c *scalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 }
 
 func (c *scalarCache) send(addr uint64, now int64, kind memory.Kind) int32 {
-	r := c.unit.request(addr, now, c.LineBytes)
-	r.Kind = kind
-	c.requests, c.keys = append(c.requests, r), append(c.keys, memsys.KeyOf(addr, c.LineBytes))
+	c.unit.request(&c.requests, addr, now, c.LineBytes).Kind = kind
+	c.keys = append(c.keys, memsys.KeyOf(addr, c.LineBytes))
 	return int32(len(c.requests) - 1)
 }
 

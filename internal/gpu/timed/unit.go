@@ -18,9 +18,10 @@ type unit struct {
 	stop int64
 
 	model
-	run    *run
-	room   *room
-	worker *worker
+	run     *run
+	room    *room
+	worker  *worker
+	chiplet uint8
 	// windowEnd ends the window being run.
 	windowEnd int64
 	// cold is set while the unit's registers are unlikely to be in the host's cache.
@@ -59,7 +60,7 @@ type news struct {
 func newUnit(r *run, room *room) *unit {
 	c := r.Chip
 	u := &unit{
-		next: never, tickSlot: never, model: *r.model, run: r, room: room, news: news{view: r.Space.NewView()},
+		next: never, tickSlot: never, model: *r.model, run: r, room: room, chiplet: room.place.Chiplet, news: news{view: r.Space.NewView()},
 		simds: make([]simd, c.Unit.SIMDs), pipes: make([]vectorPipe, c.Unit.CUs),
 	}
 	u.code = scalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: *r.Memory.InstructionCache(room.index)}
@@ -180,9 +181,11 @@ func (u *unit) takeAnswers() {
 	}
 }
 
-// request prepares a request to the shared caches.
-func (u *unit) request(addr uint64, cycle int64, bytes int) memsys.Request {
-	r := memsys.Request{Cycle: cycle, Bytes: uint16(bytes), XCD: u.room.place.Chiplet}
-	u.run.Memory.Route(&r, addr)
+// request adds a request to the shared caches to a list, and returns it.
+func (u *unit) request(list *[]memsys.Request, addr uint64, cycle int64, bytes int) *memsys.Request {
+	*list = append(*list, memsys.Request{})
+	r := &(*list)[len(*list)-1]
+	r.Cycle, r.Bytes, r.XCD = cycle, uint16(bytes), u.chiplet
+	u.run.Memory.Route(r, addr)
 	return r
 }

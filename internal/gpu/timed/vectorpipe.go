@@ -167,9 +167,9 @@ func (p *vectorPipe) lookUp(a *access, line memory.Line) bool {
 		bytes = u.L1.LineBytes
 	}
 	p.toL2.Take(at, bytes)
-	r := u.request(line.Addr(), at, bytes)
+	r := u.request(&p.requests, line.Addr(), at, bytes)
 	r.Kind, r.Repeats, r.Streaming = a.kind, a.repeats, streaming
-	p.requests, p.owners = append(p.requests, r), append(p.owners, owner{p.head, p.inFlight.Take(never)})
+	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(never)})
 	p.free, a.open = at, true
 	return true
 }
