@@ -52,7 +52,10 @@ func (f *batchFlags) run(cmd *cobra.Command, spec string, work func(batch.Option
 	if err != nil {
 		return err
 	}
-	return work(f.Options)
+	if err = work(f.Options); errors.As(err, new(checkFailed)) {
+		return naming(spec, err)
+	}
+	return err
 }
 
 func (f *batchFlags) writeScript(cmd *cobra.Command, spec string) error {

@@ -81,12 +81,12 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	j.Args = job.ArgsOf(specs, f.Seed)
 	if j.File.Saved != nil && len(specs) == 0 {
 		if specs, err = argspec.ParseAll(j.SavedSpecs()); err != nil {
-			return err
+			return fmt.Errorf("%s holds a damaged argument: %w", path, err)
 		}
 	}
 	saves, err := argspec.ParseSaves(f.saves, specs)
 	if err != nil {
-		return err
+		return naming(path, err)
 	}
 	j.Kernel, j.Grid, j.Block, j.LDS, j.Warmup = f.kernel, f.grid, f.block, f.lds, f.warmup
 	j.SkipResults = len(saves) == 0

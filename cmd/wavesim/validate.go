@@ -45,7 +45,7 @@ The exit status is 1 if a rule fails or a capture is empty.`,
 			return err
 		}
 		if err := result.Err(); err != nil {
-			return checkFailed{err}
+			return checkFailed{naming(strings.Join(cmd.Flags().Args(), ", "), err)}
 		}
 		return nil
 	})

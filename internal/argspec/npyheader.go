@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // The format is numpy.lib.format's: a magic string, a version, the length of a
@@ -40,7 +42,7 @@ func newArray(element dtype, shape []int64) (array, error) {
 	bytes := int64(element.size)
 	for _, extent := range shape {
 		if extent > MaxBufferBytes/bytes {
-			return array{}, fmt.Errorf("a buffer holds at most %d GiB; use fewer elements", MaxBufferBytes>>30)
+			return array{}, limit.Errorf("a buffer holds at most %d GiB", MaxBufferBytes>>30)
 		}
 		bytes *= extent
 	}
@@ -74,7 +76,7 @@ func readHeader(r io.Reader) (npyHeader, error) {
 	}
 	textBytes := binary.LittleEndian.Uint32(length[:])
 	if textBytes > maxHeaderBytes {
-		return npyHeader{}, fmt.Errorf("the NumPy header has %d bytes; the limit is %d", textBytes, maxHeaderBytes)
+		return npyHeader{}, limit.Errorf("the NumPy header has %d bytes; the limit is %d", textBytes, maxHeaderBytes)
 	}
 	text := make([]byte, textBytes)
 	if _, err := io.ReadFull(r, text); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // maxHexLine bounds a line of ToHex and FromHex.
@@ -75,7 +76,7 @@ func translate(w io.Writer, r io.Reader, convert func(string) (string, error)) e
 	}
 }
 
-var errLongLine = fmt.Errorf("the line is longer than the limit of %d bytes", maxHexLine)
+var errLongLine = limit.Errorf("the line is longer than the limit of %d bytes", maxHexLine)
 
 // readLine returns the next line without its comments.
 func readLine(in *bufio.Reader) (string, error) {

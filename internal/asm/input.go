@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa/expr"
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // input is the state of includes, macros and repetitions.
@@ -66,13 +67,13 @@ func (b *block) takeUntil(openers, closers []string) ([]line, error) {
 	return nil, fatal{fmt.Errorf("this has no %s", closers[0])}
 }
 
-var errExpansion = fatal{fmt.Errorf("includes, macros and repetitions add more than the limit of %d lines or %d MiB",
+var errExpansion = fatal{limit.Errorf("includes, macros and repetitions add more than the limit of %d lines or %d MiB",
 	maxExpandedLines, maxExpandedBytes>>20)}
 
 // expand assembles lines that are not the file's own, count times.
 func (a *assembler) expand(lines []line, count int64) error {
 	if a.depth >= maxNesting {
-		return fatal{fmt.Errorf("includes, macros and repetitions nest deeper than the limit of %d", maxNesting)}
+		return fatal{limit.Errorf("includes, macros and repetitions nest deeper than the limit of %d", maxNesting)}
 	}
 	size := 0
 	for _, l := range lines {

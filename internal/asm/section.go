@@ -9,6 +9,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/codeobj/link"
 	"github.com/wavesim/wavesim/internal/isa/expr"
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 type section struct {
@@ -112,7 +113,7 @@ func (a *assembler) previousSection(*expr.Scanner) error {
 func (a *assembler) emit(data []byte, count int64) error {
 	s := a.current
 	if a.outputBytes += min(count, maxOutputBytes+1) * int64(len(data)); a.outputBytes > maxOutputBytes {
-		return fatal{fmt.Errorf("the code and data take more than the limit of %d MiB", maxOutputBytes>>20)}
+		return fatal{limit.Errorf("the code and data take more than the limit of %d MiB", maxOutputBytes>>20)}
 	}
 	switch {
 	case count == 0 || len(data) == 0:

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // A line is one statement. Its comments are blanked, so columns are kept.
@@ -30,7 +31,7 @@ func (l line) origin() codeobj.Location {
 // splitLines returns a file's lines, without those that hold only comments.
 func splitLines(name string, source []byte) ([]line, error) {
 	if len(source) > MaxSourceBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for assembly", name, MaxSourceBytes>>20)
+		return nil, limit.Errorf("%s is larger than the limit of %d MiB for assembly", name, MaxSourceBytes>>20)
 	}
 	source, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source)
 	if err != nil || bytes.IndexByte(source, 0) >= 0 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/codeobj/link"
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // maxImageBytes bounds the address range of one code object.
@@ -111,7 +112,7 @@ func (o *Object) readImage(file *elf.File) error {
 			continue
 		}
 		if p.Vaddr > maxImageBytes || p.Memsz > maxImageBytes-p.Vaddr {
-			return fmt.Errorf("its code and variables take more than the limit of %d GiB", maxImageBytes>>30)
+			return limit.Errorf("its code and variables take more than the limit of %d GiB", maxImageBytes>>30)
 		}
 		data, err := o.stored(p.Off, min(p.Filesz, p.Memsz))
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // DescriptorSuffix ends the symbol of a kernel's descriptor.
@@ -105,12 +106,15 @@ func (o *Object) kernelAt(s Symbol) (*Kernel, error) {
 
 func (k *Kernel) checkKernargSize() error {
 	if k.KernargSize > maxKernargBytes || k.KernargAlign > maxKernargBytes {
-		return fmt.Errorf("its arguments take more than the limit of %d bytes", maxKernargBytes)
+		return limit.Errorf("its arguments take more than the limit of %d bytes", maxKernargBytes)
 	}
 	return nil
 }
 
 func (k *Kernel) adopt(m kernelMetadata) error {
+	if min(m.MaxBlock, slices.Min(m.RequiredBlock[:])) < 0 || slices.Contains(m.RequiredBlock[:], 0) && m.RequiredBlock != [3]int{} {
+		return fmt.Errorf("its metadata gives workgroups of %v work-items, and at most %d", m.RequiredBlock, m.MaxBlock)
+	}
 	k.HasMetadata = true
 	k.MaxBlock, k.RequiredBlock, k.Usage = m.MaxBlock, m.RequiredBlock, m.Usage
 	k.KernargSize = max(k.KernargSize, m.KernargSize)

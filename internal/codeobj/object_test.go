@@ -2,6 +2,7 @@ package codeobj
 
 import (
 	"bytes"
+	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -115,6 +116,28 @@ func TestDamagedObjects(t *testing.T) {
 		}
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, "bad.hsaco: ") || !strings.Contains(text, want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestDebugInformationThatEndsInsideANumber(t *testing.T) {
+	data := fixtureBytes(t, "saxpy", "gfx942")
+	file, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const unitHeaderBytes = 12
+	info := file.Section(".debug_info")
+	copy(data[info.Offset+unitHeaderBytes:], bytes.Repeat([]byte{0x80}, int(info.Size-unitHeaderBytes)))
+	if object, err := Parse("cut", data); err != nil || !strings.Contains(fmt.Sprint(object.SourceError()), "cut short") {
+		t.Errorf("the code should load without its lines: %v", err)
+	}
+}
+
+func TestImpossibleWorkgroupSizesInMetadata(t *testing.T) {
+	for _, m := range []kernelMetadata{{MaxBlock: -1}, {RequiredBlock: [3]int{64, -1, 1}}, {RequiredBlock: [3]int{64, 0, 1}}} {
+		if err := new(Kernel).adopt(m); err == nil {
+			t.Errorf("%+v was accepted", m)
 		}
 	}
 }

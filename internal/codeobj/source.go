@@ -102,6 +102,7 @@ func sortRows(rows []lineRow) {
 }
 
 func readLines(file *elf.File) (*lineTable, error) {
+	const mostPadding = 1 << 16
 	table := &lineTable{}
 	if file.Section(".debug_info") == nil {
 		return table, nil
@@ -111,7 +112,7 @@ func readLines(file *elf.File) (*lineTable, error) {
 		return nil, err
 	}
 	entries := data.Reader()
-	for {
+	for padding := 0; ; {
 		unit, err := entries.Next()
 		if err != nil {
 			return nil, err
@@ -119,6 +120,13 @@ func readLines(file *elf.File) (*lineTable, error) {
 		if unit == nil {
 			sortRows(table.rows)
 			return table, nil
+		}
+		// debug/dwarf takes a number that its unit cuts short for padding, and never gets past it.
+		if unit.Tag == 0 {
+			if padding++; padding > mostPadding {
+				return nil, errors.New("a compilation unit is cut short")
+			}
+			continue
 		}
 		rows, err := readUnit(data, entries, unit)
 		if err != nil {

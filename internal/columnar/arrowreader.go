@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 	"github.com/apache/arrow/go/v15/parquet"
 
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/samplefield"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -17,7 +18,7 @@ import (
 // maxAllocation keeps a damaged length from exhausting memory.
 const maxAllocation = 1 << 30
 
-var errTooLarge = fmt.Errorf("a block is past the limit of %d bytes", maxAllocation)
+var errTooLarge = limit.Errorf("a block is past the limit of %d bytes", maxAllocation)
 
 type boundedAllocator struct{}
 

@@ -14,6 +14,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/hostcall"
 	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -181,10 +182,10 @@ func (d *Device) withHostcall(k *codeobj.Kernel, l codeobj.Launch) (codeobj.Laun
 
 func checkLimits(d *dispatch.Dispatch) error {
 	if float64(d.Grid[0])*float64(d.Grid[1])*float64(d.Grid[2]) > MaxGroups {
-		return fmt.Errorf("the grid has more than the limit of %d workgroups", int64(MaxGroups))
+		return limit.Errorf("the grid has more than the limit of %d workgroups", int64(MaxGroups))
 	}
 	if d.ScratchBytes > MaxScratchBytes {
-		return fmt.Errorf("each work-item needs %d bytes of scratch, more than the limit of %d", d.ScratchBytes, MaxScratchBytes)
+		return limit.Errorf("each work-item needs %d bytes of scratch, more than the limit of %d", d.ScratchBytes, MaxScratchBytes)
 	}
 	waves := (d.Block[0]*d.Block[1]*d.Block[2] + d.Arch.Lanes() - 1) / d.Arch.Lanes()
 	if t := d.Trace; t != nil && (t.Group < 0 || t.Group >= d.Groups() || t.Wave < 0 || t.Wave >= waves) {

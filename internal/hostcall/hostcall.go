@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -184,7 +185,7 @@ func (s *Server) appendToMessage(words []byte, rehearsal bool) error {
 	id := descriptor >> idShift
 	message := append(s.messages[id], words[8:][:8*(descriptor>>countShift&7)]...)
 	if len(message) > maxMessageBytes {
-		return fmt.Errorf("a device printf sent more than the limit of %d bytes", maxMessageBytes)
+		return limit.Errorf("a device printf sent more than the limit of %d bytes", maxMessageBytes)
 	}
 	if s.messages[id] = message; descriptor&ends == 0 {
 		return nil

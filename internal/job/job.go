@@ -164,6 +164,13 @@ func (j *Job) shape(l *gpu.Launch) ([]Arg, error) {
 }
 
 func (l *Loaded) allocate(args []Arg) error {
+	var total int64
+	for _, arg := range args {
+		total += arg.Size
+	}
+	if c := l.Device.Chip; total > int64(c.DRAM.Capacity)<<30 {
+		return fmt.Errorf("the buffers take %d bytes, and %s has %d GiB; --set dram.capacity=GIB gives it more", total, c.Name, c.DRAM.Capacity)
+	}
 	for i, arg := range args {
 		value, buffer := arg.Value, []byte(nil)
 		if arg.Fill != nil {

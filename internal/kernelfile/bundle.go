@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // The formats are those of clang-offload-bundler.
@@ -55,8 +57,11 @@ func readPlainBundle(r *io.SectionReader) (entries []entry, size int64, err erro
 		Count uint64
 	}
 	table := io.NewSectionReader(r, 0, r.Size())
-	if binary.Read(table, binary.LittleEndian, &header) != nil || string(header.Magic[:]) != bundleMagic || header.Count > maxBundleEntries {
+	if binary.Read(table, binary.LittleEndian, &header) != nil || string(header.Magic[:]) != bundleMagic {
 		return nil, 0, errTruncatedBundle
+	}
+	if header.Count > maxBundleEntries {
+		return nil, 0, limit.Errorf("the offload bundle is damaged, or its %d entries are past the limit of %d", header.Count, maxBundleEntries)
 	}
 	for range header.Count {
 		var e struct{ Offset, Size, IDBytes uint64 }
@@ -101,7 +106,7 @@ func decompress(r *io.SectionReader) (plain []byte, size int64, err error) {
 		return nil, 0, errTruncatedBundle
 	}
 	if plainSize > maxObjectBytes {
-		return nil, 0, fmt.Errorf("it expands to %d MiB, and the limit is %d MiB", plainSize>>20, maxObjectBytes>>20)
+		return nil, 0, limit.Errorf("it expands to %d MiB, and the limit is %d MiB", plainSize>>20, maxObjectBytes>>20)
 	}
 	stream, err := decompressor(le.Uint16(header[6:]), io.NewSectionReader(r, start, size-start))
 	if err != nil {

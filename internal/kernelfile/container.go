@@ -96,7 +96,7 @@ func (c *choice) consider(entries []entry) error {
 	if best/ranksPerISA < c.best/ranksPerISA {
 		c.best, c.objects = best, nil
 	}
-	data, err := readAtMost("the code for "+chosen.target, chosen.data, maxObjectBytes)
+	data, err := readObject("the code for "+chosen.target, chosen.data, chosen.data.Size())
 	c.objects = append(c.objects, data)
 	return err
 }

@@ -5,12 +5,12 @@ package kernelfile
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/snapshot"
 )
 
@@ -60,7 +60,7 @@ func Open(ctx context.Context, path, target string) (*File, error) {
 	if whole := io.NewSectionReader(file, 0, info.Size()); info.Mode().IsRegular() && isContainer(whole) {
 		return readContainer(path, whole, target)
 	}
-	data, err := readAtMost(path, file, maxObjectBytes)
+	data, err := readObject(path, file, info.Size())
 	if err != nil {
 		return nil, err
 	}
@@ -101,10 +101,13 @@ func openSaved(path string) (*File, error) {
 // maxObjectBytes is the limit on one code object, and on a bundle once decompressed.
 const maxObjectBytes = 2 << 30
 
-func readAtMost(name string, r io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if err == nil && int64(len(data)) > limit {
-		err = fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
+// readObject reads a code object whose size is known, or 0 for a pipe.
+func readObject(name string, r io.Reader, size int64) (data []byte, err error) {
+	if size <= maxObjectBytes {
+		data, err = io.ReadAll(io.LimitReader(r, maxObjectBytes+1))
+	}
+	if max(size, int64(len(data))) > maxObjectBytes {
+		return nil, limit.Errorf("%s is larger than the limit of %d MiB", name, maxObjectBytes>>20)
 	}
 	return data, err
 }

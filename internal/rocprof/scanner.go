@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 const (
@@ -38,7 +40,7 @@ func (s *scanner) fill() bool {
 	}
 	kept := copy(s.buffer, s.rest)
 	if kept >= maxValueBytes {
-		s.err = fmt.Errorf("one value is longer than the limit of %d bytes", maxValueBytes)
+		s.err = limit.Errorf("one value is longer than the limit of %d bytes", maxValueBytes)
 		return false
 	}
 	if kept == len(s.buffer) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -205,7 +206,7 @@ func byID[R, J any](entries []R, placeholder J, convert func(R) (uint64, J)) (js
 	for _, entry := range entries {
 		id, converted := convert(entry)
 		if id > maxID {
-			return nil, fmt.Errorf("the id %d of a kernel or code object is past the limit of %d", id, maxID)
+			return nil, limit.Errorf("the id %d of a kernel or code object is past the limit of %d", id, maxID)
 		}
 		for uint64(len(table)) <= id {
 			table = append(table, placeholder)

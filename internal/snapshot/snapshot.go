@@ -14,6 +14,7 @@ import (
 	"strconv"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/internal/versions"
 )
@@ -114,14 +115,14 @@ func (f *File) read(archive *zip.Reader) error {
 	return err
 }
 
-func readPart(archive *zip.Reader, name string, limit int64) ([]byte, error) {
+func readPart(archive *zip.Reader, name string, most int64) ([]byte, error) {
 	part, err := archive.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer part.Close()
-	if info, err := part.Stat(); err != nil || info.Size() > limit || info.Size() < 0 {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
+	if info, err := part.Stat(); err != nil || info.Size() > most || info.Size() < 0 {
+		return nil, limit.Errorf("%s is larger than the limit of %d MiB", name, most>>20)
 	}
 	return io.ReadAll(part)
 }

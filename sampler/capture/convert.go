@@ -67,5 +67,8 @@ func copySamples(ctx context.Context, from string, create func(*record.Capture) 
 		return nil, 0, err
 	}
 	paths, err := w.Close()
-	return paths, w.samples, err
+	if err != nil {
+		return nil, 0, fmt.Errorf("converting %s: %w", from, err)
+	}
+	return paths, w.samples, nil
 }

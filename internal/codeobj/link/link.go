@@ -4,12 +4,14 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // MaxBytes limits the code and data of an object that is to be linked.
 const MaxBytes = 1 << 30
 
-var errTooLarge = fmt.Errorf("the code and data take more than the limit of %d MiB", MaxBytes>>20)
+var errTooLarge = limit.Errorf("the code and data take more than the limit of %d MiB", MaxBytes>>20)
 
 // GOT is the section of addresses that the loader fills in for code.
 const GOT = ".got"

@@ -3,6 +3,8 @@ package expr
 import (
 	"strconv"
 	"strings"
+
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // maxTerms bounds an expression, and with it the depth of recursion.
@@ -69,7 +71,7 @@ func (s *Scanner) peekOperator() *operator {
 
 func (s *Scanner) unary() (Value, error) {
 	if s.terms++; s.terms > maxTerms {
-		return Value{}, s.Errorf("the expression has more than %d terms", maxTerms)
+		return Value{}, s.Errorf("%v", limit.Errorf("the expression has more than %d terms", maxTerms))
 	}
 	sign := s.Peek()
 	if !strings.ContainsRune("+-~!", rune(sign)) {

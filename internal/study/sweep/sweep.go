@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/launch"
 	"github.com/wavesim/wavesim/internal/study/specfile"
@@ -107,7 +108,7 @@ func (s *Study) layOut(isGrid bool) error {
 	case s.axes == nil:
 		return errors.New("a study needs at least one axis, such as dram.latency = [400, 800]")
 	case count > MaxPoints:
-		return fmt.Errorf("the study has %.0f points, more than the limit of %s", count, terminal.Count(MaxPoints))
+		return limit.Errorf("the study has %.0f points, more than the limit of %s", count, terminal.Count(MaxPoints))
 	case len(slices.Compact(slices.Sorted(slices.Values(keys)))) < len(keys):
 		return errors.New("a key is on two axes")
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/suggest"
 )
 
@@ -98,7 +99,7 @@ func (p *parser) series(separator string, join func([]test) test, item func() te
 func (p *parser) factor() test {
 	defer func() { p.depth-- }()
 	if p.depth++; p.depth > maxDepth {
-		p.fail("the condition is nested more than %d deep", maxDepth)
+		p.fail("%v", limit.Errorf("the condition is nested more than %d deep", maxDepth))
 	}
 	switch {
 	case p.accept("not"):
