@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/suggest"
 	"github.com/wavesim/wavesim/internal/textfile"
 	"github.com/wavesim/wavesim/internal/versions"
@@ -65,7 +66,7 @@ func parse(path string, data []byte, depth int) (*Chip, error) {
 	c := &Chip{origins: map[string]provenance{}, Trust: "This chip comes from a file, and its timing has not been checked against hardware."}
 	if base, ok := doc.take("extends"); ok {
 		if depth == maxExtends {
-			return nil, doc.at(base, fmt.Errorf("chip files extend each other more than %d deep", maxExtends))
+			return nil, doc.at(base, limit.Errorf("chip files extend each other more than %d deep", maxExtends))
 		}
 		if c, err = load(base.text, filepath.Dir(path), depth+1); err != nil {
 			return nil, doc.at(base, err)

@@ -17,6 +17,7 @@ import (
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/kernelfile"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -104,7 +105,7 @@ func (j *Job) Load() (*Loaded, error) {
 		return nil, err
 	}
 	if j.Warmup < 0 || j.Warmup > MaxWarmup {
-		return nil, fmt.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, j.Warmup)
+		return nil, limit.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, j.Warmup)
 	}
 	l := &Loaded{Device: gpu.NewDevice(j.Chip), warmup: j.Warmup, replays: j.File.Saved != nil}
 	l.Device.Threads, l.Device.Stdout, l.Device.Stderr = j.Threads, j.Stdout, j.Stderr

@@ -12,17 +12,38 @@ import (
 
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/wavesim/wavesim/internal/limit"
 )
 
 // A table reads a CSV file as rocprofv3 wrote it or as a spreadsheet saved it
 // again. The first error sticks in err and ends the rows.
 type table struct {
 	rows    *csv.Reader
+	source  rowLimiter
 	header  []string // as foldName gives them
 	skipped int      // lines above the header
 	row     []string
 	read    int // the last line that was read whole
 	err     error
+}
+
+// maxRowBytes keeps a file without line ends from being read into memory whole.
+const maxRowBytes = 16 << 20
+
+// A rowLimiter fails once too much has been read for one row.
+type rowLimiter struct {
+	io.Reader
+	taken int
+}
+
+func (r *rowLimiter) Read(p []byte) (int, error) {
+	if r.taken > maxRowBytes {
+		return 0, limit.Errorf("a row is longer than the limit of %d MiB", maxRowBytes>>20)
+	}
+	n, err := r.Reader.Read(p)
+	r.taken += n
+	return n, err
 }
 
 type column struct {
@@ -67,7 +88,8 @@ func newTable(file *textFile, kind string, required ...string) (*table, error) {
 	if _, err := io.CopyN(io.Discard, source, int64(headerEnd)); err != nil {
 		return nil, err
 	}
-	t.rows, t.read = newRowReader(source, separator), t.skipped
+	t.source.Reader = source
+	t.rows, t.read = newRowReader(&t.source, separator), t.skipped
 	return t, nil
 }
 
@@ -120,7 +142,7 @@ func (t *table) next() bool {
 		case err != nil:
 			t.err = fmt.Errorf("after line %d: %w", t.read, err)
 		default:
-			t.row, t.read = row, t.line()
+			t.row, t.read, t.source.taken = row, t.line(), 0
 			if slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
 				return true
 			}

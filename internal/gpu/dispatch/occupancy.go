@@ -25,10 +25,11 @@ type Occupancy struct {
 // Fit returns a demand's occupancy, or says why not even one workgroup fits.
 func Fit(c *chip.Chip, d Demand) (Occupancy, error) {
 	if d.Items > c.Unit.WorkgroupSize {
-		return Occupancy{}, fmt.Errorf("a workgroup of %d work-items is more than the %d that %s allows", d.Items, c.Unit.WorkgroupSize, c.Name)
+		return Occupancy{}, fmt.Errorf("a workgroup of %d work-items is more than the %d that %s allows (--set unit.workgroup_size changes that)", d.Items, c.Unit.WorkgroupSize, c.Name)
 	}
 	if most := min(c.LDS.WorkgroupBytes, c.LDS.Bytes); d.LDSBytes > most {
-		return Occupancy{}, fmt.Errorf("a workgroup needs %d bytes of LDS, more than the %d that %s allows", d.LDSBytes, most, c.Name)
+		return Occupancy{}, fmt.Errorf("a workgroup needs %d bytes of LDS, more than the %d that %s allows (--set lds.workgroup_bytes and lds.bytes change that)",
+			d.LDSBytes, most, c.Name)
 	}
 	waves := (d.Items + d.WaveSize - 1) / d.WaveSize
 	passes := max(d.WaveSize/c.Unit.Lanes, 1)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/output"
 )
 
@@ -36,7 +37,7 @@ func SlurmShard(getenv func(string) string) (Shard, error) {
 // array, and returns its path. The task that ends last merges the shards.
 func WriteSlurmScript(dir string, shards, threads int, command []string) (string, error) {
 	if shards < 1 || shards > MaxShards {
-		return "", fmt.Errorf("the number of shards must be from 1 to %d; %d given", MaxShards, shards)
+		return "", limit.Errorf("the number of shards must be from 1 to %d; %d given", MaxShards, shards)
 	}
 	logs := filepath.Join(dir, stateFolder)
 	if err := output.MakeDir(logs); err != nil {

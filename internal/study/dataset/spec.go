@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/internal/study/launch"
 	"github.com/wavesim/wavesim/internal/study/specfile"
@@ -62,9 +64,12 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 		return nil, err
 	}
 	s := &Spec{
-		text: f.Text, Runs: int(f.Int("runs", 100, 1, MaxRuns)), seed: uint64(f.Int("seed", 0, 0, 1<<62)),
+		text: f.Text, Runs: int(f.Int("runs", 100, 1, math.MaxInt32)), seed: uint64(f.Int("seed", 0, 0, 1<<62)),
 		testShare: f.Float("test_share", 0.2, 0, 1), minSpeedUp: f.Float("min_speed_up", 1.2, 1, 1000),
 		base: launch.Spec{Dir: f.Dir},
+	}
+	if s.Runs > MaxRuns {
+		f.Fail("runs", limit.Errorf("%d is past the limit of %d", s.Runs, MaxRuns))
 	}
 	for _, name := range f.List("rocprofv3") {
 		f.Fail("rocprofv3", specfile.OneOf(name, []string{string(capture.CSV), string(capture.JSON)}))
