@@ -50,7 +50,8 @@ func (s *Survey) Plan(d *dispatch.Dispatch, c *chip.Chip, o dispatch.Occupancy, 
 	}
 	perGroup := s.Instructions() / float64(s.groups)
 	p := &Plan{chip: c, survey: s, d: d, capacity: int64(c.Units() * o.Groups), shortening: 1}
-	p.between = max((s.groups-1)/p.capacity-1, 0)
+	// A last generation that is thin would let the one before it run unhindered, so it joins that one.
+	p.between = max((s.groups-p.capacity*3/4)/p.capacity-1, 0)
 	edges := s.groups - p.between*p.capacity
 	p.steady = min(max((int64(float64(budget)/perGroup)-edges)/p.capacity, leastSteady), p.between)
 	longest := s.mean(func(t *trial) int64 { return slices.Max(t.Lengths) })
@@ -81,7 +82,7 @@ func (p *Plan) generation(i int64) int64 {
 	case i == 0:
 		return 0
 	case i > p.steady:
-		return p.between + 1
+		return p.between + i - p.steady
 	}
 	// The settling generations and the measured ones each span the grid.
 	place := 2*(i-1) + 1
@@ -122,7 +123,7 @@ func (p *Plan) Apply(config *timed.Config) {
 // Ran returns a test for the workgroups that the timed run leaves finished.
 func (p *Plan) Ran() func(number int64) bool {
 	generations := map[int64]bool{}
-	for i := range p.steady + 2 {
+	for i := range p.steady + 3 {
 		generations[p.generation(i)] = true
 	}
 	return func(number int64) bool {
