@@ -28,6 +28,7 @@ var notRun = map[string]string{
 var (
 	// needsTools matches what takes more than the wavesim binary.
 	needsTools = regexp.MustCompile(`(?m)^(clang|go |scripts/|python3|wavesim exec|\S*bin/wavesim)|\bapp(\b|_)|saxpy\.hip`)
+	simulates  = regexp.MustCompile(`^wavesim (demo|sweep|dataset)`)
 	// blocks are fenced, or indented after an empty line, or a command within a sentence.
 	blocks = regexp.MustCompile("(?s)```(\\w+)\n(.*?)```|\n\n((?:    [^\n]*\n)+)|`((?:wavesim [a-z]+|go|python3|scripts/[a-z-]+) [^`\n]+|scripts/[a-z-]+)`")
 )
@@ -149,12 +150,12 @@ func (p page) run(t *testing.T, scenery string, env []string) {
 	}
 }
 
-// runManual runs those examples of each page that are wanted and have no excuse. Help often repeats a page, which runs once.
+// runManual runs those examples of each page that are wanted and have no excuse. A simulation that help repeats from a page runs once.
 func runManual(t *testing.T, scenery string, env []string, wanted func(example) bool) {
 	seen := map[string]bool{}
 	for _, p := range manual(t) {
 		p.examples = slices.DeleteFunc(p.examples, func(e example) bool {
-			repeats := seen[e.text] && strings.HasSuffix(p.name, "--help")
+			repeats := seen[e.text] && strings.HasSuffix(p.name, "--help") && simulates.MatchString(e.text)
 			seen[e.text] = true
 			return repeats || e.excuse() != "" || !wanted(e)
 		})
