@@ -69,8 +69,9 @@ func (op *Op) RepeatsInLDS() bool {
 
 // formDSGroups starts a block at each run of loads that repeat.
 func (p *Program) formDSGroups() {
-	for start, end := 0, 0; start < len(p.Ops); start = end {
-		for end = start + 1; end-start < longestBlock && p.Ops[end-1].RepeatsInLDS(); {
+	for start := 0; start < len(p.Ops); {
+		end := start + 1
+		for end-start < longestBlock && p.Ops[end-1].RepeatsInLDS() {
 			end++
 		}
 		if first := p.Ops[start].group; end-start > 1 {
@@ -81,5 +82,6 @@ func (p *Program) formDSGroups() {
 			group := newDSGroup(first.move, first.addr, first.each, parts...)
 			p.Ops[start].block = &block{group: group, length: end - start, next: p.Ops[end-1].next}
 		}
+		start = end
 	}
 }

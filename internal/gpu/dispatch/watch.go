@@ -68,7 +68,7 @@ func (v *watcher) step(w *Wave) emu.Status {
 	if v.tracer != nil {
 		v.tracer.before(v.Dispatch, w)
 	}
-	status := w.Wave.Step()
+	status := w.Step()
 	if v.tracer != nil {
 		v.tracer.after(v.Dispatch, w, op)
 	}

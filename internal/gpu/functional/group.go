@@ -81,11 +81,12 @@ func (g *group) runWave(w *wave, budget int) (executed int) {
 	if g.trial == nil {
 		executed, w.status = w.Run(budget)
 	} else {
-		for ran := 0; executed < budget && w.status == emu.Running; executed += ran {
+		for executed < budget && w.status == emu.Running {
 			first := w.Next().Index
 			w.Temps.Access.Spaces = 0
-			ran, w.status = w.Run(min(int(g.d.Straight[first]), budget-executed))
+			ran, status := w.Run(min(int(g.d.Straight[first]), budget-executed))
 			g.count(first, ran, &w.Temps.Access)
+			executed, w.status = executed+ran, status
 		}
 	}
 	w.executed += int64(executed)
