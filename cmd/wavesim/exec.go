@@ -131,7 +131,11 @@ func describeProgram(w io.Writer, result *program.Result) {
 			fmt.Fprintf(w, " (%d by extrapolation)", extrapolated)
 		}
 		if timed > 0 {
-			fmt.Fprintf(w, ": %.1f µs and %s, which \"wavesim report\" explains", float64(nanoseconds)/1000, terminal.Plural(p.Samples, "sample"))
+			advice := `which "wavesim report" explains`
+			if p.Samples == 0 {
+				advice = "as the launches are short; --every-wave gives more"
+			}
+			fmt.Fprintf(w, ": %.1f µs and %s, %s", float64(nanoseconds)/1000, terminal.Plural(p.Samples, "sample"), advice)
 		}
 		fmt.Fprintln(w)
 		printPaths(w, p.Paths)

@@ -181,14 +181,18 @@ func laneFindings(k *profile.Kernel) []Finding {
 
 func gridFindings(k *profile.Kernel) []Finding {
 	groups, units := k.Workgroups(), uint64(k.Agent.CUs)
-	if groups == 0 || groups*4 > units*3 {
+	busy := groups
+	if k.Agent.WaveSize == 32 {
+		busy *= 2 // on RDNA a workgroup may spread over a pair of CUs
+	}
+	if groups == 0 || busy*4 > units*3 {
 		return nil
 	}
 	return []Finding{{
 		ID:       "small-grid",
-		Weight:   1 - profile.Ratio(groups, units),
+		Weight:   1 - profile.Ratio(busy, units),
 		Headline: fmt.Sprintf("The launch has %s for %d CUs.", terminal.Plural(groups, "workgroup"), units),
-		Detail:   fmt.Sprintf("At least %s of the chip has nothing to do.", WholePercent(1-profile.Ratio(groups, units))),
+		Detail:   fmt.Sprintf("At least %d of them have nothing to do.", units-busy),
 		Help:     "Split the work into more workgroups, or run other kernels beside this one.",
 	}}
 }

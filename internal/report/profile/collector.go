@@ -95,6 +95,9 @@ func (c *Collector) noteLimits() {
 		c.Note("With so few samples every share is rough: mind the intervals. " +
 			"A shorter --pc-sampling-interval or more dispatches give more.")
 	}
+	if p.Exact && p.Samples.Total() == 0 {
+		c.Note("No sample fell on a wave, as happens on hardware with a short or thin launch. --every-wave gives more.")
+	}
 	if len(c.streams) > 1 && !p.Exact {
 		c.Note("Samples of several captures are pooled, which is fair only if all had the same sampling interval.")
 	}
