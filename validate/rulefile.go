@@ -152,6 +152,11 @@ func locateTOML(err error) error {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := syntax.Position()
+		// The library's words for a wrong type name our Go fields.
+		if found, ok := strings.CutPrefix(syntax.Error(), "toml: cannot decode TOML "); ok {
+			kind, _, _ := strings.Cut(found, " into ")
+			return fmt.Errorf("line %d, column %d: %s cannot be a TOML %s", line, column, strings.Join(syntax.Key(), "."), kind)
+		}
 		return fmt.Errorf("line %d, column %d: %s", line, column, strings.TrimPrefix(syntax.Error(), "toml: "))
 	}
 	return err

@@ -182,6 +182,7 @@ func TestBadRuleFiles(t *testing.T) {
 		``:                                       "holds no rules",
 		`rule = [`:                               "line 2, column",
 		"[[rule]]\nid = 'a'\nrequires = 'x'":     `line 4: unknown key "rule.requires"`,
+		"[[rule]]\nclasses = 'valu'":             "line 3, column 11: rule.classes cannot be a TOML string",
 		`include = ["gfx8"]`:                     `unknown rule set "gfx8"`,
 		`drop = ["a"]`:                           `there is no rule "a"`,
 		`rule = [{id = "a"}]`:                    "could never fail",

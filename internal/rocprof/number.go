@@ -9,9 +9,8 @@ import (
 	"sync"
 )
 
-// floatDigits is how many decimal digits a float64, and a spreadsheet's cell,
-// is sure to keep.
-const floatDigits = 15
+// floatBits is the width of the whole numbers that a float64 keeps exactly.
+const floatBits = 53
 
 // roundedFullMask is what a spreadsheet makes of a mask with all 64 lanes set.
 const roundedFullMask = 18446744073709500000
@@ -66,10 +65,13 @@ func plainDigits(text string) (string, error) {
 	if exponent, err := strconv.Atoi(parts[3]); err == nil {
 		point += exponent
 	}
-	switch {
-	case point > len(digits) || point > floatDigits:
+	if point > len(digits) {
 		return "", lostDigits(text)
-	case strings.Trim(digits[point:], "0") != "":
+	}
+	if _, err := strconv.ParseUint(digits[:point], 10, floatBits); err != nil {
+		return "", lostDigits(text)
+	}
+	if strings.Trim(digits[point:], "0") != "" {
 		return "", fmt.Errorf("%s is not a whole number", text)
 	}
 	return digits[:point], nil
