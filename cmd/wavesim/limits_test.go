@@ -69,7 +69,7 @@ func TestRefusalsNameTheLimitAndHowToRaiseIt(t *testing.T) {
 		if c.name != "" {
 			write(t, dir, c.name, []byte(c.text))
 		}
-		status, message := start(t, dir, memoryCap, strings.Replace(c.command, "FILE", c.name, 1)).wait()
+		status, message := start(t, dir, memoryCap(), strings.Replace(c.command, "FILE", c.name, 1)).wait()
 		if status != 2 || !strings.Contains(message, c.limit) || !strings.Contains(message, c.advice) {
 			t.Errorf("%s on %.40q: status %d and %.400s; want %s and %s", c.command, c.text, status, message, c.limit, c.advice)
 		}

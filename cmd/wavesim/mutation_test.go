@@ -24,9 +24,6 @@ import (
 
 var mutations = flag.Int("mutations", 200, "how many damaged files TestMutatedInputs tries; a mutation's number is its seed")
 
-// memoryCap is 2 GiB of data. The Go runtime crashes when it is refused more.
-const memoryCap = "-d 2097152"
-
 const (
 	// A damaged kernel may loop, so it gets a low --wave-limit.
 	launchOfSaxpy = " --grid 4 --block 256 --wave-limit 100000 --arg f32=2 --arg x.npy --arg f32:1024 --arg i32=1024"
@@ -178,7 +175,7 @@ func TestMutatedInputs(t *testing.T) {
 			}
 			write(t, dir, in.name, in.damage(r, read(t, valid, in.name)))
 			command := strings.ReplaceAll(pick(r, in.commands...), "FILE", in.name)
-			status, message := start(t, dir, memoryCap, command).wait()
+			status, message := start(t, dir, memoryCap(), command).wait()
 			// A file that is still valid may not suit the command's first one, which is then named.
 			named := strings.Contains(message, in.name) || strings.Contains(message, strings.Fields(command)[1])
 			switch {

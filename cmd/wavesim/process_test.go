@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +37,14 @@ func start(t testing.TB, dir, ulimit, command string) *process {
 }
 
 const noLimit = "-c 0"
+
+// memoryCap is 2 GiB of data. The Go runtime crashes when it is refused more.
+func memoryCap() string {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return "-d 8388608" // the race detector's shadow of the heap counts too
+	}
+	return "-d 2097152"
+}
 
 // wait returns the exit status, which is -1 after a signal, and standard error.
 func (p *process) wait() (status int, message string) {
