@@ -81,7 +81,8 @@ func NewSpace() *Space { return &Space{next: heapBase} }
 
 // NewHostSpace returns a space in which every address outside its regions is
 // the host process's own pointer. Only null pointers fault there: any other
-// wild access does what it would do in the host's code.
+// wild access does what it would do in the host's code. The pointers must not
+// be to Go's heap, whose collector rejects a slice that spans several objects.
 func NewHostSpace() *Space { return &Space{next: heapBase, host: true} }
 
 // Alloc adds a zeroed region. The host pays only for the pages that are touched.

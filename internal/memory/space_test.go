@@ -1,10 +1,8 @@
 package memory
 
 import (
-	"runtime"
 	"strings"
 	"testing"
-	"unsafe"
 )
 
 func mustAlloc(t *testing.T, s *Space, name string, size uint64) *Region {
@@ -83,22 +81,6 @@ func TestMapAtKeepsCacheAddressesStable(t *testing.T) {
 	if stable[0] != stable[1] {
 		t.Errorf("caches see %#x", stable)
 	}
-}
-
-func TestHostSpaceReachesTheHostsMemory(t *testing.T) {
-	data := make([]byte, 1<<20)
-	s := NewHostSpace()
-	got, err := s.Bytes(uint64(uintptr(unsafe.Pointer(&data[8]))), 4)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got[1] = 7; data[9] != 7 {
-		t.Error("the write did not reach the host's memory")
-	}
-	if _, err := s.Bytes(0, 4); err == nil {
-		t.Error("a null pointer did not fault")
-	}
-	runtime.KeepAlive(data)
 }
 
 func TestScratchStartsZeroedForEachWave(t *testing.T) {

@@ -1,8 +1,11 @@
+//go:build unix
+
 package remu
 
 import (
-	"runtime"
+	"encoding/binary"
 	"strings"
+	"syscall"
 	"testing"
 	"unsafe"
 
@@ -20,13 +23,14 @@ func run(t *testing.T, text string, grid, block [3]int) ([]uint32, error) {
 			t.Fatalf("%s: %v", line, err)
 		}
 	}
-	words, arguments := make([]uint32, 4), new(uint64)
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	pinner.Pin(&words[0])
-	pinner.Pin(arguments)
-	*arguments = uint64(uintptr(unsafe.Pointer(&words[0])))
-	return words, Run(code, 0x1000, grid, block, uint64(uintptr(unsafe.Pointer(arguments))))
+	page, err := syscall.Mmap(-1, 0, 4096, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Munmap(page) })
+	arguments := uint64(uintptr(unsafe.Pointer(&page[0])))
+	binary.LittleEndian.PutUint64(page, arguments+8)
+	return unsafe.Slice((*uint32)(unsafe.Pointer(&page[8])), 4), Run(code, 0x1000, grid, block, arguments)
 }
 
 func TestWhereAWaveFindsItsIDs(t *testing.T) {
