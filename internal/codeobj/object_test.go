@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -131,6 +132,26 @@ func TestDebugInformationThatEndsInsideANumber(t *testing.T) {
 	copy(data[info.Offset+unitHeaderBytes:], bytes.Repeat([]byte{0x80}, int(info.Size-unitHeaderBytes)))
 	if object, err := Parse("cut", data); err != nil || !strings.Contains(fmt.Sprint(object.SourceError()), "cut short") {
 		t.Errorf("the code should load without its lines: %v", err)
+	}
+}
+
+func TestLineTablesThatClaimTooManyNames(t *testing.T) {
+	// As LLVM writes DWARF 5: 13 opcodes, directories by a path, and files by a path, a directory and a checksum.
+	const directoryCount, fileFormat = 33, "\x03\x01\x1f\x02\x0f\x05\x1e"
+	whole := fixtureBytes(t, "saxpy", "gfx942")
+	file, err := elf.NewFile(bytes.NewReader(whole))
+	if err != nil {
+		t.Fatal(err)
+	}
+	start := int(file.Section(".debug_line").Offset)
+	fileCount := bytes.Index(whole[start:], []byte(fileFormat)) + len(fileFormat)
+	for _, at := range []int{directoryCount, fileCount} {
+		data := bytes.Clone(whole)
+		binary.PutUvarint(data[start+at:], 1<<43)
+		object, err := Parse("vast", data)
+		if err != nil || !errors.Is(object.SourceError(), errLineHeader) {
+			t.Errorf("with a vast count at %d, the code should load without its lines: %v", at, err)
+		}
 	}
 }
 

@@ -111,6 +111,10 @@ func readLines(file *elf.File) (*lineTable, error) {
 	if err != nil {
 		return nil, err
 	}
+	programs, err := lineSection(file)
+	if err != nil {
+		return nil, err
+	}
 	entries := data.Reader()
 	for padding := 0; ; {
 		unit, err := entries.Next()
@@ -127,6 +131,11 @@ func readLines(file *elf.File) (*lineTable, error) {
 				return nil, errors.New("a compilation unit is cut short")
 			}
 			continue
+		}
+		if offset, ok := unit.Val(dwarf.AttrStmtList).(int64); ok && uint64(offset) < uint64(len(programs)) {
+			if err := checkLineHeader(programs[offset:]); err != nil {
+				return nil, err
+			}
 		}
 		rows, err := readUnit(data, entries, unit)
 		if err != nil {
