@@ -60,6 +60,21 @@ func TestBlameFromCodeCoversTheTruth(t *testing.T) {
 	}
 }
 
+func TestTruthThatLacksInstructionsGivesWayToTheSamples(t *testing.T) {
+	_, samples := simulate(t, "saxpy", "mi300x")
+	path := capture.Prefix(samples[0]) + "_truth.json"
+	whole := string(must(os.ReadFile(path)))
+	for _, key := range []string{`"instructions"`, `"wave_cycles"`} {
+		if err := os.WriteFile(path, []byte(strings.ReplaceAll(whole, key, `"lost"`)), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		out := decoded(t, must(Files(t.Context(), samples, Options{})))
+		if notes := strings.Join(out.Notes, "\n"); out.Exact || !strings.Contains(notes, "account for 0 of") {
+			t.Errorf("without %s: %s", key, notes)
+		}
+	}
+}
+
 func TestStaleFilesBesideTheSamples(t *testing.T) {
 	object, samples := simulate(t, "saxpy", "mi300x")
 	_, other := simulate(t, "vector_add", "mi300x")

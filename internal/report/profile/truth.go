@@ -34,6 +34,13 @@ func (s *Stream) checkDispatch(d *truth.Dispatch) error {
 	case d.TimeNS != duration(l.dispatch):
 		return fmt.Errorf("its dispatch %d takes %d ns and the capture's %d", d.ID, d.TimeNS, duration(l.dispatch))
 	}
+	var cycles uint64
+	for _, instruction := range d.Instructions {
+		cycles += instruction.WaveCycles.Total()
+	}
+	if cycles != d.WaveCycles.Total() || cycles == 0 && d.Samples > 0 {
+		return fmt.Errorf("the instructions of its dispatch %d account for %d of %d wave-cycles", d.ID, cycles, d.WaveCycles.Total())
+	}
 	return nil
 }
 
