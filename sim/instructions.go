@@ -19,7 +19,7 @@ const (
 )
 
 // Instructions is a bare list of instructions for one wave. It has LDS and
-// scratch, and no global memory.
+// scratch, and no global memory. CDNA targets have SRAM ECC on, as their chips do.
 type Instructions struct {
 	// Target is a processor such as "gfx942". Wave64 chooses the larger wave on gfx11.
 	Target string
@@ -79,7 +79,7 @@ func (list Instructions) compile() (*emu.Program, error) {
 	}
 	config := emu.Config{Arch: isa.Arch{Target: target, Wave64: list.Wave64}, VGPRs: registersPerFile, Mode: emu.DefaultMode}
 	if target.IsCDNA() {
-		config.AGPRs = registersPerFile
+		config.AGPRs, config.SRAMECC = registersPerFile, true
 	}
 	var code []byte
 	for i, line := range strings.Split(list.Text+"\ns_endpgm", "\n") {

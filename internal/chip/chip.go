@@ -3,7 +3,8 @@
 package chip
 
 // Chip is a complete set of parameters. The tags are the one table of keys,
-// units, limits and meanings. A unit is a CU, or on RDNA a WGP.
+// units, limits and meanings. A unit is a CU, or on RDNA a WGP. A parameter
+// has a default if chip files were released without it.
 type Chip struct {
 	Name    string
 	Product string
@@ -16,6 +17,7 @@ type Chip struct {
 	XCDs             int `key:"xcds" unit:"dies" range:"1 8" doc:"compute dies, each with its own L2 and dispatcher"`
 	ShaderEngines    int `key:"shader_engines" unit:"per XCD" range:"1 8" doc:"shader engines, each of which starts waves on its own units"`
 	LaunchOverheadNS int `key:"launch_overhead_ns" unit:"ns" range:"0 1000000000" doc:"what a host timer adds to a kernel's own time"`
+	SRAMECC          int `key:"sram_ecc" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a CDNA chip's registers have ECC, so that a D16 load zeroes the other half; a code object's own setting wins"`
 
 	Unit     Unit     `key:"unit"`
 	Dispatch Dispatch `key:"dispatch"`

@@ -144,6 +144,14 @@ func (c *Chip) complete() error {
 	if c.Target == "" {
 		return errors.New("target is missing" + hint)
 	}
+	fields := c.fields()
+	for _, f := range fields {
+		if text := f.tag.Get("default"); text != "" && c.origins[f.key].origin == "" {
+			if err := c.set(fields, f.key, text, provenance{Assumed, "the chip file does not say"}); err != nil {
+				return err
+			}
+		}
+	}
 	for _, p := range c.Parameters() {
 		if p.Origin == "" {
 			return errors.New(p.Key + " is missing" + hint)

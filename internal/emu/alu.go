@@ -7,6 +7,7 @@ func defineALU(t *table) {
 	defineScalars(t)
 	defineHardwareRegisters(t)
 	defineRelative(t)
+	defineIndexMode(t)
 	defineBitwise(t)
 	defineIntegers(t)
 	defineDifferences(t)

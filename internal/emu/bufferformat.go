@@ -147,7 +147,7 @@ func defineFormatted(t *table) {
 var errNoFormat = errors.New("the buffer has records but no valid format")
 
 func (c componentLayout) builder(kind memory.Kind) builder {
-	return vectorMemory(func(_ *Program, op *Op) reach {
+	return vectorMemory(func(p *Program, op *Op) reach {
 		in := op.Inst
 		descriptor, access := scalarSourceOf(in.Base), bufferAccess(in, true)
 		return func(w *Wave, _ *move, regs []lanes.Vec) error {
@@ -173,6 +173,9 @@ func (c componentLayout) builder(kind memory.Kind) builder {
 				selects = 0xfac // x, y, z, w
 			}
 			for lane := range lanesOf(w.Exec()) {
+				if p.SRAMECC {
+					c.clearLast(regs, lane)
+				}
 				c.unpack(format, selects, regs, records, lane)
 			}
 			return err
@@ -184,6 +187,14 @@ func (c componentLayout) builder(kind memory.Kind) builder {
 func (c componentLayout) slot(component int) (reg, shift int) {
 	half := component + bit[int](c.part == transfer.HighHalf)
 	return half / 2, 16 * (half % 2)
+}
+
+// clearLast zeroes the one register that 16-bit components may fill only half of.
+func (c componentLayout) clearLast(regs []lanes.Vec, lane int) {
+	if c.part != transfer.Whole {
+		reg, _ := c.slot(c.count - 1)
+		regs[reg][lane] = 0
+	}
 }
 
 // unpack converts a lane's record. selects has three bits for each result: 0, 1, or from 4 a component.

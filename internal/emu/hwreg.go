@@ -3,6 +3,7 @@ package emu
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa"
 )
@@ -42,7 +43,10 @@ const setVectorSkip = "s_setvskip"
 
 // obeyVectorSkip makes vector instructions look at VSKIP, in the rare program that sets it.
 func (p *Program) obeyVectorSkip() {
-	if !slices.ContainsFunc(p.Ops, func(op Op) bool { return op.Inst != nil && op.Inst.Op.Name == setVectorSkip }) {
+	sets := func(op Op) bool {
+		return op.Inst != nil && (op.Inst.Op.Name == setVectorSkip || modeBitsWritten(op.Inst)&modeVectorSkip != 0)
+	}
+	if !slices.ContainsFunc(p.Ops, sets) {
 		return
 	}
 	for i := range p.Ops {
@@ -100,21 +104,34 @@ func getRegister(p *Program, op *Op) (handler, error) {
 }
 
 func setRegister(p *Program, op *Op) (handler, error) {
-	id, offset, size := op.Inst.HWReg()
+	id, offset, _ := op.Inst.HWReg()
 	switch {
 	case id == hwregTrapStatus, p.Arch.Target.IsGFX11() && (id == hwregFlatScratchLo || id == hwregFlatScratchHi):
 		return doNothing, nil // exceptions are not recorded, and scratch is where the scheduler put it
 	case id != hwregMode:
 		return nil, unsupported(op.Inst, fmt.Sprintf("hardware register %d cannot be written", id))
 	}
-	src, field := scalarSourceOf(op.Inst.Src[0]), Mode(1<<size-1)<<offset
-	if !p.Arch.Target.IsGFX9() {
-		field &^= modeGPRIndex
-	}
+	src, field := scalarSourceOf(op.Inst.Src[0]), modeBitsWritten(op.Inst)
 	return func(w *Wave, _ *Op) Status {
 		w.setModeBits(field, Mode(src.u32(w))<<offset)
 		return Running
 	}, nil
+}
+
+// modeBitsWritten returns the bits of MODE that an instruction writes, if it is an s_setreg.
+func modeBitsWritten(in *isa.Inst) Mode {
+	if !strings.HasPrefix(in.Op.Name, "s_setreg_") {
+		return 0
+	}
+	id, offset, size := in.HWReg()
+	field := Mode(1<<size-1) << offset
+	switch {
+	case id != hwregMode:
+		return 0
+	case !in.Arch.Target.IsGFX9():
+		return field &^ (modeGPRIndex | modeVectorSkip)
+	}
+	return field
 }
 
 func returningMessage[T unsignedWord](p *Program, op *Op) (handler, error) {

@@ -105,7 +105,9 @@ func plain(kind memory.Kind, element transfer.Element) func(*Program, *isa.Inst)
 		if kind == memory.Store {
 			regs = in.Data[0]
 		}
-		return move{kind: kind, Element: element, regs: p.vectorIndex(regs)}
+		m := move{kind: kind, Element: element, regs: p.vectorIndex(regs)}
+		m.ClearsRest = p.SRAMECC
+		return m
 	}
 }
 

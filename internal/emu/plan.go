@@ -137,19 +137,20 @@ func (p *plan) resume(w *Wave, f *lanes.Frame, left int) {
 }
 
 func (p *plan) runAny(w *Wave, _ *Op) Status {
-	var f lanes.Frame
-	if w.setUp(&f); p.shuffle != nil {
-		f.Exec = p.shuffle.run(w, f.Exec)
-	}
-	if p.suits(w.Mode) && p.offsets == nil && len(p.calls) > 0 {
-		p.resume(w, &f, f.Run(p.calls))
-		return Running
-	}
 	var offsets registerOffsets
 	if w.Mode&modeGPRIndex != 0 {
 		offsets = gprIndexOffsets(w)
 	} else if p.offsets != nil {
 		offsets = p.offsets(w)
+	}
+	var f lanes.Frame
+	w.setUp(&f)
+	if p.shuffle != nil {
+		f.Exec = p.shuffle.run(w, f.Exec, int(offsets[0]))
+	}
+	if p.suits(w.Mode) && p.offsets == nil && len(p.calls) > 0 {
+		p.resume(w, &f, f.Run(p.calls))
+		return Running
 	}
 	for i := range p.steps {
 		s, call := p.steps[i], p.calls[i]

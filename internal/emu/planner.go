@@ -219,6 +219,13 @@ func (b *planner) together(first, second func()) {
 	start := len(b.steps)
 	first()
 	written, middle := b.steps[len(b.steps)-1].dst, len(b.steps)
+	if b.program.indexes { // which registers are the same is known only when the wave runs
+		held := b.temp(1)
+		b.steps[middle-1].dst = held
+		second()
+		b.write(written, held, u32)
+		return
+	}
 	second()
 	var saves []step
 	for i := middle; i < len(b.steps); i++ {

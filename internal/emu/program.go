@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
@@ -28,6 +29,8 @@ type Config struct {
 	VGPRs, AGPRs int
 	// Mode is the MODE register of a new wave.
 	Mode Mode
+	// SRAMECC makes a D16 load write its whole register, with zero in the other half.
+	SRAMECC bool
 }
 
 // A handler executes op, after w has moved on to the op that follows.
@@ -64,6 +67,8 @@ type Program struct {
 	Ops []Op
 
 	constantPool
+	// indexes is set if the code can turn VGPR indexing on.
+	indexes bool
 }
 
 // Compile decodes code, whose pieces must not overlap. What cannot be executed
@@ -112,6 +117,7 @@ func (p *Program) decode(code Code) {
 // link gives every op its successor and its handler.
 func (p *Program) link() {
 	p.byValue, p.byContent = map[uint64]int{}, map[lanes.Vec]int{}
+	p.indexes = p.canIndex()
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		op.Index, op.next = i, &p.Ops[min(i+1, len(p.Ops)-1)]
@@ -146,6 +152,9 @@ func (p *Program) build(op *Op) (handler, error) {
 	run, err := s.build(p, op)
 	if err != nil {
 		return nil, err
+	}
+	if p.indexes && s.steps == nil && strings.HasPrefix(in.Op.Name, "v_") {
+		run = p.withIndexMode(op, s.build, run)
 	}
 	return withSpecialSources(op, run), nil
 }

@@ -8,19 +8,6 @@ import (
 // registerOffsets are added to register numbers, by role.
 type registerOffsets [resultRole + 1]uint32
 
-// The fields of M0 while gfx9's index mode is on.
-const (
-	gprIndex      = 0xff
-	gprIndexRoles = 12 // the first of four bits, one for each role
-)
-
-func gprIndexOffsets(w *Wave) (offsets registerOffsets) {
-	for r := range offsets {
-		offsets[r] = w.M0() & gprIndex * (w.M0() >> (gprIndexRoles + r) & 1)
-	}
-	return offsets
-}
-
 func sourceOffset(w *Wave) registerOffsets { return registerOffsets{0: w.M0()} }
 func resultOffset(w *Wave) registerOffsets { return registerOffsets{resultRole: w.M0()} }
 func bothOffsets(w *Wave) registerOffsets  { return registerOffsets{0: w.M0(), resultRole: w.M0()} }
@@ -44,20 +31,7 @@ func defineRelative(t *table) {
 	t.exact("s_movrels_b32 s_movrels_b64", moveRelative(sourceOffset))
 	t.exact("s_movreld_b32 s_movreld_b64", moveRelative(resultOffset))
 	t.exact("s_movrelsd_2_b32", moveRelative(separateOffsets))
-
-	setIndex := func(w *Wave, in *isa.Inst) { w.setM0Bits(gprIndex, scalarSourceOf(in.Src[0]).u32(w)) }
-	setRoles := func(w *Wave, in *isa.Inst) { w.setM0Bits(0xf<<gprIndexRoles, uint32(in.Imm)<<gprIndexRoles) }
-	t.exact("s_set_gpr_idx_idx", effect(setIndex))
-	t.exact("s_set_gpr_idx_mode", effect(setRoles))
-	t.exact("s_set_gpr_idx_off", effect(func(w *Wave, _ *isa.Inst) { w.Mode &^= modeGPRIndex }))
-	t.exact("s_set_gpr_idx_on", effect(func(w *Wave, in *isa.Inst) {
-		setIndex(w, in)
-		setRoles(w, in)
-		w.Mode |= modeGPRIndex
-	}))
 }
-
-func (w *Wave) setM0Bits(field, value uint32) { w.SGPR[isa.M0] = w.M0()&^field | value&field }
 
 // offsetCall is the call of s with its registers moved. As on the hardware, a
 // source beyond the wave's registers reads v0, and such a result is dropped.

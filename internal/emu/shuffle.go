@@ -43,8 +43,12 @@ func (p *lanePattern) set(from func(lane int) int) {
 	}
 }
 
-// run returns the lanes that go on to write a result.
-func (s *shuffle) run(w *Wave, exec uint64) uint64 {
+// run returns the lanes that go on to write a result. Relative indexing moves the source by offset.
+func (s *shuffle) run(w *Wave, exec uint64, offset int) uint64 {
+	first := s.src + offset
+	if first+s.dwords > len(w.VGPR) {
+		first = 0
+	}
 	pattern := s.pattern
 	if s.choose != nil {
 		pattern = &w.Temps.alu.pattern
@@ -58,7 +62,7 @@ func (s *shuffle) run(w *Wave, exec uint64) uint64 {
 		}
 	}
 	for i := range s.dwords {
-		dst, src := &w.Temps.alu.vectors[s.dst+i], &w.VGPR[s.src+i]
+		dst, src := &w.Temps.alu.vectors[s.dst+i], &w.VGPR[first+i]
 		if pattern.withinRows {
 			lanes.PermuteRow.Apply(dst, src, &pattern.from, src, w.allLanes, valid)
 			continue

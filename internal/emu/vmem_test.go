@@ -47,6 +47,34 @@ func TestLoadsOfEveryWidthAndFamily(t *testing.T) {
 	}
 }
 
+// LLVM's d16PreservesUnusedBits is false under SRAM ECC, and AMD's manuals say that the other half becomes zero.
+func TestD16LoadsZeroTheOtherHalfUnderSRAMECC(t *testing.T) {
+	const halves = "format:[BUF_DATA_FORMAT_16_16_16_16,BUF_NUM_FORMAT_UINT]"
+	for text, want := range map[string][]uint32{
+		"ds_read_u16_d16 v10, v0":                                                   {0x0504},
+		"ds_read_i8_d16 v10, v0 offset:128":                                         {0xff84},
+		"ds_read_i8_d16_hi v10, v0 offset:128":                                      {0xff840000},
+		"global_load_short_d16_hi v10, v0, s[0:1]":                                  {0x05040000},
+		"global_load_sbyte v10, v0, s[0:1] offset:128":                              {0xffffff84},
+		"flat_load_sbyte_d16 v10, v[2:3] offset:128":                                {0xff84},
+		"buffer_load_ubyte_d16 v10, v0, s[4:7], 0 offen":                            {0x04},
+		"buffer_load_short_d16 v10, v0, s[4:7], 0 offen offset:256":                 {0}, // out of range
+		"scratch_store_dword off, v0, s20; scratch_load_short_d16_hi v10, off, s20": {0x00040000},
+		"tbuffer_load_format_d16_x v10, v0, s[4:7], 0 " + halves + " offen":         {0x0504, untouched},
+		"tbuffer_load_format_d16_xyz v[10:11], v0, s[4:7], 0 " + halves + " offen":  {0x07060504, 0x0908},
+		"buffer_load_format_d16_hi_x v10, off, s[4:7], 0 offset:60":                 {0x39f20000},
+	} {
+		r := newMemoryRig(t, rigCDNA3)
+		r.sramECC = true
+		r.fill(10, untouched, 0)
+		r.fill(11, untouched, 0)
+		r.SetExec(r.Exec() &^ 1)
+		r.run(text)
+		r.expect(10, 1, want...)
+		r.expect(10, 0, untouched)
+	}
+}
+
 func TestALoadMayOverwriteItsAddress(t *testing.T) {
 	for _, text := range []string{
 		"global_load_dwordx2 v[0:1], v0, s[0:1]", "ds_read2_b32 v[0:1], v0 offset1:1", "buffer_load_dwordx2 v[0:1], v0, s[4:7], 0 offen",

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
@@ -23,6 +24,7 @@ type Module struct {
 	// AssemblyLine, if set, gives an instruction's line in an assembly file.
 	AssemblyLine func(address uint64) codeobj.Location
 
+	sramECC  bool
 	compiled map[*codeobj.Kernel]*dispatch.Code
 }
 
@@ -55,8 +57,17 @@ func (d *Device) adopt(object *codeobj.Object, region *memory.Region) *Module {
 	return &Module{
 		Object: object, ID: d.modules, Base: region.Base, Image: region.Data,
 		URI:      fmt.Sprintf("memory://0#offset=%#x&size=%d", region.Base, len(object.ELF)),
+		sramECC:  usesSRAMECC(d.Chip, object.Processor),
 		compiled: map[*codeobj.Kernel]*dispatch.Code{},
 	}
+}
+
+// usesSRAMECC follows the chip, unless the code can run only on a chip with one setting.
+func usesSRAMECC(c *chip.Chip, p codeobj.Processor) bool {
+	if p.SRAMECC == codeobj.On || p.SRAMECC == codeobj.Off {
+		return p.SRAMECC == codeobj.On
+	}
+	return c.SRAMECC == 1
 }
 
 // Compile returns a kernel's code, with every function that it may call.
@@ -70,6 +81,7 @@ func (m *Module) Compile(k *codeobj.Kernel) (*dispatch.Code, error) {
 	}
 	config := emu.Config{
 		Arch: arch, VGPRs: k.Descriptor.ArchVGPRs(), AGPRs: k.Descriptor.AccumVGPRs(), Mode: emu.Mode(k.Descriptor.Mode()),
+		SRAMECC: m.sramECC && arch.Target.IsCDNA(),
 	}
 	// Most kernels stay within their own code, and a library's other code may be megabytes.
 	code, err := dispatch.NewCode(emu.Compile(config, m.piece(k.Entry, k.End)), m.Base+k.Start(), m.Describe)

@@ -113,12 +113,14 @@ type Element struct {
 	Bytes  int
 	Signed bool
 	Part   Part
+	// ClearsRest makes a load of one half zero the other, which it otherwise keeps.
+	ClearsRest bool
 }
 
 // Part is the part of a register that a byte or a short goes to or comes from.
 type Part uint8
 
-// The parts of a register. Loading one half keeps the other.
+// The parts of a register.
 const (
 	Whole Part = iota
 	LowHalf
@@ -132,6 +134,11 @@ func (e Element) Registers() int { return (e.Bytes + 3) / 4 }
 func (e Element) Load(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	if e.Bytes < 4 {
 		gatherSmall(&regs[0], data, offsets, mask, e.widening())
+		if e.ClearsRest && e.Signed && e.Part == LowHalf { // the sign has spread to the high half
+			for ; mask != 0; mask &= mask - 1 {
+				regs[0][first(mask)] &= 0xffff
+			}
+		}
 		return
 	}
 	if n := e.plainCopy(offsets, mask); n != 0 {
@@ -179,6 +186,9 @@ func (e Element) widening() widening {
 		w.keep = 0xffff0000
 	case HighHalf:
 		w.keep, w.shift = 0xffff, 16
+	}
+	if e.ClearsRest {
+		w.keep = 0
 	}
 	return w
 }

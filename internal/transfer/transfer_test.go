@@ -51,7 +51,7 @@ func TestMovesAgreeWithThePortableOnes(t *testing.T) {
 		wantRegs := slices.Clone(regs)
 		gather(regs, data, &offsets, mask)
 		gatherPortable(wantRegs, data, &offsets, mask)
-		small := Element{1 + r.IntN(2), r.IntN(2) == 0, Part(r.IntN(3))}
+		small := Element{1 + r.IntN(2), r.IntN(2) == 0, Part(r.IntN(3)), false}
 		if trial%3 == 0 {
 			small.Load(regs, data, &offsets, mask)
 			gatherSmallPortable(&wantRegs[0], data, &offsets, mask, small.widening())
