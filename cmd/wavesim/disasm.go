@@ -40,6 +40,7 @@ no text would reproduce are printed as .long.`,
 			} else if len(file.Objects) > 1 {
 				return fmt.Errorf("%s holds %d code objects; choose one by naming a kernel of it with --kernel", file.Name, len(file.Objects))
 			}
+			defer warnOfUnreadableLines(cmd, object)
 			if path == "" {
 				return disasm.Write(cmd.OutOrStdout(), object)
 			}

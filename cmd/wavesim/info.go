@@ -41,6 +41,7 @@ func infoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnOfUnreadableLines(cmd, j.File.Objects...)
 			return f.describe(cmd.OutOrStdout(), j)
 		},
 	}
@@ -49,6 +50,16 @@ func infoCommand() *cobra.Command {
 	cmd.Flags().Var(&f.block, "block", "work-items in each workgroup, for the occupancy")
 	cmd.Flags().IntVar(&f.lds, "lds", 0, "`BYTES` of dynamic LDS, for the occupancy")
 	return cmd
+}
+
+// warnOfUnreadableLines says why code that has debug information will show no source lines.
+func warnOfUnreadableLines(cmd *cobra.Command, objects ...*codeobj.Object) {
+	for _, object := range objects {
+		if err := object.SourceError(); err != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "wavesim: %s\n", terminal.Printable(err.Error()))
+			return
+		}
+	}
 }
 
 func (f *infoFlags) describe(w io.Writer, j *job.Job) error {

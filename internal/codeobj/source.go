@@ -104,14 +104,16 @@ func sortRows(rows []lineRow) {
 func readLines(file *elf.File) (*lineTable, error) {
 	const mostPadding = 1 << 16
 	table := &lineTable{}
-	if file.Section(".debug_info") == nil {
+	sections, err := readLineSections(file)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(sections.tables) == 0:
 		return table, nil
+	case file.Section(".debug_info") == nil && file.Section(".zdebug_info") == nil:
+		return nil, errors.New("it has line tables, but no .debug_info section that points to them; build it with -g")
 	}
 	data, err := file.DWARF()
-	if err != nil {
-		return nil, err
-	}
-	programs, err := lineSection(file)
 	if err != nil {
 		return nil, err
 	}
@@ -132,12 +134,7 @@ func readLines(file *elf.File) (*lineTable, error) {
 			}
 			continue
 		}
-		if offset, ok := unit.Val(dwarf.AttrStmtList).(int64); ok && uint64(offset) < uint64(len(programs)) {
-			if err := checkLineHeader(programs[offset:]); err != nil {
-				return nil, err
-			}
-		}
-		rows, err := readUnit(data, entries, unit)
+		rows, err := readUnit(data, sections, entries, unit)
 		if err != nil {
 			return nil, err
 		}
@@ -146,8 +143,8 @@ func readLines(file *elf.File) (*lineTable, error) {
 }
 
 // readUnit returns a compilation unit's rows and moves entries past the unit.
-func readUnit(data *dwarf.Data, entries *dwarf.Reader, unit *dwarf.Entry) ([]lineRow, error) {
-	program, err := data.LineReader(unit)
+func readUnit(data *dwarf.Data, sections *lineSections, entries *dwarf.Reader, unit *dwarf.Entry) ([]lineRow, error) {
+	program, err := lineProgram(data, sections, unit)
 	if program == nil || err != nil {
 		entries.SkipChildren()
 		return nil, err
@@ -157,6 +154,28 @@ func readUnit(data *dwarf.Data, entries *dwarf.Reader, unit *dwarf.Entry) ([]lin
 		return rows, err
 	}
 	return rows, markInlinedCalls(data, entries, program.Files(), rows)
+}
+
+// lineProgram returns nil for a unit without lines.
+func lineProgram(data *dwarf.Data, sections *lineSections, unit *dwarf.Entry) (*dwarf.LineReader, error) {
+	offset, hasLines := unit.Val(dwarf.AttrStmtList).(int64)
+	if !hasLines {
+		return nil, nil
+	}
+	buildDirectory, _ := unit.Val(dwarf.AttrCompDir).(string)
+	paths, err := sections.filePaths(offset, buildDirectory)
+	if err != nil {
+		return nil, err
+	}
+	program, err := data.LineReader(unit)
+	if program == nil || err != nil {
+		return nil, err
+	}
+	files := program.Files()
+	for i := range min(len(files), len(paths)) {
+		files[i].Name = paths[i]
+	}
+	return program, nil
 }
 
 // readRows drops rows of line 0, as rocprofv3 does, so the line before them
