@@ -201,3 +201,10 @@ func (f Feature) suffix(name string) string {
 // Target returns the processor's instruction set. Descriptors are read for more
 // processors than have one.
 func (p Processor) Target() (isa.Target, error) { return isa.LookupTarget(p.Name) }
+
+// RunsOn reports whether code for p runs on the named processor.
+func (p Processor) RunsOn(name string) bool {
+	built, err := isa.LookupProcessor(p.Name)
+	target, otherErr := isa.LookupTarget(name)
+	return err == nil && otherErr == nil && built.RunsOn(target)
+}

@@ -39,6 +39,18 @@ var processors = []Processor{
 	{"gfx1102", 0x47, GFX1100},
 	{"gfx1103", 0x44, GFX1100},
 	{"gfx11-generic", 0x54, GFX1100},
+	{genericCDNA3, 0x5f, GFX942},
+}
+
+// genericCDNA3 is the part of gfx942's instructions that gfx950 has too.
+const genericCDNA3 = "gfx9-4-generic"
+
+// IsGeneric reports whether p stands for a family of processors.
+func (p Processor) IsGeneric() bool { return strings.HasSuffix(p.Name, "-generic") }
+
+// RunsOn reports whether code for p runs on the processors of an instruction set.
+func (p Processor) RunsOn(t Target) bool {
+	return p.Target == t || p.Name == genericCDNA3 && t.IsCDNA3Plus()
 }
 
 // Targets lists the supported instruction sets.

@@ -2,6 +2,7 @@ package kernelfile
 
 import (
 	"bufio"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -49,7 +50,7 @@ var preferred = []isa.Target{isa.GFX942, isa.GFX950, isa.GFX90A, isa.GFX1100, is
 
 const (
 	unfit       = math.MaxInt
-	ranksPerISA = 4
+	ranksPerISA = 6
 )
 
 // rank says how well code for a target suits the processor wanted: lower is better.
@@ -59,12 +60,18 @@ func rank(target, wanted string) int {
 		return unfit
 	}
 	want, err := isa.LookupProcessor(wanted)
-	if wanted != "" && (err != nil || want.Target != have.Target) {
+	if wanted == "" {
+		want.Target = have.Target
+	} else if err != nil || !have.RunsOn(want.Target) {
 		return unfit
 	}
-	r := ranksPerISA * slices.Index(preferred, have.Target)
-	if have.Name != want.Name && have.Name != have.Target.String() {
+	r := ranksPerISA * slices.Index(preferred, want.Target)
+	switch {
+	case have.Name == cmp.Or(want.Name, have.Target.String()):
+	case have.IsGeneric():
 		r += 2
+	default: // a sibling, which a real GPU would refuse
+		r += 4
 	}
 	if strings.Contains(target, "xnack+") { // which is not how GPUs usually run
 		r++

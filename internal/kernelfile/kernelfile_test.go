@@ -6,6 +6,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -170,4 +171,26 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("a block of %d", launch.Block[0])
 		}
 	})
+}
+
+func TestGenericCodeIsTakenOnlyWhereNoExactCodeIs(t *testing.T) {
+	for _, c := range []struct{ wanted, has, want string }{
+		{"gfx942", "gfx9-4-generic gfx942 gfx950", "gfx942"},
+		{"gfx950", "gfx9-4-generic gfx942 gfx950", "gfx950"},
+		{"gfx950", "gfx942 gfx9-4-generic", "gfx9-4-generic"},
+		{"gfx942", "gfx950 gfx9-4-generic:xnack+ gfx9-4-generic:xnack-", "gfx9-4-generic:xnack-"},
+		{"gfx90a", "gfx9-4-generic", ""},
+		{"", "gfx9-4-generic gfx942", "gfx942"},
+		{"gfx1100", "gfx11-generic gfx1100", "gfx1100"},
+		{"gfx1100", "gfx1101 gfx11-generic", "gfx11-generic"},
+	} {
+		var entries []entry
+		for target := range strings.FieldsSeq(c.has) {
+			entries = append(entries, entry{target, io.NewSectionReader(strings.NewReader(target), 0, int64(len(target)))})
+		}
+		chosen := choice{TargetError: TargetError{Wanted: c.wanted}, best: unfit}
+		if err := chosen.consider(entries); err != nil || string(bytes.Join(chosen.objects, nil)) != c.want {
+			t.Errorf("of %s, %q takes %s (%v), want %s", c.has, c.wanted, chosen.objects, err, c.want)
+		}
+	}
 }
