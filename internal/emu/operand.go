@@ -53,8 +53,8 @@ func (p *Program) vectorIndex(o isa.Operand) int {
 func (p *Program) checkOperands(in *isa.Inst) (err error) {
 	for o := range in.Operands() {
 		switch last := int(o.Reg) + int(o.Width) - 1; {
-		case o.Kind == isa.VGPR && last >= p.VGPRs:
-			err = &RegisterError{"v", last, p.VGPRs}
+		case o.Kind == isa.VGPR && last >= p.VGPRs+p.AGPRs: // the AGPRs are VGPRs too, from accum_offset up
+			err = &RegisterError{"v", last, p.VGPRs + p.AGPRs}
 		case o.Kind == isa.AGPR && last >= p.AGPRs:
 			err = &RegisterError{"a", last, p.AGPRs}
 		case o.Kind == isa.SGPR && o.Reg != isa.Null && last >= architectedSGPRs:
