@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -47,6 +48,7 @@ func (f *hexFlags) filter(cmd *cobra.Command, translate func(io.Writer, io.Reade
 func asmCommand() *cobra.Command {
 	var flags hexFlags
 	var path string
+	var definitions, includeFolders []string
 	cmd := &cobra.Command{
 		Use:   "asm FILE.s",
 		Short: "Assemble a kernel into a code object",
@@ -58,11 +60,17 @@ writes. Every error is reported, with its line and column.`,
 			if flags.hex {
 				return flags.filter(cmd, asm.ToHex)
 			}
+			symbols, err := parseDefinitions(definitions)
+			if err != nil {
+				return err
+			}
 			source, err := asm.ReadFile(args[0])
 			if err != nil {
 				return err
 			}
-			program, err := asm.Assemble(args[0], source, asm.Options{Target: flags.target, Wave64: flags.wave64, ReadFile: asm.ReadFile})
+			program, err := asm.Assemble(args[0], source, asm.Options{
+				Target: flags.target, Wave64: flags.wave64, Symbols: symbols, IncludeFolders: includeFolders, ReadFile: asm.ReadFile,
+			})
 			if err != nil {
 				return err
 			}
@@ -80,5 +88,21 @@ writes. Every error is reported, with its line and column.`,
 	}
 	flags.addTo(cmd, "the processor, such as gfx942, if the file has no .amdgcn_target")
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the code object to write (default: FILE.hsaco)")
+	cmd.Flags().StringArrayVar(&definitions, "defsym", nil, "define a symbol before the first line, as `NAME=VALUE` (repeatable)")
+	cmd.Flags().StringArrayVarP(&includeFolders, "include-dir", "I", nil, "look for the files of .include in `DIR` first (repeatable)")
+	cmd.MarkFlagsMutuallyExclusive("hex", "defsym")
+	cmd.MarkFlagsMutuallyExclusive("hex", "include-dir")
 	return cmd
+}
+
+func parseDefinitions(definitions []string) (map[string]int64, error) {
+	symbols := map[string]int64{}
+	for _, text := range definitions {
+		name, value, err := asm.ParseDefinition(text)
+		if err != nil {
+			return nil, fmt.Errorf("--defsym %s: %w", text, err)
+		}
+		symbols[name] = value
+	}
+	return symbols, nil
 }

@@ -35,6 +35,10 @@ type Options struct {
 	Target string
 	// Wave64 is the wave size on gfx11 of code whose descriptor does not give one.
 	Wave64 bool
+	// Symbols are defined before the first line.
+	Symbols map[string]int64
+	// IncludeFolders are the first places where .include looks.
+	IncludeFolders []string
 	// ReadFile reads the files of .include. If it is nil, .include is an error.
 	ReadFile func(path string) ([]byte, error)
 }
@@ -123,9 +127,13 @@ func (a *assembler) start(lines []line) {
 	a.localLabels, a.files = map[string]int{}, map[int]sourceFile{}
 	a.current = a.sectionNamed(".text")
 	a.current.Align = 4
+	a.kernelWave64, a.wave64 = map[string]bool{}, a.options.Wave64
 	a.findWaveSizes(lines)
 	for _, name := range []string{nextFreeVGPR, nextFreeSGPR} {
 		a.symbolNamed(name).value = &expr.Value{}
+	}
+	for name, value := range a.options.Symbols {
+		a.symbolNamed(name).value = &expr.Value{Offset: value}
 	}
 }
 
@@ -196,9 +204,12 @@ func (a *assembler) later(step func() error) {
 	a.fixups = append(a.fixups, func() { a.report(at, step()) })
 }
 
-// statement assembles labels followed by an assignment, directive, macro call or instruction.
+// statement assembles labels followed by a conditional, assignment, directive, macro call or instruction.
 func (a *assembler) statement(s *expr.Scanner, rest *block) error {
 	for !s.Done() {
+		if handled, err := a.conditional(s, rest); handled {
+			return err
+		}
 		start := s.Pos()
 		name, err := readLabelName(s)
 		switch {

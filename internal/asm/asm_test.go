@@ -36,6 +36,31 @@ var equivalents = map[string][2]string{
 	},
 	"recursion": {".macro down n\n.if \\n == 0\n.exitm\n.endif\ns_nop \\n\ndown (\\n-1)\n.endm\ndown 2", "s_nop 2\ns_nop 1"},
 	"vararg":    {".macro emit first, rest:vararg\n.byte \\rest, \\first\n.endm\nemit 1, 2, 3, 4", ".long 0x01040302"},
+	"arguments": {
+		".macro m a=7 b = 1 + 1, c=\"3\"\n.byte \\a, \\b, \\c, 0\n.endm\nm 1 - 1 (2 * (1 + 1)) ' '\nm ,,5\nm c = 9, a=3==3\nm \"1 + 1\" 4 -1",
+		".byte 0, 4, 32, 0, 7, 2, 5, 0, -1, 2, 9, 0, 2, 3, 3, 0",
+	},
+	"empty argument":  {".macro m a=5\ns_nop 1\\a\n.endm\nm \"\"\nm", "s_nop 1\ns_nop 15"},
+	"square brackets": {".macro m a, b\nv_pk_add_f16 v0, v1, v2 \\a,\\b\n.endm\nm op_sel:[0, 1]", "v_pk_add_f16 v0, v1, v2 op_sel:[0,1]"},
+	"counters": {
+		".macro m\n.byte \\@, \\+\n.endm\n.macro n\n.endm\nm\nn\nm\n.rept 2\n.byte \\+\n.endr\n.irp x, 7, 8\nn\n.byte \\@, \\+, \\x\n.endr",
+		".byte 0, 0, 2, 1, 0, 1, 3, 0, 7, 3, 1, 8",
+	},
+	"exit from a repetition": {".macro m\n.rept 3\ns_nop 1\n.exitm\n.endr\ns_nop 2\n.endm\nm", "s_nop 1\ns_nop 2"},
+	"label before if":        {"a: .if 0\nbad\n.endif\ns_branch a", "s_branch -1"},
+	"altmacro values": {
+		".macro m r, n\nv_mov_b32 v\\r, \\n\n.endm\n.altmacro\ni = 3\nm %i * 2 + 1, %-i\nm n=%(i) r=%1\n.irp k, %i+1, 9\ns_nop \\k\n.endr",
+		"v_mov_b32 v7, -3\nv_mov_b32 v1, 3\ns_nop 4\ns_nop 9",
+	},
+	"altmacro strings": {
+		".altmacro\n.macro m a, b=bad\n\\a \\b\n.endm\nm <v_mov_b32 v1,>, <8 !>!> 1>\nm <s_nop> <!!0>\nm <s_nop 2 +> <1 <!> 1>",
+		"v_mov_b32 v1, 4\ns_nop 1\ns_nop -1",
+	},
+	"altmacro names": {
+		".altmacro\nn2 = 8\nn = 9\n.macro m op, n\nop&_b32 s0, n2\ns_nop n&1\ns_nop \\n&n\n.noaltmacro\n.endm\nm s_mov, 2\n.macro p n\ns_nop n&\\n\n.endm\np 3",
+		"s_mov_b32 s0, 8\ns_nop 21\ns_nop 22\ns_nop 1",
+	},
+	"altmacro counter": {".altmacro\n.macro w vmcnt\ns_waitcnt vmcnt(0)\n.endm\nw lgkmcnt", "s_waitcnt lgkmcnt(0)"},
 	"conditions": {
 		".if 0\n.if 1\nbad\n.else\nbad\n.endif\n.elseif .amdgcn.gfx_generation_minor == 4\ns_nop 1\n.else\nbad\n.endif\n" +
 			".ifndef x\ns_nop 2\n.endif\n.ifc a,b\nbad\n.endif\n.ifb\ns_nop 3\n.endif",
@@ -74,6 +99,34 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for _, source := range []string{"\ufeffs_nop 5", "\xff\xfes\x00_\x00n\x00o\x00p\x00 \x005\x00", ".include \"defs.inc\"\rs_nop FROM_FILE\n.end\nrubbish"} {
 		if got := code(t, source); string(got) != "\x05\x00\x80\xbf" {
 			t.Errorf("%q gives %x", source, got)
+		}
+	}
+}
+
+// LLVM 14 gives this code. LLVM 22 replaces the counter's name too, and fails.
+func TestParameterNamedAsACounter(t *testing.T) {
+	got := code(t, ".altmacro\n.macro wait vmcnt\ns_waitcnt vmcnt(\\vmcnt)\n.endm\nwait 3")
+	if string(got) != "\x73\x0f\x8c\xbf" {
+		t.Errorf("got %x", got)
+	}
+}
+
+func TestErrorsShowWhatWasWritten(t *testing.T) {
+	for source, want := range map[string]string{
+		"v_mov_b32 vdst, 0":                  `1:11: "vdst" is neither`,
+		"v_add_f32 v0, v1, typo + 1":         `1:19: "typo + 1" is neither`,
+		"v_fma_f32 v0, -|typo|, v1, v2":      `"typo" is neither`,
+		"s_load_dword s0, base, 0":           `"base" is neither`,
+		"global_load_dword v0, addr, off":    `"addr" is neither`,
+		"ds_read_b32 v0, 1f\n1:":             `"1f" is neither`,
+		"buffer_load_dword v0, off, rsrc, 0": `"rsrc" is neither`,
+		"s_nop 1b":                           `"1b" is not known`,
+		".long (2f - .) * 2":                 "1:7: the label 2 is not defined",
+		".long typo * 2":                     "1:7: typo is not defined",
+		"a: .quad -a":                        "1:10: this is not a constant",
+	} {
+		if _, err := assemble(source); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %s", source, err, want)
 		}
 	}
 }
@@ -136,6 +189,12 @@ func TestRefusals(t *testing.T) {
 		"s_nop 0 /* open":                                        "k.s:1:9: this comment has no */",
 		".rept 2":                                                "has no .endr",
 		".loc 3 1":                                               "no .file has the number 3",
+		".macro m a\n.endm\nm 1 2":                               "k.s:3:5: too many arguments: m takes 1",
+		".macro m a\n.endm\nm b=1":                               "m has no parameter b",
+		".macro m a\n.endm\nm (1, 2":                             "a ( without its )",
+		".macro m a:opt\n.endm":                                  "expected req or vararg",
+		".altmacro\n.macro m a\n.endm\nm %b":                     `k.s:4:4: expected a constant, but the value of "b"`,
+		".exitm":                                                 "must be in a macro",
 		".macro m a:req\n.endm\nm":                               "needs a value for a",
 		`.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"`:             "written for gfx90a, but the target is gfx942",
 		".amdgpu_metadata\na: [\n.end_amdgpu_metadata":           "k.s:2:1: the metadata is not YAML",

@@ -23,8 +23,7 @@ var (
 func init() {
 	blockHandlers = map[string]func(*assembler, *expr.Scanner, *block) error{
 		".macro": (*assembler).defineMacro, ".rept": (*assembler).repeat, ".rep": (*assembler).repeat,
-		".irp":           repeatWith(splitArguments),
-		".irpc":          repeatWith(func(text string) []string { return strings.Split(unquoted(text), "") }),
+		".irp": repeatWith(readList), ".irpc": repeatWith(readCharacters),
 		".amdhsa_kernel": (*assembler).kernel, ".amdgpu_metadata": (*assembler).metadata,
 	}
 	handlers = map[string]handler{}
@@ -50,6 +49,7 @@ func init() {
 
 		".file": (*assembler).file, ".loc": (*assembler).location,
 		".include": (*assembler).include, ".purgem": (*assembler).purgeMacro, ".exitm": (*assembler).exitMacro,
+		".altmacro": setAltMacro(true), ".noaltmacro": setAltMacro(false),
 		".error .err .abort": raise, ".end": (*assembler).end,
 		".ident .addrsig .addrsig_sym .extern .warning .print": ignore,
 
@@ -93,22 +93,6 @@ func raise(_ *assembler, s *expr.Scanner) error {
 
 func (a *assembler) end(*expr.Scanner) error {
 	a.ended = true
-	return nil
-}
-
-func (a *assembler) exitMacro(*expr.Scanner) error {
-	if a.leaving = a.line.caller != nil; !a.leaving {
-		return errors.New(".exitm must be in a macro")
-	}
-	return nil
-}
-
-func (a *assembler) purgeMacro(s *expr.Scanner) error {
-	name := s.Ident()
-	if a.macros[name] == nil {
-		return fmt.Errorf("there is no macro %q", name)
-	}
-	delete(a.macros, name)
 	return nil
 }
 

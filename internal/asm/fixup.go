@@ -55,8 +55,8 @@ func (a *assembler) constant(v expr.Value, column int) (int64, error) {
 }
 
 func (a *assembler) whyUnknown(v expr.Value) error {
-	for _, name := range []string{v.Symbol, v.Minus} {
-		if s := a.byName[name]; name != "" && (s == nil || !s.isDefined()) {
+	for _, name := range v.Names() {
+		if s := a.byName[name]; s == nil || !s.isDefined() {
 			if digits, _, numeric := strings.Cut(name, " "); numeric {
 				name = "the label " + strings.TrimPrefix(digits, ".L")
 			}
@@ -82,9 +82,12 @@ func (a *assembler) resolve(f fixup) error {
 	if v.IsConstant() {
 		return f.store(v.Offset)
 	}
+	if v.Symbol == "" {
+		return a.whyUnknown(v)
+	}
 	symbol := a.symbolNamed(v.Symbol)
 	isExternal := !symbol.isDefined() && !symbol.unlisted && (v.Variant != "" || symbol.bound || f.kind == dataFixup && f.size == 8)
-	if v.Opaque || symbol.Section == nil && !isExternal || f.kind == lebFixup {
+	if symbol.Section == nil && !isExternal || f.kind == lebFixup {
 		return a.whyUnknown(v)
 	}
 	if isExternal {

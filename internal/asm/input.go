@@ -3,7 +3,6 @@ package asm
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +14,9 @@ import (
 type input struct {
 	macros        map[string]*macro
 	calls         int // of macros so far, for \@
+	altMacro      bool
 	depth         int
+	exitable      int // how many of those levels are macros and repetitions
 	expandedLines int
 	expandedBytes int
 	// leaving is set from .exitm to the end of its macro, and ended from .end on.
@@ -33,12 +34,7 @@ func (a *assembler) run(lines []line) {
 	for len(rest.lines) > 0 && !a.stopped && !a.leaving && !a.ended {
 		at := rest.lines[0]
 		a.line, rest.lines = at, rest.lines[1:]
-		s := expr.NewScanner(at.text, a)
-		handled, err := a.conditional(s, rest)
-		if !handled {
-			err = a.statement(s, rest)
-		}
-		a.report(at, err)
+		a.report(at, a.statement(expr.NewScanner(at.text, a), rest))
 	}
 	if len(rest.conditions) > 0 && !a.leaving && !a.ended {
 		a.report(rest.conditions[0].start, errors.New("this has no .endif"))
@@ -70,68 +66,34 @@ func (b *block) takeUntil(openers, closers []string) ([]line, error) {
 var errExpansion = fatal{limit.Errorf("includes, macros and repetitions add more than the limit of %d lines or %d MiB",
 	maxExpandedLines, maxExpandedBytes>>20)}
 
-// expand assembles lines that are not the file's own, count times.
-func (a *assembler) expand(lines []line, count int64) error {
-	if a.depth >= maxNesting {
-		return fatal{limit.Errorf("includes, macros and repetitions nest deeper than the limit of %d", maxNesting)}
+// expand assembles lines that are not the file's own.
+func (a *assembler) expand(lines []line) error {
+	if err := a.charge(lines); err != nil {
+		return err
 	}
-	size := 0
+	return a.nest(lines)
+}
+
+// charge counts lines against the limits on expansion.
+func (a *assembler) charge(lines []line) error {
+	a.expandedLines += max(len(lines), 1)
 	for _, l := range lines {
-		size += len(l.text)
+		a.expandedBytes += len(l.text)
 	}
-	times := int(min(count, maxExpandedLines+1))
-	a.expandedLines += times * max(len(lines), 1)
-	a.expandedBytes += times * size
 	if a.expandedLines > maxExpandedLines || a.expandedBytes > maxExpandedBytes {
 		return errExpansion
 	}
-	a.depth++
-	for range times {
-		a.run(lines)
-	}
-	a.depth--
 	return nil
 }
 
-func (b *block) takeRepeated() ([]line, error) {
-	return b.takeUntil([]string{".rept", ".rep", ".irp", ".irpc"}, []string{".endr"})
-}
-
-func (a *assembler) repeat(s *expr.Scanner, rest *block) error {
-	body, err := rest.takeRepeated()
-	if err != nil {
-		return err
+func (a *assembler) nest(lines []line) error {
+	if a.depth >= maxNesting {
+		return fatal{limit.Errorf("includes, macros and repetitions nest deeper than the limit of %d", maxNesting)}
 	}
-	count, err := readCount(s)
-	if err = finished(s, err); err != nil {
-		return err
-	}
-	return a.expand(body, count)
-}
-
-// repeatWith is .irp, which repeats with each of a list's values, or .irpc, with each character.
-func repeatWith(split func(string) []string) func(*assembler, *expr.Scanner, *block) error {
-	return func(a *assembler, s *expr.Scanner, rest *block) error {
-		body, err := rest.takeRepeated()
-		if err != nil {
-			return err
-		}
-		name := s.Ident()
-		if name == "" {
-			return s.Unexpected("a name")
-		}
-		s.Accept(",")
-		for _, value := range split(takeRest(s)) {
-			lines, err := a.substitute(body, map[string]string{name: value}, nil)
-			if err == nil {
-				err = a.expand(lines, 1)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	a.depth++
+	a.run(lines)
+	a.depth--
+	return nil
 }
 
 // takeRest consumes the rest of the line.
@@ -139,26 +101,4 @@ func takeRest(s *expr.Scanner) string {
 	rest := s.Rest()
 	s.Seek(s.Pos() + len(rest))
 	return strings.TrimSpace(rest)
-}
-
-func (a *assembler) include(s *expr.Scanner) error {
-	path, err := s.Quoted()
-	if err != nil {
-		return err
-	}
-	if a.options.ReadFile == nil {
-		return errors.New(".include needs the source to be a file")
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(a.line.File), path)
-	}
-	source, err := a.options.ReadFile(path)
-	if err != nil {
-		return fatal{err}
-	}
-	lines, err := splitLines(path, source)
-	if err != nil {
-		return fatal{err}
-	}
-	return a.expand(lines, 1)
 }

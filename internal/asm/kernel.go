@@ -9,10 +9,9 @@ import (
 	"github.com/wavesim/wavesim/internal/isa/expr"
 )
 
-// findWaveSizes looks ahead at the descriptors. Functions that are no kernel
+// findWaveSizes looks ahead at the descriptors of a file. Functions that are no kernel
 // take the wave size of the kernel before them, or of the first.
 func (a *assembler) findWaveSizes(lines []line) {
-	a.kernelWave64, a.wave64 = map[string]bool{}, a.options.Wave64
 	kernel := ""
 	for _, l := range lines {
 		s := expr.NewScanner(l.text, nil)

@@ -1,12 +1,10 @@
 package asm
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/isa/expr"
 )
 
@@ -14,6 +12,7 @@ type macro struct {
 	name       string
 	parameters []parameter
 	body       []line
+	calls      int // so far, for \+
 }
 
 type parameter struct {
@@ -34,135 +33,122 @@ func (a *assembler) defineMacro(s *expr.Scanner, rest *block) error {
 	if a.macros[m.name] != nil {
 		return s.ErrorAt(start, "the macro %s is already defined", m.name)
 	}
-	s.Accept(",")
-	for _, text := range splitArguments(takeRest(s)) {
-		head, fallback, _ := strings.Cut(text, "=")
-		name, qualifier, _ := strings.Cut(strings.TrimSpace(head), ":")
-		m.parameters = append(m.parameters, parameter{name, unquoted(fallback), qualifier == "req", qualifier == "vararg"})
+	for s.Accept(","); !s.Done(); s.Accept(",") {
+		p, err := readParameter(s)
+		if err != nil {
+			return err
+		}
+		m.parameters = append(m.parameters, p)
 	}
 	a.macros[m.name] = m
 	return nil
 }
 
-func unquoted(text string) string {
-	if text = strings.TrimSpace(text); len(text) > 1 && text[0] == '"' && quotedLength(text) == len(text) {
-		return text[1 : len(text)-1]
+// readParameter reads NAME[:QUALIFIER][=DEFAULT].
+func readParameter(s *expr.Scanner) (parameter, error) {
+	p := parameter{name: s.Ident()}
+	if p.name == "" {
+		return p, s.Unexpected("a parameter's name")
 	}
-	return text
+	if s.Accept(":") {
+		p.required = s.AcceptIdent("req")
+		p.vararg = !p.required && s.AcceptIdent("vararg")
+		if !p.required && !p.vararg {
+			return p, s.Unexpected("req or vararg")
+		}
+	}
+	if !s.Accept("=") {
+		return p, nil
+	}
+	var err error
+	p.fallback, err = readPlainArgument(s)
+	return p, err
 }
 
-// splitArguments splits at commas, and at spaces that are not beside an operator or within brackets.
-func splitArguments(text string) []string {
-	const operators = "+-*/%&|^<>=!~"
-	var arguments []string
-	start, depth := 0, 0
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			i += quotedLength(text[i:]) - 1
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
-		case depth > 0:
-		case c == ',':
-			arguments, start = append(arguments, strings.TrimSpace(text[start:i])), i+1
-		case c == ' ' || c == '\t':
-			before, after := strings.TrimSpace(text[start:i]), strings.TrimLeft(text[i:], " \t")
-			i = len(text) - len(after) - 1
-			if before != "" && after != "" && !strings.Contains(operators, before[len(before)-1:]) && !strings.Contains(operators+",", after[:1]) {
-				arguments, start = append(arguments, before), i+1
+// bindArguments reads a call's arguments, and returns the value of each parameter.
+func (a *assembler) bindArguments(m *macro, s *expr.Scanner) (map[string]string, error) {
+	values := map[string]string{}
+	for position := 0; !s.Done(); position++ {
+		start, i := s.Pos(), position
+		if keyword := readKeyword(s); keyword != "" {
+			i = slices.IndexFunc(m.parameters, func(p parameter) bool { return p.name == keyword })
+			if i < 0 {
+				return nil, s.ErrorAt(start, "%s has no parameter %s", m.name, keyword)
 			}
 		}
-	}
-	if text == "" {
-		return nil
-	}
-	return append(arguments, strings.TrimSpace(text[start:]))
-}
-
-func (m *macro) bind(arguments []string) (map[string]string, error) {
-	values := map[string]string{}
-	for i, text := range arguments {
-		key, value, keyed := strings.Cut(text, "=")
-		key = strings.TrimSpace(key)
-		if keyed && !strings.HasPrefix(value, "=") && slices.ContainsFunc(m.parameters, func(p parameter) bool { return p.name == key }) {
-			values[key] = unquoted(value)
-			continue
-		}
 		if i >= len(m.parameters) {
-			return nil, fmt.Errorf("%s takes %d arguments; %d given", m.name, len(m.parameters), len(arguments))
+			return nil, s.ErrorAt(start, "too many arguments: %s takes %d", m.name, len(m.parameters))
 		}
-		if values[m.parameters[i].name] = unquoted(text); m.parameters[i].vararg {
-			values[m.parameters[i].name] = strings.Join(arguments[i:], ", ")
-			break
+		start = s.Pos()
+		value, err := a.readArgument(s, m.parameters[i].vararg && position == len(m.parameters)-1)
+		if err != nil {
+			return nil, err
 		}
+		if s.Pos() > start { // "" is a value, but nothing at all leaves the default
+			values[m.parameters[i].name] = value
+		}
+		s.Accept(",")
 	}
 	for _, p := range m.parameters {
-		if values[p.name] != "" {
-			continue
-		}
-		if values[p.name] = p.fallback; p.required {
+		switch _, given := values[p.name]; {
+		case given:
+		case p.required:
 			return nil, fmt.Errorf("%s needs a value for %s", m.name, p.name)
+		default:
+			values[p.name] = p.fallback
 		}
 	}
 	return values, nil
 }
 
 func (a *assembler) call(m *macro, s *expr.Scanner) error {
-	values, err := m.bind(splitArguments(takeRest(s)))
+	values, err := a.bindArguments(m, s)
 	if err != nil {
 		return err
 	}
-	values["@"] = strconv.Itoa(a.calls)
+	lines, err := a.substitute(m.body, values, m.calls)
+	if err != nil {
+		return err
+	}
 	a.calls++
+	m.calls++
 	caller := a.line.origin()
-	lines, err := a.substitute(m.body, values, &caller)
-	if err != nil {
-		return err
-	}
-	err = a.expand(lines, 1)
-	a.leaving = false
-	return err
-}
-
-// substitute replaces each \name in body with its value, and drops each \().
-func (a *assembler) substitute(body []line, values map[string]string, caller *codeobj.Location) ([]line, error) {
-	lines := slices.Clone(body)
-	room := maxExpandedBytes - a.expandedBytes
 	for i := range lines {
-		var text strings.Builder
-		for rest, found := lines[i].text, true; found; {
-			var before string
-			before, rest, found = strings.Cut(rest, `\`)
-			text.WriteString(before)
-			if value, length := escapeValue(rest, values); found {
-				text.WriteString(value)
-				rest = rest[length:]
-			}
-			if text.Len() > room {
-				return nil, errExpansion
-			}
-		}
-		room -= text.Len()
-		if lines[i].text = text.String(); caller != nil {
-			lines[i].caller = caller
-		}
+		lines[i].caller = &caller
 	}
-	return lines, nil
+	defer a.allowExit()()
+	return a.expand(lines)
 }
 
-// escapeValue returns what stands for a backslash and the first length bytes after it.
-func escapeValue(after string, values map[string]string) (value string, length int) {
-	if strings.HasPrefix(after, "()") {
-		return "", 2
+// allowExit starts a macro or repetition, which .exitm may leave. Its result ends it.
+func (a *assembler) allowExit() (end func()) {
+	a.exitable++
+	return func() {
+		a.exitable--
+		a.leaving = false
 	}
-	name := expr.NewScanner(after, nil).Ident()
-	if strings.HasPrefix(after, "@") {
-		name = "@"
+}
+
+func (a *assembler) exitMacro(*expr.Scanner) error {
+	if a.exitable == 0 {
+		return errors.New(".exitm must be in a macro")
 	}
-	if value, known := values[name]; known && strings.HasPrefix(after, name) {
-		return value, len(name)
+	a.leaving = true
+	return nil
+}
+
+func (a *assembler) purgeMacro(s *expr.Scanner) error {
+	name := s.Ident()
+	if a.macros[name] == nil {
+		return fmt.Errorf("there is no macro %q", name)
 	}
-	return `\`, 0
+	delete(a.macros, name)
+	return nil
+}
+
+func setAltMacro(on bool) handler {
+	return func(a *assembler, _ *expr.Scanner) error {
+		a.altMacro = on
+		return nil
+	}
 }

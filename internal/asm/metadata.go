@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -82,9 +83,15 @@ func appendMessagePack(data []byte, n *yaml.Node, isText bool) (_ []byte, culpri
 	return data, n
 }
 
+// appendScalar types a value by its text, whether or not that is in quotes.
 func appendScalar(data []byte, n *yaml.Node, isText bool) []byte {
-	if isText || n.Tag == "!str" {
+	switch {
+	case n.Value == "" && n.Tag == "!!null":
+		return msgp.AppendArrayHeader(data, 0)
+	case isText || n.Tag == "!str" || strings.Contains(n.Value, "_"): // Go would read 1_000 as a number
 		return msgp.AppendString(data, n.Value)
+	case n.Value == "true" || n.Value == "false":
+		return msgp.AppendBool(data, n.Value == "true")
 	}
 	if u, err := strconv.ParseUint(n.Value, 0, 64); err == nil {
 		return msgp.AppendUint64(data, u)
@@ -92,8 +99,14 @@ func appendScalar(data []byte, n *yaml.Node, isText bool) []byte {
 	if i, err := strconv.ParseInt(n.Value, 0, 64); err == nil {
 		return msgp.AppendInt64(data, i)
 	}
-	if n.Tag == "!!bool" {
-		return msgp.AppendBool(data, strings.EqualFold(n.Value, "true"))
+	f, err := strconv.ParseFloat(n.Value, 64)
+	switch size := math.Abs(f); {
+	case err != nil || math.IsNaN(f) || math.IsInf(f, 0):
+		return msgp.AppendString(data, n.Value)
+	case size >= smallestNormalFloat32 && size <= math.MaxFloat32:
+		return msgp.AppendFloat32(data, float32(f))
 	}
-	return msgp.AppendString(data, n.Value)
+	return msgp.AppendFloat64(data, f)
 }
+
+const smallestNormalFloat32 = 0x1p-126

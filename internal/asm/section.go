@@ -66,7 +66,7 @@ func switchTo(name string) handler {
 
 func (a *assembler) switchSection(s *expr.Scanner) error {
 	arguments := strings.Split(takeRest(s), ",")
-	name := unquoted(arguments[0])
+	name := unquoted(strings.TrimSpace(arguments[0]))
 	if name == "" {
 		return s.Unexpected("a section's name")
 	}

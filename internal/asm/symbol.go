@@ -2,6 +2,7 @@ package asm
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -194,6 +195,17 @@ func (a *assembler) assign(s *expr.Scanner, name string, start int) error {
 	symbol.value, symbol.definedAt = &value, a.line.Location
 	a.definitions++
 	return nil
+}
+
+// ParseDefinition reads NAME=VALUE, as the --defsym of assemblers takes it.
+func ParseDefinition(text string) (name string, value int64, err error) {
+	s := expr.NewScanner(text, nil)
+	name = s.Ident()
+	if name == "" || name == "." || !s.Accept("=") {
+		return "", 0, errors.New("expected NAME=VALUE, such as batch_size=8")
+	}
+	value, err = s.Int()
+	return name, value, finished(s, err)
 }
 
 // attribute is a directive that changes each symbol of a list.

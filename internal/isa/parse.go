@@ -2,6 +2,7 @@ package isa
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,9 +49,22 @@ type place struct {
 type address struct {
 	operand *Operand
 	value   expr.Value
+	text    string
 }
 
+// unknownLiteral stands in for an address while forms are tried. No error may show it; see explain.
 const unknownLiteral = 0x5eed7e57
+
+// explain words an operand's error as the user wrote the operand. A mistyped
+// register or an undefined symbol reads as an address, which few operands take.
+func (p *parser) explain(o *Operand, err error) error {
+	for _, a := range p.addresses {
+		if a.operand == o {
+			return fmt.Errorf("%.60q is neither a register nor a constant that is defined by this line, and an address cannot stand here", a.text)
+		}
+	}
+	return err
+}
 
 var errNoHalves = errors.New("this operand takes no .l or .h")
 
@@ -143,7 +157,7 @@ func (p *parser) try(f *form, in *Inst) (progress int, err error) {
 		return 0, nil
 	}
 	if fault, ok := errors.AsType[operandError](err); ok {
-		start = p.placeOf(fault.operand, start)
+		start, err = p.placeOf(fault.operand, start), p.explain(fault.operand, err)
 	}
 	return p.Pos() + 2, p.ErrorAt(start, "%v", err)
 }

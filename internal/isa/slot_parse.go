@@ -3,15 +3,14 @@ package isa
 import (
 	"errors"
 	"math"
-
-	"github.com/wavesim/wavesim/internal/isa/expr"
+	"strings"
 )
 
 // A source is an operand as written: a register, a number or an address.
 type source struct {
 	register
 	number
-	address *expr.Value
+	address *address
 }
 
 func (s *slot) parse(p *parser, in *Inst) error {
@@ -30,7 +29,7 @@ func (s *slot) parse(p *parser, in *Inst) error {
 		return err
 	}
 	if err := s.adopt(p, in, written); err != nil {
-		return p.ErrorAt(start, "%v", err)
+		return p.ErrorAt(start, "%v", p.explain(o, err))
 	}
 	return nil
 }
@@ -47,7 +46,8 @@ func (s *slot) adopt(p *parser, in *Inst, written source) error {
 	case written.address != nil:
 		// Until the address is known, a stand-in keeps it from sharing a literal.
 		o.setLiteral(unknownLiteral + uint32(len(p.addresses)))
-		p.addresses = append(p.addresses, address{o, *written.address})
+		written.address.operand = o
+		p.addresses = append(p.addresses, *written.address)
 	case o.Kind == None:
 		if err := s.adoptNumber(in, written.number); err != nil {
 			return err
@@ -140,9 +140,10 @@ func (p *parser) value(betweenBars bool) (s source, err error) {
 	if betweenBars {
 		read = p.Term
 	}
+	text := p.Rest()
 	v, err := read()
 	if s.integer = v.Offset; err == nil && !v.IsConstant() {
-		s.address = &v
+		s.address = &address{value: v, text: strings.TrimSpace(strings.TrimSuffix(text, p.Rest()))}
 	}
 	return s, err
 }

@@ -2,7 +2,10 @@
 // the operators and precedence of LLVM's assembler.
 package expr
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Error is a fault at one place in a line of text.
 type Error struct {
@@ -32,6 +35,14 @@ type operation struct {
 
 // IsConstant reports whether the value is just Offset.
 func (v Value) IsConstant() bool { return v.Symbol == "" && v.Minus == "" && !v.Opaque }
+
+// Names returns the symbols that the value still depends on.
+func (v Value) Names() []string {
+	if v.pending != nil {
+		return append(v.pending.left.Names(), v.pending.right.Names()...)
+	}
+	return slices.DeleteFunc([]string{v.Symbol, v.Minus}, func(name string) bool { return name == "" })
+}
 
 // Symbols gives meaning to the names in an expression, which include "." and
 // local label references such as "1b".

@@ -88,10 +88,17 @@ func (s *Scanner) AcceptIdent(name string) bool {
 
 func (s *Scanner) word() string {
 	start := s.Pos()
-	for s.pos < len(s.text) && isWordByte(s.text[s.pos]) {
-		s.pos++
-	}
+	s.pos += WordLength(s.text[start:])
 	return s.text[start:s.pos]
+}
+
+// WordLength is the length of the name or number that text starts with, or 0.
+func WordLength(text string) int {
+	n := 0
+	for n < len(text) && isWordByte(text[n]) {
+		n++
+	}
+	return n
 }
 
 var floatSyntax = sync.OnceValue(func() *regexp.Regexp {
