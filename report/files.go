@@ -55,7 +55,7 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 
 func (p *Profile) noteMissingSource() {
 	if lines := p.data.Kernels[0].Lines; len(lines) > 0 && p.sources.Lines(lines[0].File) == nil {
-		p.data.Notes = append(p.data.Notes, lines[0].File+" was not found; --source FOLDER says where to look.")
+		p.data.Notes = append(p.data.Notes, lines[0].File+" was not found; wavesim report --source FOLDER says where to look.")
 	}
 }
 

@@ -94,6 +94,7 @@ func (f *execFlags) settings() (s program.Settings, err error) {
 	err = errors.Join(err, f.apply(&options), includeErr, excludeErr)
 	s.Chip, s.Overrides, s.Threads, s.Filter, s.Save = f.chip, f.overrides, f.threads, f.filter, f.save
 	s.Mode, s.Budget, s.WaveLimit, s.Check = options.Mode, options.Budget, options.WaveLimit, f.check
+	s.PassStrays = options.PassStrays
 	return s, err
 }
 

@@ -34,6 +34,7 @@ type simulationFlags struct {
 	functional, exact, extrapolate, check bool
 	budget, waveLimit                     int64
 	threads                               int
+	outOfBounds                           string
 }
 
 func (f *simulationFlags) addTo(cmd *cobra.Command) {
@@ -44,6 +45,8 @@ func (f *simulationFlags) addTo(cmd *cobra.Command) {
 	flags.Int64Var(&f.budget, "budget", extrapolate.DefaultBudget, "extrapolate a launch of more than `N` wave-instructions")
 	flags.Int64Var(&f.waveLimit, "wave-limit", dispatch.DefaultWaveLimit, "take a wave for a runaway loop after `N` instructions")
 	flags.BoolVar(&f.check, "check", false, "report missing waits, LDS races and reads of unwritten LDS")
+	flags.StringVar(&f.outOfBounds, "out-of-bounds", "stop", "`WHAT` an access outside LDS or a load outside the buffers does: stop, or continue with a warning")
+	complete(cmd, "out-of-bounds", cobra.ShellCompDirectiveNoFileComp, "stop", "continue")
 	flags.IntVar(&f.threads, "threads", 0, "use `N` host threads; the output is the same (default all cores)")
 	cmd.MarkFlagsMutuallyExclusive("exact", "extrapolate")
 	cmd.MarkFlagsMutuallyExclusive("functional", "extrapolate")
@@ -53,7 +56,10 @@ func (f *simulationFlags) apply(o *gpu.Options) error {
 	if f.budget < 1 || f.waveLimit < 1 || f.threads < 0 {
 		return fmt.Errorf("--budget, --wave-limit and --threads must be positive; %d, %d and %d given", f.budget, f.waveLimit, f.threads)
 	}
-	o.Budget, o.WaveLimit = f.budget, f.waveLimit
+	if f.outOfBounds != "stop" && f.outOfBounds != "continue" {
+		return fmt.Errorf("--out-of-bounds takes stop or continue; %q given", f.outOfBounds)
+	}
+	o.Budget, o.WaveLimit, o.PassStrays = f.budget, f.waveLimit, f.outOfBounds == "continue"
 	o.CheckWaits, o.CheckLDS = o.CheckWaits || f.check, f.check
 	switch {
 	case f.functional:

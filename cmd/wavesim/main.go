@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/output"
 )
 
@@ -39,17 +40,18 @@ func main() {
 		}
 	}
 	root.SetArgs(respellRocprofv3(root, os.Args[1:]))
-	exit(root.ExecuteContext(ctx))
+	cmd, err := root.ExecuteContextC(ctx)
+	exit(err, func(flag string) bool { return cmd.Flags().Lookup(flag) != nil })
 }
 
 // giveUp ends an interrupted command that does not stop by itself, such as one that waits for input.
 func giveUp() {
 	time.Sleep(2 * time.Second)
 	output.Abandon()
-	exit(context.Canceled)
+	exit(context.Canceled, nil)
 }
 
-func exit(err error) {
+func exit(err error, hasFlag func(name string) bool) {
 	if err == nil {
 		return
 	}
@@ -59,7 +61,7 @@ func exit(err error) {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "wavesim:", err)
+	fmt.Fprintln(os.Stderr, "wavesim:", advice.Text(err, hasFlag))
 	if errors.As(err, new(checkFailed)) {
 		os.Exit(exitCheckFailed)
 	}

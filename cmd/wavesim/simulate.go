@@ -67,6 +67,7 @@ type simulation struct {
 // start checks the call and opens the files, which the caller must abort.
 func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 	j.Threads = f.threads
+	j.Warn = func(warning string) { fmt.Fprintln(f.cmd.ErrOrStderr(), "wavesim: warning:", warning) }
 	sampling, samplingErr := f.sampling()
 	formats, formatErr := f.formats()
 	if err := errors.Join(f.apply(&j.Options), samplingErr, formatErr); err != nil {
@@ -136,6 +137,9 @@ func (s *simulation) finish(w io.Writer, sources []fs.FS) error {
 	if s.profile == nil {
 		d := s.exact.Dispatches[0]
 		fmt.Fprintf(w, "%s ran %s, untimed.\n", terminal.Printable(d.Kernel), terminal.Plural(d.WaveInstructions, "wave-instruction"))
+		for _, note := range d.Notes {
+			fmt.Fprintln(w, note)
+		}
 	} else {
 		profile, err := s.profile.Finish(s.exact, report.Options{Sources: sources})
 		if err != nil {

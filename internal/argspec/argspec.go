@@ -138,6 +138,20 @@ func parseBuffer(element elementType, count, fillSpec string) (*Arg, error) {
 	return &Arg{Kind: Buffer, array: layout, fill: fill}, nil
 }
 
+// ElementType names a Scalar's type or that of a Buffer's numbers, such as f32. It is empty for anything else.
+func (a *Arg) ElementType() string {
+	switch t := a.array.dtype; {
+	case a.Kind != Buffer:
+		return a.Type
+	case t.class == 'c':
+		return fmt.Sprintf("f%d", 4*t.size)
+	case t.class == 'b':
+		return "u8"
+	default:
+		return fmt.Sprintf("%c%d", t.class, 8*t.size)
+	}
+}
+
 // Size returns the number of bytes in a Buffer.
 func (a *Arg) Size() int64 { return a.array.bytes }
 

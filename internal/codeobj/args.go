@@ -42,11 +42,6 @@ type Arg struct {
 	PointeeAlign int     `json:".pointee_align"`
 }
 
-var scalarTypes = map[string]string{
-	"char": "i8", "uchar": "u8", "short": "i16", "ushort": "u16", "int": "i32", "uint": "u32",
-	"long": "i64", "ulong": "u64", "half": "f16", "float": "f32", "double": "f64",
-}
-
 // String says what to pass: f32, buffer, 24 bytes.
 func (a Arg) String() string {
 	switch a.Kind {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/internal/transfer"
 )
@@ -63,37 +62,7 @@ func dsSpelling(name, short string) string {
 	return strings.Replace(name[cut+1:], "b16", short, 1) + "_" + name[:cut]
 }
 
-// local does m in LDS, each lane at its own address plus delta.
-func (w *Wave) local(op *Op, m *move, regs []lanes.Vec, addresses *lanes.Vec, delta uint32, mask uint64) error {
-	if mask == 0 {
-		return nil
-	}
-	t, size := w.Temps, uint64(len(w.LDS))
-	if outside := mask &^ w.bound(m, addresses, delta, size, mask); outside != 0 {
-		return boundsFault(memory.LDS, m, outside, addresses, delta, "the workgroup's LDS", size)
-	}
-	if t.Record {
-		t.Access.AddShared(m.kind, m.Bytes, mask, &t.offsets)
-	}
-	w.apply(m, regs, w.LDS, &t.offsets, mask)
-	if w.LDSCheck != nil {
-		return w.checkLDS(op, m, mask)
-	}
-	return nil
-}
-
-func (w *Wave) checkLDS(op *Op, m *move, mask uint64) error {
-	user := memory.LDSUser{Wave: int32(w.WaveInGroup), PC: op.Addr}
-	for lane := range lanesOf(mask) {
-		offset := w.Temps.offsets[lane]
-		if err := w.LDSCheck.Observe(user, m.kind, lane, offset, w.LDS[offset:][:m.Bytes]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *Wave) finishLocal(op *Op, err error) Status {
+func (w *Wave) failIf(op *Op, err error) Status {
 	if err != nil {
 		return w.fail(op, err)
 	}
@@ -123,7 +92,7 @@ func dsOneAddress(moveOf func(*Program, *isa.Inst) move) builder {
 func dsMove(in *isa.Inst, m move) handler {
 	addr, offset := int(in.Addr.Reg), uint32(in.Offset)
 	return func(w *Wave, op *Op) Status {
-		return w.finishLocal(op, w.local(op, &m, w.begin(&m), &w.VGPR[addr], offset, w.Exec()))
+		return w.failIf(op, w.local(op, &m, w.begin(&m), &w.VGPR[addr], offset, w.Exec()))
 	}
 }
 
@@ -174,7 +143,7 @@ func dsTwoAddresses(moveOf func(*Program, *isa.Inst) move, stride int) builder {
 			if defers {
 				copy(regs, held)
 			}
-			return w.finishLocal(op, err)
+			return w.failIf(op, err)
 		}
 	})
 }
@@ -184,7 +153,7 @@ func dsByLaneID(moveOf func(*Program, *isa.Inst) move) builder {
 		in := op.Inst
 		m := moveOf(p, in)
 		return func(w *Wave, op *Op) Status {
-			return w.finishLocal(op, w.local(op, &m, w.begin(&m), transfer.Ramp(4), w.M0()&0xffff+uint32(in.Offset), w.Exec()))
+			return w.failIf(op, w.local(op, &m, w.begin(&m), transfer.Ramp(4), w.M0()&0xffff+uint32(in.Offset), w.Exec()))
 		}
 	})
 }
@@ -200,10 +169,12 @@ func dsCount(step int) builder {
 		return func(w *Wave, op *Op) Status {
 			active, offset := w.Exec(), w.M0()&0xffff+uint32(in.Offset)
 			if err := w.local(op, &m, w.begin(&m), zeroOffsets, offset, active&-active); err != nil || active == 0 {
-				return w.finishLocal(op, err)
+				return w.failIf(op, err)
 			}
 			old := w.VGPR[dst][lowestLane(active)]
-			binary.LittleEndian.PutUint32(w.LDS[offset:], old+uint32(step*bits.OnesCount64(active)))
+			if allocated := w.LDS[:cap(w.LDS)]; int(offset)+4 <= len(allocated) {
+				binary.LittleEndian.PutUint32(allocated[offset:], old+uint32(step*bits.OnesCount64(active)))
+			}
 			for lane := range lanesOf(active) {
 				w.VGPR[dst][lane] = old
 			}

@@ -112,7 +112,7 @@ func dsTransposedRead(size, elementBits int) builder {
 					regs[i][lane] = uint32(column[i/2] >> (32 * (i % 2)))
 				}
 			}
-			return w.finishLocal(op, err)
+			return w.failIf(op, err)
 		}
 	})
 }

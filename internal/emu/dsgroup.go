@@ -14,6 +14,8 @@ type dsGroup struct {
 	parts []dsPart
 	// each is how many parts one instruction has.
 	each int
+	// distances holds how far each part lies from the lowest.
+	distances []uint32
 	// span reaches from the lowest offset to the end of the highest part.
 	lowest uint32
 	span   move
@@ -30,6 +32,9 @@ func newDSGroup(m move, addr, each int, parts ...dsPart) *dsGroup {
 	for _, part := range parts {
 		g.lowest, highest = min(g.lowest, part.offset), max(highest, part.offset)
 	}
+	for _, part := range parts {
+		g.distances = append(g.distances, part.offset-g.lowest)
+	}
 	g.span.Bytes = int(highest-g.lowest) + m.Bytes
 	return g
 }
@@ -38,6 +43,10 @@ func newDSGroup(m move, addr, each int, parts ...dsPart) *dsGroup {
 func (g *dsGroup) run(w *Wave) bool {
 	t, active := w.Temps, w.Exec()
 	if w.LDSCheck != nil || active == 0 || w.bound(&g.span, &w.VGPR[g.addr], g.lowest, uint64(len(w.LDS)), active) != active {
+		return false
+	}
+	// If the log objects, it will again when the parts are done one by one.
+	if w.LDSLog != nil && !w.LDSLog.Add(w.ldsAccess(&g.move, active), g.distances...) {
 		return false
 	}
 	if w.begin(&g.move); t.Record {

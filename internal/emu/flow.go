@@ -6,7 +6,7 @@ func defineFlow(t *table) {
 		s_waitcnt_depctr s_wait_idle s_wait_event s_setprio s_delay_alu s_clause s_wakeup s_sendmsg
 		s_icache_inv s_incperflevel s_decperflevel s_ttracedata s_ttracedata_imm
 		s_set_inst_prefetch_distance s_inst_prefetch s_version v_nop v_clrexcp v_pipeflush`, noEffect)
-	t.exact("s_barrier", always(func(*Wave, *Op) Status { return AtBarrier }))
+	t.exact("s_barrier", always(barrier))
 	t.exact("s_sleep", always(func(*Wave, *Op) Status { return Yielded }))
 	t.exact("s_endpgm s_endpgm_saved s_endpgm_ordered_ps_done", always(endProgram))
 	t.exact("s_trap", always(trap))
@@ -28,11 +28,6 @@ func defineFlow(t *table) {
 
 	t.refuse("s_sethalt s_sendmsghalt s_setkill s_rfe_b64 s_rfe_restore_b64", "it needs a debugger or a trap handler")
 	t.refuse("s_code_end v_illegal", "it is an illegal instruction on the hardware too")
-}
-
-func endProgram(w *Wave, op *Op) Status {
-	w.op = op
-	return Ended
 }
 
 func trap(w *Wave, op *Op) Status {

@@ -34,7 +34,11 @@ func (w *Wave) global(m *move, regs []lanes.Vec, at pointers, mask uint64) error
 		addr := at.of(lowestLane(rest))
 		region := w.View.Find(addr, size)
 		if region == nil {
-			return w.globalFault(m.kind, lowestLane(rest), addr, size)
+			if err := w.strayLane(m, regs, lowestLane(rest), addr); err != nil {
+				return err
+			}
+			rest &= rest - 1
+			continue
 		}
 		start := addr - region.Base - min(addr-region.Base, math.MaxInt32)
 		win := window{region, region.Base + start, region.Data[start:]}
@@ -57,7 +61,7 @@ func (w *Wave) global(m *move, regs []lanes.Vec, at pointers, mask uint64) error
 	return nil
 }
 
-func (w *Wave) globalFault(kind memory.Kind, lane int, addr, size uint64) error {
+func (w *Wave) globalFault(kind memory.Kind, lane int, addr, size uint64) *memory.Fault {
 	fault := w.View.Space().Fault(addr, size)
 	fault.Kind, fault.Lane = kind, lane
 	return fault

@@ -22,15 +22,14 @@ const (
 // MemoryState is the memory that a wave can reach. The scheduler sets it.
 type MemoryState struct {
 	// View is global memory as the wave's compute unit sees it.
-	View *memory.View
-	// LDS is the workgroup's local memory, which its waves share.
-	LDS     []byte
+	View    *memory.View
 	Scratch memory.Scratch
+	LocalState
 
-	// LDSCheck, when set, makes a race in LDS or a read of unwritten LDS a
-	// fault. The workgroup's waves share it, and it knows them by WaveInGroup.
-	LDSCheck    *memory.LDSCheck
-	WaveInGroup int
+	// Strays, when set, takes the accesses out of bounds that need not stop
+	// the wave. It knows the wave by Number.
+	Strays *Strays
+	Number int64
 }
 
 // memoryTemps is the memory and matrix instructions' part of Temps. The vectors
@@ -49,6 +48,7 @@ type memoryTemps struct {
 	matrix                      matrix.Temps
 	addend                      [32]lanes.Vec
 
+	judge      memory.LDSJudge
 	strides    strides
 	recordMove move
 	// Record makes every memory instruction describe itself in Access.
@@ -96,6 +96,8 @@ type move struct {
 	returns  bool
 	// unrecorded marks the later pieces of an access that is done in several.
 	unrecorded bool
+	// fromMemory marks the store with which a load to LDS ends.
+	fromMemory bool
 }
 
 // plain resolves a load or a store.

@@ -78,7 +78,7 @@ func (w *Wave) bound(m *move, addresses *lanes.Vec, delta uint32, size, mask uin
 }
 
 // boundsFault describes the first of the lanes that lie outside LDS or scratch.
-func boundsFault(space memory.Spaces, m *move, outside uint64, addresses *lanes.Vec, delta uint32, name string, size uint64) error {
+func boundsFault(space memory.Spaces, m *move, outside uint64, addresses *lanes.Vec, delta uint32, name string, size uint64) *memory.Fault {
 	lane := lowestLane(outside)
 	offset := addresses[lane] + delta
 	return &memory.Fault{

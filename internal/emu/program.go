@@ -65,6 +65,8 @@ type Program struct {
 	Config
 	// Ops are in address order.
 	Ops []Op
+	// LoadsToLDS is set if some instruction moves data straight between memory and LDS.
+	LoadsToLDS bool
 
 	constantPool
 	// indexes is set if the code can turn VGPR indexing on.
@@ -131,6 +133,7 @@ func (p *Program) link() {
 			op.run = raiseErr
 		}
 	}
+	p.followLoadsToLDS()
 	p.obeyVectorSkip()
 	p.formBlocks()
 	p.formSeries()

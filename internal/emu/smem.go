@@ -94,7 +94,7 @@ func scalarLoad(placeOf func(*isa.Inst) scalarPlace, size uint64) builder {
 			} else if held := w.scalarScratch(addr, inRange); held != nil {
 				copy(result, held)
 			} else if !w.loadWidened(addr, result) {
-				return w.fail(op, w.globalFault(memory.Load, memory.NoLane, addr, inRange))
+				return w.failIf(op, w.strayLoad(memory.NoLane, addr, result))
 			}
 			return Running
 		}, nil

@@ -85,7 +85,7 @@ func vectorMemory(reachOf func(*Program, *Op) reach, moveOf func(*Program, *isa.
 // loadToLDS makes a load write each lane's dwords to LDS at M0 plus the
 // instruction's offset, one lane after another.
 func loadToLDS(in *isa.Inst, load move, do reach) handler {
-	store := move{kind: memory.Store, Element: transfer.Element{Bytes: 4 * load.Registers()}}
+	store := move{kind: memory.Store, Element: transfer.Element{Bytes: 4 * load.Registers()}, fromMemory: true}
 	slots, m0Mask := transfer.Ramp(4), uint32(0xffff)
 	if load.Bytes > 4 {
 		slots = transfer.Ramp(16)

@@ -30,6 +30,8 @@ type Device struct {
 	Threads int
 	// Stdout and Stderr, if set, take what kernels print.
 	Stdout, Stderr io.Writer
+	// Warn, if set, is told of what may be wrong with a kernel but does not stop it.
+	Warn func(warning string)
 
 	caches *memsys.System // nil while they are empty
 	// cycles counts the time of the timed launches, with their overhead.
@@ -38,11 +40,13 @@ type Device struct {
 	// runtime holds the dispatch packet, the queue and the arguments of a launch.
 	runtime  *memory.Region
 	hostcall *hostcall.Server
+	// strayed holds the addresses of the instructions that Warn has been told went out of bounds.
+	strayed map[uint64]bool
 }
 
 // NewDevice returns a device with cold caches and nothing allocated.
 func NewDevice(c *chip.Chip) *Device {
-	return &Device{Chip: c, Space: memory.NewSpace()}
+	return &Device{Chip: c, Space: memory.NewSpace(), strayed: map[uint64]bool{}}
 }
 
 // Nanoseconds returns the simulated time since the device was made.

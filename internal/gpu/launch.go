@@ -8,6 +8,7 @@ import (
 	"maps"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/parallel"
@@ -51,8 +52,10 @@ type Options struct {
 	// SkipResults lets extrapolation leave workgroups unexecuted.
 	SkipResults          bool
 	CheckWaits, CheckLDS bool
-	Trace                *dispatch.Trace
-	Progress             func(done, total int64)
+	// PassStrays lets waves go on after an access outside LDS, or a load outside every buffer.
+	PassStrays bool
+	Trace      *dispatch.Trace
+	Progress   func(done, total int64)
 
 	// Recorder, if set, takes the launch's samples and truth.
 	Recorder *Recorder
@@ -83,7 +86,12 @@ func (d *Device) Launch(ctx context.Context, l *Launch) (*truth.Dispatch, error)
 	}
 	pool := parallel.NewPool(d.threads())
 	defer pool.Close()
-	result, err := d.run(ctx, &launching{Launch: l, dispatch: prepared, occupancy: occupancy, pool: pool})
+	running := &launching{Launch: l, dispatch: prepared, occupancy: occupancy, pool: pool}
+	result, err := d.runInLDSOrder(ctx, running)
+	if running.recording != nil {
+		running.recording.abandon()
+	}
+	d.warnOfStrays(running)
 	return result, cmp.Or(err, d.hostcall.Drain(l.Module.PrintfFormats))
 }
 
@@ -93,22 +101,26 @@ type launching struct {
 	dispatch  *dispatch.Dispatch
 	occupancy dispatch.Occupancy
 	pool      *parallel.Pool
+	recording *recording // nil until samples are taken
 }
 
 func (d *Device) run(ctx context.Context, l *launching) (*truth.Dispatch, error) {
 	if l.Mode != Functional {
 		return d.runTimed(ctx, l)
 	}
-	executed, err := d.runFunctional(ctx, l, nil)
+	executed, err := d.runFunctional(ctx, l, l.dispatch.All())
 	return &truth.Dispatch{
 		CodeObjectID: l.Module.ID,
-		Summary:      truth.Summary{Kernel: l.Kernel.FormattedName(), WaveInstructions: uint64(executed)},
+		Summary:      truth.Summary{Kernel: l.Kernel.FormattedName(), WaveInstructions: uint64(executed), Notes: l.notes()},
 	}, err
 }
 
-func (d *Device) runFunctional(ctx context.Context, l *launching, skip func(int64) bool) (int64, error) {
+func (d *Device) runFunctional(ctx context.Context, l *launching, groups dispatch.Selection) (int64, error) {
+	if l.dispatch.LDSOrder == dispatch.InTimeOrder {
+		return d.runInTimeOrder(ctx, l, groups)
+	}
 	resident := int64(d.Chip.Units() * l.occupancy.Groups)
-	return functional.Run(ctx, l.dispatch, functional.Config{Skip: skip, Resident: resident, Pool: l.pool})
+	return functional.Run(ctx, l.dispatch, functional.Config{Groups: groups, Resident: resident, Pool: l.pool})
 }
 
 // Check returns the error that Launch would give before it ran anything.
@@ -122,6 +134,7 @@ func DemandOf(k *codeobj.Kernel, items, ldsBytes int) dispatch.Demand {
 	descriptor := &k.Descriptor
 	return dispatch.Demand{
 		Items: items, WaveSize: descriptor.WaveSize(), VGPRs: descriptor.VGPRs(), SGPRs: descriptor.SGPRs(), LDSBytes: ldsBytes,
+		OneCU: !descriptor.Enabled(codeobj.WGPMode),
 	}
 }
 
@@ -154,6 +167,10 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		SGPRs: k.Descriptor.InitialSGPRs(), VGPRs: k.Descriptor.InitialVGPRs(), Kernarg: kernarg.Bytes,
 		WaveLimit: cmp.Or(l.WaveLimit, dispatch.DefaultWaveLimit), CheckWaits: l.CheckWaits, CheckLDS: l.CheckLDS,
 		Trace: l.Trace, Between: d.hostcall.Serve, Progress: l.Progress,
+	}
+	if l.PassStrays {
+		granule := d.Chip.LDS.Granule
+		prepared.Strays, prepared.LDSPadding = new(emu.Strays), (granule-prepared.LDSBytes%granule)%granule
 	}
 	if err := checkLimits(prepared); err != nil {
 		return nil, occupancy, fmt.Errorf("%s: %w", k.FormattedName(), err)

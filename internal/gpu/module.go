@@ -26,6 +26,8 @@ type Module struct {
 
 	sramECC  bool
 	compiled map[*codeobj.Kernel]*dispatch.Code
+	// ldsOrders holds the order that each kernel has needed so far.
+	ldsOrders map[*codeobj.Kernel]dispatch.LDSOrder
 }
 
 // Load puts a code object into device memory.
@@ -58,7 +60,7 @@ func (d *Device) adopt(object *codeobj.Object, region *memory.Region) *Module {
 		Object: object, ID: d.modules, Base: region.Base, Image: region.Data,
 		URI:      fmt.Sprintf("memory://0#offset=%#x&size=%d", region.Base, len(object.ELF)),
 		sramECC:  usesSRAMECC(d.Chip, object.Processor),
-		compiled: map[*codeobj.Kernel]*dispatch.Code{},
+		compiled: map[*codeobj.Kernel]*dispatch.Code{}, ldsOrders: map[*codeobj.Kernel]dispatch.LDSOrder{},
 	}
 }
 

@@ -3,8 +3,10 @@ package gpu
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler"
@@ -72,12 +74,15 @@ type recording struct {
 	// indices holds each op's place in the capture's instructions, plus one.
 	indices       []int32
 	written, last uint64
+	// reached holds the cycle of each unit's newest sample, and replayed that of a run that was undone.
+	reached, replayed map[record.HardwareID]uint64
 }
 
 func (r *Recorder) start(l *launching) *recording {
 	rec := &recording{Recorder: r, launch: l, id: uint64(len(r.Capture.Dispatches) + 1), indices: make([]int32, len(l.dispatch.Ops))}
 	rec.schedule, rec.interval = r.sampling.schedule(r.device.Chip, rec.id)
-	rec.sampling = timed.Sampling{Schedule: &rec.schedule, Method: r.sampling.Method, Deliver: rec.write}
+	rec.sampling = timed.Sampling{Schedule: &rec.schedule, Method: r.sampling.Method, Deliver: rec.stream}
+	rec.reached = map[record.HardwareID]uint64{}
 	if r.sampling.Interval == 0 {
 		rec.sampling.Deliver = rec.hold
 	}
@@ -134,10 +139,32 @@ func (r *recording) thin(wanted int) {
 	}
 }
 
+// stream writes one unit's samples, but for those that a run which was undone has written.
+func (r *recording) stream(samples []timed.Sample) error {
+	if len(samples) == 0 {
+		return nil
+	}
+	newest := &samples[len(samples)-1]
+	place := newest.Hardware
+	unit := record.HardwareID{Chiplet: place.Chiplet, ShaderEngine: place.ShaderEngine, ShaderArray: place.ShaderArray, CU: place.CU}
+	r.reached[unit] = max(r.reached[unit], newest.Timestamp)
+	if until, ok := r.replayed[unit]; ok {
+		samples = slices.DeleteFunc(samples, func(s timed.Sample) bool { return s.Timestamp <= until })
+	}
+	return r.write(samples)
+}
+
+// startOver readies the recording for a run that repeats the last up to its first race.
+func (r *recording) startOver() {
+	r.held, r.replayed = nil, maps.Clone(r.reached)
+	r.schedule, _ = r.Recorder.sampling.schedule(r.device.Chip, r.id)
+}
+
 func (r *recording) write(samples []timed.Sample) error {
 	limit := cmp.Or(r.Recorder.sampling.Limit, DefaultSampleLimit)
 	if r.Samples += uint64(len(samples)); r.Samples > limit {
-		return fmt.Errorf("more than the limit of %d samples; choose a longer --pc-sampling-interval, or raise --sample-limit", limit)
+		return advice.With(fmt.Errorf("more than the limit of %d samples", limit),
+			"sample-limit", "choose a longer --pc-sampling-interval, or raise --sample-limit")
 	}
 	r.written += uint64(len(samples))
 	for i := range samples {

@@ -3,6 +3,7 @@ package gpu
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
@@ -24,20 +25,21 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	plan, notes := d.plan(l, survey)
 	config := timed.Config{
 		Chip: d.Chip, Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles, Timeline: l.Timeline, Lift: l.Lift,
-		Groups:  timed.Selection{Count: l.dispatch.Groups(), Number: func(i int64) int64 { return i }},
+		Groups:  l.dispatch.All(),
 		Suspect: survey.Suspect(ctx, l.dispatch),
 	}
 	if plan != nil {
-		if plan.Apply(&config); plan.Cuts() && !l.SkipResults {
-			config.Journal = new(memory.Journal)
+		plan.Apply(&config)
+		if config.Rehearsal = plan.Cuts() && !l.SkipResults; config.Rehearsal {
+			l.dispatch.Journal = new(memory.Journal)
 		}
 	}
 	config.Memory = d.cachesFor(l)
-	var recording *recording
 	if l.Recorder != nil {
-		recording = l.Recorder.start(l)
-		config.Sampling = &recording.sampling
-		defer recording.abandon()
+		if l.recording == nil {
+			l.recording = l.Recorder.start(l)
+		}
+		config.Sampling = &l.recording.sampling
 	}
 	result, err := timed.Run(ctx, l.dispatch, config)
 	if err != nil {
@@ -48,16 +50,16 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	if plan != nil {
 		extrapolation = plan.Scale(result)
 		d.forgetIfOverrun(&result.Counters)
-		if err := d.completeResults(ctx, l, plan, config.Journal); err != nil {
+		if err := d.completeResults(ctx, l, plan); err != nil {
 			return nil, err
 		}
 	}
 	dispatch := d.summarise(l, result, extrapolation)
-	dispatch.Notes = append(dispatch.Notes, notes...)
+	dispatch.Notes = slices.Concat(dispatch.Notes, notes, l.notes())
 	d.cycles += result.Cycles
 	d.Overhead()
-	if recording != nil {
-		err = recording.finish(dispatch, uint64(timedInstructions))
+	if l.recording != nil {
+		err = l.recording.finish(dispatch, uint64(timedInstructions))
 	}
 	return dispatch, err
 }
@@ -108,13 +110,16 @@ func (d *Device) forgetIfOverrun(whole *truth.Counters) {
 }
 
 // completeResults runs what an extrapolated launch left out, unless nobody needs it.
-func (d *Device) completeResults(ctx context.Context, l *launching, plan *extrapolate.Plan, journal *memory.Journal) error {
+func (d *Device) completeResults(ctx context.Context, l *launching, plan *extrapolate.Plan) error {
 	if l.SkipResults {
 		return nil
 	}
-	if journal != nil {
-		journal.Undo()
+	if plan.Cuts() {
+		l.dispatch.Journal.Undo()
 	}
-	_, err := d.runFunctional(ctx, l, plan.Ran())
+	if !l.dispatch.LDSOrder.Proven() {
+		l.dispatch.Journal = nil
+	}
+	_, err := d.runFunctional(ctx, l, plan.Rest())
 	return err
 }

@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/program"
 )
@@ -152,7 +153,8 @@ func (r *Runtime) report(name string, err error) status {
 	if !ok {
 		code = errUnknown
 	}
-	if text := "wavesim: " + name + ": " + err.Error(); err != error(code) && !r.warned[text] { //nolint:errorlint // asks whether it is wrapped
+	// What a launch advises is a flag of exec.
+	if text := "wavesim: " + name + ": " + advice.Text(err, func(string) bool { return true }); err != error(code) && !r.warned[text] { //nolint:errorlint // asks whether it is wrapped
 		r.warned[text] = true
 		fmt.Fprintln(r.process.Stderr, text)
 	}

@@ -6,7 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
+	"maps"
 	"math/bits"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
@@ -62,6 +64,8 @@ type Server struct {
 	// messages are those that lanes have begun and not ended.
 	messages map[uint64][]byte
 	lastID   uint64
+	// printed counts the launch's texts by their hashes, and repeats those of them that a run which was undone printed.
+	printed, repeats map[uint64]int
 }
 
 // New returns a server for a device that holds so many waves at once. It
@@ -72,6 +76,7 @@ func New(space *memory.Space, waves int) *Server {
 
 // Arguments readies the server for a launch of kernel, and returns the hidden arguments that lead to it.
 func (s *Server) Arguments(kernel *codeobj.Kernel) (map[codeobj.ArgKind]uint64, error) {
+	s.printed, s.repeats = nil, nil
 	arguments := map[codeobj.ArgKind]uint64{}
 	for _, need := range []struct {
 		kind     codeobj.ArgKind
@@ -197,9 +202,27 @@ func (s *Server) appendToMessage(words []byte, rehearsal bool) error {
 	}
 	text := printf(args.text(), &args)
 	le.PutUint64(words, uint64(len(text)))
-	if rehearsal || to == nil {
+	if rehearsal || to == nil || s.isRepeat(text) {
 		return nil
 	}
 	_, err := io.WriteString(to, text)
 	return err
+}
+
+// StartOver says that the launch has been undone and will run again, and must not print the same again.
+func (s *Server) StartOver() { s.repeats = maps.Clone(s.printed) }
+
+var textSeed = maphash.MakeSeed()
+
+func (s *Server) isRepeat(text string) bool {
+	hash := maphash.String(textSeed, text)
+	if s.repeats[hash] > 0 {
+		s.repeats[hash]--
+		return true
+	}
+	if s.printed == nil {
+		s.printed = map[uint64]int{}
+	}
+	s.printed[hash]++
+	return false
 }

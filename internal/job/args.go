@@ -1,9 +1,13 @@
 package job
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/argspec"
 	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/kernelfile"
 )
 
@@ -15,6 +19,7 @@ func ArgsOf(specs []*argspec.Arg, seed uint64) []Arg {
 		if spec.Kind == argspec.Buffer {
 			args[i] = Arg{Size: spec.Size(), Fill: func(buffer []byte) error { return spec.Fill(buffer, seed, i) }}
 		}
+		args[i].Type = spec.ElementType()
 	}
 	return args
 }
@@ -46,4 +51,28 @@ func OfFixture(f fixtures.Fixture, launch fixtures.Launch, c *chip.Chip) (*Job, 
 		}
 	}
 	return j, nil
+}
+
+// warnOfMistakes warns of what would give a wrong or a poorer answer without any error.
+func (j *Job) warnOfMistakes(object *codeobj.Object, k *codeobj.Kernel) {
+	if j.Warn == nil {
+		return
+	}
+	if err := object.SourceError(); err != nil {
+		j.Warn(err.Error())
+	}
+	for i, declared := range k.ElementTypes() {
+		if i < len(j.Args) && misreads(declared, j.Args[i].Type) {
+			j.Warn(fmt.Sprintf("argument %d is given as %s, but %s reads it as %s; its bytes are passed unconverted",
+				i, j.Args[i].Type, k.TruncatedName(), declared))
+		}
+	}
+}
+
+// misreads reports whether numbers of one type turn into others when read as
+// another. Bytes can hold anything, and integers of one size are alike.
+func misreads(declared, given string) bool {
+	alike := strings.NewReplacer("u", "i", "bf", "i")
+	declared, given = alike.Replace(declared), alike.Replace(given)
+	return declared != given && declared != "" && given != "" && declared != "i8" && given != "i8"
 }

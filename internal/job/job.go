@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
@@ -39,6 +40,8 @@ type Job struct {
 	Threads int
 	// Stdout and Stderr, if set, take what the kernel prints.
 	Stdout, Stderr io.Writer
+	// Warn, if set, is told of what may be wrong but does not stop the run.
+	Warn func(warning string)
 	gpu.Options
 }
 
@@ -46,6 +49,8 @@ type Job struct {
 type Arg struct {
 	Value []byte
 	Size  int64
+	// Type, if known, is that of the value or of the buffer's elements, such as f32.
+	Type string
 	// Fill is given Size bytes of zeros.
 	Fill func(buffer []byte) error
 }
@@ -108,7 +113,7 @@ func (j *Job) Load() (*Loaded, error) {
 		return nil, limit.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, j.Warmup)
 	}
 	l := &Loaded{Device: gpu.NewDevice(j.Chip), warmup: j.Warmup, replays: j.File.Saved != nil}
-	l.Device.Threads, l.Device.Stdout, l.Device.Stderr = j.Threads, j.Stdout, j.Stderr
+	l.Device.Threads, l.Device.Stdout, l.Device.Stderr, l.Device.Warn = j.Threads, j.Stdout, j.Stderr, j.Warn
 	module, err := j.loadModule(l.Device, object)
 	if err != nil {
 		return nil, err
@@ -128,6 +133,7 @@ func (j *Job) Load() (*Loaded, error) {
 	if err := l.Device.Check(&l.Launch); err != nil {
 		return nil, err
 	}
+	j.warnOfMistakes(object, kernel)
 	for i, arg := range args {
 		if arg.Fill != nil {
 			if err := arg.Fill(l.Buffers[i]); err != nil {
@@ -159,7 +165,8 @@ func (j *Job) shape(l *gpu.Launch) ([]Arg, error) {
 		l.Block = l.Kernel.RequiredBlock
 	}
 	if l.Grid == [3]int{} || l.Block == [3]int{} {
-		return nil, errors.New("a launch needs --grid (workgroups) and --block (work-items in each); " + l.Kernel.Signature())
+		return nil, advice.With(errors.New("a launch needs a grid (workgroups) and a block (work-items in each); "+l.Kernel.Signature()),
+			"grid", "give --grid and --block")
 	}
 	return args, nil
 }
@@ -170,7 +177,8 @@ func (l *Loaded) allocate(args []Arg) error {
 		total += arg.Size
 	}
 	if c := l.Device.Chip; total > int64(c.DRAM.Capacity)<<30 {
-		return fmt.Errorf("the buffers take %d bytes, and %s has %d GiB; --set dram.capacity=GIB gives it more", total, c.Name, c.DRAM.Capacity)
+		return advice.With(fmt.Errorf("the buffers take %d bytes, and the dram.capacity of %s is %d GiB", total, c.Name, c.DRAM.Capacity),
+			"set", "--set dram.capacity=GIB gives it more")
 	}
 	for i, arg := range args {
 		value, buffer := arg.Value, []byte(nil)

@@ -58,12 +58,14 @@ func (f *Fault) Error() string {
 	return text.String()
 }
 
+// IsNull reports whether addr is a null pointer, or a small offset from one.
+func IsNull(addr uint64) bool { return addr < 1<<20 }
+
 // Fault describes a load of n unmapped bytes at addr by its nearest region.
 func (s *Space) Fault(addr, n uint64) *Fault {
-	const nullReach = 1 << 20
 	f := &Fault{Space: Global, Lane: NoLane, Addr: addr, Size: n}
 	switch r := s.nearest(addr); {
-	case addr < nullReach:
+	case IsNull(addr):
 		f.Where = "a null pointer, or an offset from one"
 	case r == nil:
 		f.Where = "nothing is allocated"

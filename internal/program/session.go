@@ -45,6 +45,7 @@ func Join(stdout, stderr io.Writer) (*Session, error) {
 	}
 	s.Device, s.Paused, s.journal.folder = gpu.NewDevice(c), s.Filter.StartPaused, s.Folder
 	s.Device.Threads, s.Device.Stdout, s.Device.Stderr = s.Threads, stdout, stderr
+	s.Device.Warn = func(warning string) { fmt.Fprintln(stderr, "wavesim: warning:", warning) }
 	if s.Mode == gpu.Functional {
 		return s, nil
 	}
@@ -76,7 +77,7 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 		}
 	}
 	l.Mode, l.Budget, l.WaveLimit, l.CheckWaits, l.CheckLDS = gpu.Functional, s.Budget, s.WaveLimit, s.Check, s.Check
-	l.Stream, l.Thread = stream, thread
+	l.PassStrays, l.Stream, l.Thread = s.PassStrays, stream, thread
 	chosen := s.recorder != nil && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches)
 	if chosen {
 		l.Mode, l.Recorder = s.Mode, s.recorder

@@ -30,7 +30,7 @@ type Settings struct {
 
 	Mode              gpu.Mode
 	Budget, WaveLimit int64
-	Check             bool
+	Check, PassStrays bool
 	Sampling          gpu.Sampling
 	Filter            Filter
 	// Save holds the launches to save with their memory.

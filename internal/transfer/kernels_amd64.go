@@ -36,6 +36,16 @@ func leadingGroups(mask uint64) int {
 	return bits.TrailingZeros64(^mask) &^ 7
 }
 
+// spanLeading is Span for the leading groups. It returns the lanes that are left.
+func spanLeading(offsets *Vec, mask uint64) (low, high uint32, rest uint64) {
+	n := leadingGroups(mask)
+	if n == 0 {
+		return ^uint32(0), 0, mask
+	}
+	low, high = spanAVX2(offsets, n)
+	return low, high, mask & (^uint64(0) << n)
+}
+
 func gather(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 	if n := leadingGroups(mask); n != 0 {
 		switch len(regs) {
@@ -89,6 +99,9 @@ func boundAVX2(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64
 
 //go:noescape
 func matchAVX2(offsets, pattern *Vec, origin uint32) uint64
+
+//go:noescape
+func spanAVX2(offsets *Vec, n int) (low, high uint32)
 
 //go:noescape
 func gather1AVX2(regs *Vec, data *byte, offsets *Vec, n int)

@@ -99,6 +99,37 @@ TEXT ·matchAVX2(SB), NOSPLIT, $0-32
 	MOVQ         AX, ret+24(FP)
 	RET
 
+// FOLD leaves in the first dword of X the result of OP over the eight of Y.
+#define FOLD(OP, Y, X) \
+	VEXTRACTI128 $1, Y, X2; \
+	OP           X2, X, X; \
+	VPSHUFD      $0x4e, X, X2; \
+	OP           X2, X, X; \
+	VPSHUFD      $0xb1, X, X2; \
+	OP           X2, X, X
+
+// func spanAVX2(offsets *Vec, n int) (low, high uint32)
+TEXT ·spanAVX2(SB), NOSPLIT, $0-24
+	MOVQ    offsets+0(FP), DX
+	MOVQ    n+8(FP), CX
+	VMOVDQU (DX), Y0
+	VMOVDQU Y0, Y1
+
+group:
+	VPMINUD (DX), Y0, Y0
+	VPMAXUD (DX), Y1, Y1
+	ADDQ    $32, DX
+	SUBQ    $8, CX
+	JNZ     group
+	FOLD(VPMINUD, Y0, X0)
+	FOLD(VPMAXUD, Y1, X1)
+	VMOVD   X0, AX
+	VMOVD   X1, BX
+	MOVL    AX, low+16(FP)
+	MOVL    BX, high+20(FP)
+	VZEROUPPER
+	RET
+
 // The moves take eight lanes at a time: registers at DI, data at SI, offsets at DX, CX lanes to go.
 #define NEXT_GROUP \
 	ADDQ $32, DI; \

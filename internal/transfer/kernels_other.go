@@ -7,3 +7,5 @@ var (
 	gather, scatter         = gatherPortable, scatterPortable
 	gatherSmall             = gatherSmallPortable
 )
+
+func spanLeading(_ *Vec, mask uint64) (low, high uint32, rest uint64) { return ^uint32(0), 0, mask }

@@ -95,11 +95,16 @@ func IsUniform(offsets *Vec, mask uint64) bool {
 	return matches(offsets, Ramp(0), offsets[first(mask)], mask)
 }
 
+// IsShifted reports whether the lanes of mask hold those of pattern plus distance.
+func IsShifted(offsets, pattern *Vec, distance uint32, mask uint64) bool {
+	return matches(offsets, pattern, distance, mask)
+}
+
 func first(mask uint64) int { return bits.TrailingZeros64(mask) & (lanes.Count - 1) }
 
 // Span returns the least and the greatest offset among the lanes of mask.
 func Span(offsets *Vec, mask uint64) (low, high uint32) {
-	low = ^uint32(0)
+	low, high, mask = spanLeading(offsets, mask)
 	for ; mask != 0; mask &= mask - 1 {
 		offset := offsets[first(mask)]
 		low, high = min(low, offset), max(high, offset)

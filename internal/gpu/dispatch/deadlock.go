@@ -64,8 +64,7 @@ type spin struct {
 // spinOf runs a copy of the wave, and compares it with itself after ever longer runs.
 func (d *Dispatch) spinOf(original *Wave, temps *emu.Temps) spin {
 	w := clone(&original.Wave)
-	w.LDS, w.View, w.Temps = slices.Clone(w.LDS), d.Space.NewView(), temps
-	w.LDSCheck = nil
+	w.LDS, w.View, w.Temps = slices.Clone(w.LDS[:cap(w.LDS)])[:len(w.LDS):cap(w.LDS)], d.Space.NewView(), temps
 	var journal memory.Journal
 	defer journal.Undo()
 	for length := 16; length <= longestSpin; length *= 4 {
@@ -80,9 +79,10 @@ func (d *Dispatch) spinOf(original *Wave, temps *emu.Temps) spin {
 			w.Clock++
 			w.RealTime++
 			status := w.Step()
-			if status == emu.Ended || status == emu.Faulted || journal.Commit(w.View) {
+			if status == emu.Ended || status == emu.Faulted || w.View.Changes() {
 				return spin{}
 			}
+			journal.Commit(w.View)
 			loop.hasBarrier = loop.hasBarrier || status == emu.AtBarrier
 			if w.Next() != earlier.Next() || !bytes.Equal(w.LDS, original.LDS) || !bytes.Equal(w.Scratch.Rows(0), earlier.Scratch.Rows(0)) {
 				continue
@@ -99,6 +99,7 @@ func (d *Dispatch) spinOf(original *Wave, temps *emu.Temps) spin {
 func clone(w *emu.Wave) *emu.Wave {
 	c := *w
 	c.VGPR, c.Scratch = slices.Clone(w.VGPR), w.Scratch.Clone()
+	c.LocalState = emu.LocalState{LDS: w.LDS}
 	return &c
 }
 
@@ -139,5 +140,5 @@ func (d *Dispatch) describeDeadlock(waves []Resident, loops []spin, unstarted in
 	if unstarted > 0 {
 		cause += fmt.Sprintf(", and %d workgroups cannot start until a running one ends", unstarted)
 	}
-	return &Fault{Place: strings.Join(places, "\n  at "), Err: errors.New(cause)}
+	return &Fault{Place: strings.Join(places, "\n  at "), Err: blameOrder(errors.New(cause), waves...)}
 }

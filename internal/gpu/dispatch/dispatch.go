@@ -55,6 +55,13 @@ type Dispatch struct {
 	Grid, Block [3]int
 	// LDSBytes is for each workgroup and ScratchBytes for each work-item.
 	LDSBytes, ScratchBytes int
+	// LDSPadding is what the hardware allocates beyond LDSBytes.
+	LDSPadding int
+	LDSOrder   LDSOrder
+	// Journal, if set, records what the run overwrites.
+	Journal *memory.Journal
+	// Strays, if set, lets waves go on after the accesses out of bounds that it takes.
+	Strays *emu.Strays
 
 	// SGPRs and VGPRs say where a new wave finds what, and Pointers and Kernarg
 	// hold the values that are the same for all waves.
@@ -87,6 +94,17 @@ type Trace struct {
 
 // Groups returns the number of workgroups.
 func (d *Dispatch) Groups() int64 { return int64(d.Grid[0]) * int64(d.Grid[1]) * int64(d.Grid[2]) }
+
+// A Selection is the workgroups that a run covers, in the order they start.
+type Selection struct {
+	Count  int64
+	Number func(i int64) int64
+}
+
+// All selects every workgroup.
+func (d *Dispatch) All() Selection {
+	return Selection{Count: d.Groups(), Number: func(i int64) int64 { return i }}
+}
 
 // WavesPerGroup returns the number of waves in a workgroup.
 func (d *Dispatch) WavesPerGroup() int { return len(d.ids) }
@@ -126,6 +144,22 @@ func (d *Dispatch) Prepare() {
 	}
 }
 
+// Commit commits a view's writes.
+func (d *Dispatch) Commit(view *memory.View) {
+	if d.Journal != nil {
+		d.Journal.Commit(view)
+	} else {
+		view.Commit()
+	}
+}
+
+// ForgetFindings drops what a run that has been undone found wrong.
+func (d *Dispatch) ForgetFindings() {
+	if d.Strays != nil {
+		d.Strays = new(emu.Strays)
+	}
+}
+
 // A Group is what the waves of one workgroup share.
 type Group struct {
 	// Number counts workgroups with x the fastest, and ID is the place in the grid.
@@ -133,17 +167,29 @@ type Group struct {
 	ID     [3]uint32
 	LDS    []byte
 
-	lds *ldsWatch // nil unless LDS is checked
+	lds *ldsWatch      // nil unless LDS is checked
+	log *memory.LDSLog // nil unless its order is proven
 }
 
 // StartGroup makes g the workgroup of that number, reusing its storage.
 func (d *Dispatch) StartGroup(g *Group, number int64) {
-	x, y := int64(d.Grid[0]), int64(d.Grid[1])
-	g.Number, g.ID = number, [3]uint32{uint32(number % x), uint32(number / x % y), uint32(number / x / y)}
+	g.Number, g.ID = number, d.groupID(number)
 	if g.LDS == nil {
-		g.LDS = make([]byte, d.LDSBytes)
+		g.LDS = make([]byte, d.LDSBytes, d.LDSBytes+d.LDSPadding)
 	} else {
-		clear(g.LDS)
+		clear(g.LDS[:cap(g.LDS)])
 	}
+	d.startLDSLog(g)
 	d.watchLDS(g)
+}
+
+func (d *Dispatch) groupID(number int64) [3]uint32 {
+	x, y := int64(d.Grid[0]), int64(d.Grid[1])
+	return [3]uint32{uint32(number % x), uint32(number / x % y), uint32(number / x / y)}
+}
+
+// DescribeWave names the wave of a Number.
+func (d *Dispatch) DescribeWave(number int64) string {
+	each := int64(d.WavesPerGroup())
+	return (&Wave{Group: &Group{ID: d.groupID(number / each)}, Index: int(number % each)}).String()
 }

@@ -16,7 +16,7 @@ const (
 	examinedAfter               = 8 * longestEndlessLoop // instructions of the wave
 )
 
-var errEndless = errors.New("runaway loop: nothing that decides its branches ever changes, so no --wave-limit would let it end")
+var errEndless = errors.New("runaway loop: nothing that decides its branches ever changes, so no higher limit would let it end")
 
 // Endless returns a fault if one of a few of the waves provably loops for
 // ever, whatever memory holds. Any other loop runs on to the WaveLimit.

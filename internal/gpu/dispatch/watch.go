@@ -40,8 +40,10 @@ func (d *Dispatch) watchLDS(g *Group) {
 }
 
 func (d *Dispatch) watch(w *Wave) {
+	w.LocalState = emu.LocalState{LDS: w.Group.LDS, LDSLog: w.Group.log, WaveInGroup: w.Index}
+	w.Strays, w.Number = d.Strays, w.Group.Number*int64(d.WavesPerGroup())+int64(w.Index)
 	if w.Group.lds != nil {
-		w.LDSCheck, w.WaveInGroup = &w.Group.lds.LDSCheck, w.Index
+		w.LDSCheck = &w.Group.lds.LDSCheck
 	}
 	traced := d.Trace != nil && d.Trace.Group == w.Group.Number && d.Trace.Wave == w.Index
 	switch {

@@ -1,8 +1,10 @@
 package dispatch
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/memory"
@@ -22,7 +24,7 @@ type Wave struct {
 func (d *Dispatch) StartWave(w *Wave, g *Group, index, slot int, view *memory.View) {
 	size := d.Arch.Lanes()
 	w.Reset(d.Program, d.Entry)
-	w.Group, w.Index, w.LDS, w.View = g, index, g.LDS, view
+	w.Group, w.Index, w.View = g, index, view
 	w.Scratch.Reset(slot, d.ScratchBytes, size)
 	if items := d.items() - index*size; items < size {
 		w.SetExec(1<<items - 1)
@@ -87,14 +89,20 @@ func (f *Fault) Error() string { return fmt.Sprintf("%v\n  at %s", f.Err, f.Plac
 func (f *Fault) Unwrap() error { return f.Err }
 
 // FaultOf describes what stopped a wave that has faulted.
-func (d *Dispatch) FaultOf(w *Wave) *Fault { return d.fault(w, w.Fault.Op, w.Fault.Err) }
+func (d *Dispatch) FaultOf(w *Wave) *Fault {
+	err := w.Fault.Err
+	if errors.As(err, new(*emu.StrayError)) {
+		err = advice.With(err, "out-of-bounds", "--out-of-bounds continue goes on")
+	}
+	return d.fault(w, w.Fault.Op, err)
+}
 
 // Runaway describes a wave that has passed the WaveLimit.
 func (d *Dispatch) Runaway(w *Wave) *Fault {
-	return d.fault(w, w.Next(), fmt.Errorf(
-		"runaway loop: a wave is still running after %d instructions; --wave-limit raises the limit", d.WaveLimit))
+	err := fmt.Errorf("runaway loop: a wave is still running after %d instructions", d.WaveLimit)
+	return d.fault(w, w.Next(), advice.With(err, "wave-limit", "--wave-limit raises the limit"))
 }
 
 func (d *Dispatch) fault(w *Wave, op *emu.Op, err error) *Fault {
-	return &Fault{Place: fmt.Sprintf("%s\n  in %v", d.Describe(op), w), Err: err}
+	return &Fault{Place: fmt.Sprintf("%s\n  in %v", d.Describe(op), w), Err: blameOrder(err, Resident{Wave: w})}
 }

@@ -3,6 +3,7 @@ package extrapolate
 import (
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/chip"
@@ -104,7 +105,7 @@ func (p *Plan) settling() int64 {
 
 // Apply makes a run time the planned part.
 func (p *Plan) Apply(config *timed.Config) {
-	config.Groups = timed.Selection{Count: p.timedGroups(), Number: func(i int64) int64 {
+	config.Groups = dispatch.Selection{Count: p.timedGroups(), Number: func(i int64) int64 {
 		return p.generation(i/p.capacity)*p.capacity + i%p.capacity
 	}}
 	config.Steady = [2]int64{(1 + p.settling()) * p.capacity, (1 + p.steady) * p.capacity}
@@ -120,15 +121,29 @@ func (p *Plan) Apply(config *timed.Config) {
 	}
 }
 
-// Ran returns a test for the workgroups that the timed run leaves finished.
-func (p *Plan) Ran() func(number int64) bool {
-	generations := map[int64]bool{}
+// finished returns, in order, the generations that the timed run leaves finished.
+func (p *Plan) finished() (generations []int64) {
+	if p.Cuts() {
+		return nil
+	}
 	for i := range p.steady + 3 {
-		generations[p.generation(i)] = true
+		generations = append(generations, p.generation(i))
 	}
-	return func(number int64) bool {
-		return !p.Cuts() && generations[number/p.capacity]
+	slices.Sort(generations)
+	return slices.Compact(generations)
+}
+
+// Rest returns the workgroups that the timed run does not leave finished.
+func (p *Plan) Rest() dispatch.Selection {
+	finished, count := p.finished(), p.survey.groups
+	if !p.Cuts() {
+		count -= p.timedGroups()
 	}
+	return dispatch.Selection{Count: count, Number: func(i int64) int64 {
+		// The k-th finished generation has finished[k]-k of the others before it.
+		skipped := sort.Search(len(finished), func(k int) bool { return finished[k]-int64(k) > i/p.capacity })
+		return i + int64(skipped)*p.capacity
+	}}
 }
 
 // method says what was timed.

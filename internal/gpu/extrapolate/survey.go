@@ -48,6 +48,8 @@ func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey
 		switch {
 		case err != nil:
 			return nil, err
+		case trial.Fault != nil && d.LDSOrder == dispatch.InTimeOrder:
+			return &Survey{}, nil //nolint:nilerr // a trial knows no time, so it may have lost a race
 		case trial.Runaway, trial.Fault != nil && !trial.Dependent && !small():
 			return nil, trial.Fault
 		case trial.Fault != nil || trial.Dependent:

@@ -35,8 +35,7 @@ const (
 
 // Config says what to run, and on what.
 type Config struct {
-	// Skip, if set, picks the workgroups that have run already.
-	Skip func(number int64) bool
+	Groups dispatch.Selection
 	// Resident is how many workgroups the chip holds at once. So many can wait for each other.
 	Resident int64
 	Pool     *parallel.Pool
@@ -63,7 +62,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 			if r.fault != nil {
 				return 0, r.fault
 			}
-			r.view.Commit()
+			d.Commit(r.view)
 			executed, ended = executed+int64(r.executed), ended+int64(r.ended)
 		}
 		share = executed-before >= sharedInstructions
@@ -76,7 +75,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 		if idle++; ended > endedBefore {
 			idle, executedAtEnding = 0, executed
 			if d.Progress != nil {
-				d.Progress(ended, d.Groups())
+				d.Progress(ended, config.Groups.Count)
 			}
 		}
 		if idle >= firstDeadlockCheck && idle&(idle-1) == 0 {
@@ -95,7 +94,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 }
 
 func newRunners(d *dispatch.Dispatch, config Config) []*runner {
-	count := min(d.Groups(), config.Resident, maxRunners)
+	count := min(config.Groups.Count, config.Resident, maxRunners)
 	wait := patience
 	if slices.ContainsFunc(d.Traits, func(t traits.Traits) bool { return t.Polls }) {
 		wait = 1
@@ -103,7 +102,7 @@ func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 	runners := make([]*runner, count)
 	for i := range count {
 		runners[i] = &runner{
-			Dispatch: d, view: d.Space.NewView(), skip: config.Skip, next: i, stride: count,
+			Dispatch: d, view: d.Space.NewView(), groups: config.Groups, next: i, stride: count,
 			room: int((config.Resident - i + count - 1) / count), patience: wait,
 		}
 	}
@@ -114,7 +113,7 @@ func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 type runner struct {
 	*dispatch.Dispatch
 	view           *memory.View
-	skip           func(int64) bool
+	groups         dispatch.Selection
 	next, stride   int64
 	room, patience int
 
@@ -127,24 +126,18 @@ type runner struct {
 	fault           *dispatch.Fault
 }
 
-func (r *runner) done() bool { return len(r.running) == 0 && r.next >= r.Groups() }
+func (r *runner) done() bool { return len(r.running) == 0 && r.next >= r.groups.Count }
 
-func (r *runner) canStart() bool { return r.next < r.Groups() && len(r.running) < r.room }
+func (r *runner) canStart() bool { return r.next < r.groups.Count && len(r.running) < r.room }
 
-// start starts the next workgroup, unless that is one to skip.
 func (r *runner) start() {
-	if r.skip != nil && r.skip(r.next) {
-		r.next += r.stride
-		r.ended++
-		return
-	}
 	var g *group
 	if last := len(r.spare) - 1; last >= 0 {
 		g, r.spare = r.spare[last], r.spare[:last]
 	} else {
 		g = newGroup(r.Dispatch)
 	}
-	g.start(r.next, r.view)
+	g.start(r.groups.Number(r.next), r.view)
 	r.running = append(r.running, g)
 	r.next += r.stride
 }
@@ -198,7 +191,7 @@ func hang(d *dispatch.Dispatch, runners []*runner) *dispatch.Fault {
 	}
 	var unstarted int64
 	for _, r := range runners {
-		unstarted += max(r.Groups()-r.next+r.stride-1, 0) / r.stride
+		unstarted += max(r.groups.Count-r.next+r.stride-1, 0) / r.stride
 	}
 	return d.Deadlock(waves, unstarted)
 }

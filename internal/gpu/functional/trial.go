@@ -3,6 +3,7 @@ package functional
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu"
@@ -68,7 +69,7 @@ func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error)
 // FindRunaway tries the workgroup of the wave that has run longest again, alone.
 // Only a runaway is believed: memory has changed since the group started.
 func FindRunaway(ctx context.Context, d *dispatch.Dispatch, waves []dispatch.Resident) error {
-	if len(waves) == 0 {
+	if len(waves) == 0 || d.LDSOrder == dispatch.InTimeOrder {
 		return nil
 	}
 	longest := slices.MaxFunc(waves, func(a, b dispatch.Resident) int { return cmp.Compare(a.Executed, b.Executed) })
@@ -109,9 +110,10 @@ func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 		}
 		_, trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch)
 		polls := t.polls(trial.Counts)
-		if t.journal.Commit(t.view) {
+		if len(t.polling) > 0 && t.view.Changes() {
 			pollsAtChange = polls
 		}
+		t.journal.Commit(t.view)
 		if t.Between != nil {
 			if err := t.Between(true); err != nil {
 				return trial, err
@@ -124,6 +126,9 @@ func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 			trial.Runaway = trial.Fault != nil
 			trial.Dependent = !trial.Runaway && (trial.Dependent || t.Deadlock(waves, 0) != nil)
 		}
+	}
+	if trial.Fault != nil && errors.Is(trial.Fault, memory.ErrLDSOrder) {
+		return trial, trial.Fault
 	}
 	for i := range g.waves {
 		trial.Lengths = append(trial.Lengths, g.waves[i].executed)

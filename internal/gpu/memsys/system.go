@@ -193,3 +193,14 @@ func (s *System) Finish(cycles int64) (l2, infinityCache, dram truth.Traffic) {
 	}
 	return l2, infinityCache, dram
 }
+
+// Abandon ends a launch that stopped at a cycle, with requests under way.
+func (s *System) Abandon(cycle int64) {
+	// By then every port and queue has served what it had booked.
+	const drained = 1 << 20
+	s.Sort()
+	for _, ch := range s.channels {
+		ch.waiting = ch.waiting[:0]
+	}
+	s.Finish(cycle + drained)
+}

@@ -48,13 +48,16 @@ type room struct {
 	index   int
 	place   record.HardwareID
 
-	slots         [maxSIMDs]int
-	waves, groups int
-	turn          int
-	open          bool
+	slots [maxSIMDs]int
+	// shares holds what is free in each part of the unit that takes whole workgroups.
+	shares          [maxCUs]share
+	turn, shareTurn int
+	open            bool
 	// expected counts the releases that are on their way.
 	expected int
 }
+
+type share struct{ waves, groups int }
 
 // A release frees one wave's resources and, for the last wave, its workgroup's.
 type release struct {
@@ -79,7 +82,7 @@ func newDispatcher(r *run) *dispatcher {
 			die.engines = append(die.engines, new(engine))
 		}
 		e := die.engines[local%c.ShaderEngines]
-		rooms[index] = room{next: never, die: die, engine: e, index: index, groups: r.Occupancy.Groups}
+		rooms[index] = room{next: never, die: die, engine: e, index: index}
 		room := &rooms[index]
 		room.place = record.HardwareID{
 			Chiplet: uint8(chiplet), ShaderEngine: uint8(local % c.ShaderEngines),
@@ -87,7 +90,8 @@ func newDispatcher(r *run) *dispatcher {
 		}
 		for simd := range c.Unit.SIMDs {
 			room.slots[simd] = r.Occupancy.WavesPerSIMD
-			room.waves += r.Occupancy.WavesPerSIMD
+			share := room.shareOf(uint8(simd))
+			share.waves, share.groups = share.waves+r.Occupancy.WavesPerSIMD, r.Occupancy.Groups/r.Occupancy.Shares
 		}
 		room.update()
 		e.rooms = append(e.rooms, room)
@@ -170,12 +174,13 @@ func (d *die) start(e *engine) {
 		room.unit = newUnit(r, room)
 		r.used = append(r.used, room)
 	}
-	waves := r.WavesPerGroup()
+	waves, share := r.WavesPerGroup(), room.openShare()
+	room.shareTurn++
 	for i := range waves {
 		at := r.model.onSlot(d.at + int64(i*r.Chip.Dispatch.WaveCycles))
-		room.unit.expect(arrival{at: at, group: d.group, index: uint8(i), simd: room.takeSlot()})
+		room.unit.expect(arrival{at: at, group: d.group, index: uint8(i), simd: room.takeSlot(share)})
 	}
-	room.groups--
+	share.groups--
 	room.update()
 	e.free = d.at + int64(max(r.Chip.Dispatch.WorkgroupCycles, waves*r.Chip.Dispatch.WaveCycles))
 
@@ -186,11 +191,27 @@ func (d *die) start(e *engine) {
 	d.started++
 }
 
-func (r *room) takeSlot() uint8 {
+func (r *room) shareOf(simd uint8) *share {
+	run := r.die.run
+	return &r.shares[int(simd)*run.Occupancy.Shares/run.Chip.Unit.SIMDs]
+}
+
+// openShare returns the next share in turn that has room for a workgroup, or nil.
+func (r *room) openShare() *share {
+	run := r.die.run
+	for i := range run.Occupancy.Shares {
+		if s := &r.shares[(r.shareTurn+i)%run.Occupancy.Shares]; s.groups > 0 && s.waves >= run.WavesPerGroup() {
+			return s
+		}
+	}
+	return nil
+}
+
+func (r *room) takeSlot(from *share) uint8 {
 	for ; ; r.turn++ {
-		if simd := simdOrder[r.turn%maxSIMDs]; r.slots[simd] > 0 {
+		if simd := simdOrder[r.turn%maxSIMDs]; r.slots[simd] > 0 && r.shareOf(simd) == from {
 			r.slots[simd]--
-			r.waves--
+			from.waves--
 			r.turn++
 			return simd
 		}
@@ -198,7 +219,7 @@ func (r *room) takeSlot() uint8 {
 }
 
 func (r *room) update() {
-	open := r.groups > 0 && r.waves >= r.die.run.WavesPerGroup()
+	open := r.openShare() != nil
 	if open && !r.open {
 		r.engine.open++
 	} else if r.open && !open {
@@ -226,10 +247,11 @@ func (r *room) hear(releases []release) {
 func (freed release) apply() {
 	r := freed.room
 	r.slots[freed.simd]++
-	r.waves++
+	share := r.shareOf(freed.simd)
+	share.waves++
 	r.expected--
 	if freed.last {
-		r.groups++
+		share.groups++
 	}
 	r.update()
 }

@@ -51,17 +51,13 @@ func (r *run) settle(_, task int) {
 func (r *run) commit() error {
 	for i, view := range r.written {
 		prefetchWrites(r.written[i:])
-		if r.Journal != nil {
-			r.Journal.Commit(view)
-		} else {
-			view.Commit()
-		}
+		r.Commit(view)
 	}
 	if r.Progress != nil {
 		r.Progress(r.dispatcher.finished, r.Config.Groups.Count)
 	}
 	if r.Between != nil {
-		if err := r.Between(r.Journal != nil); err != nil {
+		if err := r.Between(r.Rehearsal); err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,11 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 	w.issued[w.count%lookBack] = now
 	following, next := o.next, now+u.slot
 	earliest, action := next, o.action
+	var arriving *landing
 	if o.inTurn {
+		if u.landsLate && o.accesses() {
+			arriving = w.orderLDS(now)
+		}
 		if w.setClock(now); !w.execute(o) {
 			action = useScalar
 		}
@@ -55,7 +59,7 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 		if n.spaces&memory.LDS != 0 {
 			done = s.useLDS(n, now)
 		}
-		s.pipe.add(w, n, now, done)
+		s.pipe.add(w, n, now, done, arriving)
 	}
 
 	if w.clause > 0 {

@@ -97,8 +97,10 @@ type model struct {
 	leastLDSCycles int
 	settledLines   uint32
 	// polls is set if waves may wait for each other elsewhere than at barriers.
-	polls     bool
-	maxCounts [traits.NumCounters]int
+	polls bool
+	// ordersLDS is set if every LDS access waits for its turn, and landsLate if some are loads to LDS.
+	ordersLDS, landsLate bool
+	maxCounts            [traits.NumCounters]int
 	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
 	ops []op
 }

@@ -35,7 +35,8 @@ type group struct {
 	steady           bool
 	atBarrier        []*wave
 	// cut is set once one of the waves has been stopped early.
-	cut bool
+	cut      bool
+	landings []*landing
 }
 
 func (u *unit) expect(a arrival) {
@@ -64,7 +65,7 @@ func (u *unit) startGroup(a arrival) {
 	u.run.StartGroup(&g.Group, u.run.Config.Groups.Number(a.group))
 	g.started, g.steady = a.at, u.run.Steady[0] <= a.group && a.group < u.run.Steady[1]
 	g.live, g.held, g.cut = u.run.WavesPerGroup(), u.run.WavesPerGroup(), false
-	u.starting = g
+	g.landings, u.starting = g.landings[:0], g
 }
 
 func (u *unit) startWave(a arrival, now int64) {

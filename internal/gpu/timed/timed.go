@@ -39,7 +39,7 @@ type Config struct {
 	Chip      *chip.Chip
 	Memory    *memsys.System
 	Occupancy dispatch.Occupancy
-	Groups    Selection
+	Groups    dispatch.Selection
 	Pool      *parallel.Pool
 	// Clock is the device's cycle count at the start.
 	Clock int64
@@ -52,16 +52,10 @@ type Config struct {
 	Cut func(group int64, wave int) int64
 	// Steady is the part of Groups, from Steady[0] up to Steady[1], that is tallied apart.
 	Steady [2]int64
-	// Journal, if set, records what the run overwrites.
-	Journal *memory.Journal
+	// Rehearsal says that what the run writes will be undone.
+	Rehearsal bool
 	// Suspect, if set, is shown the live waves when none has ended for long. Its error ends the run.
 	Suspect func([]dispatch.Resident) error
-}
-
-// A Selection is the workgroups that a run covers, in the order they start.
-type Selection struct {
-	Count  int64
-	Number func(i int64) int64
 }
 
 // Lift removes limits that no chip parameter stands for.
@@ -143,6 +137,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 		start -= start % r.window
 		r.runUnits(start + r.window)
 		if err := r.exchange(start); err != nil {
+			r.Memory.Abandon(r.end)
 			return nil, err
 		}
 	}

@@ -13,11 +13,14 @@ import (
 //
 // If waves can wait for each other only at barriers, the order of their other
 // instructions changes nothing in a program without races. If they can poll
-// memory, a signal must not be seen before its time.
+// memory, a signal must not be seen before its time. If they race in LDS,
+// time decides who wins.
 func (m *model) findTurns(d *dispatch.Dispatch) {
 	ops := m.ops[:len(d.Ops)]
 	pollsMemory := slices.ContainsFunc(ops, func(o op) bool { return o.passesL1() })
 	m.polls = pollsMemory || d.LDSBytes > 0 && mayPollLDS(d, ops)
+	m.ordersLDS = d.LDSOrder == dispatch.InTimeOrder
+	m.landsLate = m.ordersLDS && d.LoadsToLDS
 	for i := len(ops) - 1; i >= 0; i-- {
 		o := &ops[i]
 		switch o.next = &m.ops[i+1]; o.action {
@@ -26,15 +29,22 @@ func (m *model) findTurns(d *dispatch.Dispatch) {
 		case accessScalar:
 			o.inTurn = pollsMemory || !strings.Contains(o.source.Inst.Op.Name, "_load_")
 		case accessLDS:
-			o.inTurn = pollsMemory || m.polls && o.source.Inst.Data[0].IsVector()
+			writes := o.source.Inst.Data[0].IsVector()
+			o.inTurn = pollsMemory || m.ordersLDS || m.polls && writes || o.drawsTicket()
 			o.sharesNote = !o.inTurn && o.source.RepeatsInLDS()
 		case accessVector:
-			o.inTurn = pollsMemory || m.polls && o.Class == arbiter.Flat
+			o.inTurn = pollsMemory || (m.polls || m.ordersLDS) && o.Class == arbiter.Flat || m.ordersLDS && o.source.Inst.LDS
 		}
 		if o.straight = 1; (o.Computes || o.sharesNote) && !o.next.inTurn {
 			o.straight += o.next.straight
 		}
 	}
+}
+
+// drawsTicket reports whether the op is an LDS atomic whose result says which wave came first.
+func (o *op) drawsTicket() bool {
+	name := o.source.Inst.Op.Name
+	return strings.Contains(name, "_rtn") || name == "ds_append" || name == "ds_consume"
 }
 
 // passesL1 reports whether the op can show a wave what another has just written.

@@ -37,6 +37,8 @@ type vectorPipe struct {
 type access struct {
 	wave *wave
 	op   *op
+	// landing is set for a load to LDS whose data waits for its time.
+	landing *landing
 	// numbers are those of its tickets.
 	numbers [traits.NumCounters]uint32
 	// queued is the access's entry in its SIMD's queue.
@@ -69,11 +71,11 @@ func newVectorPipe(u *unit) vectorPipe {
 }
 
 // add takes an instruction that cannot be done before a cycle.
-func (p *vectorPipe) add(w *wave, n *note, now, done int64) {
+func (p *vectorPipe) add(w *wave, n *note, now, done int64, arriving *landing) {
 	u, o := p.unit, w.op
 	p.accesses = append(p.accesses, access{
 		wave: w, op: o, queued: w.simd.vectorQueue.Take(never), issued: now, done: done, start: never,
-		returns: len(o.Writes) > 0,
+		returns: len(o.Writes) > 0, landing: arriving,
 	})
 	a := &p.accesses[len(p.accesses)-1]
 	w.simd.watchVectorQueue()
@@ -179,7 +181,9 @@ func (p *vectorPipe) finish(a *access) {
 		a.done = max(a.done, p.lastLoad)
 		p.lastLoad = a.done
 	}
-	a.closed = true
+	if a.closed = true; a.landing != nil {
+		a.landing.at = a.done
+	}
 	for which := range traits.Counter(traits.NumCounters) {
 		if a.op.Raises[which] {
 			ticket{a.wave, a.numbers[which], which}.close(a.done)

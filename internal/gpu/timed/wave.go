@@ -158,5 +158,6 @@ func (w *wave) resume() *op {
 	}
 	u.takeTraps(w, true)
 	w.group.cut = true
+	w.group.Abandon()
 	return u.cutOp()
 }

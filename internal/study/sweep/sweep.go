@@ -57,6 +57,7 @@ func Read(ctx context.Context, path string) (*Study, error) {
 	if f.Bool("exact", false) {
 		s.options.Mode = gpu.Exact
 	}
+	s.options.PassStrays = f.Choice("out_of_bounds", "stop", "continue") == "continue"
 	s.base.Read(f.Child("launch"))
 	s.axes, s.inputs = launch.ReadAxes(f.Child("axes"), s.base)
 	if err := f.Err(); err != nil {
@@ -149,6 +150,7 @@ func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point,
 		return p, err
 	}
 	j.Threads, j.Mode, j.Budget, j.WaveLimit = 1, s.options.Mode, s.options.Budget, s.options.WaveLimit
+	j.PassStrays = s.options.PassStrays
 	d, err := j.Run(ctx)
 	if err != nil {
 		return p, err
