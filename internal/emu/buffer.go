@@ -40,6 +40,16 @@ func (r *resource) records() uint64     { return uint64(r[2]) }
 func (r *resource) indexStride() uint64 { return 8 << (r[3] >> 21 & 3) }
 func (r *resource) addsLaneID() bool    { return r[3]>>23&1 != 0 }
 
+// isUnbound reports whether the data format is INVALID, with which even an untyped
+// load reads zero and a store is dropped. A typed instruction brings its own format.
+func (r *resource) isUnbound(in *isa.Inst) bool {
+	formatBits := uint32(15 << 15)
+	if in.Arch.Target.IsGFX11() {
+		formatBits = 63 << 12
+	}
+	return r[3]&formatBits == 0 && !r.addsLaneID() && in.Op.Enc != isa.MTBUF
+}
+
 // A rangeCheck says which accesses a buffer lets through. The values are gfx11's OOB_SELECT.
 type rangeCheck uint8
 
@@ -84,6 +94,9 @@ func (r *resource) layout(in *isa.Inst, soffset uint64, formatted bool) bufferLa
 		} else if b.addsLaneID {
 			b.check = checkNothing
 		}
+	}
+	if r.isUnbound(in) {
+		b.check, b.records = checkNotEmpty, 0
 	}
 	if b.check == checkBytes {
 		b.records -= min(b.records, soffset)

@@ -154,7 +154,7 @@ func (c componentLayout) builder(kind memory.Kind) builder {
 			r := w.resource(descriptor)
 			format, records := formatOf(in, r), w.Temps.records[:]
 			if format.widths == nil {
-				if r.records() != 0 {
+				if r.records() != 0 && !r.isUnbound(in) {
 					return errNoFormat
 				}
 				format = unifiedFormats[1]

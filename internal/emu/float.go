@@ -11,7 +11,7 @@ func eachFloat(stems ...string) string { return eachOf([]string{"f16", "f32", "f
 var (
 	fusedMultiplyAdd = arithmetic((*laneState).fma).
 				fast(kernels{f16: lanes.FmaF16, f32: lanes.FmaF32, f64: lanes.FmaF64})
-	multiplyAdd = arithmetic(unfused).with(flushesF32)
+	multiplyAdd = arithmetic(unfused).with(flushesF32 | flushesF16)
 )
 
 // unfused rounds the product before it adds.

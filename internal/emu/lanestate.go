@@ -32,6 +32,9 @@ func (f *form) effectiveMode(mode Mode) Mode {
 	if f.traits&flushesF32 != 0 {
 		mode &^= modeKeepInputs32 | modeKeepOutputs32
 	}
+	if f.traits&flushesF16 != 0 {
+		mode &^= modeKeepInputs64 | modeKeepOutputs64
+	}
 	if f.traits&keepsInputs != 0 {
 		mode |= modeKeepInputs32 | modeKeepInputs64
 	}

@@ -200,7 +200,7 @@ var floatDefinitions = []definition{
 	defined(`v_(mul|fma|fmac|fmaak|fmamk|mad|mac|madak|madmk)(_legacy|_dx9_zero)?_f\d+`, func(x *example) {
 		fused := x.match[1][0] == 'f' || x.match[1] == "mul"
 		if !fused {
-			x.mode &^= 0x30
+			x.mode &^= 0xf0
 		}
 		floats(func(x *example, kind string, a, b, c float64) {
 			if x.match[2] != "" && kind == "f32" && (a == 0 || b == 0) {
@@ -292,7 +292,13 @@ var floatDefinitions = []definition{
 		x.mode &^= 0xf
 		sum, f := x.float(2, x.match[1]), x.formatOf(x.match[2])
 		for _, at := range []int{0, 16} {
-			sum += f.value(bitsAt(x.src[0], at, 16)) * f.value(bitsAt(x.src[1], at, 16))
+			a, b := f.value(bitsAt(x.src[0], at, 16)), f.value(bitsAt(x.src[1], at, 16))
+			for _, factor := range []*float64{&a, &b} {
+				if x.target == isa.GFX90A && math.Abs(*factor) < 0x1p-14 {
+					*factor = math.Copysign(0, *factor)
+				}
+			}
+			sum += a * b
 		}
 		x.putFloat(x.match[1], sum)
 	}),

@@ -93,7 +93,7 @@ func matrixSpec(in *isa.Inst, parts []string) (spec matrix.Spec, signsC signBits
 		spec.FlipA, spec.FlipB, signsC.flip = uint32(in.BLGP&1)*sign, uint32(in.BLGP>>1&1)*sign, uint32(in.BLGP>>2&1)*sign
 	case result != "f64" && nameA != "f8f6f4":
 		spec.CBSZ, spec.ABID, spec.BLGP = in.CBSZ, in.ABID, in.BLGP
-		spec.FlushInputs = in.Arch.Target == isa.GFX90A && spec.A.Bits() == 16
+		spec.FlushInputs = flushesHalfProducts(in.Arch.Target) && spec.A.Bits() == 16
 	}
 	return spec, signsC, nil
 }

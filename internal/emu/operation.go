@@ -36,6 +36,7 @@ const (
 	reversed      traits = 1 << iota // the first two sources change places
 	accumulates                      // the third source is the destination
 	flushesF32                       // f32 denormals are flushed in every mode
+	flushesF16                       // and so are those of f16
 	keepsInputs                      // denormal sources are never flushed
 	roundsNearest                    // in every mode
 	roundsToZero                     // in every mode

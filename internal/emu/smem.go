@@ -34,11 +34,12 @@ func defineScalarMemory(t *table) {
 }
 
 // scalarPointer addresses from a pointer, with a register offset that counts in units.
+// Each part of a scalar address loses its low two bits before they are added.
 func scalarPointer(unit uint64) func(*isa.Inst) scalarPlace {
 	return func(in *isa.Inst) scalarPlace {
 		base, soffset, offset := scalarSourceOf(in.Base), scalarSourceOf(in.SOffset), uint64(int64(in.Offset))
 		return func(w *Wave, size uint64) (uint64, uint64) {
-			return (base.u64(w) + unit*uint64(soffset.u32(w)) + offset) &^ 3, size
+			return base.u64(w)&^3 + (unit*uint64(soffset.u32(w)))&^3 + offset&^3, size
 		}
 	}
 }
@@ -47,7 +48,7 @@ func scalarBuffer(in *isa.Inst) scalarPlace {
 	base, soffset := scalarSourceOf(in.Base), scalarSourceOf(in.SOffset)
 	return func(w *Wave, size uint64) (uint64, uint64) {
 		r := w.resource(base)
-		offset, end := (uint64(soffset.u32(w))+uint64(int64(in.Offset)))&^3, r.records()*max(r.stride(), 1)
+		offset, end := uint64(soffset.u32(w)&^3)+uint64(int64(in.Offset&^3)), r.records()*max(r.stride(), 1)
 		return r.base()&^3 + offset, min(size, end-min(end, offset)) &^ 3
 	}
 }

@@ -189,6 +189,28 @@ func TestLoadsStraightToLDS(t *testing.T) {
 	r.expectWords(r.buffer.Data, 4, 0x1b1a1918)
 }
 
+func TestADescriptorWithoutADataFormatIsUnbound(t *testing.T) {
+	for arch, word3 := range map[isa.Arch]uint32{rigCDNA3: 0x00007fac, rigRDNA3: 0x31000fac} {
+		r := newMemoryRig(t, arch)
+		r.SGPR[7] = word3
+		r.fill(10, untouched, 0)
+		r.fill(11, untouched, 0)
+		r.run("buffer_store_dword v10, v0, s[4:7], 0 offen; buffer_load_dword v10, v0, s[4:7], 0 offen; buffer_load_format_x v11, v0, s[4:7], 0 offen")
+		r.expect(10, 1, 0, 0)
+		r.expectWords(r.buffer.Data, 4, 0x07060504)
+	}
+}
+
+func TestEachPartOfAScalarAddressIsAlignedByItself(t *testing.T) {
+	r := newMemoryRig(t, rigCDNA3)
+	r.SGPR[0] += 3
+	r.SGPR[20] = 7
+	r.run("s_load_dword s12, s[0:1], s20 offset:0x3; s_buffer_load_dword s13, s[4:7], s20 offset:0x3")
+	if got, want := r.SGPR[12:14], []uint32{0x07060504, 0x07060504}; !slices.Equal(got, want) {
+		t.Errorf("loaded %#x, want %#x", got, want)
+	}
+}
+
 func TestScalarMemory(t *testing.T) {
 	r := newMemoryRig(t, rigCDNA3)
 	r.SGPR[20], r.SGPR[21] = 5, 0x0b0a0908

@@ -161,6 +161,8 @@ const (
 	MaxF16
 	// FmaF16 rounds the sum to odd, so that the second rounding is the true one.
 	FmaF16
+	// FlushHalves makes each f16 denormal a zero of its sign.
+	FlushHalves
 	// Dot2F16 adds the products of the halves to c in f64.
 	Dot2F16
 	Dot2BF16
@@ -335,6 +337,7 @@ var portableKernels = [kernelCount]func(d, a, b, c *Vec, exec, flag uint64) (out
 	MinF16:         portableMinF16,
 	MaxF16:         portableMaxF16,
 	FmaF16:         portableFmaF16,
+	FlushHalves:    portableFlushHalves,
 	Dot2F16:        portableDot2F16,
 	Dot2BF16:       portableDot2BF16,
 	Dot4U8:         portableDot4U8,
@@ -2977,6 +2980,23 @@ func portableFmaF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 			continue
 		}
 		d[i] = v20
+	}
+	return out, odd
+}
+
+func portableFlushHalves(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := v0 & uint32(0x7c00)
+		v2 := ones[uint32](i32(v1) > i32(uint32(0x0)))
+		v3 := v2&uint32(0xffff) | uint32(0x8000)&^v2
+		v4 := v0 & uint32(0x7c000000)
+		v5 := ones[uint32](i32(v4) > i32(uint32(0x0)))
+		v6 := v5&uint32(0xffff0000) | uint32(0x80000000)&^v5
+		v7 := v3 | v6
+		v8 := v0 & v7
+		d[i] = v8
 	}
 	return out, odd
 }

@@ -2786,6 +2786,28 @@ TEXT FmaF16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
+	VBROADCASTSD constants<>+696(SB), Y1; \
+	VANDPS Y1, Y0, Y2; \
+	VBROADCASTSD constants<>+40(SB), Y1; \
+	VPCMPGTD Y1, Y2, Y3; \
+	VBROADCASTSD constants<>+168(SB), Y1; \
+	VBROADCASTSD constants<>+704(SB), Y2; \
+	VBLENDVPS Y3, Y1, Y2, Y4; \
+	VBROADCASTSD constants<>+712(SB), Y1; \
+	VANDPS Y1, Y0, Y2; \
+	VBROADCASTSD constants<>+40(SB), Y1; \
+	VPCMPGTD Y1, Y2, Y3; \
+	VBROADCASTSD constants<>+720(SB), Y1; \
+	VBROADCASTSD constants<>+272(SB), Y2; \
+	VBLENDVPS Y3, Y1, Y2, Y5; \
+	VORPS Y5, Y4, Y1; \
+	VANDPS Y1, Y0, Y2
+TEXT FlushHalves<>(SB), NOSPLIT, $0
+	LOOPS(SINGLE, Y2, _)
+#undef COMPUTE
+
+#define COMPUTE \
+	VMOVUPS (SI)(CX*4), Y0; \
 	VPSRLD $16, Y0, Y1; \
 	VPSLLD $16, Y1, Y2; \
 	VPSRLD $16, Y2, Y2; \
@@ -2850,14 +2872,14 @@ TEXT Dot2F16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+696(SB), Y1; \
+	VBROADCASTSD constants<>+720(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
 	VPERMQ $0xd8, Y2, Y4; \
 	VCVTPS2PD X4, Y1; \
 	VEXTRACTF128 $1, Y4, X4; \
 	VCVTPS2PD X4, Y3; \
 	VMOVUPS (DX)(CX*4), Y2; \
-	VBROADCASTSD constants<>+696(SB), Y4; \
+	VBROADCASTSD constants<>+720(SB), Y4; \
 	VANDPS Y4, Y2, Y5; \
 	VPERMQ $0xd8, Y5, Y7; \
 	VCVTPS2PD X7, Y4; \
@@ -2971,7 +2993,7 @@ TEXT F32FromI32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSRLD $16, Y0, Y1; \
 	VCVTDQ2PS Y1, Y2; \
-	VBROADCASTSD constants<>+704(SB), Y1; \
+	VBROADCASTSD constants<>+728(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
 	VBROADCASTSD constants<>+168(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
@@ -3002,9 +3024,9 @@ TEXT I32FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+712(SB), Y1; \
+	VBROADCASTSD constants<>+736(SB), Y1; \
 	VPCMPGTD Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+720(SB), Y1; \
+	VBROADCASTSD constants<>+744(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
 	VSUBPS Y3, Y0, Y1; \
 	VCVTTPS2DQ Y1, Y3; \
@@ -3015,7 +3037,7 @@ TEXT I32FromF32<>(SB), NOSPLIT, $0
 	VORPS Y3, Y4, Y1; \
 	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+728(SB), Y0; \
+	VBROADCASTSD constants<>+752(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT U32FromF32<>(SB), NOSPLIT, $0
@@ -3051,7 +3073,7 @@ TEXT F32FromF16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+736(SB), Y1; \
+	VBROADCASTSD constants<>+760(SB), Y1; \
 	VPADDD Y1, Y0, Y2; \
 	VPSRLD $16, Y0, Y1; \
 	VBROADCASTSD constants<>+16(SB), Y3; \
@@ -3091,11 +3113,11 @@ TEXT F32FromF64<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
-	VBROADCASTSD constants<>+744(SB), Y1; \
+	VBROADCASTSD constants<>+768(SB), Y1; \
 	VPUNPCKLDQ Y1, Y0, Y2; \
 	VPUNPCKHDQ Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+752(SB), Y0; \
-	VBROADCASTSD constants<>+752(SB), Y1; \
+	VBROADCASTSD constants<>+776(SB), Y0; \
+	VBROADCASTSD constants<>+776(SB), Y1; \
 	VSUBPD Y0, Y2, Y4; \
 	VSUBPD Y1, Y3, Y5; \
 	VSHUFPS $0x88, Y5, Y4, Y0; \
@@ -3108,11 +3130,11 @@ TEXT F64FromU32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Y0; \
 	VBROADCASTSD constants<>+272(SB), Y1; \
 	VXORPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+744(SB), Y0; \
+	VBROADCASTSD constants<>+768(SB), Y0; \
 	VPUNPCKLDQ Y0, Y2, Y1; \
 	VPUNPCKHDQ Y0, Y2, Y3; \
-	VBROADCASTSD constants<>+760(SB), Y0; \
-	VBROADCASTSD constants<>+760(SB), Y2; \
+	VBROADCASTSD constants<>+784(SB), Y0; \
+	VBROADCASTSD constants<>+784(SB), Y2; \
 	VSUBPD Y0, Y1, Y4; \
 	VSUBPD Y2, Y3, Y5; \
 	VSHUFPS $0x88, Y5, Y4, Y0; \
@@ -3128,15 +3150,15 @@ TEXT F64FromI32<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VROUNDPD $3, Y2, Y0; \
 	VROUNDPD $3, Y3, Y4; \
-	VBROADCASTSD constants<>+768(SB), Y2; \
-	VBROADCASTSD constants<>+768(SB), Y3; \
+	VBROADCASTSD constants<>+792(SB), Y2; \
+	VBROADCASTSD constants<>+792(SB), Y3; \
 	VADDPD Y2, Y0, Y5; \
 	VADDPD Y3, Y4, Y6; \
 	VSHUFPS $0x88, Y6, Y5, Y0; \
 	VPSRLD $20, Y1, Y2; \
 	VBROADCASTSD constants<>+664(SB), Y1; \
 	VANDPS Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+776(SB), Y1; \
+	VBROADCASTSD constants<>+800(SB), Y1; \
 	VPCMPGTD Y1, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT I32FromF64<>(SB), NOSPLIT, $0
@@ -3150,14 +3172,14 @@ TEXT I32FromF64<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Y1, Y0, Y3; \
 	VROUNDPD $3, Y2, Y0; \
 	VROUNDPD $3, Y3, Y4; \
-	VBROADCASTSD constants<>+768(SB), Y2; \
-	VBROADCASTSD constants<>+768(SB), Y3; \
+	VBROADCASTSD constants<>+792(SB), Y2; \
+	VBROADCASTSD constants<>+792(SB), Y3; \
 	VADDPD Y2, Y0, Y5; \
 	VADDPD Y3, Y4, Y6; \
 	VSHUFPS $0x88, Y6, Y5, Y0; \
-	VBROADCASTSD constants<>+784(SB), Y2; \
+	VBROADCASTSD constants<>+808(SB), Y2; \
 	VPMAXUD Y1, Y2, Y3; \
-	VBROADCASTSD constants<>+784(SB), Y1; \
+	VBROADCASTSD constants<>+808(SB), Y1; \
 	VPCMPEQD Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+0(SB), Y1; \
 	VXORPS Y1, Y2, Y3; \
@@ -3169,10 +3191,10 @@ TEXT U32FromF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSLLD $7, Y0, Y1; \
-	VBROADCASTSD constants<>+792(SB), Y2; \
+	VBROADCASTSD constants<>+816(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VPSLLD $8, Y0, Y1; \
-	VBROADCASTSD constants<>+800(SB), Y2; \
+	VBROADCASTSD constants<>+704(SB), Y2; \
 	VANDPS Y2, Y1, Y4; \
 	VORPS Y4, Y3, Y1; \
 	VPSLLD $16, Y1, Y2; \
@@ -3180,7 +3202,7 @@ TEXT U32FromF64<>(SB), NOSPLIT, $0
 	VPACKUSDW Y2, Y2, Y2; \
 	VPERMQ $8, Y2, Y2; \
 	VCVTPH2PS X2, Y2; \
-	VBROADCASTSD constants<>+808(SB), Y1; \
+	VBROADCASTSD constants<>+824(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
 	VBROADCASTSD constants<>+128(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
@@ -3194,10 +3216,10 @@ TEXT F32FromFP8<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Y0; \
 	VPSLLD $7, Y0, Y1; \
-	VBROADCASTSD constants<>+792(SB), Y2; \
+	VBROADCASTSD constants<>+816(SB), Y2; \
 	VANDPS Y2, Y1, Y3; \
 	VPSLLD $8, Y0, Y1; \
-	VBROADCASTSD constants<>+800(SB), Y2; \
+	VBROADCASTSD constants<>+704(SB), Y2; \
 	VANDPS Y2, Y1, Y4; \
 	VORPS Y4, Y3, Y1; \
 	VPSLLD $16, Y1, Y2; \
@@ -3205,11 +3227,11 @@ TEXT F32FromFP8<>(SB), NOSPLIT, $0
 	VPACKUSDW Y2, Y2, Y2; \
 	VPERMQ $8, Y2, Y2; \
 	VCVTPH2PS X2, Y2; \
-	VBROADCASTSD constants<>+816(SB), Y1; \
+	VBROADCASTSD constants<>+832(SB), Y1; \
 	VMULPS Y1, Y2, Y3; \
 	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+824(SB), Y0; \
+	VBROADCASTSD constants<>+840(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	COLLECT(Y1, R12)
 TEXT F32FromFP8FNUZ<>(SB), NOSPLIT, $0
@@ -3240,11 +3262,11 @@ TEXT F32FromBF8<>(SB), NOSPLIT, $0
 	VMULPS Y1, Y2, Y3; \
 	VBROADCASTSD constants<>+120(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+824(SB), Y1; \
+	VBROADCASTSD constants<>+840(SB), Y1; \
 	VPCMPEQD Y1, Y2, Y4; \
-	VBROADCASTSD constants<>+832(SB), Y1; \
+	VBROADCASTSD constants<>+848(SB), Y1; \
 	VANDPS Y1, Y0, Y2; \
-	VBROADCASTSD constants<>+832(SB), Y0; \
+	VBROADCASTSD constants<>+848(SB), Y0; \
 	VPCMPEQD Y0, Y2, Y1; \
 	VORPS Y1, Y4, Y0; \
 	COLLECT(Y0, R12)
@@ -3258,15 +3280,15 @@ TEXT F32FromBF8FNUZ<>(SB), NOSPLIT, $0
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+840(SB), Y1; \
+	VBROADCASTSD constants<>+856(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+848(SB), Y1; \
+	VBROADCASTSD constants<>+864(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+848(SB), Y2; \
+	VBROADCASTSD constants<>+864(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+840(SB), Y1; \
+	VBROADCASTSD constants<>+856(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $20, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
@@ -3276,7 +3298,7 @@ TEXT F32FromBF8FNUZ<>(SB), NOSPLIT, $0
 	VORPS Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+856(SB), Y0; \
+	VBROADCASTSD constants<>+872(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y1; \
 	COLLECT(Y1, R12)
 TEXT FP8FromF32<>(SB), NOSPLIT, $0
@@ -3289,15 +3311,15 @@ TEXT FP8FromF32<>(SB), NOSPLIT, $0
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+864(SB), Y1; \
+	VBROADCASTSD constants<>+880(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+872(SB), Y1; \
+	VBROADCASTSD constants<>+888(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+872(SB), Y2; \
+	VBROADCASTSD constants<>+888(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+864(SB), Y1; \
+	VBROADCASTSD constants<>+880(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $21, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
@@ -3307,7 +3329,7 @@ TEXT FP8FromF32<>(SB), NOSPLIT, $0
 	VORPS Y1, Y3, Y2; \
 	VBROADCASTSD constants<>+200(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+880(SB), Y0; \
+	VBROADCASTSD constants<>+896(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y1; \
 	COLLECT(Y1, R12)
 TEXT BF8FromF32<>(SB), NOSPLIT, $0
@@ -3320,15 +3342,15 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+888(SB), Y1; \
+	VBROADCASTSD constants<>+904(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+848(SB), Y1; \
+	VBROADCASTSD constants<>+864(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+848(SB), Y2; \
+	VBROADCASTSD constants<>+864(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+888(SB), Y1; \
+	VBROADCASTSD constants<>+904(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $20, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
@@ -3341,7 +3363,7 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 	VORPS Y2, Y3, Y1; \
 	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+896(SB), Y0; \
+	VBROADCASTSD constants<>+912(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
@@ -3354,15 +3376,15 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 	VANDPS Y1, Y0, Y2; \
 	VBROADCASTSD constants<>+208(SB), Y1; \
 	VANDPS Y1, Y0, Y3; \
-	VBROADCASTSD constants<>+904(SB), Y1; \
+	VBROADCASTSD constants<>+920(SB), Y1; \
 	VPMAXSD Y1, Y3, Y4; \
-	VBROADCASTSD constants<>+872(SB), Y1; \
+	VBROADCASTSD constants<>+888(SB), Y1; \
 	VPADDD Y1, Y4, Y3; \
 	VADDPS Y3, Y2, Y1; \
-	VBROADCASTSD constants<>+872(SB), Y2; \
+	VBROADCASTSD constants<>+888(SB), Y2; \
 	VPADDD Y2, Y4, Y3; \
 	VPSUBD Y3, Y1, Y2; \
-	VBROADCASTSD constants<>+904(SB), Y1; \
+	VBROADCASTSD constants<>+920(SB), Y1; \
 	VPSUBD Y1, Y4, Y3; \
 	VPSRLD $21, Y3, Y1; \
 	VPADDD Y1, Y2, Y3; \
@@ -3375,7 +3397,7 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 	VORPS Y2, Y3, Y1; \
 	VBROADCASTSD constants<>+200(SB), Y2; \
 	VANDPS Y2, Y0, Y3; \
-	VBROADCASTSD constants<>+880(SB), Y0; \
+	VBROADCASTSD constants<>+896(SB), Y0; \
 	VPCMPGTD Y0, Y3, Y2; \
 	COLLECT(Y2, R12)
 TEXT BF8FNUZFromF32<>(SB), NOSPLIT, $0
@@ -3524,6 +3546,7 @@ ENTRY(const_MulF16, MulF16)
 ENTRY(const_MinF16, MinF16)
 ENTRY(const_MaxF16, MaxF16)
 ENTRY(const_FmaF16, FmaF16)
+ENTRY(const_FlushHalves, FlushHalves)
 ENTRY(const_Dot2F16, Dot2F16)
 ENTRY(const_Dot2BF16, Dot2BF16)
 ENTRY(const_Dot4U8, Dot4U8)
@@ -3639,31 +3662,33 @@ DATA constants<>+664(SB)/8, $0x7ff000007ff
 DATA constants<>+672(SB)/8, $0x3fe000003fe
 DATA constants<>+680(SB)/8, $0x28000000280
 DATA constants<>+688(SB)/8, $0x57e0000057e
-DATA constants<>+696(SB)/8, $0xffff0000ffff0000
-DATA constants<>+704(SB)/8, $0x4780000047800000
-DATA constants<>+712(SB)/8, $0x4effffff4effffff
-DATA constants<>+720(SB)/8, $0x4f0000004f000000
-DATA constants<>+728(SB)/8, $0x4f7fffff4f7fffff
-DATA constants<>+736(SB)/8, $0x7fff00007fff
-DATA constants<>+744(SB)/8, $0x4330000043300000
-DATA constants<>+752(SB)/8, $0x4330000000000000
-DATA constants<>+760(SB)/8, $0x4330000080000000
-DATA constants<>+768(SB)/8, $0x4338000000000000
-DATA constants<>+776(SB)/8, $0x41d0000041d
-DATA constants<>+784(SB)/8, $0x41efffff41efffff
-DATA constants<>+792(SB)/8, $0x3f8000003f80
-DATA constants<>+800(SB)/8, $0x800000008000
-DATA constants<>+808(SB)/8, $0x4380000043800000
-DATA constants<>+816(SB)/8, $0x4300000043000000
-DATA constants<>+824(SB)/8, $0x8000000080
-DATA constants<>+832(SB)/8, $0x7c0000007c
-DATA constants<>+840(SB)/8, $0x3c8000003c800000
-DATA constants<>+848(SB)/8, $0xa0000000a000000
-DATA constants<>+856(SB)/8, $0x43e0000043e00000
-DATA constants<>+864(SB)/8, $0x3880000038800000
-DATA constants<>+872(SB)/8, $0xa8000000a800000
-DATA constants<>+880(SB)/8, $0x4760000047600000
-DATA constants<>+888(SB)/8, $0x3c0000003c000000
-DATA constants<>+896(SB)/8, $0x4370000043700000
-DATA constants<>+904(SB)/8, $0x3800000038000000
-GLOBL constants<>(SB), RODATA|NOPTR, $912
+DATA constants<>+696(SB)/8, $0x7c0000007c00
+DATA constants<>+704(SB)/8, $0x800000008000
+DATA constants<>+712(SB)/8, $0x7c0000007c000000
+DATA constants<>+720(SB)/8, $0xffff0000ffff0000
+DATA constants<>+728(SB)/8, $0x4780000047800000
+DATA constants<>+736(SB)/8, $0x4effffff4effffff
+DATA constants<>+744(SB)/8, $0x4f0000004f000000
+DATA constants<>+752(SB)/8, $0x4f7fffff4f7fffff
+DATA constants<>+760(SB)/8, $0x7fff00007fff
+DATA constants<>+768(SB)/8, $0x4330000043300000
+DATA constants<>+776(SB)/8, $0x4330000000000000
+DATA constants<>+784(SB)/8, $0x4330000080000000
+DATA constants<>+792(SB)/8, $0x4338000000000000
+DATA constants<>+800(SB)/8, $0x41d0000041d
+DATA constants<>+808(SB)/8, $0x41efffff41efffff
+DATA constants<>+816(SB)/8, $0x3f8000003f80
+DATA constants<>+824(SB)/8, $0x4380000043800000
+DATA constants<>+832(SB)/8, $0x4300000043000000
+DATA constants<>+840(SB)/8, $0x8000000080
+DATA constants<>+848(SB)/8, $0x7c0000007c
+DATA constants<>+856(SB)/8, $0x3c8000003c800000
+DATA constants<>+864(SB)/8, $0xa0000000a000000
+DATA constants<>+872(SB)/8, $0x43e0000043e00000
+DATA constants<>+880(SB)/8, $0x3880000038800000
+DATA constants<>+888(SB)/8, $0xa8000000a800000
+DATA constants<>+896(SB)/8, $0x4760000047600000
+DATA constants<>+904(SB)/8, $0x3c0000003c000000
+DATA constants<>+912(SB)/8, $0x4370000043700000
+DATA constants<>+920(SB)/8, $0x3800000038000000
+GLOBL constants<>(SB), RODATA|NOPTR, $928

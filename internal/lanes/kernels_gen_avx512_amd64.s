@@ -2893,6 +2893,32 @@ TEXT FmaF16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
+	VBROADCASTSD constants<>+696(SB), Z1; \
+	VANDPS Z1, Z0, Z2; \
+	VBROADCASTSD constants<>+40(SB), Z1; \
+	VPCMPGTD Z1, Z2, K1; \
+	VPMOVM2D K1, Z3; \
+	VBROADCASTSD constants<>+168(SB), Z1; \
+	VBROADCASTSD constants<>+704(SB), Z2; \
+	VPMOVD2M Z3, K1; \
+	VPBLENDMD Z1, Z2, K1, Z4; \
+	VBROADCASTSD constants<>+712(SB), Z1; \
+	VANDPS Z1, Z0, Z2; \
+	VBROADCASTSD constants<>+40(SB), Z1; \
+	VPCMPGTD Z1, Z2, K1; \
+	VPMOVM2D K1, Z3; \
+	VBROADCASTSD constants<>+720(SB), Z1; \
+	VBROADCASTSD constants<>+272(SB), Z2; \
+	VPMOVD2M Z3, K1; \
+	VPBLENDMD Z1, Z2, K1, Z5; \
+	VORPS Z5, Z4, Z1; \
+	VANDPS Z1, Z0, Z2
+TEXT FlushHalves<>(SB), NOSPLIT, $0
+	LOOPS(SINGLE, Z2, _)
+#undef COMPUTE
+
+#define COMPUTE \
+	VMOVUPS (SI)(CX*4), Z0; \
 	VPSRLD $16, Z0, Z1; \
 	VPMOVDW Z1, Y2; \
 	VCVTPH2PS Y2, Z2; \
@@ -2952,7 +2978,7 @@ TEXT Dot2F16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+696(SB), Z1; \
+	VBROADCASTSD constants<>+720(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
 	VMOVUPS evensFirst<>(SB), Z4; \
 	VPERMQ Z2, Z4, Z4; \
@@ -2960,7 +2986,7 @@ TEXT Dot2F16<>(SB), NOSPLIT, $0
 	VEXTRACTF64X4 $1, Z4, Y4; \
 	VCVTPS2PD Y4, Z3; \
 	VMOVUPS (DX)(CX*4), Z2; \
-	VBROADCASTSD constants<>+696(SB), Z4; \
+	VBROADCASTSD constants<>+720(SB), Z4; \
 	VANDPS Z4, Z2, Z5; \
 	VMOVUPS evensFirst<>(SB), Z7; \
 	VPERMQ Z5, Z7, Z7; \
@@ -3080,7 +3106,7 @@ TEXT F32FromI32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSRLD $16, Z0, Z1; \
 	VCVTDQ2PS Z1, Z2; \
-	VBROADCASTSD constants<>+704(SB), Z1; \
+	VBROADCASTSD constants<>+728(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
 	VBROADCASTSD constants<>+168(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
@@ -3112,10 +3138,10 @@ TEXT I32FromF32<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+712(SB), Z1; \
+	VBROADCASTSD constants<>+736(SB), Z1; \
 	VPCMPGTD Z1, Z0, K1; \
 	VPMOVM2D K1, Z2; \
-	VBROADCASTSD constants<>+720(SB), Z1; \
+	VBROADCASTSD constants<>+744(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
 	VSUBPS Z3, Z0, Z1; \
 	VCVTTPS2DQ Z1, Z3; \
@@ -3126,7 +3152,7 @@ TEXT I32FromF32<>(SB), NOSPLIT, $0
 	VORPS Z3, Z4, Z1; \
 	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+728(SB), Z0; \
+	VBROADCASTSD constants<>+752(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3160,7 +3186,7 @@ TEXT F32FromF16<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+736(SB), Z1; \
+	VBROADCASTSD constants<>+760(SB), Z1; \
 	VPADDD Z1, Z0, Z2; \
 	VPSRLD $16, Z0, Z1; \
 	VBROADCASTSD constants<>+16(SB), Z3; \
@@ -3203,11 +3229,11 @@ TEXT F32FromF64<>(SB), NOSPLIT, $0
 
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
-	VBROADCASTSD constants<>+744(SB), Z1; \
+	VBROADCASTSD constants<>+768(SB), Z1; \
 	VPUNPCKLDQ Z1, Z0, Z2; \
 	VPUNPCKHDQ Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+752(SB), Z0; \
-	VBROADCASTSD constants<>+752(SB), Z1; \
+	VBROADCASTSD constants<>+776(SB), Z0; \
+	VBROADCASTSD constants<>+776(SB), Z1; \
 	VSUBPD Z0, Z2, Z4; \
 	VSUBPD Z1, Z3, Z5; \
 	VSHUFPS $0x88, Z5, Z4, Z0; \
@@ -3220,11 +3246,11 @@ TEXT F64FromU32<>(SB), NOSPLIT, $0
 	VMOVUPS (SI)(CX*4), Z0; \
 	VBROADCASTSD constants<>+272(SB), Z1; \
 	VXORPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+744(SB), Z0; \
+	VBROADCASTSD constants<>+768(SB), Z0; \
 	VPUNPCKLDQ Z0, Z2, Z1; \
 	VPUNPCKHDQ Z0, Z2, Z3; \
-	VBROADCASTSD constants<>+760(SB), Z0; \
-	VBROADCASTSD constants<>+760(SB), Z2; \
+	VBROADCASTSD constants<>+784(SB), Z0; \
+	VBROADCASTSD constants<>+784(SB), Z2; \
 	VSUBPD Z0, Z1, Z4; \
 	VSUBPD Z2, Z3, Z5; \
 	VSHUFPS $0x88, Z5, Z4, Z0; \
@@ -3240,15 +3266,15 @@ TEXT F64FromI32<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VRNDSCALEPD $3, Z2, Z0; \
 	VRNDSCALEPD $3, Z3, Z4; \
-	VBROADCASTSD constants<>+768(SB), Z2; \
-	VBROADCASTSD constants<>+768(SB), Z3; \
+	VBROADCASTSD constants<>+792(SB), Z2; \
+	VBROADCASTSD constants<>+792(SB), Z3; \
 	VADDPD Z2, Z0, Z5; \
 	VADDPD Z3, Z4, Z6; \
 	VSHUFPS $0x88, Z6, Z5, Z0; \
 	VPSRLD $20, Z1, Z2; \
 	VBROADCASTSD constants<>+664(SB), Z1; \
 	VANDPS Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+776(SB), Z1; \
+	VBROADCASTSD constants<>+800(SB), Z1; \
 	VPCMPGTD Z1, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3263,14 +3289,14 @@ TEXT I32FromF64<>(SB), NOSPLIT, $0
 	VPUNPCKHDQ Z1, Z0, Z3; \
 	VRNDSCALEPD $3, Z2, Z0; \
 	VRNDSCALEPD $3, Z3, Z4; \
-	VBROADCASTSD constants<>+768(SB), Z2; \
-	VBROADCASTSD constants<>+768(SB), Z3; \
+	VBROADCASTSD constants<>+792(SB), Z2; \
+	VBROADCASTSD constants<>+792(SB), Z3; \
 	VADDPD Z2, Z0, Z5; \
 	VADDPD Z3, Z4, Z6; \
 	VSHUFPS $0x88, Z6, Z5, Z0; \
-	VBROADCASTSD constants<>+784(SB), Z2; \
+	VBROADCASTSD constants<>+808(SB), Z2; \
 	VPMAXUD Z1, Z2, Z3; \
-	VBROADCASTSD constants<>+784(SB), Z1; \
+	VBROADCASTSD constants<>+808(SB), Z1; \
 	VPCMPEQD Z1, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	VBROADCASTSD constants<>+0(SB), Z1; \
@@ -3283,15 +3309,15 @@ TEXT U32FromF64<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSLLD $7, Z0, Z1; \
-	VBROADCASTSD constants<>+792(SB), Z2; \
+	VBROADCASTSD constants<>+816(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VPSLLD $8, Z0, Z1; \
-	VBROADCASTSD constants<>+800(SB), Z2; \
+	VBROADCASTSD constants<>+704(SB), Z2; \
 	VANDPS Z2, Z1, Z4; \
 	VORPS Z4, Z3, Z1; \
 	VPMOVDW Z1, Y2; \
 	VCVTPH2PS Y2, Z2; \
-	VBROADCASTSD constants<>+808(SB), Z1; \
+	VBROADCASTSD constants<>+824(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
 	VBROADCASTSD constants<>+128(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
@@ -3306,19 +3332,19 @@ TEXT F32FromFP8<>(SB), NOSPLIT, $0
 #define COMPUTE \
 	VMOVUPS (SI)(CX*4), Z0; \
 	VPSLLD $7, Z0, Z1; \
-	VBROADCASTSD constants<>+792(SB), Z2; \
+	VBROADCASTSD constants<>+816(SB), Z2; \
 	VANDPS Z2, Z1, Z3; \
 	VPSLLD $8, Z0, Z1; \
-	VBROADCASTSD constants<>+800(SB), Z2; \
+	VBROADCASTSD constants<>+704(SB), Z2; \
 	VANDPS Z2, Z1, Z4; \
 	VORPS Z4, Z3, Z1; \
 	VPMOVDW Z1, Y2; \
 	VCVTPH2PS Y2, Z2; \
-	VBROADCASTSD constants<>+816(SB), Z1; \
+	VBROADCASTSD constants<>+832(SB), Z1; \
 	VMULPS Z1, Z2, Z3; \
 	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+824(SB), Z0; \
+	VBROADCASTSD constants<>+840(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3344,12 +3370,12 @@ TEXT F32FromBF8<>(SB), NOSPLIT, $0
 	VMULPS Z1, Z2, Z3; \
 	VBROADCASTSD constants<>+120(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+824(SB), Z1; \
+	VBROADCASTSD constants<>+840(SB), Z1; \
 	VPCMPEQD Z1, Z2, K1; \
 	VPMOVM2D K1, Z4; \
-	VBROADCASTSD constants<>+832(SB), Z1; \
+	VBROADCASTSD constants<>+848(SB), Z1; \
 	VANDPS Z1, Z0, Z2; \
-	VBROADCASTSD constants<>+832(SB), Z0; \
+	VBROADCASTSD constants<>+848(SB), Z0; \
 	VPCMPEQD Z0, Z2, K1; \
 	VPMOVM2D K1, Z1; \
 	VORPS Z1, Z4, Z0; \
@@ -3364,15 +3390,15 @@ TEXT F32FromBF8FNUZ<>(SB), NOSPLIT, $0
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+840(SB), Z1; \
+	VBROADCASTSD constants<>+856(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+848(SB), Z1; \
+	VBROADCASTSD constants<>+864(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+848(SB), Z2; \
+	VBROADCASTSD constants<>+864(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+840(SB), Z1; \
+	VBROADCASTSD constants<>+856(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $20, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
@@ -3382,7 +3408,7 @@ TEXT F32FromBF8FNUZ<>(SB), NOSPLIT, $0
 	VORPS Z1, Z3, Z2; \
 	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+856(SB), Z0; \
+	VBROADCASTSD constants<>+872(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3396,15 +3422,15 @@ TEXT FP8FromF32<>(SB), NOSPLIT, $0
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+864(SB), Z1; \
+	VBROADCASTSD constants<>+880(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+872(SB), Z1; \
+	VBROADCASTSD constants<>+888(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+872(SB), Z2; \
+	VBROADCASTSD constants<>+888(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+864(SB), Z1; \
+	VBROADCASTSD constants<>+880(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $21, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
@@ -3414,7 +3440,7 @@ TEXT FP8FromF32<>(SB), NOSPLIT, $0
 	VORPS Z1, Z3, Z2; \
 	VBROADCASTSD constants<>+200(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+880(SB), Z0; \
+	VBROADCASTSD constants<>+896(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z1; \
 	COLLECT(Z1, R12)
@@ -3428,15 +3454,15 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+888(SB), Z1; \
+	VBROADCASTSD constants<>+904(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+848(SB), Z1; \
+	VBROADCASTSD constants<>+864(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+848(SB), Z2; \
+	VBROADCASTSD constants<>+864(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+888(SB), Z1; \
+	VBROADCASTSD constants<>+904(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $20, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
@@ -3450,7 +3476,7 @@ TEXT BF8FromF32<>(SB), NOSPLIT, $0
 	VORPS Z2, Z3, Z1; \
 	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+896(SB), Z0; \
+	VBROADCASTSD constants<>+912(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3464,15 +3490,15 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 	VANDPS Z1, Z0, Z2; \
 	VBROADCASTSD constants<>+208(SB), Z1; \
 	VANDPS Z1, Z0, Z3; \
-	VBROADCASTSD constants<>+904(SB), Z1; \
+	VBROADCASTSD constants<>+920(SB), Z1; \
 	VPMAXSD Z1, Z3, Z4; \
-	VBROADCASTSD constants<>+872(SB), Z1; \
+	VBROADCASTSD constants<>+888(SB), Z1; \
 	VPADDD Z1, Z4, Z3; \
 	VADDPS Z3, Z2, Z1; \
-	VBROADCASTSD constants<>+872(SB), Z2; \
+	VBROADCASTSD constants<>+888(SB), Z2; \
 	VPADDD Z2, Z4, Z3; \
 	VPSUBD Z3, Z1, Z2; \
-	VBROADCASTSD constants<>+904(SB), Z1; \
+	VBROADCASTSD constants<>+920(SB), Z1; \
 	VPSUBD Z1, Z4, Z3; \
 	VPSRLD $21, Z3, Z1; \
 	VPADDD Z1, Z2, Z3; \
@@ -3486,7 +3512,7 @@ TEXT FP8FNUZFromF32<>(SB), NOSPLIT, $0
 	VORPS Z2, Z3, Z1; \
 	VBROADCASTSD constants<>+200(SB), Z2; \
 	VANDPS Z2, Z0, Z3; \
-	VBROADCASTSD constants<>+880(SB), Z0; \
+	VBROADCASTSD constants<>+896(SB), Z0; \
 	VPCMPGTD Z0, Z3, K1; \
 	VPMOVM2D K1, Z2; \
 	COLLECT(Z2, R12)
@@ -3636,6 +3662,7 @@ ENTRY(const_MulF16, MulF16)
 ENTRY(const_MinF16, MinF16)
 ENTRY(const_MaxF16, MaxF16)
 ENTRY(const_FmaF16, FmaF16)
+ENTRY(const_FlushHalves, FlushHalves)
 ENTRY(const_Dot2F16, Dot2F16)
 ENTRY(const_Dot2BF16, Dot2BF16)
 ENTRY(const_Dot4U8, Dot4U8)
@@ -3751,31 +3778,33 @@ DATA constants<>+664(SB)/8, $0x7ff000007ff
 DATA constants<>+672(SB)/8, $0x3fe000003fe
 DATA constants<>+680(SB)/8, $0x28000000280
 DATA constants<>+688(SB)/8, $0x57e0000057e
-DATA constants<>+696(SB)/8, $0xffff0000ffff0000
-DATA constants<>+704(SB)/8, $0x4780000047800000
-DATA constants<>+712(SB)/8, $0x4effffff4effffff
-DATA constants<>+720(SB)/8, $0x4f0000004f000000
-DATA constants<>+728(SB)/8, $0x4f7fffff4f7fffff
-DATA constants<>+736(SB)/8, $0x7fff00007fff
-DATA constants<>+744(SB)/8, $0x4330000043300000
-DATA constants<>+752(SB)/8, $0x4330000000000000
-DATA constants<>+760(SB)/8, $0x4330000080000000
-DATA constants<>+768(SB)/8, $0x4338000000000000
-DATA constants<>+776(SB)/8, $0x41d0000041d
-DATA constants<>+784(SB)/8, $0x41efffff41efffff
-DATA constants<>+792(SB)/8, $0x3f8000003f80
-DATA constants<>+800(SB)/8, $0x800000008000
-DATA constants<>+808(SB)/8, $0x4380000043800000
-DATA constants<>+816(SB)/8, $0x4300000043000000
-DATA constants<>+824(SB)/8, $0x8000000080
-DATA constants<>+832(SB)/8, $0x7c0000007c
-DATA constants<>+840(SB)/8, $0x3c8000003c800000
-DATA constants<>+848(SB)/8, $0xa0000000a000000
-DATA constants<>+856(SB)/8, $0x43e0000043e00000
-DATA constants<>+864(SB)/8, $0x3880000038800000
-DATA constants<>+872(SB)/8, $0xa8000000a800000
-DATA constants<>+880(SB)/8, $0x4760000047600000
-DATA constants<>+888(SB)/8, $0x3c0000003c000000
-DATA constants<>+896(SB)/8, $0x4370000043700000
-DATA constants<>+904(SB)/8, $0x3800000038000000
-GLOBL constants<>(SB), RODATA|NOPTR, $912
+DATA constants<>+696(SB)/8, $0x7c0000007c00
+DATA constants<>+704(SB)/8, $0x800000008000
+DATA constants<>+712(SB)/8, $0x7c0000007c000000
+DATA constants<>+720(SB)/8, $0xffff0000ffff0000
+DATA constants<>+728(SB)/8, $0x4780000047800000
+DATA constants<>+736(SB)/8, $0x4effffff4effffff
+DATA constants<>+744(SB)/8, $0x4f0000004f000000
+DATA constants<>+752(SB)/8, $0x4f7fffff4f7fffff
+DATA constants<>+760(SB)/8, $0x7fff00007fff
+DATA constants<>+768(SB)/8, $0x4330000043300000
+DATA constants<>+776(SB)/8, $0x4330000000000000
+DATA constants<>+784(SB)/8, $0x4330000080000000
+DATA constants<>+792(SB)/8, $0x4338000000000000
+DATA constants<>+800(SB)/8, $0x41d0000041d
+DATA constants<>+808(SB)/8, $0x41efffff41efffff
+DATA constants<>+816(SB)/8, $0x3f8000003f80
+DATA constants<>+824(SB)/8, $0x4380000043800000
+DATA constants<>+832(SB)/8, $0x4300000043000000
+DATA constants<>+840(SB)/8, $0x8000000080
+DATA constants<>+848(SB)/8, $0x7c0000007c
+DATA constants<>+856(SB)/8, $0x3c8000003c800000
+DATA constants<>+864(SB)/8, $0xa0000000a000000
+DATA constants<>+872(SB)/8, $0x43e0000043e00000
+DATA constants<>+880(SB)/8, $0x3880000038800000
+DATA constants<>+888(SB)/8, $0xa8000000a800000
+DATA constants<>+896(SB)/8, $0x4760000047600000
+DATA constants<>+904(SB)/8, $0x3c0000003c000000
+DATA constants<>+912(SB)/8, $0x4370000043700000
+DATA constants<>+920(SB)/8, $0x3800000038000000
+GLOBL constants<>(SB), RODATA|NOPTR, $928
