@@ -53,8 +53,8 @@ func plainInstruction(arch isa.Arch, op *isa.Opcode) (isa.Inst, bool) {
 		if strings.Contains(op.Name, "mfma") {
 			word &^= 1<<14 | 3<<59 // which are other fields there
 		}
-		if in, err := isa.Decode(arch, binary.LittleEndian.AppendUint64(nil, word)); err == nil && in.Op == op {
-			return in, true
+		if in, err := (&isa.Decoder{Lenient: true}).Decode(arch, binary.LittleEndian.AppendUint64(nil, word)); err == nil && in.Op == op {
+			return *in, true
 		}
 	}
 	return isa.Inst{}, false

@@ -31,9 +31,11 @@ func Decode(arch Arch, code []byte) (Inst, error) {
 
 // A Decoder decodes without allocating, for callers that keep no instruction.
 type Decoder struct {
-	// Lenient accepts what the hardware runs although LLVM rejects it: stray bits
-	// in the register fields that an instruction does not use, the DPP controls of
-	// other targets, and scalar sources of interpolation.
+	// Lenient follows the hardware where that differs from LLVM's disassembler. It
+	// accepts stray bits in the register fields that an instruction does not use,
+	// the DPP controls of other targets, and scalar sources of interpolation. It
+	// takes no operand or modifier that the instruction cannot have, which LLVM
+	// prints but does not assemble.
 	Lenient bool
 
 	reader
@@ -66,7 +68,7 @@ func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
 
 func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
 	if layout.enc == VOPD {
-		return d.decodePair(arch, &d.inst)
+		return (d.Lenient || !arch.Wave64) && d.decodePair(arch, &d.inst)
 	}
 	op := layout.opcodes[layout.op.get(&d.words)]
 	if op == nil {
@@ -81,7 +83,12 @@ func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
 			ext = extensionOf(d.words[1] & 511)
 		}
 	}
-	f := op.form(layout.enc, ext)
+	// An instruction without sources may have anything in src0, an extension's code too.
+	return d.decodeForm(op.form(layout.enc, ext), arch) || ext != Plain && d.decodeForm(op.form(layout.enc, Plain), arch)
+}
+
+func (d *Decoder) decodeForm(f *form, arch Arch) bool {
+	d.usedNext = false
 	return f != nil && d.matches(&f.fixed, &f.strict[bit(d.Lenient)]) && f.decode(&d.reader, arch, &d.inst)
 }
 
@@ -100,7 +107,25 @@ func (f *form) decode(r *reader, arch Arch, in *Inst) bool {
 		}
 	}
 	f.complete(in)
+	if !r.lenient && f.halves && f.enc == VOP3 {
+		f.dropHalves(r, in)
+	}
 	return true
+}
+
+// dropHalves does as LLVM does where op_sel has a bit set for an operand that the
+// instruction lacks: it reads the form from before true16, which has op_sel only
+// with three sources.
+func (f *form) dropHalves(r *reader, in *Inst) {
+	opSel := tableOf(in.Arch.Target).formats["VOP3"].fields["op_sel"]
+	hadOpSel := in.Src[2].Kind != None && in.Src[2].Type != Mask
+	if hadOpSel || opSel.get(&r.words)&opSel.get(&f.spare) == 0 {
+		return
+	}
+	in.OpSel, in.wholeRegisters = 0, true
+	for o := range in.Operands() {
+		o.Hi = false
+	}
 }
 
 func (r *reader) takeNext() uint32 {

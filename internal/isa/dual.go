@@ -32,7 +32,10 @@ func (r *reader) decodePair(arch Arch, in *Inst) bool {
 	ok := y.allForms()[0].decode(r, arch, in.Y)
 	// The second destination's lowest bit is the opposite of the first's.
 	in.Y.Dst.Reg |= ^in.Dst.Reg & 1
-	return ok
+	strays := func(half *Inst, layout *format) bool {
+		return half.Src[1].Kind == None && layout.fields["src1"].get(&r.words) != 0
+	}
+	return ok && (r.lenient || !strays(in, first) && !strays(in.Y, second))
 }
 
 func (w *writer) encodePair(in *Inst) error {

@@ -19,6 +19,7 @@ type form struct {
 	// strict[0], or of strict[1] for a lenient Decoder.
 	fixed     words
 	strict    [2]words
+	spare     words // the bits that are neither the opcode nor part of an operand or modifier
 	operands  []operand
 	modifiers []*modifier
 	traits
@@ -98,6 +99,7 @@ type formBuilder struct {
 	layout  *format
 	words   map[string]string // of the form's section of the table
 	covered words             // the bits that operands and modifiers decide
+	printed words             // the bits of modifiers that can be printed but not written
 }
 
 func (b *formBuilder) has(word string) bool {
@@ -118,9 +120,8 @@ func (b *formBuilder) build(code uint16, operands []string) *form {
 	}
 	b.size, b.fixed = b.layout.size, b.layout.value
 	b.layout.op.put(&b.fixed, uint32(code))
-	set, _ := new(big.Int).SetString(cmp.Or(b.words["set"], "0"), 0)
-	for i := range set.BitLen() {
-		b.fixed[i/32] |= uint32(set.Bit(i)) << (i % 32)
+	for i, set := range b.mask("set") {
+		b.fixed[i] |= set
 	}
 	for _, spec := range operands {
 		if strings.Contains(spec, ":") {
@@ -134,20 +135,40 @@ func (b *formBuilder) build(code uint16, operands []string) *form {
 			b.modifiers = slices.Insert(b.modifiers, 1, b.modifier(name, true))
 		} else if b.has(name) {
 			b.modifiers = append(b.modifiers, b.modifier(name, false))
+		} else if b.has(name + "?") {
+			b.modifiers = append(b.modifiers, b.unwritable(name))
 		}
 	}
-	if !b.has("op_sel_hi") {
+	if !b.has("op_sel_hi") && !b.has("op_sel_hi?") {
 		b.opSelHi = uint8(b.layout.fields["op_sel_hi"].get(&b.fixed))
 	}
+	b.findStrictBits()
+	return b.form
+}
+
+// mask returns the bits that a word such as set=0x10 gives.
+func (b *formBuilder) mask(word string) (mask words) {
+	n, _ := new(big.Int).SetString(cmp.Or(b.words[word], "0"), 0)
+	for i := range n.BitLen() {
+		mask[i/32] |= uint32(n.Bit(i)) << (i % 32)
+	}
+	return mask
+}
+
+func (b *formBuilder) findStrictBits() {
 	var registers words
 	for _, name := range []string{"dst", "src0", "src1", "src2", "addr", "data0", "data1"} {
 		b.layout.fields[name].cover(&registers)
 	}
+	opcode := b.layout.mask
+	b.layout.op.cover(&opcode)
+	ignored, checked := b.mask("ignore"), b.mask("check")
 	for i := range b.size / 4 {
-		b.strict[0][i] = ^(b.covered[i] | b.layout.ignore[i])
-		b.strict[1][i] = b.strict[0][i] &^ registers[i]
+		free := b.covered[i] | b.layout.ignore[i]&^checked[i] | ignored[i]
+		b.spare[i] = ^(b.covered[i] | opcode[i])
+		b.strict[0][i] = ^(free | b.printed[i])
+		b.strict[1][i] = ^(free | b.layout.ignore[i] | registers[i])
 	}
-	return b.form
 }
 
 func (b *formBuilder) trait(spec string) {

@@ -96,6 +96,8 @@ type Inst struct {
 
 	// zeroOffset tells "s4 offset:0" from "s4", which gfx9 encodes differently.
 	zeroOffset bool
+	// wholeRegisters leaves .l and .h out of the text.
+	wholeRegisters bool
 }
 
 // Modifiers are an instruction's immediate fields and flags.

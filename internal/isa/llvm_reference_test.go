@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,7 +21,7 @@ type llvmMC struct {
 	arch Arch
 }
 
-func (m llvmMC) run(mode, input string) (stdout, stderr string) {
+func (m llvmMC) run(mode, input string) (stdout, stderr string, survived bool) {
 	args := []string{"-triple=amdgcn-amd-amdhsa", "-mcpu=" + m.arch.Target.String(), mode}
 	if m.arch.Wave64 {
 		args = append(args, "-mattr=+wavefrontsize64")
@@ -27,18 +29,22 @@ func (m llvmMC) run(mode, input string) (stdout, stderr string) {
 	var out, diagnostics bytes.Buffer
 	cmd := exec.Command("llvm-mc-22", args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &out, &diagnostics
-	// It exits with 1 if it rejects any line.
-	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
+	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
+	if err := cmd.Run(); cmd.ProcessState == nil {
 		m.t.Fatalf("llvm-mc-22: %v", err)
 	}
-	return out.String(), diagnostics.String()
+	// It exits with 1 if it rejects any line.
+	return out.String(), diagnostics.String(), cmd.ProcessState.Exited() && cmd.ProcessState.ExitCode() <= 1
 }
 
 var errorLine = regexp.MustCompile(`^<stdin>:(\d+):\d+: error`)
 
 // assemble returns nil for each text that LLVM rejects.
 func (m llvmMC) assemble(texts []string) [][]byte {
-	out, diagnostics := m.run("-show-encoding", strings.Join(texts, "\n")+"\n")
+	out, diagnostics, survived := m.run("-show-encoding", strings.Join(texts, "\n")+"\n")
+	if !survived {
+		m.t.Fatalf("llvm-mc-22 crashed: %.500s", diagnostics)
+	}
 	rejected := map[int]bool{}
 	for line := range strings.Lines(diagnostics) {
 		if match := errorLine.FindStringSubmatch(line); match != nil {
@@ -67,8 +73,22 @@ func (m llvmMC) assemble(texts []string) [][]byte {
 
 // disassemble returns the first instruction of each code, or "" where LLVM finds none or finds fault with it.
 func (m llvmMC) disassemble(codes [][]byte) []string {
+	texts := m.commentedText(codes)
+	for i, text := range texts {
+		if strings.Contains(text, "/*") || strings.Contains(text, ";") {
+			texts[i] = ""
+		}
+	}
+	return texts
+}
+
+// crashed is the text of a code on which llvm-mc dies.
+const crashed = "/* llvm-mc crashes */"
+
+// commentedText returns the first instruction of each code with LLVM's comments, or "" where it finds none.
+func (m llvmMC) commentedText(codes [][]byte) []string {
 	const markText = "s_sleep 0x7777"
-	mark := m.assemble([]string{markText})[0]
+	mark, _ := assemble(m.arch, markText)
 	var input []byte
 	for _, code := range codes {
 		for _, block := range [][]byte{code, mark} {
@@ -76,16 +96,23 @@ func (m llvmMC) disassemble(codes [][]byte) []string {
 		}
 		input = append(input, '\n')
 	}
-	out, _ := m.run("-disassemble", string(input))
+	out, _, survived := m.run("-disassemble", string(input))
 	texts := strings.Split(out, "\t"+markText+"\n")
-	if len(texts) != len(codes)+1 {
-		m.t.Fatalf("llvm-mc gave %d answers to %d questions", len(texts)-1, len(codes))
-	}
+	texts = texts[:len(texts)-1]
 	for i, text := range texts {
 		text, _, _ = strings.Cut(text, "\n")
-		if texts[i] = strings.TrimSpace(text); strings.Contains(text, "/*") || strings.Contains(text, ";") {
-			texts[i] = ""
-		}
+		texts[i] = strings.TrimSpace(text)
 	}
-	return texts[:len(codes)]
+	switch rest := codes[len(texts):]; {
+	case survived && len(rest) > 0:
+		m.t.Fatalf("llvm-mc gave %d answers to %d questions", len(texts), len(codes))
+	case survived:
+		return texts
+	case len(rest) == 1:
+		return append(texts, crashed)
+	}
+	// The culprit is among the answers that were still in its output buffer.
+	rest := codes[len(texts):]
+	suspects := min(len(rest)/2, 128)
+	return slices.Concat(texts, m.commentedText(rest[:suspects]), m.commentedText(rest[suspects:]))
 }

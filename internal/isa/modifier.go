@@ -35,6 +35,7 @@ type syntax struct {
 	always   bool   // printed even with its initial value
 	required bool   // must be written
 	inParts  bool   // may be written more than once, each time in part
+	inert    uint32 // bits that LLVM prints, although the hardware ignores them
 }
 
 // A modifier is an optional item after an instruction's operands, in one form.
@@ -45,6 +46,8 @@ type modifier struct {
 	field  field
 	// order has, for each element of a list, the digit of its bit, or '-' for none.
 	order string
+	// unwritable is set where LLVM prints the modifier, but its assembler knows that the instruction has none.
+	unwritable bool
 }
 
 func (b *formBuilder) modifier(name string, required bool) *modifier {
@@ -73,8 +76,22 @@ func (b *formBuilder) modifier(name string, required bool) *modifier {
 	return m
 }
 
+func (b *formBuilder) unwritable(name string) *modifier {
+	apart := formBuilder{form: b.form, layout: b.layout, words: map[string]string{name: b.words[name+"?"]}, covered: b.printed}
+	m := apart.modifier(name, false)
+	m.unwritable, b.printed = true, apart.covered
+	return m
+}
+
 func (m *modifier) decode(r *reader, in *Inst) (ok bool) {
+	if r.lenient && m.unwritable {
+		m.set(in, m.initial)
+		return true
+	}
 	value := m.field.get(&r.words)
+	if r.lenient {
+		value &^= m.inert
+	}
 	if m.fromField != nil {
 		if value, ok = m.fromField(m, value); !ok && (!r.lenient || !m.foreign(value)) {
 			return false
@@ -86,10 +103,13 @@ func (m *modifier) decode(r *reader, in *Inst) (ok bool) {
 
 func (m *modifier) encode(w *writer, in *Inst) error {
 	value, ok := m.get(in), true
+	if m.unwritable && value != m.initial {
+		return fmt.Errorf("%s takes no %s on %s", in.Op.Name, m.keys[0], m.target)
+	}
 	if m.toField != nil {
 		value, ok = m.toField(m, value)
 	}
-	if !ok || value > m.field.max() {
+	if !ok || value > m.field.max()&^m.inert {
 		return fmt.Errorf("%s cannot be %d", m.keys[0], m.get(in))
 	}
 	if m.order != "" {
@@ -142,7 +162,7 @@ func numeric(name string, hexFrom uint32) syntax {
 			return appendDecimal(m.appendKey(text), value)
 		},
 		read: func(p *parser, m *modifier, key string, _ uint32) (uint32, error) {
-			return p.keyValue(key, 0, int64(m.field.max()))
+			return p.keyValue(key, 0, int64(m.field.max()&^m.inert))
 		},
 	}
 }

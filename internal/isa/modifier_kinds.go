@@ -38,6 +38,7 @@ var modifierKinds = map[string]struct {
 
 	"offset":        {numberAt(func(in *Inst) *int32 { return &in.Offset }), decimal("offset")},
 	"signed_offset": {numberAt(func(in *Inst) *int32 { return &in.Offset }), signedOffset},
+	"flat_offset":   {numberAt(func(in *Inst) *int32 { return &in.Offset }), flatOffset},
 	"swizzle":       {numberAt(func(in *Inst) *int32 { return &in.Offset }), swizzle},
 	"offset0":       {numberAt(func(in *Inst) *uint8 { return &in.Offset0 }), decimal("offset0")},
 	"offset1":       {numberAt(func(in *Inst) *uint8 { return &in.Offset1 }), decimal("offset1")},
@@ -73,7 +74,11 @@ var cdna3CacheKeys = map[string][]string{"glc": bareWord("sc0").keys, "slc": bar
 
 var (
 	selection  = choice("BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD").shown(uint32(Dword))
-	unusedBits = choice("UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE").shown(uint32(UnusedPreserve))
+	unusedBits = func() syntax {
+		s := choice("UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE").shown(uint32(UnusedPreserve))
+		s.fromField = func(_ *modifier, value uint32) (uint32, bool) { return value % 3, true } // LLVM reads the reserved 3 as 0
+		return s
+	}()
 )
 
 var outputMultiplier = syntax{
@@ -92,6 +97,13 @@ var outputMultiplier = syntax{
 		return uint32(omod), err
 	},
 }
+
+// flatOffset has no sign, but a field with room for one.
+var flatOffset = func() syntax {
+	s := decimal("offset")
+	s.inert = 1 << 12
+	return s
+}()
 
 var signedOffset = syntax{
 	keys: []string{"offset"},

@@ -39,6 +39,8 @@ var namedRegisters = func() map[string]namedRegister {
 		source.alias = true
 		names[name] = source
 	}
+	names["src_flat_scratch_base_lo"] = namedRegister{Operand: Operand{Kind: Special, Reg: srcFlatScratchBaseLo}}
+	names["src_flat_scratch_base_hi"] = namedRegister{Operand: Operand{Kind: Special, Reg: srcFlatScratchBaseHi}}
 	return names
 }()
 
@@ -96,6 +98,23 @@ func (o *Operand) appendRegister(text []byte, target Target) []byte {
 }
 
 var errNoRegisters = errors.New("these registers do not exist")
+
+// exists reports whether a decoded operand names registers. It takes more than checkRange does.
+func (o *Operand) exists(target Target, forHardware bool) bool {
+	switch {
+	case o.IsVector() && !forHardware:
+		return true // LLVM counts on past v255, as later targets do
+	case o.Kind == SGPR && o.Reg < target.SGPRs():
+		// A range may run on into the registers that gfx9 names flat_scratch and xnack_mask.
+		return o.Reg+uint16(o.Width) <= VCCLo
+	case o.Kind == Special && (o.Reg == srcFlatScratchBaseLo || o.Reg == srcFlatScratchBaseHi):
+		return !forHardware
+	}
+	return o.checkRange(target) == nil
+}
+
+// Sources of later targets, which LLVM decodes on all.
+const srcFlatScratchBaseLo, srcFlatScratchBaseHi = 230, 231
 
 // checkRange makes sure that a register range exists and, if it is scalar, is aligned.
 func (o *Operand) checkRange(target Target) error {

@@ -161,7 +161,7 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 	*o = s.blank(in)
 	if o.Width == 0 || s.isOptional() && (s.on == nil && code == offCode(target) || s.on != nil && s.on.get(&r.words) == 0) {
 		*o = Operand{}
-		return true
+		return r.lenient || !in.LDS || !in.TFE && s.acc.get(&r.words) == 0
 	}
 	switch code <<= s.shift; s.coding {
 	case alwaysLiteral:
@@ -195,7 +195,10 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 		o.Kind = Special
 	}
 	s.retype(in)
-	return (s.allows(o) || r.lenient && in.Enc == VINTERP) && (o.IsConstant() || o.checkRange(target) == nil)
+	if r.lenient && !s.allows(o) && in.Enc != VINTERP {
+		return false
+	}
+	return o.IsConstant() || o.exists(target, r.lenient)
 }
 
 func (s *slot) decodeVector(r *reader, o *Operand, number uint16) {
@@ -266,7 +269,7 @@ func (s *slot) printValue(text []byte, o *Operand, in *Inst) []byte {
 		return o.appendLiteral(text)
 	}
 	text = o.appendRegister(text, in.Arch.Target)
-	if o.Kind == VGPR && s.class&classHalf != 0 {
+	if o.Kind == VGPR && s.class&classHalf != 0 && !in.wholeRegisters {
 		text = append(text, '.', "lh"[bit(o.Hi)])
 	}
 	return text

@@ -56,12 +56,14 @@ func checkVector(t *testing.T, arch Arch, v vector) {
 const samplePath = "testdata/vectors.txt"
 
 // eachSample calls f with a sample of the vectors that the reference tests get from LLVM.
-func eachSample(t testing.TB, f func(Arch, vector)) {
-	text, err := os.ReadFile(samplePath)
+func eachSample(t testing.TB, f func(Arch, vector)) { eachVector(t, samplePath, f) }
+
+func eachVector(t testing.TB, path string, f func(Arch, vector)) {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")[1:] {
 		columns := strings.Split(line, "\t")
 		target, err := LookupTarget(columns[0])
 		code, hexErr := hex.DecodeString(columns[2])

@@ -51,8 +51,8 @@ def describe(formats, native, code):
     for key, form in forms.items():
         suffix = form.mnemonic[len(form.name) + 1 :]
         words = [suffix if key == "own" and suffix else key] + (["bare"] if key != "own" and not suffix else []) + form.modifiers
-        if form.fixed_bits():
-            words.append("set=%#x" % form.fixed_bits())
+        masks = {"set": form.fixed_bits(), "ignore": form.ignored, "check": form.checked}
+        words += [f"{word}={mask:#x}" for word, mask in masks.items() if mask]
         sections.append(" ".join(words))
     return own.name, native, code, " | ".join(sections)
 
@@ -145,7 +145,7 @@ def size_rule(native, form, role):
     if native in ("GLOBAL", "SCRATCH") and role in ("addr", "base"):
         return [native.lower() if role == "addr" else "optional"]
     if native in BUFFERS and role in ("addr", "dst", "data0"):
-        return ["buffer"] if role == "addr" else ["loaded"] if {"lds", "tfe"} & set(form.modifiers) else []
+        return ["buffer"] if role == "addr" else ["loaded"] if {"lds", "tfe", "tfe?"} & set(form.modifiers) else []
     if name.endswith("f8f6f4") and role in ("src0", "src1"):
         return ["cbsz" if role == "src0" else "blgp"]
     if name == "ds_read_b96_tr_b6" and role == "dst":

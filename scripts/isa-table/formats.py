@@ -29,9 +29,14 @@ class Format:
 
     def extended(self, extension):
         fields = dict(self.fields)
+        # The old place of src0 now announces the extension.
+        fields["is"] = fields["is"] + fields["src0"]
         for name, positions in extension.fields.items():
-            if not (self.size == 8 and "." in name):
-                fields[name] = [p + 8 * self.size for p in positions]
+            moved = [p + 8 * self.size for p in positions]
+            if name == "ignore" or self.size == 8 and "." in name:
+                fields["ignore"] = fields.get("ignore", []) + moved
+            else:
+                fields[name] = moved
         return Format(self.name, self.size + 4, fields, self.put(self.fixed, "src0", EXTENSION_CODES[extension.name]))
 
 

@@ -3,6 +3,7 @@
 A probe is a generator. It yields a list of questions, each bytes to
 disassemble or text to assemble, and is sent the list of answers.
 """
+import os
 import re
 import subprocess
 
@@ -12,10 +13,14 @@ LITERAL = 0x1234
 
 
 class Refusal(str):
-    """The assembler's error message. It is false, unlike any bytes."""
+    """The assembler's error message, or why a disassembly is of no use. It is false, unlike any answer."""
 
     def __bool__(self):
         return False
+
+
+# Unlike "", these do not say that the bytes are no instruction.
+CRASHED, INVALID_OPERAND = Refusal(), Refusal()
 
 
 class MC:
@@ -24,7 +29,8 @@ class MC:
         self.mark = self.assemble([MARK])[0]
 
     def run(self, flag, lines):
-        return subprocess.run(self.command + [flag], input="\n".join(lines) + "\n", capture_output=True, text=True)
+        quick_crashes = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        return subprocess.run(self.command + [flag], input="\n".join(lines) + "\n", capture_output=True, text=True, env=quick_crashes)
 
     def assemble(self, texts):
         done = self.run("-show-encoding", texts)
@@ -41,10 +47,10 @@ class MC:
         tail, mark = LITERAL.to_bytes(4, "little"), block(self.mark)
         done = self.run("-disassemble", [block(code + tail) + mark for code in codes])
         if done.returncode < 0:
-            return self.halve(self.disassemble, codes, "")
+            return self.halve(self.disassemble, codes, CRASHED)
         texts = [part.strip().split("\n")[0].strip() for part in done.stdout.split("\t" + MARK + "\n")[:-1]]
         assert len(texts) == len(codes)
-        return ["" if "/*" in text else text for text in texts]
+        return [INVALID_OPERAND if "/*" in text else text for text in texts]
 
     @staticmethod
     def halve(ask, questions, crashed):

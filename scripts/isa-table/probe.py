@@ -3,12 +3,12 @@ import itertools
 import re
 
 from formats import ROLES
-from mc import LITERAL
+from mc import LITERAL, Refusal
 
 LISTS = ("op_sel", "op_sel_hi", "neg_lo", "neg_hi", "neg")
 IMPLIED = ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi", "dpp8")
 SPELLINGS = {
-    "glc": "glc|sc0", "slc": "slc|nt", "scc": "scc|sc1", "omod": "mul", "signed_offset": "offset",
+    "glc": "glc|sc0", "slc": "slc|nt", "scc": "scc|sc1", "omod": "mul", "signed_offset": "offset", "flat_offset": "offset",
     "offset": "offset(?!:swizzle)", "swizzle": "offset:swizzle", "swap_bound_ctrl": "bound_ctrl", "swap_fi": "fi",
 }
 MODIFIER = re.compile(r" (\w+:|(glc|slc|dlc|scc|sc0|sc1|nt|gds|lds|tfe|clamp|high|unorm|a16|offen|idxen|done)\b)")
@@ -77,6 +77,7 @@ class Form:
         self.mnemonic, self.operands, self.tail = split(text)
         self.name = re.sub(r"(_e32|_e64|_sdwa|_dpp)+$", "", self.mnemonic)
         self.fields, self.classes, self.kinds, self.modifiers = {}, {}, {}, []
+        self.ignored = self.checked = 0
 
     def flip(self, name, value):
         return self.f.bytes(self.bits ^ self.f.put(0, name, value))
@@ -109,7 +110,8 @@ class Form:
             letters = {c for c in "vhasmenxlik" if got[c] or "constant bus" in got[c]}
             field = self.fields[i][0]
             inline, *acc = yield [self.f.bytes(self.f.put(self.bits, field, 242))] + [self.flip(a, 1) for a in [field + ".acc"] if a in self.f.fields]
-            if acc and split(acc[0])[1][i : i + 1] == ["a" + operand[1:]] != [operand]:
+            # LLVM lacks the returning AGPR forms of two atomics, which the one bit gives like all others.
+            if acc and (split(acc[0])[1][i : i + 1] == ["a" + operand[1:]] != [operand] or (yield from self.takes_agprs_without_result(field))):
                 letters.add("a")
             self.classes[i] = letters - {"v"} if "h" in letters else letters
             self.kinds[i] = {k for k in ("f16", "bf16", "b64") if got[k] and got[k] == got["one"]}
@@ -119,6 +121,12 @@ class Form:
                 self.kinds[i].add("splat")
             if got["half"] and got["half"][-4:] == b"\0\0\xf8\x3f":
                 self.kinds[i].add("f64")
+
+    def takes_agprs_without_result(self, field):
+        if "atomic" not in self.name or "glc" not in self.f.fields:
+            return False
+        text, = yield [self.f.bytes(self.f.put(self.f.put(self.bits, "glc", 0), field + ".acc", 1))]
+        return re.search(r", a[\d\[]", text)
 
     def round_trips(self, codes):
         """Return the text of each code, or "" where the assembler does not give the code back."""
@@ -137,18 +145,41 @@ class Form:
         names = [n for n in self.f.modifiers() if n not in IMPLIED]
         flips = [(n, 1 << b) for n in names for b in (range(len(self.f.fields[n])) if n in LISTS else [0, 1][: len(self.f.fields[n])])]
         texts = dict(zip(flips, (yield from self.round_trips([self.flip(n, v) for n, v in flips]))))
+        printed = dict(zip(flips, (yield [self.flip(n, v) for n, v in flips])))
+        printed = {flip: t if t != self.text and split(t)[0] == self.mnemonic else "" for flip, t in printed.items()}
         for name in names:
-            pattern = r" (%s)\b" % SPELLINGS.get(name, name)
-            shown = [t for (n, _), t in texts.items() if n == name and t]
-            if name in LISTS:
-                self.find_list(name, [texts[name, 1 << b] for b in range(len(self.f.fields[name]))])
-            elif any(re.search(pattern, t + " " + self.tail) for t in shown):
-                self.modifiers.append(name)
-            elif re.search(pattern, self.tail):
+            if word := self.modifier_word(name, texts, ""):
+                self.modifiers.append(word)
+            elif name not in LISTS and self.is_shown(name, self.tail):
                 self.modifiers.append(name + "!")
+            elif word := self.modifier_word(name, printed, "?"):
+                self.modifiers.append(word)
 
-    def find_list(self, name, texts):
-        """Note which bit each element of a list such as op_sel:[0,1] stands for."""
+    @staticmethod
+    def is_shown(name, text):
+        return re.search(r" (%s)\b" % SPELLINGS.get(name, name), text)
+
+    def modifier_word(self, name, texts, mark):
+        """Return the table's word for a modifier, if the texts with its bits flipped show it."""
+        own = [t for (n, _), t in texts.items() if n == name]
+        if name in LISTS:
+            order = self.list_order(name, own)
+            return order and f"{name}{mark}={order}"
+        return any(t and self.is_shown(name, t + " " + self.tail) for t in own) and name + mark
+
+    def find_ignored_bits(self):
+        """Note where the disassembler differs from the format in the bits that it passes over."""
+        used = {"is", "op"} | {names[0] for names in self.fields.values()}
+        positions = sorted(set(range(8 * self.f.size)) - {p for name in used for p in self.f.fields[name]})
+        own, *texts = yield [self.f.bytes(self.bits ^ flip) for flip in [0] + [1 << p for p in positions]]
+        for position, text in zip(positions, texts):
+            if position not in self.f.fields.get("ignore", []):
+                self.ignored |= (text == own) << position
+            elif not text and not isinstance(text, Refusal):
+                self.checked |= 1 << position
+
+    def list_order(self, name, texts):
+        """Say which bit each element of a list such as op_sel:[0,1] stands for."""
         def elements(text):
             found = re.search(r" %s:\[(.*?)\]" % name, text)
             return found[1].split(",") if found else []
@@ -161,8 +192,7 @@ class Form:
             order = [str(bit) if now[i : i + 1] == [value] else old for i, old in enumerate(order)]
         if order == list("01--") and self.operands[0].endswith(".l"):
             order[3] = "3"  # LLVM prints this bit for v_fmac_f16, but does not read it back
-        if order:
-            self.modifiers.append(name + "=" + "".join(order))
+        return "".join(order)
 
     def find_notation(self):
         """Name the way in which the operand in the imm field is written."""
@@ -206,6 +236,7 @@ def find_form(f, code, accept=lambda form: True, suffix=""):
             yield from form.find_fields()
             yield from form.find_classes()
             yield from form.find_modifiers()
+            yield from form.find_ignored_bits()
             form.constant = next((i for i, o in enumerate(form.operands) if o == hex(LITERAL)), None)
             return form
     return None
