@@ -10,6 +10,7 @@ import (
 	"github.com/wavesim/wavesim/internal/disasm"
 	"github.com/wavesim/wavesim/internal/kernelfile"
 	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 func disasmCommand() *cobra.Command {
@@ -19,8 +20,9 @@ func disasmCommand() *cobra.Command {
 		Use:   "disasm FILE",
 		Short: "Print a code object as assembly that can be edited and run",
 		Long: `Print a whole code object as text that wavesim asm and llvm-mc both accept, and
-that assembles to the same code. Branches and addresses become labels. Words that
-no text would reproduce are printed as .long.`,
+that assembles to the same code. Branches and addresses become labels; a distance
+that cannot is marked in the listing, and warned of. Words that no text would
+reproduce are printed as .long.`,
 		Example: `  wavesim disasm saxpy.hsaco > saxpy.s
   wavesim disasm ./app --target gfx942 --kernel saxpy
   echo 000081bf | wavesim disasm --hex --target gfx942`,
@@ -40,15 +42,35 @@ no text would reproduce are printed as .long.`,
 			} else if len(file.Objects) > 1 {
 				return fmt.Errorf("%s holds %d code objects; choose one by naming a kernel of it with --kernel", file.Name, len(file.Objects))
 			}
-			defer warnOfUnreadableLines(cmd, object)
-			if path == "" {
-				return disasm.Write(cmd.OutOrStdout(), object)
+			write := func(w io.Writer) error {
+				warnings, err := disasm.Write(w, object)
+				warnOfUnreadableLines(cmd, object)
+				warnOfFixedDistances(cmd.ErrOrStderr(), file.Name, warnings)
+				return err
 			}
-			return output.Write(path, func(w io.Writer) error { return disasm.Write(w, object) })
+			if path == "" {
+				return write(cmd.OutOrStdout())
+			}
+			return output.Write(path, write)
 		},
 	}
 	flags.addTo(cmd, "the processor, such as gfx942, if the file holds code for several")
 	cmd.Flags().StringVar(&kernel, "kernel", "", "print the code object that holds this kernel")
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the file to write (default: standard output)")
 	return cmd
+}
+
+func warnOfFixedDistances(w io.Writer, name string, warnings []disasm.Warning) {
+	const listed = 5
+	if len(warnings) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "wavesim: %s: adding or removing code may break %s, marked %q in the listing:\n",
+		terminal.Printable(name), terminal.Plural(len(warnings), "instruction"), disasm.FixedMark)
+	for _, warning := range warnings[:min(len(warnings), listed)] {
+		fmt.Fprintf(w, "  %#x: %s\n", warning.Address, terminal.Printable(warning.Why))
+	}
+	if more := len(warnings) - listed; more > 0 {
+		fmt.Fprintf(w, "  and %d more\n", more)
+	}
 }

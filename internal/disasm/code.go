@@ -2,14 +2,11 @@ package disasm
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
-	"github.com/wavesim/wavesim/internal/codeobj/link"
 	"github.com/wavesim/wavesim/internal/isa"
 )
 
@@ -40,70 +37,48 @@ func (p *printer) enter(address uint64, section *codeobj.Section) {
 	}
 }
 
-// findTargets labels the addresses that code branches to or computes.
-func (p *printer) findTargets(s *codeobj.Section) {
-	target, err := p.object.Processor.Target()
-	if err != nil {
-		return
-	}
-	var sum pcSum
+// findTargets labels the addresses that code branches to, and returns the instructions that read the program counter.
+func (p *printer) findTargets(s *codeobj.Section, target isa.Target) (origins []origin) {
+	lead := s.Address
 	for address := s.Address; address+4 <= s.End(); {
 		p.enter(address, s)
 		in := p.decode(s.Data[address-s.Address:], target)
 		if in == nil {
 			address += 4
+			lead = address
 			continue
 		}
 		if to := address + uint64(in.BranchOffset()); in.Op.IsBranch() && to >= s.Address && to < s.End() {
 			p.localName(to)
 		}
-		if in.Enc <= isa.SOP2 && sum.follow(in, address) {
-			p.nameSum(sum)
+		if readsPC(in) {
+			origins, p.anchors[address] = append(origins, origin{address, lead}), false
 		}
 		address += uint64(in.Size)
+		if in.Enc > isa.SOPC || readsPC(in) || in.Op.IsBranch() || isIndirectJump(in) {
+			lead = address
+		}
 	}
+	return origins
 }
 
-// A pcSum follows the three instructions with which compilers compute an
-// address: s_getpc_b64, then s_add_u32 and s_addc_u32 with literals.
-type pcSum struct {
-	pc        uint64
-	register  uint16
-	low, high uint64 // the addresses of the additions
-	offset    uint64
-}
+func readsPC(in *isa.Inst) bool { return in.Op.Name == "s_getpc_b64" || in.Op.Name == "s_call_b64" }
 
-// follow reports whether in completes the sum.
-func (s *pcSum) follow(in *isa.Inst, address uint64) bool {
-	const reach = 64 // the scheduler may put a few instructions between the three
-	adds := func(name string, register uint16) bool {
-		return in.Op.Name == name && s.pc != 0 && address-s.pc < reach &&
-			in.Src[0].Kind == isa.SGPR && in.Src[0].Reg == register && in.Src[1].Kind == isa.Literal
+// findCodeLabels names the addresses that code branches to or computes.
+func (p *printer) findCodeLabels() {
+	target, err := p.object.Processor.Target()
+	if err != nil {
+		return
 	}
-	switch {
-	case in.Op.Name == "s_getpc_b64":
-		*s = pcSum{pc: address + 4, register: in.Dst.Reg}
-	case s.low == 0 && adds("s_add_u32", s.register):
-		s.low, s.offset = address, in.Src[1].Bits
-	case s.low != 0 && s.high == 0 && adds("s_addc_u32", s.register+1):
-		s.high, s.offset = address, s.offset|in.Src[1].Bits<<32
-		return true
+	var origins []origin
+	p.traceBudget = 1 << 24
+	for _, s := range p.object.Code() {
+		origins = append(origins, p.findTargets(&s, target)...)
+		p.traceBudget += 8 * len(s.Data)
 	}
-	return false
-}
-
-func (p *printer) nameSum(s pcSum) {
-	target := s.pc + s.offset
-	var name, specifier string
-	if section := p.object.SectionAt(target); section != nil && section.Name == link.GOT {
-		name, specifier = p.relocationTarget(p.relocations[target]), "gotpcrel32"
-	} else {
-		name, specifier = p.nameOf(target), "rel32"
-	}
-	if name != "" {
-		// A specifier counts from the literal, which follows the instruction's first dword.
-		p.literals[s.low] = fmt.Sprintf("%s@%s@lo+%d", name, specifier, s.low+4-s.pc)
-		p.literals[s.high] = fmt.Sprintf("%s@%s@hi+%d", name, specifier, s.high+4-s.pc)
+	for _, o := range origins {
+		p.enter(o.address, p.object.SectionAt(o.address))
+		p.trace(o, target)
 	}
 }
 
@@ -116,6 +91,9 @@ func (p *printer) code(s *codeobj.Section, address, end uint64) {
 		return
 	}
 	p.enter(address, s)
+	if p.preloadHeaders[address] != nil {
+		p.markFixed(address, "with preloaded arguments, waves start here, so the code before must keep its size")
+	}
 	for address+4 <= end && (address-s.Address)%4 == 0 {
 		code := s.Data[address-s.Address : end-s.Address]
 		in, size := p.decode(code, target), 4
@@ -125,11 +103,19 @@ func (p *printer) code(s *codeobj.Section, address, end uint64) {
 			size = in.Size
 		}
 		p.noteSource(address)
-		if count := repeats(code); count >= shortestPadding && size == 4 && (in == nil || isPadding(in)) {
-			p.printf("\t.fill %d, 4, %#08x%s\n", count, binary.LittleEndian.Uint32(code), comment(in))
+		count, pads := repeats(code), size == 4 && (in == nil || isPadding(in))
+		switch header := p.preloadHeaders[address+4*uint64(count)]; {
+		case pads && header != nil && address >= header.Entry:
 			size = 4 * count
-		} else if in == nil || !p.instruction(in, code[:size], address) {
-			p.words(code[:size], comment(in))
+			p.padHeader(header, binary.LittleEndian.Uint32(code))
+		case pads && count >= shortestPadding:
+			size = 4 * count
+			p.printf("\t.fill %d, 4, %#08x%s\n", count, binary.LittleEndian.Uint32(code), comment(in))
+		case in == nil:
+			p.printMark(address)
+			p.words(code[:size], "")
+		default:
+			p.instruction(in, code[:size], address)
 		}
 		address += uint64(size)
 	}
@@ -137,6 +123,13 @@ func (p *printer) code(s *codeobj.Section, address, end uint64) {
 }
 
 const shortestPadding = 8
+
+// padHeader ends the code that a kernel with preloaded arguments skips, however much of it an edit leaves.
+func (p *printer) padHeader(k *codeobj.Kernel, padding uint32) {
+	size := k.Start() - k.Entry
+	p.printf("\t.fill (%d-(.-%s))/4, 4, %#08x ; with preloaded arguments, waves start %[1]d bytes in\n", size, p.localName(k.Entry), padding)
+	delete(p.preloadHeaders, k.Start())
+}
 
 func isPadding(in *isa.Inst) bool { return in.Op.Name == "s_nop" || in.Op.Name == "s_code_end" }
 
@@ -167,23 +160,53 @@ func (p *printer) noteSource(address uint64) {
 	}
 }
 
-// instruction prints in, unless its text would assemble to other bytes.
-func (p *printer) instruction(in *isa.Inst, code []byte, address uint64) bool {
+// instruction prints in as text or, if that would assemble to other bytes, as words.
+func (p *printer) instruction(in *isa.Inst, code []byte, address uint64) {
 	p.text = in.AppendText(append(p.text[:0], '\t'))
-	if !p.isFaithful(in, code) {
-		return false
+	faithful := p.isFaithful(in, code)
+	if in.Enc <= isa.SOPP {
+		p.useLabels(in, address, faithful)
 	}
-	last := ""
-	if in.Op.IsBranch() {
-		last = cmp.Or(p.at[address+uint64(in.BranchOffset())], &label{}).local
-	} else if in.Enc == isa.SOP2 {
-		last = p.literals[address]
+	p.printMark(address)
+	if in.Enc <= isa.SOPK && p.anchors[address] {
+		p.printf("%s:", anchorName(address))
 	}
-	if last != "" {
-		p.text = append(p.text[:bytes.LastIndexByte(p.text, ' ')+1], last...)
+	if faithful {
+		p.Write(append(p.text, '\n'))
+	} else {
+		p.words(code, comment(in))
 	}
-	p.Write(append(p.text, '\n'))
-	return true
+}
+
+// useLabels rewrites the operand of a scalar instruction that is a distance, or marks it as fixed.
+func (p *printer) useLabels(in *isa.Inst, address uint64, faithful bool) {
+	expression, fromEnd := p.literals[address], 0
+	switch _, traced := p.anchors[address]; {
+	case in.Op.IsBranch():
+		to := address + uint64(in.BranchOffset())
+		if at := p.at[to]; at != nil && p.object.SectionAt(to) == p.object.SectionAt(address) {
+			expression = at.local
+		}
+		if expression == "" {
+			p.markFixed(address, "this branches out of its section, or lies within another instruction")
+			return
+		}
+	case readsPC(in) && !traced:
+		p.markFixed(address, "this lies within another instruction, so its uses were not followed")
+		return
+	case expression == "":
+		return
+	case in.Src[0].Kind == isa.Literal && in.Src[1].Kind != isa.None:
+		fromEnd = 1
+	}
+	delete(p.literals, address)
+	if !faithful || fromEnd == 1 && in.Src[1].Kind == isa.Literal {
+		p.markFixed(address, "no text with a label gives this instruction's bits; it stands for "+expression)
+		return
+	}
+	words := strings.Split(string(p.text), " ")
+	words[len(words)-1-fromEnd] = expression + strings.Repeat(",", fromEnd)
+	p.text = append(p.text[:0], strings.Join(words, " ")...)
 }
 
 func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {

@@ -22,21 +22,24 @@ type printer struct {
 	kernels     map[uint64]*codeobj.Kernel // by entry point
 	descriptors map[uint64]*codeobj.Kernel
 	relocations map[uint64]codeobj.Relocation
-	// literals holds the expression for the literal of the instruction at each address.
-	literals map[uint64]string
+	// preloadHeaders holds the kernels that have one, by its end, until its padding is printed.
+	preloadHeaders map[uint64]*codeobj.Kernel
+	distances
 	coder
 }
 
-// Write prints the object. It writes nothing if a descriptor has reserved bits set.
-func Write(w io.Writer, object *codeobj.Object) error {
+// Write prints the object, and returns the places that it could not make safe to
+// edit. It writes nothing if a descriptor has reserved bits set.
+func Write(w io.Writer, object *codeobj.Object) ([]Warning, error) {
 	p := &printer{
 		Writer: bufio.NewWriterSize(w, 1<<16), object: object,
 		kernels: map[uint64]*codeobj.Kernel{}, descriptors: map[uint64]*codeobj.Kernel{},
-		relocations: map[uint64]codeobj.Relocation{}, literals: map[uint64]string{},
+		relocations: map[uint64]codeobj.Relocation{}, preloadHeaders: map[uint64]*codeobj.Kernel{},
+		distances: distances{literals: map[uint64]string{}, anchors: map[uint64]bool{}, fixed: map[uint64]string{}},
 	}
 	for _, k := range object.Kernels {
 		if err := k.Descriptor.CheckUsable(); err != nil {
-			return fmt.Errorf("%s: descriptor of %s: %w", object.Name, k.FormattedName(), err)
+			return nil, fmt.Errorf("%s: descriptor of %s: %w", object.Name, k.FormattedName(), err)
 		}
 		p.kernels[k.Entry], p.descriptors[k.DescriptorAddress] = k, k
 	}
@@ -45,7 +48,7 @@ func Write(w io.Writer, object *codeobj.Object) error {
 	metadata, err := metadataText(object.Metadata)
 	p.findLabels()
 	if reading.Wait(); err != nil {
-		return fmt.Errorf("%s: damaged metadata: %w", object.Name, err)
+		return nil, fmt.Errorf("%s: damaged metadata: %w", object.Name, err)
 	}
 	p.printf("\t.amdgcn_target \"%s%s\"\n\t.amdhsa_code_object_version %d\n", codeobj.Triple, object.Processor.ID(), object.Version)
 	p.declareExternals()
@@ -58,7 +61,12 @@ func Write(w io.Writer, object *codeobj.Object) error {
 		}
 	}
 	p.WriteString(metadata)
-	return p.Flush()
+	for address, expression := range p.literals {
+		if expression != "" {
+			p.markFixed(address, "a label splits this instruction, whose literal stands for "+expression)
+		}
+	}
+	return p.warnings(), p.Flush()
 }
 
 func (p *printer) printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }

@@ -18,7 +18,7 @@ import (
 func listing(t testing.TB, object *codeobj.Object) string {
 	t.Helper()
 	var text strings.Builder
-	if err := Write(&text, object); err != nil {
+	if _, err := Write(&text, object); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -143,7 +143,7 @@ func TestDescriptorsThatNoDirectivesGive(t *testing.T) {
 		t.Errorf("TRAP_ON_END is not shown in\n%s", text)
 	}
 	var out strings.Builder
-	err := Write(&out, withDescriptorBit(t, 44, 12))
+	_, err := Write(&out, withDescriptorBit(t, 44, 12))
 	if want := "k.hsaco: descriptor of k: COMPUTE_PGM_RSRC3 bits 30:12 are reserved on gfx1100 and must be 0"; fmt.Sprint(err) != want || out.Len() > 0 {
 		t.Errorf("got %v and %d bytes, want %s", err, out.Len(), want)
 	}

@@ -97,10 +97,13 @@ func (p *printer) findLabels() {
 	}
 	for _, k := range p.object.Kernels {
 		p.nameOf(k.Entry)
+		if k.Start() != k.Entry && p.object.SectionAt(k.Start()) == p.object.SectionAt(k.Entry) {
+			p.preloadHeaders[k.Start()] = k
+			p.localName(k.Entry)
+			p.localName(k.Start())
+		}
 	}
-	for _, s := range p.object.Code() {
-		p.findTargets(&s)
-	}
+	p.findCodeLabels()
 	p.ordered = slices.Sorted(maps.Keys(p.at))
 }
 

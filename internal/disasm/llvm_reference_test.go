@@ -147,7 +147,7 @@ func BenchmarkAgainstObjdump(b *testing.B) {
 	b.Run("wavesim", func(b *testing.B) {
 		b.SetBytes(int64(len(code)))
 		for b.Loop() {
-			if err := Write(io.Discard, parse(b, file)); err != nil {
+			if _, err := Write(io.Discard, parse(b, file)); err != nil {
 				b.Fatal(err)
 			}
 		}
@@ -162,4 +162,16 @@ func BenchmarkAgainstObjdump(b *testing.B) {
 			}
 		}
 	})
+}
+
+func TestLLVMAssemblesDistancesAlike(t *testing.T) {
+	sources := []string{preloading}
+	for _, code := range labelledDistances {
+		sources = append(sources, kernelWith(code))
+	}
+	for _, source := range sources {
+		text := listing(t, assemble(t, source))
+		checkSame(t, buildWithLLVM(t, text, "gfx942"), assemble(t, source))
+		checkSame(t, buildWithLLVM(t, padded(text), "gfx942"), assemble(t, padded(source)))
+	}
 }
