@@ -7,6 +7,15 @@ import (
 	"testing"
 )
 
+func TestTheCasesOfTheReferenceMaterialRun(t *testing.T) {
+	// These were within 15% when the table in docs/accuracy.md was made.
+	c := &calibration{cases: "../../../shared/hardware/cases/cases.csv", only: []string{"fma32_16384", "lds_recurrence_128", "gemm_tiled_512"}}
+	all, err := c.caseTimes(t.Context())
+	if err != nil || len(all) != len(c.only) || !(all.meanError() <= 0.15) {
+		t.Errorf("%v\n%s", err, all.rowTable())
+	}
+}
+
 // A small budget and the quick kernels keep this within a minute. The whole table is in docs/accuracy.md.
 func TestTheModelStaysNearTheHardware(t *testing.T) {
 	c := &calibration{

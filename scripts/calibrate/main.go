@@ -1,19 +1,21 @@
 // Command calibrate simulates the kernels whose times and stall profiles on
 // hardware are published, and prints how far off the model is.
 //
-//	go run ./scripts/calibrate [-all] [-set KEY=VALUE]... [-write docs] [KERNEL...]
+//	go run ./scripts/calibrate [-parts cases,times,profiles] [-all] [-set KEY=VALUE]... [-write docs] [KERNEL...]
 //
 // It needs clang-22, ROCm's device library in $WAVESIM_DEVICE_LIBS, and the
 // reference material in ../shared.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,16 +31,20 @@ import (
 // A calibration says what to simulate, and how.
 type calibration struct {
 	shared, deviceLibs string
-	overrides, only    []string
-	allRows, verbose   bool
-	budget             int64
-	objects            map[string][]byte
+	// cases is the table of launches that are left out of the fit.
+	cases            string
+	overrides, only  []string
+	allRows, verbose bool
+	budget           int64
+	objects          map[string][]byte
 }
 
 func main() {
 	log.SetFlags(0)
 	c := &calibration{deviceLibs: os.Getenv("WAVESIM_DEVICE_LIBS")}
 	flag.StringVar(&c.shared, "shared", "../shared", "the folder of reference material")
+	flag.StringVar(&c.cases, "cases", "", "the `table` of launches that are left out of the fit (default: that of the reference material)")
+	parts := flag.String("parts", "cases,times,profiles", "what to simulate")
 	flag.BoolVar(&c.allRows, "all", false, "simulate every measured size, not only the smallest, the median and the largest under 10⁹ wave-instructions")
 	flag.BoolVar(&c.verbose, "v", false, "log each launch's counters")
 	flag.Int64Var(&c.budget, "budget", 0, "extrapolate above so many wave-instructions (default: as wavesim run)")
@@ -49,29 +55,48 @@ func main() {
 	docs := flag.String("write", "", "put the tables and the plot into accuracy.md in this `folder`")
 	flag.Parse()
 	c.only = flag.Args()
-	if err := c.run(context.Background(), *docs); err != nil {
+	c.cases = cmp.Or(c.cases, filepath.Join(c.shared, "hardware", "cases", "cases.csv"))
+	if err := c.run(context.Background(), strings.Split(*parts, ","), *docs); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (c *calibration) run(ctx context.Context, docs string) error {
-	times, err := c.kernelTimes(ctx)
-	if err != nil {
+func (c *calibration) run(ctx context.Context, parts []string, docs string) error {
+	tables := map[string]string{}
+	for _, part := range parts {
+		if err := c.tabulate(ctx, part, tables, docs); err != nil {
+			return err
+		}
+	}
+	if docs != "" {
+		return fillIn(filepath.Join(docs, "accuracy.md"), tables)
+	}
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		fmt.Println(tables[name])
+	}
+	return nil
+}
+
+// tabulate simulates one part, and adds its tables.
+func (c *calibration) tabulate(ctx context.Context, part string, tables map[string]string, docs string) error {
+	switch part {
+	case "cases":
+		all, err := c.caseTimes(ctx)
+		tables["cases"], tables["case-scores"] = all.rowTable(), all.scoreTable()
+		if err != nil || docs == "" {
+			return err
+		}
+		return output.Write(filepath.Join(docs, "accuracy.png"), all.plot)
+	case "times":
+		times, err := c.kernelTimes(ctx)
+		tables["rows"], tables["scores"] = times.rowTable(), times.scoreTable()
+		return err
+	case "profiles":
+		profiles, err := c.stallProfiles(ctx)
+		tables["profiles"] = profileTable(profiles)
 		return err
 	}
-	profiles, err := c.stallProfiles(ctx)
-	if err != nil {
-		return err
-	}
-	tables := map[string]string{"scores": times.scoreTable(), "rows": times.rowTable(), "profiles": profileTable(profiles)}
-	if docs == "" {
-		_, err := fmt.Print(tables["rows"], "\n", tables["scores"], "\n", tables["profiles"])
-		return err
-	}
-	if err := output.Write(filepath.Join(docs, "accuracy.png"), times.plot); err != nil {
-		return err
-	}
-	return fillIn(filepath.Join(docs, "accuracy.md"), tables)
+	return fmt.Errorf("-parts takes cases, times and profiles; %q given", part)
 }
 
 func (c *calibration) wants(kernel string) bool {

@@ -3,49 +3,55 @@ package main
 import (
 	"image/color"
 	"io"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/wavesim/wavesim/internal/chip"
 )
 
 // okabeIto are colours that colour-blind readers can tell apart.
 var okabeIto = []color.RGBA{
 	{0, 114, 178, 255}, {230, 159, 0, 255}, {0, 158, 115, 255}, {213, 94, 0, 255},
-	{204, 121, 167, 255}, {86, 180, 233, 255}, {0, 0, 0, 255}, {150, 140, 20, 255},
+	{204, 121, 167, 255}, {0, 0, 0, 255}, {86, 180, 233, 255}, {150, 140, 20, 255},
 }
 
-// plot draws simulated against measured time, with the band of 15% error.
-func (t times) plot(w io.Writer) error {
-	const low, high, band = 8, 100_000, 1.15
+// plot draws how many times too slow or too fast each simulated time is.
+func (all cases) plot(w io.Writer) error {
+	const shortest, longest, band = 10, 5e6, 0.15
 	p := plot.New()
-	p.Title.Text = "Kernel time on MI300A. Dashed lines: 15% off. Crosses: left out of the fit."
-	p.X.Label.Text, p.Y.Label.Text = "measured (µs)", "simulated (µs)"
-	ticks := plot.ConstantTicks{{Value: 10, Label: "10"}, {Value: 100, Label: "100"}, {Value: 1e3, Label: "1,000"}, {Value: 1e4, Label: "10,000"}}
-	p.X.Scale, p.Y.Scale, p.X.Tick.Marker, p.Y.Tick.Marker = plot.LogScale{}, plot.LogScale{}, ticks, ticks
-	p.Legend.Top, p.Legend.Left = true, true
-	for _, factor := range []float64{1, band, 2 - band} {
-		line := &plotter.Line{XYs: plotter.XYs{{X: low, Y: low * factor}, {X: high, Y: high * factor}}}
+	p.Title.Text = "Launches left out of the fit. Dashed lines: 15% off."
+	p.X.Label.Text, p.Y.Label.Text = "measured time", "simulated / measured"
+	p.X.Scale, p.Y.Scale = plot.LogScale{}, plot.LogScale{}
+	p.X.Tick.Marker = plot.ConstantTicks{
+		{Value: 10, Label: "10 µs"}, {Value: 100, Label: "100 µs"}, {Value: 1e3, Label: "1 ms"},
+		{Value: 1e4, Label: "10 ms"}, {Value: 1e5, Label: "100 ms"}, {Value: 1e6, Label: "1 s"},
+	}
+	p.Y.Tick.Marker = plot.ConstantTicks{
+		{Value: 1. / 32, Label: "1/32"}, {Value: 1. / 16, Label: "1/16"}, {Value: 1. / 8, Label: "1/8"}, {Value: 1. / 4, Label: "1/4"},
+		{Value: 1. / 2, Label: "1/2"}, {Value: 1, Label: "1"}, {Value: 2, Label: "2"},
+	}
+	for _, ratio := range []float64{1, 1 + band, 1 - band} {
+		line := &plotter.Line{XYs: plotter.XYs{{X: shortest, Y: ratio}, {X: longest, Y: ratio}}}
 		line.LineStyle = draw.LineStyle{Color: color.Gray{Y: 150}, Width: 0.5}
-		if factor != 1 {
+		if ratio != 1 {
 			line.Dashes = []vg.Length{3, 3}
 		}
 		p.Add(line)
 	}
-	for i, rows := range t {
+	for i, name := range chip.Names {
 		points := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: okabeIto[i%len(okabeIto)], Radius: 3, Shape: draw.CircleGlyph{}}}
-		if slices.Contains(heldOut, rows[0].Kernel) {
-			points.Shape, points.Radius = draw.CrossGlyph{}, 4
+		for _, m := range all.on(name) {
+			points.XYs = append(points.XYs, plotter.XY{X: m.measured, Y: m.predicted / m.measured})
 		}
-		for _, r := range rows {
-			points.XYs = append(points.XYs, plotter.XY{X: r.Microseconds, Y: r.predicted})
+		if len(points.XYs) > 0 {
+			p.Add(points)
+			p.Legend.Add(name, points)
 		}
-		p.Add(points)
-		p.Legend.Add(rows[0].Kernel, points)
 	}
-	image, err := p.WriterTo(7*vg.Inch, 6*vg.Inch, "png")
+	image, err := p.WriterTo(7*vg.Inch, 5*vg.Inch, "png")
 	if err != nil {
 		return err
 	}
