@@ -46,7 +46,7 @@ func (g *dsGroup) run(w *Wave) bool {
 		return false
 	}
 	// If the log objects, it will again when the parts are done one by one.
-	if w.LDSLog != nil && !w.LDSLog.Add(w.ldsAccess(&g.move, active), g.distances...) {
+	if w.LDSLog.Listens() && !w.LDSLog.Add(w.ldsAccess(&g.move, active), g.distances...) {
 		return false
 	}
 	if w.begin(&g.move); t.Record {

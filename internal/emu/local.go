@@ -1,10 +1,6 @@
 package emu
 
 import (
-	"encoding/binary"
-	"slices"
-
-	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/internal/transfer"
@@ -83,7 +79,7 @@ func (w *Wave) localInRange(op *Op, m *move, regs []lanes.Vec, mask, declared ui
 		return nil
 	}
 	w.apply(m, regs, w.LDS[:cap(w.LDS)], offsets, mask)
-	if w.LDSLog != nil && !w.logLDS(m, mask) {
+	if w.LDSLog.Listens() && !w.logLDS(m, mask) {
 		return memory.ErrLDSOrder
 	}
 	if w.LDSCheck != nil {
@@ -101,85 +97,4 @@ func (w *Wave) checkLDS(op *Op, m *move, mask uint64) error {
 		}
 	}
 	return nil
-}
-
-// logLDS logs an access that has just been done, and reports false if its order matters.
-func (w *Wave) logLDS(m *move, mask uint64) bool {
-	a := w.ldsAccess(m, mask)
-	switch {
-	case m.fromMemory:
-		w.LDSLog.AddTransfer(a, w.loads)
-	case m.kind == memory.Store && m.Bytes <= 4 && !w.Program.LoadsToLDS && transfer.IsUniform(a.Offsets, mask):
-		var value [4]byte
-		offset := a.Offsets[lowestLane(mask)]
-		copy(value[:], w.LDS[offset:int(offset)+m.Bytes])
-		w.LDSLog.AddFlag(a.Wave, offset, m.Bytes, binary.LittleEndian.Uint32(value[:]))
-	default:
-		return w.LDSLog.Add(a, 0)
-	}
-	return true
-}
-
-func (w *Wave) ldsAccess(m *move, mask uint64) memory.LDSAccess {
-	use := memory.LDSLoad
-	switch {
-	case m.kind == memory.Store:
-		use = memory.LDSStore
-	case m.kind == memory.Atomic && m.returns:
-		use = memory.LDSExchange
-	case m.kind == memory.Atomic:
-		use = memory.LDSUpdate
-	}
-	return memory.LDSAccess{Wave: w.WaveInGroup, Use: use, Size: m.Bytes, Lanes: mask, Offsets: &w.Temps.offsets}
-}
-
-func barrier(w *Wave, op *Op) Status {
-	if w.LDSLog != nil && !w.LDSLog.Arrive(&w.Temps.judge) {
-		return w.fail(op, memory.ErrLDSOrder)
-	}
-	return AtBarrier
-}
-
-func endProgram(w *Wave, op *Op) Status {
-	if w.LDSLog != nil && !w.LDSLog.Leave(&w.Temps.judge) {
-		return w.fail(op, memory.ErrLDSOrder)
-	}
-	w.op = op
-	return Ended
-}
-
-// followLoadsToLDS makes waves count their loads and heed their waits, in a
-// program with loads to LDS. The LDSLog must know how long each may be under way.
-func (p *Program) followLoadsToLDS() {
-	p.LoadsToLDS = slices.ContainsFunc(p.Ops, func(op Op) bool { return op.Inst != nil && op.Inst.LDS })
-	if !p.LoadsToLDS {
-		return
-	}
-	most := uint32(p.Arch.Target.MaxWaitcnt().VM)
-	for i := range p.Ops {
-		op := &p.Ops[i]
-		if op.Err != nil {
-			continue
-		}
-		in, run := op.Inst, op.run
-		raises, count := uint32(0), most
-		switch {
-		case in.Op.Name == "s_waitcnt":
-			count = uint32(in.Waitcnt().VM)
-		case in.Op.Name == "s_waitcnt_vmcnt":
-			count = uint32(in.Imm)
-		case slices.Contains([]isa.Encoding{isa.MUBUF, isa.MTBUF, isa.FLAT, isa.GLOBAL, isa.SCRATCH}, in.Enc):
-			raises = bit[uint32](in.Dst.Kind != isa.None || in.LDS || p.Arch.Target.IsGFX9())
-		}
-		if raises == 0 && count >= most {
-			continue
-		}
-		op.plan = nil
-		op.run = func(w *Wave, op *Op) Status {
-			if w.loads += raises; w.LDSLog != nil {
-				w.LDSLog.Cover(w.WaveInGroup, w.loads, count)
-			}
-			return run(w, op)
-		}
-	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // Code is machine code at its device address.
@@ -58,6 +59,8 @@ type Op struct {
 	Approximation string
 	// Taken, which is set for branches, tells whether a wave about to execute one will take it.
 	Taken func(*Wave) bool
+	// LDSAhead is what a wave may do to LDS from here up to its next barrier.
+	LDSAhead memory.LDSUses
 }
 
 // A Program is compiled code. It is read-only, so threads may share it.
@@ -133,6 +136,7 @@ func (p *Program) link() {
 			op.run = raiseErr
 		}
 	}
+	p.findLDSAhead()
 	p.followLoadsToLDS()
 	p.obeyVectorSkip()
 	p.formBlocks()

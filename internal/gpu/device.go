@@ -14,7 +14,6 @@ import (
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/hostcall"
-	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -88,7 +87,7 @@ func DefaultChip(object *codeobj.Object) (*chip.Chip, error) {
 
 func chipsFor(object *codeobj.Object, most int) (fitting []*chip.Chip) {
 	for _, name := range chip.Names {
-		if c, err := chip.Load(name); err == nil && runs(c, object) {
+		if c, err := chip.Load(name); err == nil && object.Processor.RunsOn(c.Target) {
 			if fitting = append(fitting, c); len(fitting) == most {
 				break
 			}
@@ -97,15 +96,9 @@ func chipsFor(object *codeobj.Object, most int) (fitting []*chip.Chip) {
 	return fitting
 }
 
-func runs(c *chip.Chip, object *codeobj.Object) bool {
-	built, err := object.Processor.Target()
-	target, _ := isa.LookupTarget(c.Target) // a chip's target has been checked
-	return err == nil && built == target
-}
-
 // CheckTarget returns an error if the chip cannot run the code object.
 func CheckTarget(c *chip.Chip, object *codeobj.Object) error {
-	if runs(c, object) {
+	if object.Processor.RunsOn(c.Target) {
 		return nil
 	}
 	var names []string

@@ -9,6 +9,7 @@ import (
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -24,6 +25,8 @@ type Module struct {
 	// AssemblyLine, if set, gives an instruction's line in an assembly file.
 	AssemblyLine func(address uint64) codeobj.Location
 
+	// target is the chip's, since generic code behaves as the chip does.
+	target   isa.Target
 	sramECC  bool
 	compiled map[*codeobj.Kernel]*dispatch.Code
 	// ldsOrders holds the order that each kernel has needed so far.
@@ -56,10 +59,11 @@ func (d *Device) Resume(object *codeobj.Object, base uint64) (*Module, error) {
 
 func (d *Device) adopt(object *codeobj.Object, region *memory.Region) *Module {
 	d.modules++
+	target, _ := isa.LookupTarget(d.Chip.Target) // a chip's target has been checked
 	return &Module{
 		Object: object, ID: d.modules, Base: region.Base, Image: region.Data,
-		URI:      fmt.Sprintf("memory://0#offset=%#x&size=%d", region.Base, len(object.ELF)),
-		sramECC:  usesSRAMECC(d.Chip, object.Processor),
+		URI:    fmt.Sprintf("memory://0#offset=%#x&size=%d", region.Base, len(object.ELF)),
+		target: target, sramECC: usesSRAMECC(d.Chip, object.Processor),
 		compiled: map[*codeobj.Kernel]*dispatch.Code{}, ldsOrders: map[*codeobj.Kernel]dispatch.LDSOrder{},
 	}
 }
@@ -81,6 +85,7 @@ func (m *Module) Compile(k *codeobj.Kernel) (*dispatch.Code, error) {
 	if err != nil {
 		return nil, err
 	}
+	arch.Target = m.target
 	config := emu.Config{
 		Arch: arch, VGPRs: k.Descriptor.ArchVGPRs(), AGPRs: k.Descriptor.AccumVGPRs(), Mode: emu.Mode(k.Descriptor.Mode()),
 		SRAMECC: m.sramECC && arch.Target.IsCDNA(),

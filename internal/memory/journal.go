@@ -4,83 +4,80 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
+
+	"github.com/wavesim/wavesim/internal/host"
 )
 
-// A journal saves memory in blocks, and finds them by chunks of 64.
-const (
-	journalBlockBytes = 256
-	journalChunkBytes = 64 * journalBlockBytes
-)
+const journalBlockBytes = 256
 
 // A Journal remembers what commits overwrite, so that a run can be undone.
 // The zero Journal is empty.
 type Journal struct {
-	chunks map[*byte]*savedChunk
-	last   *savedChunk
+	regions []journalRegion
+	// blocks holds those that were not all zero, as an output buffer usually is.
+	blocks []savedBlock
+	room   host.Arena[byte]
 }
 
-type savedChunk struct {
-	place []byte
-	// saved has a bit for each block that has been overwritten.
-	saved uint64
-	// old is nil while those were all zero, as an output buffer usually is.
-	old []byte
+type journalRegion struct {
+	data []byte
+	// overwritten has a bit for each block.
+	overwritten []uint64
 }
+
+type savedBlock struct{ place, old []byte }
 
 // Commit commits v.
 func (j *Journal) Commit(v *View) {
 	for i := range v.log {
 		e := &v.log[i]
+		r, base, size := j.region(e.region.Data), e.region.Base, uint64(e.size)
 		for _, addr := range v.addressesOf(e) {
-			offset := int(addr - e.region.Base)
-			for block := offset / journalBlockBytes; block*journalBlockBytes < offset+int(e.size); block++ {
-				j.save(e.region.Data, block)
+			for block := (addr - base) / journalBlockBytes; block*journalBlockBytes < addr-base+size; block++ {
+				if r.overwritten[block/64]>>(block%64)&1 == 0 {
+					j.save(r, block)
+				}
 			}
 		}
 	}
 	v.Commit()
 }
 
+func (j *Journal) region(data []byte) *journalRegion {
+	for i := len(j.regions) - 1; i >= 0; i-- {
+		if &j.regions[i].data[0] == &data[0] {
+			return &j.regions[i]
+		}
+	}
+	j.regions = append(j.regions, journalRegion{data, make([]uint64, len(data)/journalBlockBytes/64+1)})
+	return &j.regions[len(j.regions)-1]
+}
+
 var zeroBlock [journalBlockBytes]byte
 
-func (j *Journal) save(data []byte, block int) {
-	start := block / 64 * journalChunkBytes
-	if j.last == nil || &j.last.place[0] != &data[start] {
-		if j.last = j.chunks[&data[start]]; j.last == nil {
-			if j.chunks == nil {
-				j.chunks = map[*byte]*savedChunk{}
-			}
-			j.last = &savedChunk{place: data[start:min(start+journalChunkBytes, len(data))]}
-			j.chunks[&data[start]] = j.last
-		}
-	}
-	c, block := j.last, block%64
-	if c.saved>>block&1 != 0 {
-		return
-	}
-	c.saved |= 1 << block
-	if held := c.block(block); !bytes.Equal(held, zeroBlock[:len(held)]) {
-		if c.old == nil {
-			c.old = make([]byte, len(c.place))
-		}
-		copy(c.old[block*journalBlockBytes:], held)
+func (j *Journal) save(r *journalRegion, block uint64) {
+	r.overwritten[block/64] |= 1 << (block % 64)
+	if place := r.block(block); !bytes.Equal(place, zeroBlock[:len(place)]) {
+		j.blocks = append(j.blocks, savedBlock{place, append(j.room.Take(len(place))[:0], place...)})
 	}
 }
 
-func (c *savedChunk) block(i int) []byte {
-	return c.place[i*journalBlockBytes : min((i+1)*journalBlockBytes, len(c.place))]
+func (r *journalRegion) block(i uint64) []byte {
+	rest := r.data[i*journalBlockBytes:]
+	return rest[:min(len(rest), journalBlockBytes)]
 }
 
 // Undo restores memory to what it was before the journal's first commit.
 func (j *Journal) Undo() {
-	for _, c := range j.chunks {
-		for saved := c.saved; saved != 0; saved &= saved - 1 {
-			if block := bits.TrailingZeros64(saved); c.old == nil {
-				clear(c.block(block))
-			} else {
-				copy(c.block(block), c.old[block*journalBlockBytes:])
+	for _, r := range j.regions {
+		for word, blocks := range r.overwritten {
+			for ; blocks != 0; blocks &= blocks - 1 {
+				clear(r.block(uint64(64*word + bits.TrailingZeros64(blocks))))
 			}
 		}
+	}
+	for _, b := range j.blocks {
+		copy(b.place, b.old)
 	}
 	*j = Journal{}
 }

@@ -16,7 +16,9 @@ type LDSJudge struct {
 const severalWaves = 0xff
 
 func (j *LDSJudge) mayRace(l *LDSLog) bool {
-	l.mergeFlags()
+	if l.flags {
+		l.mergeFlags()
+	}
 	// A sum does not depend on how the waves took turns.
 	hash, end := uint64(1), uint32(0)
 	for i := range l.entries {

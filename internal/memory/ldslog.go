@@ -34,11 +34,16 @@ type LDSLog struct {
 	entries   []ldsEntry
 	patterns  []ldsPattern
 	compactAt int
-	writes    bool
+	// waves has a bit for each wave with an entry.
+	waves         uint64
+	writes, flags bool
 	// inFlight holds, for each wave, the loads to LDS that no wait has covered.
 	inFlight      [][]ldsTransfer
 	live, arrived int
 	stopped       bool
+	// ahead is what the waves that have arrived may do before their next barrier.
+	ahead LDSUses
+	idle  bool
 }
 
 // An LDSUse is how an access meets those of other waves.
@@ -52,6 +57,17 @@ const (
 	LDSLoad
 	LDSExchange
 )
+
+// LDSUses is a set, with a bit for each LDSUse.
+type LDSUses uint8
+
+// AllLDSUses holds every use.
+const AllLDSUses LDSUses = 1<<(LDSExchange+1) - 1
+
+func (u LDSUses) mayClash() bool {
+	const updateAndLoad = 1<<LDSUpdate | 1<<LDSLoad
+	return u&(1<<LDSStore) != 0 || u&updateAndLoad == updateAndLoad
+}
 
 // An ldsEntry is the bytes from low to high, or those of them that a pattern picks.
 type ldsEntry struct {
@@ -85,40 +101,48 @@ type LDSAccess struct {
 	Offsets *[64]uint32
 }
 
-// Reset readies l for a new workgroup.
-func (l *LDSLog) Reset(waves int) {
+// Reset readies l for a new workgroup, whose waves may do some things before their first barrier.
+func (l *LDSLog) Reset(waves int, ahead LDSUses) {
 	l.inFlight = slices.Grow(l.inFlight[:0], waves)[:waves]
 	for i := range l.inFlight {
 		l.inFlight[i] = l.inFlight[i][:0]
 	}
-	l.live, l.stopped = waves, false
+	l.live, l.stopped, l.ahead = waves, false, ahead
 	l.startPhase()
 }
 
 // Stop gives up on a workgroup whose results no longer count.
-func (l *LDSLog) Stop() { l.stopped = true }
+func (l *LDSLog) Stop() { l.stopped, l.idle = true, true }
+
+// Listens reports whether accesses need to be logged. They need not where they
+// cannot clash, as when all only load. A nil log never listens.
+func (l *LDSLog) Listens() bool { return l != nil && !l.idle }
 
 func (l *LDSLog) startPhase() {
-	l.entries, l.patterns, l.compactAt, l.writes, l.arrived = l.entries[:0], l.patterns[:0], firstCompaction, false, 0
+	l.entries, l.patterns, l.compactAt, l.arrived = l.entries[:0], l.patterns[:0], firstCompaction, 0
+	l.waves, l.writes, l.flags = 0, false, false
 	for wave, transfers := range l.inFlight {
 		for _, t := range transfers {
 			l.append(ldsEntry{low: t.low, high: t.high, pattern: noPattern, wave: uint8(wave), use: LDSStore})
 		}
 	}
+	l.idle, l.ahead = l.stopped || !l.writes && !l.ahead.mayClash(), 0
 }
 
 // Add logs an access at each of some distances from its offsets. It reports
 // false if that meets one of the wave's own loads to LDS on its way.
 func (l *LDSLog) Add(a LDSAccess, distances ...uint32) bool {
-	low, high := transfer.Span(a.Offsets, a.Lanes)
 	e := ldsEntry{pattern: noPattern, wave: uint8(a.Wave), use: a.Use}
-	if (l.Exact || a.Use == LDSStore) && low != high && !transfer.IsRamp(a.Offsets, a.Lanes, a.Size) {
-		e.pattern = l.patternOf(a, low)
+	low, high := a.Offsets[0], a.Offsets[(bits.Len64(a.Lanes)-1)&63]
+	if exact := l.Exact || a.Use == LDSStore; !exact || !transfer.IsRamp(a.Offsets, a.Lanes, a.Size) {
+		if low, high = transfer.Span(a.Offsets, a.Lanes); exact && low != high {
+			e.pattern = l.patternOf(a, low)
+		}
 	}
 	for _, distance := range distances {
 		e.low, e.high = low+distance, high+distance+uint32(a.Size)
 		for _, t := range l.inFlight[a.Wave] {
-			if t.low < e.high && e.low < t.high && !l.stopped && l.touches(&e, t) {
+			if t.low < e.high && e.low < t.high && l.touches(&e, t) {
 				return false
 			}
 		}
@@ -129,6 +153,7 @@ func (l *LDSLog) Add(a LDSAccess, distances ...uint32) bool {
 
 // AddFlag logs a store of one value to one word. Waves that agree on it do not race.
 func (l *LDSLog) AddFlag(wave int, offset uint32, size int, value uint32) {
+	l.flags = true
 	l.append(ldsEntry{low: offset, high: offset + uint32(size), value: value, isFlag: true, pattern: noPattern, wave: uint8(wave), use: LDSStore})
 }
 
@@ -145,10 +170,10 @@ func (l *LDSLog) Cover(wave int, number, count uint32) {
 	l.inFlight[wave] = slices.DeleteFunc(l.inFlight[wave], func(t ldsTransfer) bool { return number-t.number >= count })
 }
 
-// Arrive counts a wave that reaches a barrier. Like Leave, it reports false if
-// that completes a phase which may have had a race.
-func (l *LDSLog) Arrive(judge *LDSJudge) bool {
-	l.arrived++
+// Arrive counts a wave that reaches a barrier, and may do some things before its
+// next. Like Leave, it reports false if that completes a phase which may have had a race.
+func (l *LDSLog) Arrive(ahead LDSUses, judge *LDSJudge) bool {
+	l.arrived, l.ahead = l.arrived+1, l.ahead|ahead
 	return l.endPhaseIfComplete(judge)
 }
 
@@ -170,10 +195,12 @@ func (l *LDSLog) endPhaseIfComplete(judge *LDSJudge) bool {
 }
 
 // MayRace reports whether the order of the accesses since the last barrier may matter.
-func (l *LDSLog) MayRace(judge *LDSJudge) bool { return l.writes && !l.stopped && judge.mayRace(l) }
+func (l *LDSLog) MayRace(judge *LDSJudge) bool {
+	return l.writes && l.waves&(l.waves-1) != 0 && !l.stopped && judge.mayRace(l)
+}
 
 func (l *LDSLog) append(e ldsEntry) {
-	l.writes = l.writes || e.use <= LDSUpdate
+	l.waves, l.writes = l.waves|1<<(e.wave%64), l.writes || e.use <= LDSUpdate
 	for i := len(l.entries) - 1; i >= max(len(l.entries)-recentEntries, 0); i-- {
 		if l.entries[i].absorb(&e) {
 			return

@@ -38,7 +38,7 @@ func (d *Dispatch) startLDSLog(g *Group) {
 	if g.log == nil {
 		g.log = &memory.LDSLog{Exact: d.LDSOrder == ProvenByLanes}
 	}
-	g.log.Reset(d.WavesPerGroup())
+	g.log.Reset(d.WavesPerGroup(), d.Entry.LDSAhead)
 }
 
 // Abandon says that the group's results no longer count, as one of its waves was cut short.

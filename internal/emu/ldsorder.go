@@ -1,0 +1,158 @@
+package emu
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/transfer"
+)
+
+// logLDS logs an access that has just been done, and reports false if its order matters.
+func (w *Wave) logLDS(m *move, mask uint64) bool {
+	a := w.ldsAccess(m, mask)
+	switch {
+	case m.fromMemory:
+		w.LDSLog.AddTransfer(a, w.loads)
+	case m.kind == memory.Store && m.Bytes <= 4 && !w.Program.LoadsToLDS && isOneWord(a.Offsets, mask):
+		var value [4]byte
+		offset := a.Offsets[lowestLane(mask)]
+		copy(value[:], w.LDS[offset:int(offset)+m.Bytes])
+		w.LDSLog.AddFlag(a.Wave, offset, m.Bytes, binary.LittleEndian.Uint32(value[:]))
+	default:
+		return w.LDSLog.Add(a, 0)
+	}
+	return true
+}
+
+func isOneWord(offsets *lanes.Vec, mask uint64) bool {
+	rest := mask & (mask - 1)
+	return rest == 0 || offsets[lowestLane(rest)] == offsets[lowestLane(mask)] && transfer.IsUniform(offsets, mask)
+}
+
+func (w *Wave) ldsAccess(m *move, mask uint64) memory.LDSAccess {
+	return memory.LDSAccess{Wave: w.WaveInGroup, Use: m.ldsUse(), Size: m.Bytes, Lanes: mask, Offsets: &w.Temps.offsets}
+}
+
+func (m *move) ldsUse() memory.LDSUse {
+	switch {
+	case m.kind == memory.Load:
+		return memory.LDSLoad
+	case m.kind == memory.Store:
+		return memory.LDSStore
+	case m.returns:
+		return memory.LDSExchange
+	}
+	return memory.LDSUpdate
+}
+
+func barrier(w *Wave, op *Op) Status {
+	if w.LDSLog != nil && !w.LDSLog.Arrive(op.next.LDSAhead, &w.Temps.judge) {
+		return w.fail(op, memory.ErrLDSOrder)
+	}
+	return AtBarrier
+}
+
+func endProgram(w *Wave, op *Op) Status {
+	if w.LDSLog != nil && !w.LDSLog.Leave(&w.Temps.judge) {
+		return w.fail(op, memory.ErrLDSOrder)
+	}
+	w.op = op
+	return Ended
+}
+
+// followLoadsToLDS makes waves count their loads and heed their waits, in a
+// program with loads to LDS. The LDSLog must know how long each may be under way.
+func (p *Program) followLoadsToLDS() {
+	p.LoadsToLDS = slices.ContainsFunc(p.Ops, func(op Op) bool { return op.Inst != nil && op.Inst.LDS })
+	if !p.LoadsToLDS {
+		return
+	}
+	most := uint32(p.Arch.Target.MaxWaitcnt().VM)
+	for i := range p.Ops {
+		op := &p.Ops[i]
+		if op.Err != nil {
+			continue
+		}
+		in, run := op.Inst, op.run
+		raises, count := uint32(0), most
+		switch {
+		case in.Op.Name == "s_waitcnt":
+			count = uint32(in.Waitcnt().VM)
+		case in.Op.Name == "s_waitcnt_vmcnt":
+			count = uint32(in.Imm)
+		case slices.Contains([]isa.Encoding{isa.MUBUF, isa.MTBUF, isa.FLAT, isa.GLOBAL, isa.SCRATCH}, in.Enc):
+			raises = bit[uint32](in.Dst.Kind != isa.None || in.LDS || p.Arch.Target.IsGFX9())
+		}
+		if raises == 0 && count >= most {
+			continue
+		}
+		op.plan = nil
+		op.run = func(w *Wave, op *Op) Status {
+			if w.loads += raises; w.LDSLog != nil {
+				w.LDSLog.Cover(w.WaveInGroup, w.loads, count)
+			}
+			return run(w, op)
+		}
+	}
+}
+
+// findLDSAhead follows every path from each op up to a barrier.
+func (p *Program) findLDSAhead() {
+	// Each pass follows one more backward branch. Past so many, anything is assumed.
+	const mostPasses = 32
+	for pass, changed := 0, true; changed; pass++ {
+		changed = false
+		for i := len(p.Ops) - 1; i >= 0; i-- {
+			op := &p.Ops[i]
+			ahead := memory.AllLDSUses
+			if pass < mostPasses {
+				ahead = p.ldsAheadOf(op)
+			}
+			changed = changed || ahead != op.LDSAhead
+			op.LDSAhead = ahead
+		}
+	}
+}
+
+func (p *Program) ldsAheadOf(op *Op) memory.LDSUses {
+	if op.Err != nil {
+		return 0
+	}
+	ahead := op.next.LDSAhead
+	switch in, name := op.Inst, op.Inst.Op.Name; {
+	case name == "s_barrier" || name == "s_endpgm":
+		return 0
+	case in.Enc <= isa.SMEM && slices.Contains(jumps, name):
+		return memory.AllLDSUses
+	case in.Op.IsBranch():
+		if name == "s_branch" {
+			ahead = 0
+		}
+		if target := p.At(branchTarget(op)); target != nil {
+			ahead |= target.LDSAhead
+		}
+	case in.LDS:
+		ahead |= memory.AllLDSUses
+	case in.Enc == isa.DS || in.Enc == isa.FLAT:
+		ahead |= ldsUsesByName(name, in.Dst.Kind != isa.None)
+	}
+	return ahead
+}
+
+// jumps go where a register says.
+var jumps = strings.Fields("s_setpc_b64 s_swappc_b64 s_call_b64 s_cbranch_i_fork s_cbranch_g_fork s_cbranch_join")
+
+func ldsUsesByName(name string, returns bool) memory.LDSUses {
+	m := move{kind: memory.Atomic, returns: returns}
+	switch {
+	case strings.Contains(name, "_read") || strings.Contains(name, "_load"):
+		m.kind = memory.Load
+	case !returns && (strings.Contains(name, "_write") || strings.Contains(name, "_store")):
+		m.kind = memory.Store
+	}
+	return 1 << m.ldsUse()
+}
