@@ -69,7 +69,8 @@ writes. Every error is reported, with its line and column.`,
 				return err
 			}
 			program, err := asm.Assemble(args[0], source, asm.Options{
-				Target: flags.target, Wave64: flags.wave64, Symbols: symbols, IncludeFolders: includeFolders, ReadFile: asm.ReadFile,
+				Target: flags.target, Wave64: flags.wave64,
+				Symbols: symbols, IncludeFolders: includeFolders, ReadFile: asm.ReadFile,
 			})
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/codeobj/link"
 	"github.com/wavesim/wavesim/internal/isa"
@@ -73,7 +74,10 @@ type Error struct {
 	codeobj.Location
 	Column  int
 	Message string
+	cause   error
 }
+
+func (e *Error) Unwrap() error { return e.cause }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.Location, e.Column, e.Message) }
 
@@ -177,14 +181,18 @@ func (a *assembler) link(name string) (*Program, error) {
 // A fatal error ends the pass, because going on would only repeat it.
 type fatal struct{ error }
 
-var errNoTarget = errors.New(`the target is not known; give --target, or start with a line such as .amdgcn_target "` + codeobj.Triple + `gfx942"`)
+func (f fatal) Unwrap() error { return f.error }
+
+var errNoTarget = advice.With(advice.With(
+	errors.New(`the target is not known; start with a line such as .amdgcn_target "`+codeobj.Triple+`gfx942"`),
+	"target", "or give --target"), "chip", "or give --chip")
 
 // report records an error of a line. One without a column is put at the line's start.
 func (a *assembler) report(at line, err error) {
 	if err == nil || a.stopped {
 		return
 	}
-	e := &Error{Location: at.Location, Column: expr.NewScanner(at.text, nil).Pos() + 1, Message: err.Error()}
+	e := &Error{Location: at.Location, Column: expr.NewScanner(at.text, nil).Pos() + 1, Message: err.Error(), cause: err}
 	if syntax, ok := errors.AsType[*expr.Error](err); ok {
 		e.Column, e.Message = syntax.Column, syntax.Message
 	}

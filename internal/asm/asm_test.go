@@ -27,9 +27,17 @@ var equivalents = map[string][2]string{
 	"numeric labels": {"1: s_branch 1f\ns_branch 1b\n1: s_branch 1b", "s_branch 1\ns_branch -2\ns_branch -1"},
 	"variables":      {".set n, 2\nn = n * 3\n.equ base, 4\nv_mov_b32 v[base + 1], n << 1", "v_mov_b32 v5, 12"},
 	"later values":   {"a: s_mov_b32 s0, (b - a) * 100\n.long size\n.set size, end - a\nb: end:", "s_mov_b32 s0, 1200\n.long 12"},
-	"relative":       {"s_add_u32 s0, s0, f@rel32@lo+400\ns_add_i32 s1, f, 4\n.zero 96\nf:", "s_add_u32 s0, s0, 508\ns_add_i32 s1, 100, 4\n.zero 96"},
-	"rept":           {".set i, 0\n.rept 2\n.rept 2\ns_nop i\n.set i, i+1\n.endr\n.endr\n.rept 0\nnonsense\n.endr", "s_nop 0\ns_nop 1\ns_nop 2\ns_nop 3"},
-	"irp":            {".irp r, 1, 7\nv_mov_b32 v\\r, 0\n.endr\n.irpc c, 45\ns_nop \\c\n.endr", "v_mov_b32 v1, 0\nv_mov_b32 v7, 0\ns_nop 4\ns_nop 5"},
+	"forward references": {
+		".long x\na = x + 1\ny = z * 2\n.long y\ny = z * 3\n.long y\nx = 1\nx = 2\nz = 5\nz = 6\n.long a, x",
+		".long 1, 10, 15, 2, 2",
+	},
+	"float variables": {"x = 1.0\ny = -1.0\n.quad x, y", ".quad 0x3ff0000000000000, -0x3ff0000000000000"},
+	"undefining":      {"x = 1\n.set x, UNDEF\n.ifdef x\nbad\n.endif\nx = 2\n.ifdef x\ns_nop x\n.endif", "s_nop 2"},
+	"equal strings":   {".ifeqs \"a,b\", \"a,b\"\ns_nop 1\n.endif\n.ifnes \"a\", \"a\"\nbad\n.endif", "s_nop 1"},
+	"origin":          {"s_nop 1\nl: .org l + 4, 1\n. = . + 4\n.org 16", "s_nop 1\n.long 0x01010101, 0, 0"},
+	"relative":        {"s_add_u32 s0, s0, f@rel32@lo+400\ns_add_i32 s1, f, 4\n.zero 96\nf:", "s_add_u32 s0, s0, 508\ns_add_i32 s1, 100, 4\n.zero 96"},
+	"rept":            {".set i, 0\n.rept 2\n.rept 2\ns_nop i\n.set i, i+1\n.endr\n.endr\n.rept 0\nnonsense\n.endr", "s_nop 0\ns_nop 1\ns_nop 2\ns_nop 3"},
+	"irp":             {".irp r, 1, 7\nv_mov_b32 v\\r, 0\n.endr\n.irpc c, 45\ns_nop \\c\n.endr", "v_mov_b32 v1, 0\nv_mov_b32 v7, 0\ns_nop 4\ns_nop 5"},
 	"macros": {
 		".macro op name, dst, src=v9\nv_\\name\\()_f32 \\dst, \\src, v[1:1]\nl\\@: s_branch l\\@\n.endm\nop add v0\nop mul, src=1 + 2, dst=v[2:2]",
 		"v_add_f32 v0, v9, v1\ns_branch -1\nv_mul_f32 v2, 3, v1\ns_branch -1",
@@ -103,6 +111,53 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+const typedMetadata = `.amdgpu_metadata
+amdhsa.version: [1, 0]
+amdhsa.kernels:
+values: [true, "false", True, yes, "7", 0x10, -200, 1_0, 1.5, 0.0, 1e60, !str 5, null]
+.end_amdgpu_metadata`
+
+func TestMetadataIsTypedByItsText(t *testing.T) {
+	program, err := assemble(typedMetadata)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "\x83\xaeamdhsa.kernels\x90\xaeamdhsa.version\x92\x01\x00\xa6values\x9d\xc3\xc2\xa4True\xa3yes\x07\x10\xd1\xff\x38\xa31_0" +
+		"\xca\x3f\xc0\x00\x00\xcb\x00\x00\x00\x00\x00\x00\x00\x00\xcb\x4c\x63\xe9\xe4\xe4\xc2\xf3\x44\xa15\xa4null"
+	if got := program.Object.Metadata[0]; string(got) != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSpecifierTakesTheValueOfItsLine(t *testing.T) {
+	if got := code(t, "x = 100\nx = 200\ns_mov_b32 s0, x@abs32@lo\nx = 300"); binary.LittleEndian.Uint32(got[4:]) != 200 {
+		t.Errorf("got %x", got)
+	}
+}
+
+// The numbers are llvm-mc's.
+func TestGenericProcessors(t *testing.T) {
+	const numbers = "\n.byte .amdgcn.gfx_generation_number, .amdgcn.gfx_generation_minor, .amdgcn.gfx_generation_stepping, 0"
+	for _, c := range []struct{ generic, target, want string }{
+		{"gfx9-4-generic", "gfx950", "\x09\x04\x00\x00"},
+		{"gfx11-generic", "gfx1101", "\x0b\x00\x03\x00"},
+	} {
+		program, err := Assemble("k.s", []byte(`.amdgcn_target "amdgcn-amd-amdhsa--`+c.generic+`"`+numbers), Options{Target: c.target})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := program.Object.Code()[0].Data; string(got) != c.want {
+			t.Errorf("%s: got %x", c.generic, got)
+		}
+	}
+}
+
+func TestIncludedBytes(t *testing.T) {
+	if got := code(t, ".incbin \"defs.inc\", 5, 4\n.incbin \"defs.inc\", 14"); string(got) != "FROM, 5\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 // LLVM 14 gives this code. LLVM 22 replaces the counter's name too, and fails.
 func TestParameterNamedAsACounter(t *testing.T) {
 	got := code(t, ".altmacro\n.macro wait vmcnt\ns_waitcnt vmcnt(\\vmcnt)\n.endm\nwait 3")
@@ -122,6 +177,7 @@ func TestErrorsShowWhatWasWritten(t *testing.T) {
 		"buffer_load_dword v0, off, rsrc, 0": `"rsrc" is neither`,
 		"s_nop 1b":                           `"1b" is not known`,
 		".long (2f - .) * 2":                 "1:7: the label 2 is not defined",
+		"x = typo * 2\n.quad x@abs64, x":     "2:7: this is not a constant",
 		".long typo * 2":                     "1:7: typo is not defined",
 		"a: .quad -a":                        "1:10: this is not a constant",
 	} {
@@ -194,6 +250,8 @@ func TestRefusals(t *testing.T) {
 		".macro m a\n.endm\nm (1, 2":                             "a ( without its )",
 		".macro m a:opt\n.endm":                                  "expected req or vararg",
 		".altmacro\n.macro m a\n.endm\nm %b":                     `k.s:4:4: expected a constant, but the value of "b"`,
+		`.incbin "defs.inc", 99`:                                 "defs.inc has 18 bytes",
+		"s_nop 0\n.org 2":                                        "at or after its offset 4",
 		".exitm":                                                 "must be in a macro",
 		".macro m a:req\n.endm\nm":                               "needs a value for a",
 		`.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"`:             "written for gfx90a, but the target is gfx942",

@@ -37,11 +37,22 @@ var (
 	isBlank    test = func(_ *assembler, s *expr.Scanner) (bool, error) { return takeRest(s) == "", nil }
 	isDefined  test = func(a *assembler, s *expr.Scanner) (bool, error) {
 		name, err := readName(s)
-		return a.byName[name] != nil && a.byName[name].isDefined(), err
+		return a.hasMeaning(name), err
 	}
 	areEqual test = func(_ *assembler, s *expr.Scanner) (bool, error) {
 		left, right, _ := strings.Cut(takeRest(s), ",")
 		return strings.TrimSpace(left) == strings.TrimSpace(right), nil
+	}
+	areEqualStrings test = func(_ *assembler, s *expr.Scanner) (bool, error) {
+		left, err := s.Quoted()
+		if err == nil {
+			err = s.Expect(",")
+		}
+		if err != nil {
+			return false, err
+		}
+		right, err := s.Quoted()
+		return left == right, err
 	}
 
 	tests = map[string]test{
@@ -49,7 +60,7 @@ var (
 		".ifgt": isPositive, ".ifle": isPositive.negated(), ".iflt": isNegative, ".ifge": isNegative.negated(),
 		".ifdef": isDefined, ".ifndef": isDefined.negated(), ".ifnotdef": isDefined.negated(),
 		".ifb": isBlank, ".ifnb": isBlank.negated(),
-		".ifc": areEqual, ".ifeqs": areEqual, ".ifnc": areEqual.negated(), ".ifnes": areEqual.negated(),
+		".ifc": areEqual, ".ifnc": areEqual.negated(), ".ifeqs": areEqualStrings, ".ifnes": areEqualStrings.negated(),
 	}
 )
 

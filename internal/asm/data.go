@@ -124,12 +124,24 @@ func (a *assembler) fill(s *expr.Scanner) error {
 	return a.emit(littleEndian(int64(uint32(value)), int(size)), count)
 }
 
+// origin pads up to an offset, or to an address in the current section.
 func (a *assembler) origin(s *expr.Scanner) error {
-	offset, err := readBounded(s, "the offset", int64(a.current.Size()), maxOutputBytes)
+	start := s.Pos()
+	target, err := s.Expr()
+	var value int64
+	if err == nil {
+		err = readOptional(s, &value)
+	}
 	if err != nil {
 		return err
 	}
-	return a.emit([]byte{0}, offset-int64(a.current.Size()))
+	if label := a.byName[target.Symbol]; label != nil && label.Section == &a.current.Section {
+		target.Symbol, target.Offset = "", target.Offset+int64(label.Value)
+	}
+	if !target.IsConstant() || target.Offset < int64(a.current.Size()) {
+		return s.ErrorAt(start, "expected a known place in this section, at or after its offset %d", a.current.Size())
+	}
+	return a.emit([]byte{byte(value)}, target.Offset-int64(a.current.Size()))
 }
 
 // nop is s_nop 0, which pads code.

@@ -48,7 +48,8 @@ func init() {
 		".comm": common(elf.STB_GLOBAL), ".lcomm": common(elf.STB_LOCAL),
 
 		".file": (*assembler).file, ".loc": (*assembler).location,
-		".include": (*assembler).include, ".purgem": (*assembler).purgeMacro, ".exitm": (*assembler).exitMacro,
+		".include": (*assembler).include, ".incbin": (*assembler).includeBytes,
+		".purgem": (*assembler).purgeMacro, ".exitm": (*assembler).exitMacro,
 		".altmacro": setAltMacro(true), ".noaltmacro": setAltMacro(false),
 		".error .err .abort": raise, ".end": (*assembler).end,
 		".ident .addrsig .addrsig_sym .extern .warning .print": ignore,
@@ -106,17 +107,11 @@ func (a *assembler) setTarget(s *expr.Scanner) error {
 	if err != nil {
 		return fatal{s.ErrorAt(start, "%v", err)}
 	}
-	if wanted := a.processor; wanted.Name != "" && wanted.Name != p.Name && !shareInstructions(p, wanted) {
+	if wanted := a.processor; wanted.Name != "" && wanted.Name != p.Name && !p.RunsOn(wanted.Name) {
 		return fatal{s.ErrorAt(start, "this is written for %s, but the target is %s", p.Name, wanted.Name)}
 	}
 	a.processor = p
 	return nil
-}
-
-func shareInstructions(p, q codeobj.Processor) bool {
-	x, err := p.Target()
-	y, otherErr := q.Target()
-	return err == nil && otherErr == nil && x == y
 }
 
 func (a *assembler) setVersion(s *expr.Scanner) error {

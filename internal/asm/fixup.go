@@ -38,6 +38,10 @@ var specifiers = map[string]link.RelocationType{
 }
 
 func (a *assembler) addFixup(f fixup) {
+	// A name with a specifier has not been looked up yet, and may be assigned again.
+	if s := a.byName[f.value.Symbol]; f.value.Variant != "" && s != nil && s.value != nil {
+		f.value.Symbol = a.hold(a.variable(s))
+	}
 	a.later(func() error {
 		if err := a.resolve(f); err != nil {
 			return &expr.Error{Column: f.column, Message: err.Error()}
@@ -48,7 +52,7 @@ func (a *assembler) addFixup(f fixup) {
 
 // constant returns the final value of an expression that must be a number.
 func (a *assembler) constant(v expr.Value, column int) (int64, error) {
-	if v = v.Eval(a); !v.IsConstant() {
+	if v = a.evalAgain(v); !v.IsConstant() {
 		return 0, &expr.Error{Column: column, Message: a.whyUnknown(v).Error()}
 	}
 	return v.Offset, nil
@@ -56,7 +60,7 @@ func (a *assembler) constant(v expr.Value, column int) (int64, error) {
 
 func (a *assembler) whyUnknown(v expr.Value) error {
 	for _, name := range v.Names() {
-		if s := a.byName[name]; s == nil || !s.isDefined() {
+		if a.isUndefined(name) {
 			if digits, _, numeric := strings.Cut(name, " "); numeric {
 				name = "the label " + strings.TrimPrefix(digits, ".L")
 			}
@@ -70,10 +74,10 @@ func (a *assembler) resolve(f fixup) error {
 	if f.offset+uint64(f.size) > uint64(len(f.section.Data)) {
 		return fmt.Errorf("%s can hold only zeros", f.section.Name)
 	}
-	v := f.value.Eval(a)
+	v := a.evalAgain(f.value)
 	if v.Variant != "" {
 		// The symbol may be an alias, or a constant.
-		plain := a.Lookup(v.Symbol)
+		plain := a.evalAgain(expr.Value{Symbol: v.Symbol})
 		v.Symbol, v.Offset = plain.Symbol, v.Offset+plain.Offset
 		if plain.IsConstant() && v.Variant == "abs32@hi" {
 			v.Offset >>= 32

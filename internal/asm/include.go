@@ -28,9 +28,6 @@ func (a *assembler) include(s *expr.Scanner) error {
 	if err != nil {
 		return err
 	}
-	if a.options.ReadFile == nil {
-		return errors.New(".include needs the source to be a file")
-	}
 	path, source, err := a.findInclude(name)
 	if err != nil {
 		return fatal{err}
@@ -43,8 +40,36 @@ func (a *assembler) include(s *expr.Scanner) error {
 	return a.expand(lines)
 }
 
+// includeBytes is .incbin "FILE"[, SKIP[, COUNT]].
+func (a *assembler) includeBytes(s *expr.Scanner) error {
+	var skip, count int64 = 0, MaxSourceBytes
+	name, err := s.Quoted()
+	if err == nil {
+		err = readOptional(s, &skip, &count)
+	}
+	if err != nil {
+		return err
+	}
+	path, data, err := a.findInclude(name)
+	if err != nil {
+		return fatal{err}
+	}
+	a.expandedBytes += len(data)
+	switch {
+	case a.expandedBytes > maxExpandedBytes:
+		return errExpansion
+	case skip < 0 || skip > int64(len(data)) || count < 0:
+		return fmt.Errorf("%s has %d bytes; the skip must lie within them, and the count cannot be negative", path, len(data))
+	}
+	data = data[skip:]
+	return a.emit(data[:min(count, int64(len(data)))], 1)
+}
+
 // findInclude looks in the include folders, then beside the including file, then in the working folder.
 func (a *assembler) findInclude(name string) (path string, source []byte, err error) {
+	if a.options.ReadFile == nil {
+		return "", nil, errors.New("including a file needs the source to be a file")
+	}
 	if filepath.IsAbs(name) {
 		source, err = a.options.ReadFile(name)
 		return name, source, err

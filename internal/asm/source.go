@@ -57,7 +57,7 @@ func splitLines(name string, source []byte) ([]line, error) {
 			}
 			pending = line{}
 		case open > 0:
-			comment = &Error{here, open, "this comment has no */"}
+			comment = &Error{Location: here, Column: open, Message: "this comment has no */"}
 		}
 	}
 	if comment != nil {

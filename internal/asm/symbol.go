@@ -1,10 +1,9 @@
 package asm
 
 import (
+	"cmp"
 	"debug/elf"
-	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -16,9 +15,12 @@ import (
 // A symbol is a label, which has a section, or a variable, which has a value.
 type symbol struct {
 	link.Symbol
-	value     *expr.Value
+	value *expr.Value
+	// first is a variable as it was until its second assignment.
+	first     *symbol
 	definedAt codeobj.Location
 	unlisted  bool
+	anonymous bool
 	bound     bool // its binding was given
 	// triedAt is the number of definitions that had been made when the value was last worked on.
 	triedAt int
@@ -34,9 +36,6 @@ type symbols struct {
 	lookupDepth int
 }
 
-// maxLookupDepth bounds a chain of variables that are defined by later ones.
-const maxLookupDepth = 1000
-
 func (a *assembler) symbolNamed(name string) *symbol {
 	s := a.byName[name]
 	if s == nil {
@@ -51,9 +50,16 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 // localName is the name of the nth definition of a numeric label.
 func localName(digits string, n int) string { return ".L" + digits + " " + strconv.Itoa(n) }
 
+// anonymousSymbol returns a new symbol, whose name no source uses and no error may show.
+func (a *assembler) anonymousSymbol() *symbol {
+	s := a.symbolNamed(localName(".", len(a.symbolOrder)))
+	s.anonymous = true
+	return s
+}
+
 // here returns the name of a new label for the current position.
 func (a *assembler) here() string {
-	s := a.symbolNamed(localName(".", len(a.symbolOrder)))
+	s := a.anonymousSymbol()
 	s.Section, s.Value = &a.current.Section, a.current.Size()
 	return s.Name
 }
@@ -78,19 +84,6 @@ func (a *assembler) Lookup(name string) expr.Value {
 	return expr.Value{Symbol: name}
 }
 
-func (a *assembler) variable(s *symbol) expr.Value {
-	if !s.value.IsConstant() && s.triedAt != a.definitions && a.lookupDepth < maxLookupDepth {
-		s.triedAt = a.definitions
-		a.lookupDepth++
-		*s.value = s.value.Eval(a)
-		a.lookupDepth--
-	}
-	if s.value.Opaque {
-		return expr.Value{Symbol: s.Name}
-	}
-	return *s.value
-}
-
 // Distance implements expr.Symbols.
 func (a *assembler) Distance(from, to string) (int64, bool) {
 	x, y := a.byName[from], a.byName[to]
@@ -100,10 +93,13 @@ func (a *assembler) Distance(from, to string) (int64, bool) {
 	return int64(y.Value - x.Value), true
 }
 
+// genericNumbers are what LLVM takes a generic processor's number to be.
+var genericNumbers = map[string]string{"gfx9-4-generic": "gfx940", "gfx11-generic": "gfx1103"}
+
 // generation gives the symbols that spell out the processor's number, as 9, 4 and 2 for gfx942.
 func (a *assembler) generation(name string) (int64, bool) {
 	part, found := strings.CutPrefix(name, ".amdgcn.gfx_generation_")
-	digits := strings.TrimPrefix(a.processor.Name, "gfx")
+	digits := strings.TrimPrefix(cmp.Or(genericNumbers[a.processor.Name], a.processor.Name), "gfx")
 	if !found || len(digits) < 3 {
 		return 0, false
 	}
@@ -165,47 +161,6 @@ func (s *symbol) redefined() error {
 		return fmt.Errorf("%s is already defined", s.Name)
 	}
 	return fmt.Errorf("%s is already defined at %s", s.Name, s.definedAt)
-}
-
-func (a *assembler) set(s *expr.Scanner) error {
-	start := s.Pos()
-	name, err := readName(s)
-	if err == nil {
-		err = s.Expect(",")
-	}
-	if err != nil {
-		return err
-	}
-	return a.assign(s, name, start)
-}
-
-func (a *assembler) assign(s *expr.Scanner, name string, start int) error {
-	var value expr.Value
-	if f, isFloat := s.Float(); isFloat {
-		value.Offset = int64(math.Float64bits(f)) // as in LLVM
-	} else if v, err := s.Expr(); err == nil {
-		value = v
-	} else {
-		return err
-	}
-	symbol := a.symbolNamed(name)
-	if symbol.Section != nil || name == "." {
-		return s.ErrorAt(start, "%v", symbol.redefined())
-	}
-	symbol.value, symbol.definedAt = &value, a.line.Location
-	a.definitions++
-	return nil
-}
-
-// ParseDefinition reads NAME=VALUE, as the --defsym of assemblers takes it.
-func ParseDefinition(text string) (name string, value int64, err error) {
-	s := expr.NewScanner(text, nil)
-	name = s.Ident()
-	if name == "" || name == "." || !s.Accept("=") {
-		return "", 0, errors.New("expected NAME=VALUE, such as batch_size=8")
-	}
-	value, err = s.Int()
-	return name, value, finished(s, err)
 }
 
 // attribute is a directive that changes each symbol of a list.
