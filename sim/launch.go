@@ -34,7 +34,7 @@ type Launch struct {
 	// Functional gives results only. Exact times every workgroup, where a very
 	// large launch would otherwise be timed in part and scaled.
 	Functional, Exact bool
-	// Check reports missing waits, LDS races and reads of unwritten LDS.
+	// Check reports missing waits and wait states, LDS races and reads of unwritten LDS.
 	Check bool
 	// Threads is the number of host threads, or 0 for all cores.
 	Threads int
@@ -95,7 +95,7 @@ func (m *Module) prepare(l *Launch) (*gpu.Launch, error) {
 	launch := &gpu.Launch{
 		Module: m.objects[object], Kernel: kernel,
 		Launch:  codeobj.Launch{Grid: l.Grid.filled(), Block: l.Block.filled(), DynamicLDS: l.LDS},
-		Options: gpu.Options{CheckWaits: l.Check || m.file.AssemblyLine != nil, CheckLDS: l.Check},
+		Options: gpu.Options{CheckWaits: l.Check || m.file.AssemblyLine != nil, CheckLDS: l.Check, CheckHazards: l.Check},
 	}
 	for i, arg := range l.Args {
 		if arg == nil {

@@ -44,7 +44,7 @@ func (f *simulationFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.extrapolate, "extrapolate", false, "time a small part and scale it, even within the budget")
 	flags.Int64Var(&f.budget, "budget", extrapolate.DefaultBudget, "extrapolate a launch of more than `N` wave-instructions")
 	flags.Int64Var(&f.waveLimit, "wave-limit", dispatch.DefaultWaveLimit, "take a wave for a runaway loop after `N` instructions")
-	flags.BoolVar(&f.check, "check", false, "report missing waits, LDS races and reads of unwritten LDS")
+	flags.BoolVar(&f.check, "check", false, "report missing waits and wait states, LDS races and reads of unwritten LDS")
 	flags.StringVar(&f.outOfBounds, "out-of-bounds", "stop", "`WHAT` an access outside LDS or a load outside the buffers does: stop, or continue with a warning")
 	complete(cmd, "out-of-bounds", cobra.ShellCompDirectiveNoFileComp, "stop", "continue")
 	flags.IntVar(&f.threads, "threads", 0, "use `N` host threads; the output is the same (default all cores)")
@@ -60,7 +60,7 @@ func (f *simulationFlags) apply(o *gpu.Options) error {
 		return fmt.Errorf("--out-of-bounds takes stop or continue; %q given", f.outOfBounds)
 	}
 	o.Budget, o.WaveLimit, o.PassStrays = f.budget, f.waveLimit, f.outOfBounds == "continue"
-	o.CheckWaits, o.CheckLDS = o.CheckWaits || f.check, f.check
+	o.CheckWaits, o.CheckLDS, o.CheckHazards = o.CheckWaits || f.check, f.check, f.check
 	switch {
 	case f.functional:
 		o.Mode = gpu.Functional

@@ -45,6 +45,7 @@ func TestEveryTargetAgreesWithTheHost(t *testing.T) {
 					t.Fatal(err)
 				}
 				j.Grid, j.Block, j.Mode, j.Threads, j.CheckWaits = [3]int{1, 1, 1}, [3]int{WorkItems, 1, 1}, gpu.Functional, 1, true
+				j.CheckHazards = true
 				j.Args = []job.Arg{job.BufferOf(input), job.BufferOf(make([]byte, outputBytes))}
 				for i := range b.count {
 					if why, ok := miscompiled[b.first+i]; ok && level != "-O0" {

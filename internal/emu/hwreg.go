@@ -41,6 +41,11 @@ func (w *Wave) setModeBits(field, value Mode) { w.Mode = w.Mode&^field | value&f
 
 const setVectorSkip = "s_setvskip"
 
+// Skips reports whether VSKIP makes the wave pass over an op.
+func (w *Wave) Skips(op *Op) bool {
+	return w.Mode&modeVectorSkip != 0 && op.Inst != nil && op.Inst.Enc > isa.SMEM
+}
+
 // obeyVectorSkip makes vector instructions look at VSKIP, in the rare program that sets it.
 func (p *Program) obeyVectorSkip() {
 	sets := func(op Op) bool {

@@ -48,7 +48,7 @@ func TestFixturesOnEveryChip(t *testing.T) {
 func checkFixture(t *testing.T, c *chip.Chip, name string) *sampled {
 	j, launch := fixture(t, c, name, 1)
 	timed := sample(t, j, gpu.Sampling{EveryWave: true, Interval: 256})
-	j.Mode, j.CheckWaits, j.CheckLDS = gpu.Functional, true, true
+	j.Mode, j.CheckWaits, j.CheckLDS, j.CheckHazards = gpu.Functional, true, true, true
 	functional := sample(t, j, gpu.Sampling{})
 	for mode, s := range map[string]*sampled{"timed": timed, "functional": functional} {
 		if err := launch.Check(s.buffers); err != nil {

@@ -44,6 +44,7 @@ func FuzzRandomKernel(f *testing.F) {
 		j := assembled(t, c, body, "next_free_vgpr 128", "next_free_sgpr 96", "group_segment_fixed_size 4096")
 		j.Grid[0], j.Block[0], j.Threads, j.WaveLimit = 2, 3*c.Unit.Lanes/2, 1, 500
 		j.Mode, j.CheckWaits, j.CheckLDS = gpu.Mode(mode&3), mode&4 != 0, mode&8 != 0
+		j.CheckHazards = mode&16 != 0
 		loaded, err := j.Load()
 		if err != nil {
 			t.Fatal(err)

@@ -52,6 +52,7 @@ type Options struct {
 	// SkipResults lets extrapolation leave workgroups unexecuted.
 	SkipResults          bool
 	CheckWaits, CheckLDS bool
+	CheckHazards         bool
 	// PassStrays lets waves go on after an access outside LDS, or a load outside every buffer.
 	PassStrays bool
 	Trace      *dispatch.Trace
@@ -92,7 +93,7 @@ func (d *Device) Launch(ctx context.Context, l *Launch) (*truth.Dispatch, error)
 		running.recording.abandon()
 	}
 	d.warnOfStrays(running)
-	return result, cmp.Or(err, d.hostcall.Drain(l.Module.PrintfFormats))
+	return result, cmp.Or(err, d.hostcall.Drain(l.Module.PrintfFormats), prepared.Hazards())
 }
 
 // launching is a launch under way.
@@ -166,7 +167,7 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		LDSBytes: kernarg.LDSBytes, ScratchBytes: k.Descriptor.ScratchBytes(),
 		SGPRs: k.Descriptor.InitialSGPRs(), VGPRs: k.Descriptor.InitialVGPRs(), Kernarg: kernarg.Bytes,
 		WaveLimit: cmp.Or(l.WaveLimit, dispatch.DefaultWaveLimit), CheckWaits: l.CheckWaits, CheckLDS: l.CheckLDS,
-		Trace: l.Trace, Between: d.hostcall.Serve, Progress: l.Progress,
+		CheckHazards: l.CheckHazards, Trace: l.Trace, Between: d.hostcall.Serve, Progress: l.Progress,
 	}
 	if l.PassStrays {
 		granule := d.Chip.LDS.Granule

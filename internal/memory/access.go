@@ -78,7 +78,8 @@ func (a *Access) runFrom(lane int) uint64 {
 func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint32) {
 	s := &a.Shared
 	if a.Spaces&LDS != 0 {
-		s.Count = 2
+		first := bits.TrailingZeros64(lanes) & 63
+		s.Count, s.shift = 2, offsets[first]-s.origin-s.Offset[first]
 		return
 	}
 	a.Spaces |= LDS
@@ -86,8 +87,8 @@ func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint3
 	if lanes != ^uint64(0) {
 		s.Offset = [64]uint32{}
 	}
-	origin := offsets[bits.TrailingZeros64(lanes)&63] &^ (s.unitBytes() - 1)
-	transfer.Bound(&s.Offset, offsets, -origin, 0, lanes)
+	s.origin = offsets[bits.TrailingZeros64(lanes)&63] &^ (s.unitBytes() - 1)
+	transfer.Bound(&s.Offset, offsets, -s.origin, 0, lanes)
 }
 
 // A Line is a cache line that an access touched: its address, and in the top

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"iter"
 	"math/bits"
 	"slices"
 )
@@ -16,8 +17,27 @@ type SharedAccess struct {
 	// Count is 2 for read2 and write2, whose second access is the first one
 	// shifted, and otherwise 1.
 	Count int
+	// origin is what Offset counts from, and shift is from the first access to the second.
+	origin, shift uint32
 
 	memo [64]bankMemo
+}
+
+// Dwords yields each lane with each dword of LDS that it touched.
+func (s *SharedAccess) Dwords() iter.Seq2[int, int] {
+	return func(yield func(lane, dword int) bool) {
+		for part := range uint32(s.Count) {
+			for rest := s.Lanes; rest != 0; rest &= rest - 1 {
+				lane := bits.TrailingZeros64(rest)
+				start := int(s.origin + part*s.shift + s.Offset[lane])
+				for dword := start / 4; 4*dword < start+s.Size; dword++ {
+					if !yield(lane, dword) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // A bankMemo remembers the cost of one pattern of offsets. Moving all lanes by

@@ -77,6 +77,7 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 		}
 	}
 	l.Mode, l.Budget, l.WaveLimit, l.CheckWaits, l.CheckLDS = gpu.Functional, s.Budget, s.WaveLimit, s.Check, s.Check
+	l.CheckHazards = s.Check
 	l.PassStrays, l.Stream, l.Thread = s.PassStrays, stream, thread
 	chosen := s.recorder != nil && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches)
 	if chosen {

@@ -5,9 +5,11 @@ package dispatch
 import (
 	"encoding/binary"
 	"io"
+	"sync"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/hazard"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
@@ -27,6 +29,9 @@ type Code struct {
 	Straight []int32
 	// Describe names an op for a message: its text, offset and source line.
 	Describe func(*emu.Op) string
+
+	describeHazards sync.Once
+	hazards         []hazard.Inst
 }
 
 // NewCode prepares a program whose waves start at an address.
@@ -41,6 +46,9 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 	for i := len(program.Ops) - 1; i >= 0; i-- {
 		if code.Traits[i] = traits.Of(program.Ops[i].Inst); !code.Traits[i].Computes {
 			straight = 0
+		}
+		if t := &code.Traits[i]; program.AGPRs > 0 {
+			t.Reads, t.Writes = traits.Unalias(t.Reads, program.VGPRs), traits.Unalias(t.Writes, program.VGPRs)
 		}
 		straight++
 		code.Straight[i] = straight
@@ -73,16 +81,19 @@ type Dispatch struct {
 	WaveLimit int64
 	// CheckWaits reports a missing wait. CheckLDS reports a race, and a read of what nothing wrote.
 	CheckWaits, CheckLDS bool
-	Trace                *Trace
+	// CheckHazards reports missing wait states, and makes CheckWaits rely on no order that is not promised.
+	CheckHazards bool
+	Trace        *Trace
 	// Between, if set, runs between stretches, when memory may be used directly.
 	// A rehearsal is a run that will be undone.
 	Between func(rehearsal bool) error
 	// Progress, if set, is told how many of the workgroups being run have finished.
 	Progress func(done, total int64)
 
-	sgprs   []uint32
-	varying []codeobj.InitialSGPR
-	ids     [][]lanes.Vec // for each wave of a group, from v0 up
+	hazardLog *hazardLog // nil unless hazards are checked
+	sgprs     []uint32
+	varying   []codeobj.InitialSGPR
+	ids       [][]lanes.Vec // for each wave of a group, from v0 up
 }
 
 // Trace asks for one wave's instructions, with the registers that each changed.
@@ -113,6 +124,7 @@ func (d *Dispatch) items() int { return d.Block[0] * d.Block[1] * d.Block[2] }
 
 // Prepare works out the registers that do not depend on the workgroup.
 func (d *Dispatch) Prepare() {
+	d.startHazardLog()
 	for _, run := range d.SGPRs {
 		d.sgprs = append(d.sgprs, make([]uint32, max(run.First+run.Count-len(d.sgprs), 0))...)
 		registers := d.sgprs[run.First:][:run.Count]

@@ -14,9 +14,16 @@ import (
 // emulator loads at once, so such a kernel would otherwise be right and fast.
 // The check counts instructions, so its verdict does not depend on timing.
 type waitCheck struct {
-	loads []uncoveredLoad
-	// issued counts, for each counter, the instructions that finish in order.
-	issued [traits.NumCounters]int
+	// strict also reports what relies on an order or a speed that is usual but not promised.
+	strict bool
+	loads  []uncoveredLoad
+	// now is a rough clock, in issue slots of four cycles.
+	now int
+	// issued counts, for each counter, the instructions that finish in order,
+	// and covered those of them that must be done.
+	issued, covered [traits.NumCounters]int
+	// lastVMWait is when the wave last waited on vmcnt.
+	lastVMWait int
 }
 
 type uncoveredLoad struct {
@@ -24,52 +31,100 @@ type uncoveredLoad struct {
 	counter traits.Counter
 	// position is the load's place in waitCheck.issued, or unordered.
 	position int
+	issuedAt int
 }
 
 const unordered = -1
 
-func (c *waitCheck) reset() { c.loads = c.loads[:0] }
+// The usual times, in issue slots.
+const matrixSlots, ldsSlots, memorySlots = 4, 32, 200
+
+var counterNames = [traits.NumCounters]string{"vmcnt", "lgkmcnt", "vscnt"}
+
+func (c *waitCheck) reset(strict bool) { *c = waitCheck{strict: strict, loads: c.loads[:0]} }
 
 func (c *waitCheck) before(code *Code, op *emu.Op) error {
 	t := &code.Traits[op.Index]
-	isLoad := t.Raises != [traits.NumCounters]bool{}
 	for _, load := range c.loads {
-		loaded := code.Traits[load.op.Index].Writes
-		verb := "read"
-		register, clash := traits.Common(loaded, t.Reads)
-		if !clash && !isLoad {
-			verb = "overwritten"
-			register, clash = traits.Common(loaded, t.Writes)
+		if !c.strict && c.isUsuallyDone(load) {
+			continue
 		}
-		if clash {
-			return fmt.Errorf("missing wait: %v is %s before an s_waitcnt on %s covers its load\n  by %s",
-				register, verb, [...]string{"vmcnt", "lgkmcnt", "vscnt"}[load.counter], code.Describe(load.op))
+		loaded := code.Traits[load.op.Index].Writes
+		if register, clash := traits.Common(loaded, t.Reads); clash {
+			return c.missing(code, load, register, "read")
+		}
+		if register, clash := traits.Common(loaded, t.Writes); clash && !c.landsAfter(code, t, load) {
+			return c.missing(code, load, register, "overwritten")
 		}
 	}
 	return nil
 }
 
-func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces) {
+// isUsuallyDone picks a load so old that tuned kernels use it uncovered, and work.
+// Memory's time varies widely, so there it excuses only a wait with too high a count.
+func (c *waitCheck) isUsuallyDone(load uncoveredLoad) bool {
+	age := c.now - load.issuedAt
+	if load.counter == traits.LGKM {
+		return load.position != unordered && age >= ldsSlots
+	}
+	return age >= memorySlots && c.lastVMWait > load.issuedAt
+}
+
+// landsAfter reports whether an instruction's result is sure to arrive after a load's.
+func (c *waitCheck) landsAfter(code *Code, t *traits.Traits, load uncoveredLoad) bool {
+	if !c.strict {
+		return t.UsesMemory()
+	}
+	return load.position != unordered && t.Raises[load.counter] && c.inOrder(code, t)
+}
+
+// inOrder reports whether an instruction lowers its counters in its turn.
+func (c *waitCheck) inOrder(code *Code, t *traits.Traits) bool {
+	if t.Class == arbiter.Flat && c.strict {
+		return traits.FlatCountsInOrder(code.Arch.Target)
+	}
+	return t.Class != arbiter.Scalar && t.Class != arbiter.Message
+}
+
+func (c *waitCheck) missing(code *Code, load uncoveredLoad, register traits.Register, verb string) error {
+	counter := counterNames[load.counter]
+	advice := fmt.Sprintf("it can return out of order, so wait for %s(0)", counter)
+	if load.position != unordered {
+		advice = fmt.Sprintf("wait for %s(%d)", counter, c.issued[load.counter]-load.position)
+	}
+	return fmt.Errorf("missing wait: %v is %s before an s_waitcnt on %s covers its load; %s\n  by %s",
+		register, verb, counter, advice, code.Describe(load.op))
+}
+
+func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped bool) {
 	t := &code.Traits[op.Index]
+	c.now++
+	if t.Class == arbiter.Matrix {
+		c.now += matrixSlots - 1
+	}
+	if t.Wait[traits.VM] != traits.NoWait {
+		c.lastVMWait = c.now
+	}
 	for counter := range traits.Counter(traits.NumCounters) {
 		if count := t.Wait[counter]; count != traits.NoWait {
 			c.cover(counter, int(count))
 		}
-		if !t.Raises[counter] {
+		// What VSKIP passes over raises no counter.
+		if !t.Raises[counter] || skipped && c.strict {
 			continue
 		}
 		position := unordered
-		if t.Class != arbiter.Scalar && t.Class != arbiter.Message {
+		if c.inOrder(code, t) {
 			c.issued[counter]++
 			position = c.issued[counter]
 			// A full counter holds the next instruction back, which is a wait too.
 			c.cover(counter, traits.MaxCounts(code.Arch.Target)[counter])
 		}
-		if len(t.Writes) == 0 || t.Class == arbiter.Flat && !answersOn(counter, touched) {
+		if len(t.Writes) == 0 || skipped || t.Class == arbiter.Flat && !answersOn(counter, touched) {
 			continue
 		}
 		c.loads = slices.DeleteFunc(c.loads, func(l uncoveredLoad) bool { return l.op == op && l.counter == counter })
-		c.loads = append(c.loads, uncoveredLoad{op, counter, position})
+		c.loads = append(c.loads, uncoveredLoad{op, counter, position, c.now})
 	}
 }
 
@@ -83,7 +138,8 @@ func answersOn(counter traits.Counter, touched memory.Spaces) bool {
 
 // cover drops the loads that must be done once a counter has fallen to count.
 func (c *waitCheck) cover(counter traits.Counter, count int) {
+	c.covered[counter] = max(c.covered[counter], c.issued[counter]-count)
 	c.loads = slices.DeleteFunc(c.loads, func(l uncoveredLoad) bool {
-		return l.counter == counter && (count == 0 || l.position != unordered && c.issued[counter]-l.position >= count)
+		return l.counter == counter && (count == 0 || l.position != unordered && l.position <= c.covered[counter])
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/hazard"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -12,12 +13,14 @@ import (
 type watcher struct {
 	*Dispatch
 	waits  waitCheck
+	path   hazard.Tracker
 	tracer *tracer
 }
 
 // An ldsWatch tells a workgroup's LDS check of its barriers.
 type ldsWatch struct {
 	memory.LDSCheck
+	loads           ldsLoads
 	live, atBarrier int
 }
 
@@ -25,6 +28,7 @@ type ldsWatch struct {
 func (d *Dispatch) Unwatched() *Dispatch {
 	plain := *d
 	plain.CheckWaits, plain.CheckLDS, plain.Trace = false, false, nil
+	plain.CheckHazards, plain.hazardLog = false, nil
 	return &plain
 }
 
@@ -36,6 +40,7 @@ func (d *Dispatch) watchLDS(g *Group) {
 		g.lds = new(ldsWatch)
 	}
 	g.lds.Reset(d.LDSBytes)
+	g.lds.loads.reset(d.WavesPerGroup())
 	g.lds.live, g.lds.atBarrier = d.WavesPerGroup(), 0
 }
 
@@ -49,23 +54,28 @@ func (d *Dispatch) watch(w *Wave) {
 	switch {
 	case traced:
 		w.watcher = &watcher{Dispatch: d, tracer: &tracer{}}
-	case !d.CheckWaits && !d.CheckLDS:
+	case !d.CheckWaits && !d.CheckLDS && !d.CheckHazards:
 		w.watcher = nil
+		return
 	case w.watcher == nil || w.watcher.tracer != nil:
 		w.watcher = &watcher{Dispatch: d}
-	default:
-		w.watcher.waits.reset()
 	}
+	w.watcher.waits.reset(d.CheckHazards)
+	w.watcher.path.Reset()
 }
 
 func (v *watcher) step(w *Wave) emu.Status {
 	op := w.Next()
+	skipped := w.Skips(op)
 	if v.CheckWaits {
-		if err := v.waits.before(v.Code, op); err != nil {
+		if err := v.waits.before(v.Code, op); err != nil && !skipped {
 			w.Fault = &emu.Fault{Op: op, Err: err}
 			return emu.Faulted
 		}
 		w.Temps.Record, w.Temps.Access.Spaces = true, 0
+	}
+	if v.hazardLog != nil {
+		v.followHazards(w, op)
 	}
 	if v.tracer != nil {
 		v.tracer.before(v.Dispatch, w)
@@ -75,7 +85,12 @@ func (v *watcher) step(w *Wave) emu.Status {
 		v.tracer.after(v.Dispatch, w, op)
 	}
 	if v.CheckWaits {
-		v.waits.after(v.Code, op, w.Temps.Access.Spaces)
+		v.waits.after(v.Code, op, w.Temps.Access.Spaces, skipped)
+	}
+	if v.CheckWaits && w.Group.lds != nil {
+		if err := w.Group.lds.loads.follow(v.Code, w, op, status); err != nil {
+			w.Fault, status = &emu.Fault{Op: op, Err: err}, emu.Faulted
+		}
 	}
 	if w.Group.lds != nil && status != emu.Running {
 		v.followLDS(w, status)

@@ -64,6 +64,21 @@ func (r Range) VectorPlaces(vgprs int) (first, end int) {
 	return 0, 0
 }
 
+// Unalias renames the VGPRs from accum_offset up as the AGPRs that they are.
+func Unalias(ranges []Range, accumOffset int) []Range {
+	limit := firstVGPR + Register(accumOffset)
+	for i, r := range ranges {
+		if !r.IsVector() || r.First >= firstAGPR || r.End <= limit {
+			continue
+		}
+		ranges[i] = Range{firstAGPR + max(r.First, limit) - limit, firstAGPR + r.End - limit}
+		if r.First < limit {
+			ranges = append(ranges, Range{r.First, limit})
+		}
+	}
+	return ranges
+}
+
 // Common returns a register that is in both lists.
 func Common(a, b []Range) (Register, bool) {
 	for _, x := range a {
@@ -94,11 +109,14 @@ func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
 		reads = appendRanges(reads, half.Src[0], half.Src[1], half.Src[2], half.Addr, half.Base, half.SOffset,
 			half.Data[0], half.Data[1], half.Scale[0], half.Scale[1])
 		writes = appendRanges(writes, half.Dst, half.SDst)
-		if hasAny(strings.Contains, half.Op.Name, readsResult) {
+		if Accumulates(half) {
 			reads = appendRanges(reads, half.Dst)
 		}
 	}
 	name := in.Op.Name
+	if strings.HasPrefix(name, "v_") && strings.Contains(name, "_swap_") {
+		reads, writes = appendRanges(reads, in.Dst), appendRanges(writes, in.Src[0])
+	}
 	if hasAny(strings.HasPrefix, name, readsSCC) {
 		reads = append(reads, sccRange)
 	}
@@ -117,6 +135,9 @@ func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
 	return reads, writes
 }
 
+// Accumulates reports whether an instruction reads its result without naming it as a source.
+func Accumulates(in *isa.Inst) bool { return hasAny(strings.Contains, in.Op.Name, readsResult) }
+
 // HasUnlistedEffects reports whether an instruction reads or writes state that Reads and Writes leave out.
 func HasUnlistedEffects(in *isa.Inst) bool {
 	const parts = "movrel gpr_idx v_swap _swap_b s_getreg s_setreg s_setvskip _mode s_sendmsg s_memtime s_memrealtime interp"
@@ -129,6 +150,9 @@ func HasUnlistedEffects(in *isa.Inst) bool {
 func Overwrites(in *isa.Inst) bool {
 	return hasAny(strings.HasPrefix, in.Op.Name, "s_mov_b s_cmp s_bitcmp s_and s_or s_cselect v_cmp_")
 }
+
+// RangesOf returns the registers among the operands.
+func RangesOf(operands ...isa.Operand) []Range { return appendRanges(nil, operands...) }
 
 func appendRanges(ranges []Range, operands ...isa.Operand) []Range {
 	for _, o := range operands {

@@ -90,6 +90,10 @@ func MaxCounts(target isa.Target) [NumCounters]int {
 	return [NumCounters]int{VM: most.VM, LGKM: most.LGKM, VS: most.VM}
 }
 
+// FlatCountsInOrder reports whether a FLAT access lowers both of its counters in
+// its turn. On gfx9 the counter of the memory that it did not go to falls early.
+func FlatCountsInOrder(target isa.Target) bool { return !target.IsGFX9() }
+
 var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.SOP1: arbiter.Scalar, isa.SOP2: arbiter.Scalar, isa.SOPK: arbiter.Scalar, isa.SOPC: arbiter.Scalar,
 	isa.SOPP: arbiter.Scalar, isa.SMEM: arbiter.Scalar, isa.VOPD: arbiter.DualVector, isa.DS: arbiter.LDS,

@@ -117,6 +117,7 @@ func (l *Limit) SpeedUp(ctx context.Context, j job.Job, base *truth.Dispatch) (f
 	}
 
 	j.Lift, j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = l.lift, true, false, nil, nil, nil
+	j.CheckHazards = false
 	j.Stdout, j.Stderr = nil, nil
 	if l.lift.Barriers && !base.Extrapolated { // without barriers a kernel races, and may wait for ever
 		j.WaveLimit = int64(2 * base.WaveInstructions)
