@@ -56,9 +56,9 @@ type state struct {
 	scc, knowsSCC bool
 }
 
-// constantLifetime is for how many instructions a path remembers constants.
-// Keeping them for longer would make every path differ from every other.
-const constantLifetime = 32
+// mostVisits is how many paths may bring constants to a label. Later ones go on
+// without theirs, or every path would differ from every other.
+const mostVisits = 4
 
 // An origin is an instruction that reads the program counter.
 type origin struct {
@@ -69,20 +69,20 @@ type origin struct {
 
 type tracer struct {
 	*printer
-	origin
 	state
+	origin  origin
+	started bool // the origin has been passed
 	in      *isa.Inst
 	pending []state
 	seen    map[state]bool
-	// sinceUse counts the instructions since the path last made or used a constant.
-	sinceUse int
+	visits  map[uint64]int
 }
 
 func (p *printer) trace(o origin, target isa.Target) {
-	t := tracer{printer: p, origin: o, pending: []state{{address: o.lead}}, seen: map[state]bool{}}
+	t := tracer{printer: p, origin: o, pending: []state{{address: o.lead}}, seen: map[state]bool{}, visits: map[uint64]int{}}
 	for len(t.pending) > 0 {
 		last := len(t.pending) - 1
-		t.state, t.pending, t.sinceUse = t.pending[last], t.pending[:last], 0
+		t.state, t.pending = t.pending[last], t.pending[:last]
 		for t.fetch(target) && t.execute() {
 			if p.traceBudget--; p.traceBudget < 0 {
 				p.markFixed(o.address, "the uses of this address are too many to follow")
@@ -94,27 +94,47 @@ func (p *printer) trace(o origin, target isa.Target) {
 
 // fetch decodes the path's next instruction, and reports whether there is anything to learn from it.
 func (t *tracer) fetch(target isa.Target) bool {
-	address := t.state.address
-	started := slices.ContainsFunc(t.values[:], func(v value) bool { return v.kind >= codeAddress })
-	if !started && (len(t.seen) > 0 || address > t.origin.address) {
+	if t.started && !t.holds(codeAddress) && !t.holds(dataAddress) && !t.holds(computedAddress) {
 		return false
 	}
-	at := t.at[address]
-	joinsUnseenPaths := !started && at != nil && at.local != ""
-	if t.sinceUse++; t.sinceUse > constantLifetime || joinsUnseenPaths {
-		t.forget(func(v value) bool { return v.kind == knownNumber })
-	}
-	if at != nil && started {
-		if t.seen[t.state] {
-			return false
-		}
-		t.seen[t.state] = true
-	}
-	if s := t.object.SectionAt(address); s == nil || !s.Executable {
+	if at := t.at[t.address]; at != nil && !t.join(at) {
 		return false
 	}
-	t.in = t.decode(t.object.BytesAt(address), target)
+	s := t.object.SectionAt(t.address)
+	if s == nil || !s.Executable || s.Data == nil {
+		return false
+	}
+	t.in = t.decode(s.Data[t.address-s.Address:], target)
 	return t.in != nil
+}
+
+// join passes a label, and reports whether the path brings something new to it.
+func (t *tracer) join(at *label) bool {
+	isConstant := func(v value) bool { return v.kind == knownNumber }
+	if !t.started {
+		if at.local != "" { // other paths lead here, with constants of their own
+			t.forget(isConstant)
+		}
+		return true
+	}
+	if t.visits[t.address] >= mostVisits || !t.holds(codeAddress) {
+		t.forget(isConstant)
+	}
+	if t.seen[t.state] {
+		return false
+	}
+	t.seen[t.state] = true
+	t.visits[t.address]++
+	return true
+}
+
+func (t *tracer) holds(kind valueKind) bool {
+	for i := range t.values {
+		if t.values[i].kind == kind {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *tracer) forget(drop func(value) bool) {
@@ -132,22 +152,24 @@ func (t *tracer) read(o *isa.Operand) value {
 	case isa.Inline:
 		return value{kind: knownNumber, constant: constant{number: number}}
 	case isa.Literal:
-		return value{kind: knownNumber, constant: constant{number: number, sign: 1, literalAt: t.state.address}}
+		return value{kind: knownNumber, constant: constant{number: number, sign: 1, literalAt: t.address}}
 	case isa.SGPR:
-		if i := slices.IndexFunc(t.values[:], func(v value) bool { return v.kind != unknown && v.register == o.Reg }); i >= 0 {
-			return t.values[i]
+		for i := range t.values {
+			if v := &t.values[i]; v.kind != unknown && v.register == o.Reg {
+				return *v
+			}
 		}
 	}
 	return value{}
 }
 
 func (t *tracer) write(result value) {
+	if t.in.Dst.Kind != isa.SGPR && t.in.SDst.Kind != isa.SGPR {
+		return
+	}
 	t.forget(func(v value) bool { return covers(&t.in.Dst, v.register) || covers(&t.in.SDst, v.register) })
 	if result.kind == unknown {
 		return
-	}
-	if result.kind == knownNumber {
-		t.sinceUse = 0
 	}
 	free := slices.IndexFunc(t.values[:], func(v value) bool { return v.kind == unknown })
 	if free < 0 {
@@ -171,13 +193,13 @@ func (t *tracer) execute() bool {
 	t.write(t.result())
 	switch {
 	case in.Op.IsBranch() && (taken || !knowsTaken):
-		t.fork(t.state.address + uint64(in.BranchOffset()))
+		t.fork(t.address + uint64(in.BranchOffset()))
 	case isIndirectJump(in) && jump.kind == codeAddress && !jump.place.isFunction:
 		t.fork(jump.place.address)
 	case isIndirectJump(in) && jump.kind > codeAddress:
-		t.markFixed(t.state.address, "this jumps by a distance that is kept in data")
+		t.markFixed(t.address, "this jumps by a distance that is kept in data")
 	}
-	t.state.address += uint64(in.Size)
+	t.address += uint64(in.Size)
 	return !(knowsTaken && taken || name == "s_branch" || name == "s_setpc_b64" || strings.HasPrefix(name, "s_endpgm"))
 }
 
@@ -195,14 +217,19 @@ func (t *tracer) fork(address uint64) {
 // result returns what the instruction puts in its destination.
 func (t *tracer) result() value {
 	in := t.in
+	if in.Enc > isa.SOPP {
+		t.checkOtherUse()
+		return value{}
+	}
 	a, b := t.read(&in.Src[0]), t.read(&in.Src[1])
 	immediate := value{kind: knownNumber, constant: constant{number: int32(int16(in.Imm))}}
 	switch in.Op.Name {
 	case "s_getpc_b64", "s_call_b64":
-		if t.state.address != t.origin.address {
+		if t.started || t.address != t.origin.address {
 			return value{}
 		}
-		return value{kind: codeAddress, place: place{address: t.state.address + 4, follows: true, isReturn: in.Op.IsBranch()}}
+		t.started = true
+		return value{kind: codeAddress, place: place{address: t.address + 4, follows: true, isReturn: in.Op.IsBranch()}}
 	case "s_mov_b32", "s_mov_b64":
 		return a
 	case "s_movk_i32":
@@ -218,7 +245,7 @@ func (t *tracer) result() value {
 		}
 	case "s_addc_u32":
 		if in.Src[0].Kind == isa.Literal || in.Src[1].Kind == isa.Literal {
-			t.nameHighHalf(t.state.address, t.carry, int32(a.constant.number|b.constant.number))
+			t.nameHighHalf(t.address, t.carry, int32(a.constant.number|b.constant.number))
 		}
 		t.carry = span{}
 	case "s_abs_i32":
@@ -253,7 +280,7 @@ func (t *tracer) add(a, b value) value {
 	case b.kind == knownNumber:
 		return a
 	case a.kind == codeAddress || b.kind == codeAddress:
-		t.markFixed(t.state.address, "this adds a distance that only the run knows to an address in the code")
+		t.markFixed(t.address, "this adds a distance that only the run knows to an address in the code")
 		return value{}
 	}
 	return value{kind: computedAddress}
@@ -265,7 +292,7 @@ func (t *tracer) advance(from value, by constant) value {
 		return from
 	}
 	s := span{from.place, from.place.address + uint64(by.number)}
-	if !t.nameDistance(t.state.address, s, by) {
+	if !t.nameDistance(t.address, s, by) {
 		return value{}
 	}
 	if t.carry = s; !t.object.SectionAt(s.to).Executable {
@@ -278,7 +305,8 @@ func (t *tracer) advance(from value, by constant) value {
 // checkOtherUse marks an instruction that takes an address in the code where a trace cannot follow.
 func (t *tracer) checkOtherUse() {
 	in := t.in
-	for _, v := range t.values {
+	for i := range t.values {
+		v := &t.values[i]
 		// Functions and return addresses are passed around, but only ever jumped to.
 		if v.kind != codeAddress || v.place.isFunction || v.place.isReturn {
 			continue
@@ -287,9 +315,9 @@ func (t *tracer) checkOtherUse() {
 		switch {
 		case reads(in.Base) && in.Enc == isa.SMEM && in.Offset == 0 && in.SOffset.Kind == isa.None && in.Base.Width == 2:
 		case reads(in.Base):
-			t.markFixed(t.state.address, "this reaches memory at an offset from an address in the code")
+			t.markFixed(t.address, "this reaches memory at an offset from an address in the code")
 		case slices.ContainsFunc(in.Src[:], reads) || reads(in.Data[0]) || in.Y != nil && slices.ContainsFunc(in.Y.Src[:], reads):
-			t.markFixed(t.state.address, "this takes an address in the code, to which a distance may be added later")
+			t.markFixed(t.address, "this takes an address in the code, to which a distance may be added later")
 		}
 	}
 }
