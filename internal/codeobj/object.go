@@ -53,6 +53,8 @@ type Object struct {
 	Metadata [][]byte
 	// PrintfFormats are the metadata's descriptions of OpenCL printf calls.
 	PrintfFormats []string
+	// Compiled is set if clang has signed the object, as it does not sign assembly.
+	Compiled bool
 
 	segments []segment
 	lines    func() (*lineTable, error)
@@ -105,6 +107,9 @@ func withoutPanic(read func() error) (err error) {
 
 func (o *Object) parse() error {
 	file, err := o.readHeader()
+	if err == nil {
+		o.readSignature(file)
+	}
 	if err == nil && file.Type == elf.ET_REL {
 		file, err = o.link(file)
 	}
@@ -124,6 +129,13 @@ func (o *Object) parse() error {
 		return table, err
 	})
 	return nil
+}
+
+func (o *Object) readSignature(file *elf.File) {
+	if s := file.Section(".comment"); s != nil {
+		comment, _ := o.stored(s.Offset, s.Size) // a damaged one signs nothing
+		o.Compiled = bytes.Contains(comment, []byte("clang version"))
+	}
 }
 
 func (o *Object) readHeader() (*elf.File, error) {

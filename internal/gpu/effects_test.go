@@ -3,6 +3,8 @@ package gpu_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/wavesim/wavesim/internal/gpu"
 )
 
 // smallChip has two CUs on each XCD, which the smallest launches fill.
@@ -49,5 +51,25 @@ func TestOccupancyFallsAsResourcesRise(t *testing.T) {
 			t.Errorf("%s, %s: %d waves, limited by %s; want %d, by %s", c.chip, c.descriptor, got.Possible, got.LimitedBy, c.waves, c.limit)
 		}
 		within(t, c.descriptor+": the mean wave count", got.MeanWaveCount, 0.9*float64(c.waves), float64(c.waves))
+	}
+}
+
+// The expected figures are LLVM's: a CU has two SIMDs of 16 slots, and 64 KiB of LDS.
+func TestCUModeKeepsAWorkgroupWithinOneCU(t *testing.T) {
+	c := loadChip(t, "rx7900xtx", "compute_units=2")
+	for _, want := range []struct{ wgpMode, items, lds, waves int }{
+		{1, 640, 0, 60}, {0, 640, 0, 40}, {1, 128, 40 << 10, 12}, {0, 128, 40 << 10, 8},
+	} {
+		j := assembled(t, c, "s_sleep 20", fmt.Sprint("workgroup_processor_mode ", want.wgpMode), "wavefront_size32 1")
+		j.Grid[0], j.Block[0], j.LDS = 8, want.items, want.lds
+		s := sample(t, j, gpu.Sampling{Interval: 256, EveryWave: true})
+		cus, most := map[uint32]uint8{}, uint32(0)
+		for _, one := range s.samples {
+			cus[one.Workgroup.X] |= 1 << (one.Hardware.SIMD / 2)
+			most = max(most, one.WaveCount)
+		}
+		if got := s.Counters.Occupancy.Possible; got != want.waves || int(most) != want.waves || (cus[0] == 3) != (want.wgpMode == 1) {
+			t.Errorf("%+v: %d waves fit and %d were seen; the first workgroup used the CUs %02b", want, got, most, cus[0])
+		}
 	}
 }

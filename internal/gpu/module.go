@@ -98,7 +98,7 @@ func (m *Module) Compile(k *codeobj.Kernel) (*dispatch.Code, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: kernel %s: %w", m.Name, k.FormattedName(), err)
 	}
-	m.compiled[k] = code
+	code.Compiled, m.compiled[k] = m.Compiled, code
 	return code, nil
 }
 

@@ -53,14 +53,8 @@ func OfFixture(f fixtures.Fixture, launch fixtures.Launch, c *chip.Chip) (*Job, 
 	return j, nil
 }
 
-// warnOfMistakes warns of what would give a wrong or a poorer answer without any error.
-func (j *Job) warnOfMistakes(object *codeobj.Object, k *codeobj.Kernel) {
-	if j.Warn == nil {
-		return
-	}
-	if err := object.SourceError(); err != nil {
-		j.Warn(err.Error())
-	}
+// warnOfTypes warns of arguments that would give wrong results without any error.
+func (j *Job) warnOfTypes(k *codeobj.Kernel) {
 	for i, declared := range k.ElementTypes() {
 		if i < len(j.Args) && misreads(declared, j.Args[i].Type) {
 			j.Warn(fmt.Sprintf("argument %d is given as %s, but %s reads it as %s; its bytes are passed unconverted",

@@ -133,7 +133,12 @@ func (j *Job) Load() (*Loaded, error) {
 	if err := l.Device.Check(&l.Launch); err != nil {
 		return nil, err
 	}
-	j.warnOfMistakes(object, kernel)
+	if j.Warn != nil {
+		j.warnOfTypes(kernel)
+		if err := object.SourceError(); err != nil {
+			j.Warn(err.Error())
+		}
+	}
 	for i, arg := range args {
 		if arg.Fill != nil {
 			if err := arg.Fill(l.Buffers[i]); err != nil {

@@ -29,6 +29,8 @@ type Code struct {
 	Straight []int32
 	// Describe names an op for a message: its text, offset and source line.
 	Describe func(*emu.Op) string
+	// Compiled is set if a compiler wrote the code.
+	Compiled bool
 
 	describeHazards sync.Once
 	hazards         []hazard.Inst
@@ -79,7 +81,8 @@ type Dispatch struct {
 	Kernarg  []byte
 
 	WaveLimit int64
-	// CheckWaits reports a missing wait. CheckLDS reports a race, and a read of what nothing wrote.
+	// CheckWaits reports a missing wait. CheckLDS reports a race, a read of what
+	// nothing wrote, and barrier counts that differ.
 	CheckWaits, CheckLDS bool
 	// CheckHazards reports missing wait states, and makes CheckWaits rely on no order that is not promised.
 	CheckHazards bool
@@ -179,8 +182,9 @@ type Group struct {
 	ID     [3]uint32
 	LDS    []byte
 
-	lds *ldsWatch      // nil unless LDS is checked
-	log *memory.LDSLog // nil unless its order is proven
+	barriers barrierCheck
+	lds      *ldsWatch      // nil unless LDS is checked
+	log      *memory.LDSLog // nil unless its order is proven
 }
 
 // StartGroup makes g the workgroup of that number, reusing its storage.
@@ -192,7 +196,7 @@ func (d *Dispatch) StartGroup(g *Group, number int64) {
 		clear(g.LDS[:cap(g.LDS)])
 	}
 	d.startLDSLog(g)
-	d.watchLDS(g)
+	d.watchGroup(g)
 }
 
 func (d *Dispatch) groupID(number int64) [3]uint32 {

@@ -12,9 +12,10 @@ import (
 // A watcher steps a wave that is checked or traced.
 type watcher struct {
 	*Dispatch
-	waits  waitCheck
-	path   hazard.Tracker
-	tracer *tracer
+	waits    waitCheck
+	path     hazard.Tracker
+	barriers barrierCount
+	tracer   *tracer
 }
 
 // An ldsWatch tells a workgroup's LDS check of its barriers.
@@ -32,7 +33,8 @@ func (d *Dispatch) Unwatched() *Dispatch {
 	return &plain
 }
 
-func (d *Dispatch) watchLDS(g *Group) {
+func (d *Dispatch) watchGroup(g *Group) {
+	g.barriers = barrierCheck{}
 	if !d.CheckLDS || d.LDSBytes == 0 {
 		return
 	}
@@ -62,6 +64,7 @@ func (d *Dispatch) watch(w *Wave) {
 	}
 	w.watcher.waits.reset(d.CheckHazards)
 	w.watcher.path.Reset()
+	w.watcher.barriers = barrierCount{wave: w.Index}
 }
 
 func (v *watcher) step(w *Wave) emu.Status {
@@ -89,6 +92,11 @@ func (v *watcher) step(w *Wave) emu.Status {
 	}
 	if v.CheckWaits && w.Group.lds != nil {
 		if err := w.Group.lds.loads.follow(v.Code, w, op, status); err != nil {
+			w.Fault, status = &emu.Fault{Op: op, Err: err}, emu.Faulted
+		}
+	}
+	if v.CheckLDS {
+		if err := w.Group.barriers.follow(v.Dispatch, &v.barriers, op, status, w.Temps.Access.Spaces); err != nil {
 			w.Fault, status = &emu.Fault{Op: op, Err: err}, emu.Faulted
 		}
 	}
