@@ -104,19 +104,29 @@ type assembler struct {
 
 // Assemble assembles a file. The error joins an *Error for each fault.
 func Assemble(name string, source []byte, options Options) (*Program, error) {
-	a := &assembler{options: options, version: codeobj.NewestVersion}
 	lines, err := splitLines(name, source)
 	if err != nil {
 		return nil, err
 	}
-	a.start(lines)
+	var processor codeobj.Processor
 	if options.Target != "" {
-		if a.processor, err = codeobj.ParseProcessor(options.Target); err != nil {
+		if processor, err = codeobj.ParseProcessor(options.Target); err != nil {
 			return nil, err
 		}
 	}
-	a.run(lines)
-	a.finish()
+	pass := func(bareNames bool) *assembler {
+		a := &assembler{options: options, processor: processor, version: codeobj.NewestVersion, input: input{bareNames: bareNames}}
+		a.start(lines)
+		a.run(lines)
+		a.finish()
+		return a
+	}
+	a := pass(true)
+	if len(a.errors) > 0 && a.hidCounter {
+		// The source is for an older LLVM. Sparing only the counters would
+		// leave its other macros with a meaning that their author never saw.
+		a = pass(false)
+	}
 	if len(a.errors) > 0 {
 		return nil, errors.Join(a.errors...)
 	}

@@ -158,10 +158,10 @@ func TestIncludedBytes(t *testing.T) {
 	}
 }
 
-// LLVM 14 gives this code. LLVM 22 replaces the counter's name too, and fails.
-func TestParameterNamedAsACounter(t *testing.T) {
-	got := code(t, ".altmacro\n.macro wait vmcnt\ns_waitcnt vmcnt(\\vmcnt)\n.endm\nwait 3")
-	if string(got) != "\x73\x0f\x8c\xbf" {
+// LLVM 14 gives this code. LLVM 22 replaces the bare n and the counter's name, and fails.
+func TestSourceFromBeforeBareNames(t *testing.T) {
+	got := code(t, ".altmacro\nn = 1\n.macro m n\ns_nop n\n.endm\nm %n+1\n.macro wait vmcnt\ns_waitcnt vmcnt(\\vmcnt)\n.endm\nwait 3")
+	if string(got) != "\x01\x00\x80\xbf\x73\x0f\x8c\xbf" {
 		t.Errorf("got %x", got)
 	}
 }
@@ -212,7 +212,7 @@ k.s:4:1: a is already defined at k.s:3
 k.s:6:9: 256 does not fit in 8 bits (in a macro called at k.s:8)
 k.s:9:1: unknown directive ".frobnicate"
 k.s:11:3: gfx942 has no .amdhsa_wavefront_size32
-k.s:13:1: the metadata is wrong: amdhsa.kernels..args cannot be a number
+k.s:13:1: the metadata is wrong: amdhsa.kernels: .args cannot be a number
 k.s:17:1: this has no .endif`
 	if fmt.Sprint(err) != want {
 		t.Errorf("got\n%v\nwant\n%s", err, want)

@@ -19,6 +19,8 @@ type input struct {
 	exitable      int // how many of those levels are macros and repetitions
 	expandedLines int
 	expandedBytes int
+	// bareNames lets .altmacro replace names without a backslash, and hidCounter says that this hit a wait counter.
+	bareNames, hidCounter bool
 	// leaving is set from .exitm to the end of its macro, and ended from .end on.
 	leaving, ended bool
 }

@@ -14,12 +14,13 @@ type substitution struct {
 	// calls is \@, the number of macro calls so far, and turn is \+, that of this body's expansions.
 	calls, turn int
 	// alternate is set under .altmacro, where a name needs no backslash and a & after it is dropped.
-	alternate bool
+	alternate  bool
+	hidCounter bool
 }
 
 // substitute returns a copy of body with values in place of their names. values is nil for .rept.
 func (a *assembler) substitute(body []line, values map[string]string, turn int) ([]line, error) {
-	sub := substitution{values, a.calls, turn, a.altMacro}
+	sub := substitution{values: values, calls: a.calls, turn: turn, alternate: a.altMacro && a.bareNames}
 	lines := slices.Clone(body)
 	room := maxExpandedBytes - a.expandedBytes
 	for i, l := range lines {
@@ -38,6 +39,7 @@ func (a *assembler) substitute(body []line, values map[string]string, turn int) 
 		room -= text.Len()
 		lines[i].text = text.String()
 	}
+	a.hidCounter = a.hidCounter || sub.hidCounter
 	return lines, nil
 }
 
@@ -58,7 +60,8 @@ func (s *substitution) next(text string) (piece, rest string) {
 	}
 	piece, rest = text[:len(text)-len(after)+length], after[length:]
 	value, known := s.values[after[:length]]
-	if known && (escaped || s.alternate && !staysCounter(piece, value, rest)) {
+	if known && (escaped || s.alternate) {
+		s.hidCounter = s.hidCounter || hidesCounter(piece, rest)
 		piece = value
 	}
 	if s.alternate && (escaped || known) {
@@ -67,9 +70,8 @@ func (s *substitution) next(text string) (piece, rest string) {
 	return piece, rest
 }
 
-// staysCounter reports whether a bare name is the counter in vmcnt(\vmcnt), and its value no
-// counter. LLVM 22 replaces it and fails, but such macros were written for versions without bare names.
-func staysCounter(name, value, rest string) bool {
-	counters := []string{"vmcnt", "expcnt", "lgkmcnt"}
-	return strings.HasPrefix(rest, "(") && slices.Contains(counters, name) && !slices.Contains(counters, value)
+// hidesCounter reports whether a bare name is the counter in vmcnt(\vmcnt), which
+// shows that the macro was written before LLVM replaced bare names.
+func hidesCounter(name, rest string) bool {
+	return strings.HasPrefix(rest, "(") && slices.Contains([]string{"vmcnt", "expcnt", "lgkmcnt"}, name)
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -110,7 +111,9 @@ func parseMetadata(document []byte) (m metadata, err error) {
 	}
 	err = json.Unmarshal(text.Bytes(), &m)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a %s", wrong.Field, wrong.Value)
+		// The decoder joins keys, which start with dots of their own, and has JSON's names for types.
+		kind := strings.NewReplacer("array", "list", "object", "mapping").Replace(wrong.Value)
+		err = fmt.Errorf("%s cannot be a %s", strings.ReplaceAll(wrong.Field, "..", ": ."), kind)
 	}
 	return m, err
 }
