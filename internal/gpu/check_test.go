@@ -34,6 +34,8 @@ func TestMissingWaits(t *testing.T) {
 		{"mi300x", readV3 + scalar + "s_waitcnt lgkmcnt(1);" + useV3, "v3 is read before an s_waitcnt on lgkmcnt"},
 		{"mi300x", scalar + readV3 + "s_waitcnt lgkmcnt(1); s_mov_b32 s9, s8", "s8 is read"},
 		{"mi300x", loadV3 + "v_swap_b32 v3, v5", "v3 is read"},
+		// As clang 22 writes it.
+		{"mi300x", "s_mov_b32 m0, 0;" + readV3 + "global_load_lds_dword v1, s[4:5]; s_waitcnt lgkmcnt(1);" + useV3, ""},
 		// What VSKIP passes over uses nothing.
 		{"mi300x", loadV3 + "s_setvskip 1, 0;" + useV3, ""},
 	} {
@@ -54,7 +56,7 @@ func expectFault(t *testing.T, chip, lines string, strict bool, want string) {
 
 func expectError(t *testing.T, what string, err error, want string) {
 	t.Helper()
-	if (err == nil) != (want == "") || err != nil && !(gpu.IsKernelFault(err) && strings.Contains(err.Error(), want)) {
+	if (err == nil) != (want == "") || err != nil && (!gpu.IsKernelFault(err) || !strings.Contains(err.Error(), want)) {
 		t.Errorf("%s: got %v, want %q", what, err, want)
 	}
 }
@@ -123,13 +125,12 @@ func TestLoadsStraightToLDS(t *testing.T) {
 		own:                         "this load at LDS offset 0x0 comes before an s_waitcnt on vmcnt",
 		"ds_write_b32 v1, v0":       "this store at LDS offset 0x0",
 		"s_waitcnt vmcnt(1);" + own: "",
-		"s_waitcnt vmcnt(1);" + own + " offset:512":                             "offset 0x200",
-		"s_waitcnt vmcnt(1); ds_read2_b32 v[4:5], v1 offset1:128":               "offset 0x200",
-		"s_waitcnt vmcnt(1); s_barrier;" + other:                                "",
-		"s_barrier;" + other:                                                    "which must wait before a barrier",
-		"s_barrier; s_waitcnt vmcnt(0);" + other:                                "which must wait before a barrier",
-		"s_barrier; s_waitcnt vmcnt(0); s_barrier;" + other:                     "",
-		"s_cmp_eq_u32 s8, 0; s_cbranch_scc1 end; s_barrier;" + other + "; end:": "",
+		"s_waitcnt vmcnt(1);" + own + " offset:512":               "offset 0x200",
+		"s_waitcnt vmcnt(1); ds_read2_b32 v[4:5], v1 offset1:128": "offset 0x200",
+		"s_waitcnt vmcnt(1); s_barrier;" + other:                  "",
+		"s_barrier;" + other:                                      "which must wait before a barrier",
+		"s_barrier; s_waitcnt vmcnt(0);" + other:                  "which must wait before a barrier",
+		"s_barrier; s_waitcnt vmcnt(0); s_barrier;" + other:       "",
 		// The first wave is at its next barrier by the time that the second reads.
 		"s_barrier; s_waitcnt vmcnt(0); s_cmp_eq_u32 s8, 0; s_cbranch_scc1 on;" + other + "; on: s_barrier": "of wave 0",
 	} {

@@ -170,6 +170,7 @@ func (d *Dispatch) Commit(view *memory.View) {
 
 // ForgetFindings drops what a run that has been undone found wrong.
 func (d *Dispatch) ForgetFindings() {
+	d.startHazardLog()
 	if d.Strays != nil {
 		d.Strays = new(emu.Strays)
 	}

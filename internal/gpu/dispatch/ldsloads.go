@@ -26,7 +26,6 @@ type ldsLoad struct {
 
 type ldsLoader struct {
 	barriers int
-	ended    bool
 	// covered is what the wave had waited for at its last even and odd barriers.
 	// Both are needed, as it may reach the next while others still run.
 	covered [2]int
@@ -44,8 +43,6 @@ func (l *ldsLoads) follow(code *Code, w *Wave, op *emu.Op, status emu.Status) er
 	case status == emu.AtBarrier:
 		self.barriers++
 		self.covered[self.barriers%2] = waits.covered[traits.VM]
-	case status == emu.Ended:
-		self.ended = true
 	case status == emu.Faulted || access.Spaces&memory.LDS == 0:
 	case op.Inst.LDS && access.Shared.Kind == memory.Store:
 		l.fill(w, ldsLoad{op, w.Index, waits.issued[traits.VM]})
@@ -91,6 +88,5 @@ func (l *ldsLoads) hasLanded(load ldsLoad, w *Wave) bool {
 	if load.wave == w.Index {
 		return load.position <= w.watcher.waits.covered[traits.VM]
 	}
-	loader, barriers := &l.waves[load.wave], l.waves[w.Index].barriers
-	return load.position <= loader.covered[barriers%2] || loader.ended && loader.barriers < barriers
+	return load.position <= l.waves[load.wave].covered[l.waves[w.Index].barriers%2]
 }

@@ -105,6 +105,10 @@ func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped
 	if t.Wait[traits.VM] != traits.NoWait {
 		c.lastVMWait = c.now
 	}
+	// LLVM 22 counts a global load to LDS in lgkmcnt as well, and its waits rely on that.
+	if t.Class == arbiter.Global && op.Inst.LDS {
+		c.issued[traits.LGKM]++
+	}
 	for counter := range traits.Counter(traits.NumCounters) {
 		if count := t.Wait[counter]; count != traits.NoWait {
 			c.cover(counter, int(count))

@@ -104,8 +104,9 @@ func (t *Tracker) Step(code []Inst, index int) (worst Hazard, found bool) {
 func superseded(code []Inst, first *Inst, later []issued, register traits.Register) bool {
 	return slices.ContainsFunc(later, func(l issued) bool {
 		in := &code[l.index]
+		samePipe := in.kind&mfma != 0 && first.kind&mfma != 0 || in.kind&first.kind&dot != 0
 		return in.kind&salu != 0 && holds(in.operands[scalarResults], register) ||
-			in.kind&first.kind&(mfma|dot) != 0 && holds(in.operands[results], register)
+			samePipe && holds(in.operands[results], register)
 	})
 }
 

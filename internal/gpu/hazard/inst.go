@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -191,16 +192,22 @@ func writesPart(in *isa.Inst) bool {
 	case in.Ext == isa.SDWA:
 		return in.DstSel != isa.Dword
 	case in.Enc != isa.VOP3:
-		return name == "v_fma_mixhi_f16"
+		return false
 	case strings.Contains(name, "_sr_fp8_") || strings.Contains(name, "_sr_bf8_") || strings.Contains(name, "_pk_fp4_"):
 		return in.OpSel&(highHalf|oddByte) != 0
 	}
 	return in.OpSel&highHalf != 0
 }
 
+// mergers read their result's register, to keep the rest of it.
+var mergers = regexp.MustCompile(`^v_(fma_mix(lo|hi)|cvt_(scalef32_)?(pk|sr)_(fp8|bf8))_`)
+
 func (h *Inst) setVectorOperands(in *isa.Inst, t *traits.Traits) {
 	h.operands[results], h.operands[scalarResults] = byFile(t.Writes)
 	h.operands[sources], _ = byFile(t.Reads)
+	if mergers.MatchString(in.Op.Name) {
+		h.operands[sources] = append(h.operands[sources], traits.RangesOf(in.Dst)...)
+	}
 	h.operands[firstSource], _ = byFile(traits.RangesOf(in.Src[0]))
 	h.operands[storeData] = traits.RangesOf(in.Data[0])
 	if h.kind&(mfma|dot) == 0 {

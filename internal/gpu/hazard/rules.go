@@ -57,7 +57,7 @@ var rules = []rule{
 	{valuWrite, memoryRead, fixed(2), none, none, dgemmBetween},
 	{shiftedWrite, vectorRead, none, fixed(1), fixed(1), nil},
 	{transWrite, vectorRead, none, fixed(1), fixed(1), secondIsNoTrans},
-	{wideStoreRead, valuWrite, fixed(1), fixed(2), fixed(2), nil},
+	{wideStoreRead, vectorWrite, fixed(1), fixed(2), fixed(2), nil},
 
 	{dotWrite, dotFactorRead, fixed(3), fixed(3), fixed(3), nil},
 	{dotWrite, valuRead, fixed(3), fixed(3), fixed(3), otherOpcode},
@@ -110,6 +110,7 @@ var (
 	permlaneExec    = access{permlane, execMask, "v_permlane"}
 
 	valuWrite     = access{valu, results, "a VALU write"}
+	vectorWrite   = access{valu | mfma, results, "a VALU write"}
 	shiftedWrite  = access{shiftsResult, results, "a write through dst_sel or op_sel"}
 	transWrite    = access{trans, results, "a transcendental's write"}
 	valuRead      = access{valu, sources, "a VALU read"}
