@@ -13,10 +13,10 @@ import (
 // buffer and LDS each hold 2 KiB, whose byte i is i mod 256.
 type memoryRig struct {
 	*Wave
-	t       testing.TB
-	arch    isa.Arch
-	buffer  *memory.Region
-	sramECC bool
+	t                   testing.TB
+	arch                isa.Arch
+	buffer              *memory.Region
+	sramECC, delayLoads bool
 }
 
 const rigBytes = 2048
@@ -62,7 +62,7 @@ func (r *memoryRig) compile(text string) *Program {
 		}
 		insts = append(insts, in)
 	}
-	return CompileInsts(Config{Arch: r.arch, VGPRs: 80, AGPRs: 32, Mode: DefaultMode, SRAMECC: r.sramECC}, 0, insts)
+	return CompileInsts(Config{Arch: r.arch, VGPRs: 80, AGPRs: 32, Mode: DefaultMode, SRAMECC: r.sramECC, DelayLoads: r.delayLoads}, 0, insts)
 }
 
 // try runs instructions, which semicolons separate, and commits their writes.

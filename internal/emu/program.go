@@ -32,6 +32,8 @@ type Config struct {
 	Mode Mode
 	// SRAMECC makes a D16 load write its whole register, with zero in the other half.
 	SRAMECC bool
+	// DelayLoads lets the few instructions after a load, unless they wait, see its registers as they were.
+	DelayLoads bool
 }
 
 // A handler executes op, after w has moved on to the op that follows.
@@ -139,6 +141,9 @@ func (p *Program) link() {
 	p.findLDSAhead()
 	p.followLoadsToLDS()
 	p.obeyVectorSkip()
+	if p.DelayLoads {
+		p.delayLoads()
+	}
 	p.formBlocks()
 	p.formSeries()
 	p.formDSGroups()

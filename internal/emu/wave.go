@@ -44,6 +44,7 @@ type Wave struct {
 	Fault *Fault
 	Hardware
 	MemoryState
+	loading []loadInFlight
 }
 
 // Hardware is what a wave can ask about its place and time. The scheduler keeps it current.
@@ -85,6 +86,7 @@ func (w *Wave) Reset(p *Program, entry *Op) {
 	}
 	clear(w.SGPR[:architectedSGPRs])
 	w.op, w.Program, w.Fault, w.Mode, w.SCC = entry, p, nil, p.Mode, false
+	w.loading = nil
 	w.allLanes = ^uint64(0) >> (lanes.Count - p.Arch.Lanes())
 	w.SetExec(w.allLanes)
 }
