@@ -59,6 +59,37 @@ func (a Arg) String() string {
 	}
 }
 
+// ArgsFor returns the arguments that values of these sizes fill. If there are
+// fewer values than declared arguments, one may fill several adjacent by-value
+// ones: hand-written metadata declares padding, and even pointers, a dword at a time.
+func (k *Kernel) ArgsFor(sizes []int) []Arg {
+	var joined []Arg
+	rest := k.Args
+	for _, size := range sizes {
+		if len(rest) == 0 {
+			return k.Args
+		}
+		arg := rest[0]
+		rest = rest[1:]
+		for arg.Size < size && len(rest) > 0 && arg.adjoins(rest[0]) {
+			arg.Size, arg.TypeName = arg.Size+rest[0].Size, ""
+			rest = rest[1:]
+		}
+		if arg.Size != size && arg.Kind != DynamicLDS {
+			return k.Args
+		}
+		joined = append(joined, arg)
+	}
+	if len(rest) > 0 {
+		return k.Args
+	}
+	return joined
+}
+
+func (a Arg) adjoins(next Arg) bool {
+	return a.Kind == ByValue && next.Kind == ByValue && next.Offset == a.Offset+a.Size
+}
+
 // Signature describes the explicit arguments for a message:
 // "saxpy takes 4 arguments (f32, buffer, buffer, i32)".
 func (k *Kernel) Signature() string {

@@ -70,7 +70,11 @@ func (k *Kernel) Kernarg(values [][]byte, l Launch) (Kernarg, error) {
 	if err := k.CheckLaunch(l); err != nil {
 		return Kernarg{}, err
 	}
-	args, size := k.Args, k.KernargSize
+	sizes := make([]int, len(values))
+	for i, value := range values {
+		sizes[i] = len(value)
+	}
+	args, size := k.ArgsFor(sizes), k.KernargSize
 	if !k.HasMetadata {
 		args, size = packNaturally(values, size)
 	}

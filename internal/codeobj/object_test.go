@@ -96,6 +96,26 @@ func TestKernarg(t *testing.T) {
 	}
 }
 
+func TestAValueMayFillAdjacentArguments(t *testing.T) {
+	_, k := fixtureKernel(t, "saxpy", "gfx942")
+	k.Args = []Arg{
+		{Kind: ByValue, Size: 4}, {Kind: ByValue, Offset: 4, Size: 4}, {Kind: GlobalBuffer, Offset: 8, Size: 8},
+		{Kind: ByValue, Offset: 16, Size: 2}, {Kind: ByValue, Offset: 20, Size: 4},
+	}
+	for given, want := range map[string]string{
+		"aaaabbbb pppppppp cc dddd":      "aaaabbbbppppppppcc\x00\x00dddd",
+		"aaaa bbbbpppppppp cc dddd":      "; 4 given", // a buffer is never a part
+		"aaaa bbbb pppppppp ccdddd":      "; 4 given", // there is a gap between them
+		"aaaabb pppppppp cc dddd":        "; 4 given",
+		"aaaabbbb bbbb pppppppp cc dddd": "argument 0 needs 4 bytes, not 8",
+	} {
+		segment, err := k.Kernarg(bytes.Fields([]byte(given)), Launch{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}})
+		if !strings.HasPrefix(string(segment.Bytes), want) && !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %q, %v; want %q", given, segment.Bytes, err, want)
+		}
+	}
+}
+
 func TestDamagedObjects(t *testing.T) {
 	object, k := fixtureKernel(t, "saxpy", "gfx942")
 	descriptor := bytes.Index(object.ELF, k.Descriptor.Bytes[:])

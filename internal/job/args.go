@@ -53,8 +53,25 @@ func OfFixture(f fixtures.Fixture, launch fixtures.Launch, c *chip.Chip) (*Job, 
 	return j, nil
 }
 
+const pointerBytes = 8
+
+// passedSizes returns how many bytes of the kernarg segment each argument takes.
+func passedSizes(args []Arg) []int {
+	sizes := make([]int, len(args))
+	for i, arg := range args {
+		sizes[i] = len(arg.Value)
+		if arg.Fill != nil {
+			sizes[i] = pointerBytes
+		}
+	}
+	return sizes
+}
+
 // warnOfTypes warns of arguments that would give wrong results without any error.
 func (j *Job) warnOfTypes(k *codeobj.Kernel) {
+	if len(k.ArgsFor(passedSizes(j.Args))) != len(k.Args) {
+		return // some fill several declared arguments, whose types then say nothing
+	}
 	for i, declared := range k.ElementTypes() {
 		if i < len(j.Args) && misreads(declared, j.Args[i].Type) {
 			j.Warn(fmt.Sprintf("argument %d is given as %s, but %s reads it as %s; its bytes are passed unconverted",

@@ -151,7 +151,6 @@ func (j *Job) Load() (*Loaded, error) {
 
 // shape sets the launch's sizes, and returns all of its arguments.
 func (j *Job) shape(l *gpu.Launch) ([]Arg, error) {
-	const pointerBytes = 8
 	args := j.Args
 	l.Grid, l.Block, l.DynamicLDS = j.Grid, j.Block, j.LDS
 	if j.File.Saved != nil {
@@ -185,11 +184,12 @@ func (l *Loaded) allocate(args []Arg) error {
 		return advice.With(fmt.Errorf("the buffers take %d bytes, and the dram.capacity of %s is %d GiB", total, c.Name, c.DRAM.Capacity),
 			"set", "--set dram.capacity=GIB gives it more")
 	}
+	declared := l.Launch.Kernel.ArgsFor(passedSizes(args))
 	for i, arg := range args {
 		value, buffer := arg.Value, []byte(nil)
 		if arg.Fill != nil {
 			name := fmt.Sprintf("argument %d", i)
-			if declared := l.Launch.Kernel.Args; i < len(declared) && declared[i].Name != "" {
+			if i < len(declared) && declared[i].Name != "" {
 				name += ", " + declared[i].Name
 			}
 			region, err := l.Device.Space.Alloc(name, uint64(arg.Size))
