@@ -59,32 +59,40 @@ func (a Arg) String() string {
 	}
 }
 
-// ArgsFor returns the arguments that values of these sizes fill. If there are
-// fewer values than declared arguments, one may fill several adjacent by-value
-// ones: hand-written metadata declares padding, and even pointers, a dword at a time.
+// ArgsFor returns the places that values of these sizes fill, one for each, or
+// else the declared arguments. Hand-written metadata declares padding and even
+// pointers a dword at a time, so a value may fill several adjacent by-value
+// arguments. A struct may hold pointers, so several values may fill one.
 func (k *Kernel) ArgsFor(sizes []int) []Arg {
-	var joined []Arg
+	var places []Arg
 	rest := k.Args
-	for _, size := range sizes {
-		if len(rest) == 0 {
-			return k.Args
-		}
+	for len(rest) > 0 && len(sizes) > 0 {
 		arg := rest[0]
 		rest = rest[1:]
-		for arg.Size < size && len(rest) > 0 && arg.adjoins(rest[0]) {
+		for arg.Size < sizes[0] && len(rest) > 0 && arg.adjoins(rest[0]) {
 			arg.Size, arg.TypeName = arg.Size+rest[0].Size, ""
 			rest = rest[1:]
 		}
-		if arg.Size != size && arg.Kind != DynamicLDS {
+		if arg.isStruct() {
+			for len(sizes) > 1 && sizes[0] < arg.Size {
+				places = append(places, Arg{Kind: ByValue, Offset: arg.Offset, Size: sizes[0]})
+				arg = Arg{Kind: ByValue, Offset: arg.Offset + sizes[0], Size: arg.Size - sizes[0]}
+				sizes = sizes[1:]
+			}
+		}
+		if arg.Size != sizes[0] && arg.Kind != DynamicLDS {
 			return k.Args
 		}
-		joined = append(joined, arg)
+		places, sizes = append(places, arg), sizes[1:]
 	}
-	if len(rest) > 0 {
+	if len(rest) > 0 || len(sizes) > 0 {
 		return k.Args
 	}
-	return joined
+	return places
 }
+
+// isStruct reports whether a is too large to be a number or a pointer.
+func (a Arg) isStruct() bool { return a.Kind == ByValue && a.Size > 8 }
 
 func (a Arg) adjoins(next Arg) bool {
 	return a.Kind == ByValue && next.Kind == ByValue && next.Offset == a.Offset+a.Size

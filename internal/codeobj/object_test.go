@@ -116,6 +116,22 @@ func TestAValueMayFillAdjacentArguments(t *testing.T) {
 	}
 }
 
+func TestSeveralValuesMayFillAStruct(t *testing.T) {
+	_, k := fixtureKernel(t, "saxpy", "gfx942")
+	k.Args = []Arg{{Kind: ByValue, Size: 16}, {Kind: ByValue, Offset: 16, Size: 8}}
+	for given, want := range map[string]string{
+		"pppppppp aaaa bbbb cccccccc":   "ppppppppaaaabbbbcccccccc",
+		"pppppppp aaaa cccccccc":        "; 3 given", // the struct's padding is missing
+		"ppppppppaaaabbbb cccc dddd":    "; 3 given", // a number has no parts
+		"pppppppp aaaabbbb cccccccc dd": "; 4 given",
+	} {
+		segment, err := k.Kernarg(bytes.Fields([]byte(given)), Launch{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}})
+		if !strings.HasPrefix(string(segment.Bytes), want) && !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %q, %v; want %q", given, segment.Bytes, err, want)
+		}
+	}
+}
+
 func TestDamagedObjects(t *testing.T) {
 	object, k := fixtureKernel(t, "saxpy", "gfx942")
 	descriptor := bytes.Index(object.ELF, k.Descriptor.Bytes[:])

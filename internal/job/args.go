@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/fixtures"
@@ -69,8 +70,8 @@ func passedSizes(args []Arg) []int {
 
 // warnOfTypes warns of arguments that would give wrong results without any error.
 func (j *Job) warnOfTypes(k *codeobj.Kernel) {
-	if len(k.ArgsFor(passedSizes(j.Args))) != len(k.Args) {
-		return // some fill several declared arguments, whose types then say nothing
+	if !slices.Equal(k.ArgsFor(passedSizes(j.Args)), k.Args) {
+		return // the values do not pair up with the declared types
 	}
 	for i, declared := range k.ElementTypes() {
 		if i < len(j.Args) && misreads(declared, j.Args[i].Type) {
