@@ -53,6 +53,7 @@ func (p *printer) findTargets(s *codeobj.Section, target isa.Target) (origins []
 		}
 		if readsPC(in) {
 			origins, p.anchors[address] = append(origins, origin{address, lead}), false
+			p.labelAt(address) // so that no instruction of the listing runs over it
 		}
 		address += uint64(in.Size)
 		if in.Enc > isa.SOPC || readsPC(in) || in.Op.IsBranch() || isIndirectJump(in) {
@@ -119,7 +120,10 @@ func (p *printer) code(s *codeobj.Section, address, end uint64) {
 		}
 		address += uint64(size)
 	}
-	p.data(s, address, end)
+	if address < end {
+		p.printAnchor(address)
+		p.data(s, address, end)
+	}
 }
 
 const shortestPadding = 8
@@ -168,8 +172,8 @@ func (p *printer) instruction(in *isa.Inst, code []byte, address uint64) {
 		p.useLabels(in, address, faithful)
 	}
 	p.printMark(address)
-	if in.Enc <= isa.SOPK && p.anchors[address] {
-		p.printf("%s:", anchorName(address))
+	if in.Enc <= isa.SOPK {
+		p.printAnchor(address)
 	}
 	if faithful {
 		p.Write(append(p.text, '\n'))

@@ -37,6 +37,12 @@ type span struct {
 
 func anchorName(address uint64) string { return fmt.Sprintf(".Lpc%x", address) }
 
+func (p *printer) printAnchor(address uint64) {
+	if p.anchors[address] {
+		p.printf("%s:", anchorName(address))
+	}
+}
+
 // labelOf returns a label, and how far the place lies after it.
 func (p *printer) labelOf(at place) (name string, offset int32) {
 	if !at.follows {
@@ -78,6 +84,9 @@ func (p *printer) nameDistance(address uint64, s span, c constant) bool {
 	switch literal := c.sign * (c.number - c.bias); {
 	case p.object.SectionAt(s.to) == nil:
 		p.markFixed(address, "this makes an address outside the file's sections")
+		return false
+	case p.object.SectionAt(s.to).Executable && s.to%4 != 0: // a label there would turn the code after it into bytes
+		p.markFixed(address, "this makes an address within a dword of the code")
 		return false
 	case c.sign == 0 || p.object.SectionAt(c.literalAt) != code:
 	case c.sign > 0:

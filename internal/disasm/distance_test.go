@@ -2,6 +2,7 @@ package disasm
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -111,6 +112,22 @@ func TestFixedDistancesAreMarkedAndWarnedOf(t *testing.T) {
 			t.Errorf("%s: got %v, %v, want a warning of %s in\n%s", code, warnings, err, marked, &text)
 		}
 		checkSame(t, assemble(t, text.String()), object)
+	}
+}
+
+func TestRandomAddressArithmeticSurvives(t *testing.T) {
+	pieces := strings.Split("s_getpc_b64 s[0:1] | s_getpc_b64 s[2:3] | s_call_b64 s[0:1], N | s_add_u32 s0, s0, lit(N) | s_add_u32 s0, s0, s2 | "+
+		"s_add_u32 s2, lit(-N), s0 | s_sub_u32 s0, s0, lit(N) | s_sub_u32 s0, s0, s2 | s_addc_u32 s1, s1, lit(0) | s_mov_b32 s2, lit(N) | "+
+		"s_mov_b64 s[2:3], s[0:1] | s_add_i32 s2, s2, s2 | s_add_i32 s2, lit(-N), 4 | s_abs_i32 s2, s2 | s_cbranch_scc1 -N | "+
+		"s_cmp_ge_i32 s2, 0 | s_swappc_b64 s[2:3], s[0:1] | s_load_dword s2, s[0:1], N", " | ")
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		var code []string
+		for range 25 {
+			code = append(code, strings.ReplaceAll(pieces[r.IntN(len(pieces))], "N", fmt.Sprint(r.IntN(20)<<r.IntN(4))))
+		}
+		object := assemble(t, fmt.Sprintf(kernelAround, strings.Join(code, "\n")))
+		checkSame(t, assemble(t, listing(t, object)), object)
 	}
 }
 

@@ -43,6 +43,9 @@ func (c constant) plus(d constant) constant {
 	if c.sign == 0 {
 		c, d = d, c
 	}
+	if d.sign != 0 && d.literalAt == c.literalAt { // a literal that counts twice is no distance
+		return constant{number: c.number + d.number}
+	}
 	return constant{c.number + d.number, c.sign, c.bias + d.number, c.literalAt}
 }
 
