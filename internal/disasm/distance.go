@@ -63,11 +63,11 @@ func signed(n int32) string {
 // a literal, or "" if there is none. A specifier counts from the literal, which
 // follows the instruction's first dword, and keeps a small value from being inlined.
 func (p *printer) relative(s span, half string, bias int32) string {
-	name, specifier := "", "rel32"
+	var name, specifier string
 	if p.object.SectionAt(s.to).Name == link.GOT {
 		name, specifier = p.relocationTarget(p.relocations[s.to]), "gotpcrel32"
 	} else {
-		name = p.nameOf(s.to)
+		name, specifier = p.nameOf(s.to), "rel32"
 	}
 	if name == "" {
 		return ""

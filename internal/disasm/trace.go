@@ -203,7 +203,8 @@ func (t *tracer) execute() bool {
 		t.markFixed(t.address, "this jumps by a distance that is kept in data")
 	}
 	t.address += uint64(in.Size)
-	return !(knowsTaken && taken || name == "s_branch" || name == "s_setpc_b64" || strings.HasPrefix(name, "s_endpgm"))
+	ends := knowsTaken && taken || name == "s_branch" || name == "s_setpc_b64" || strings.HasPrefix(name, "s_endpgm")
+	return !ends
 }
 
 func isIndirectJump(in *isa.Inst) bool {
@@ -248,7 +249,7 @@ func (t *tracer) result() value {
 		}
 	case "s_addc_u32":
 		if in.Src[0].Kind == isa.Literal || in.Src[1].Kind == isa.Literal {
-			t.nameHighHalf(t.address, t.carry, int32(a.constant.number|b.constant.number))
+			t.nameHighHalf(t.address, t.carry, a.constant.number|b.constant.number)
 		}
 		t.carry = span{}
 	case "s_abs_i32":

@@ -51,7 +51,7 @@ def describe(formats, native, code):
     for key, form in forms.items():
         suffix = form.mnemonic[len(form.name) + 1 :]
         words = [suffix if key == "own" and suffix else key] + (["bare"] if key != "own" and not suffix else []) + form.modifiers
-        if key in ("sdwa", "dpp") and not form.operands:
+        if key == "sdwa" and not form.operands:
             form.ignored = 0  # a stray bit gives the same text, but of the plain form
         masks = {"set": form.fixed_bits(), "ignore": form.ignored, "check": form.checked}
         words += [f"{word}={mask:#x}" for word, mask in masks.items() if mask]
