@@ -52,7 +52,7 @@ func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
 		d.words[i] = binary.LittleEndian.Uint32(code[4*i:])
 	}
 	for _, layout := range tableOf(arch.Target).byTop[d.words[0]>>(32-topBits)] {
-		if !d.matches(&layout.value, &layout.mask) || !d.decodeAs(layout, arch) {
+		if !d.matches(&layout.value, &layout.mask) || !d.decodeAs(layout, arch, len(code)) {
 			continue
 		}
 		if d.usedNext {
@@ -66,7 +66,7 @@ func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
 	return nil, errNoSuch
 }
 
-func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
+func (d *Decoder) decodeAs(layout *format, arch Arch, available int) bool {
 	if layout.enc == VOPD {
 		return (d.Lenient || !arch.Wave64) && d.decodePair(arch, &d.inst)
 	}
@@ -84,7 +84,8 @@ func (d *Decoder) decodeAs(layout *format, arch Arch) bool {
 		}
 	}
 	// An instruction without sources may have anything in src0, an extension's code too.
-	return d.decodeForm(op.form(layout.enc, ext), arch) || ext != Plain && d.decodeForm(op.form(layout.enc, Plain), arch)
+	plain := func() bool { return ext != Plain && d.decodeForm(op.form(layout.enc, Plain), arch) }
+	return available < layout.size+4 && plain() || d.decodeForm(op.form(layout.enc, ext), arch) || plain()
 }
 
 func (d *Decoder) decodeForm(f *form, arch Arch) bool {
