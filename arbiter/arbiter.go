@@ -35,6 +35,9 @@ type Slot struct {
 	Pairable Waves
 	// Raised[i] holds the waves whose priority is above i.
 	Raised [4]Waves
+	// Served are the waves that yield to the others of their priority. Serve keeps
+	// it for round robin. While it is empty, the oldest wave wins.
+	Served Waves
 }
 
 // Decision is the outcome of one slot. A competing wave that is neither
@@ -55,7 +58,8 @@ const (
 	tex    = record.PipeSet(1) << record.PipeTex
 )
 
-// Decide picks at most one wave per pipe: the oldest of the highest priority.
+// Decide picks at most one wave per pipe: the oldest of the highest priority
+// that has not been Served, or else the oldest of that priority.
 func (g Generation) Decide(s *Slot) Decision {
 	var d Decision
 	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
@@ -74,7 +78,7 @@ func (g Generation) Decide(s *Slot) Decision {
 
 // Winners returns the Issued and the Refused of Decide, and is quicker in most slots.
 func (g Generation) Winners(s *Slot) (issued, refused Waves) {
-	if s.Wanted&sharedPipes[g] != 0 || s.Pairable&(s.Pairable-1)|s.Raised[0] != 0 {
+	if s.Wanted&sharedPipes[g] != 0 || s.Pairable&(s.Pairable-1)|s.Raised[0]|s.Served != 0 {
 		d := g.Decide(s)
 		return d.Issued, d.Refused
 	}
@@ -156,7 +160,21 @@ func (s *Slot) first(waves Waves) Waves {
 	for level := 0; level < len(s.Raised) && waves&s.Raised[level] != 0; level++ {
 		waves &= s.Raised[level]
 	}
+	if waiting := waves &^ s.Served; waiting != 0 {
+		waves = waiting
+	}
 	return waves & -waves
+}
+
+// Serve puts the waves that have issued behind the others that want their pipe.
+// Once all of those have had a turn, a new round starts.
+func (s *Slot) Serve(issued Waves) {
+	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
+		if wants := s.Wants[lowest(pipes)]; wants&issued&s.Served != 0 {
+			s.Served &^= wants
+		}
+	}
+	s.Served |= issued
 }
 
 func lowest(pipes record.PipeSet) int { return bits.TrailingZeros16(uint16(pipes)) }

@@ -3,6 +3,8 @@ package arbiter
 import (
 	"math/bits"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/wavesim/wavesim/sampler/record"
@@ -62,6 +64,57 @@ func TestDecide(t *testing.T) {
 	}
 }
 
+func TestRoundRobinGivesEachWaveItsTurn(t *testing.T) {
+	s, order := withWanted(Slot{Wants: wants{record.PipeVALU: 0b1011, record.PipeScalar: 0b0100}}), []Waves(nil)
+	for range 7 {
+		issued := GFX9.Decide(s).Issued
+		s.Serve(issued)
+		order = append(order, issued&^0b0100)
+	}
+	if want := []Waves{1, 2, 8, 1, 2, 8, 1}; !slices.Equal(order, want) {
+		t.Errorf("the VALU took %v, want %v", order, want)
+	}
+}
+
+func TestTheFastPathAgreesOnEveryField(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	// Each field is often empty, since the fast path is for slots in which most are.
+	var fill func(reflect.Value)
+	fill = func(v reflect.Value) {
+		switch v.Kind() {
+		case reflect.Struct:
+			for _, field := range v.Fields() {
+				fill(field)
+			}
+		case reflect.Array:
+			for i := range v.Len() {
+				fill(v.Index(i))
+			}
+		case reflect.Bool:
+			v.SetBool(random.IntN(2) == 0)
+		default:
+			v.SetUint(uint64(random.IntN(2)) * (random.Uint64() & random.Uint64() & 0xff))
+		}
+	}
+	for range 200_000 {
+		var s Slot
+		fill(reflect.ValueOf(&s).Elem())
+		// A wave wants one pipe, and one with a priority above i has one above i-1.
+		s.Wants, s.Wanted = wants{}, 0
+		for wave := range random.IntN(9) {
+			s.Wants[random.IntN(len(s.Wants))] |= 1 << wave
+		}
+		for i := 1; i < len(s.Raised); i++ {
+			s.Raised[i] &= s.Raised[i-1]
+		}
+		g := Generation(random.IntN(2))
+		d := g.Decide(withWanted(s))
+		if issued, refused := g.Winners(withWanted(s)); issued != d.Issued || refused != d.Refused {
+			t.Fatalf("generation %d: %+v gave %b and %b, and %+v plainly", g, s, issued, refused, d)
+		}
+	}
+}
+
 func TestBitsObeyTheHardwareRulesInRandomSlots(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pipes := []record.Pipe{record.PipeVALU, record.PipeScalar, record.PipeLDS, record.PipeFlat, record.PipeTex, record.PipeMatrix}
@@ -72,8 +125,7 @@ func TestBitsObeyTheHardwareRulesInRandomSlots(t *testing.T) {
 			s.Wants[pipes[random.IntN(len(pipes)-int(g))]] |= 1 << wave
 		}
 		d := g.Decide(withWanted(s))
-		issued, refused := g.Winners(withWanted(s))
-		ok := d.Issued&(s.Held|d.Refused) == 0 && issued == d.Issued && refused == d.Refused
+		ok := d.Issued&(s.Held|d.Refused) == 0
 		if g == GFX9 {
 			ok = ok && d.PipesStalled&^d.PipesIssued == 0
 		} else {

@@ -78,7 +78,7 @@ func (list Instructions) compile() (*emu.Program, error) {
 		return nil, err
 	}
 	config := emu.Config{Arch: isa.Arch{Target: target, Wave64: list.Wave64}, VGPRs: registersPerFile, Mode: emu.DefaultMode}
-	if target.IsCDNA() {
+	if target.Has(isa.AGPRs) {
 		config.AGPRs, config.SRAMECC = registersPerFile, true
 	}
 	var code []byte

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/internal/timeline"
 )
@@ -33,7 +33,7 @@ func (f *timelineFlags) start(s *simulation) (err error) {
 	case f.unit < 0 || f.unit >= units:
 		return fmt.Errorf("--timeline-cu must be from 0 to %d; %d given", units-1, f.unit)
 	}
-	s.Launch.Timeline = &timed.Timeline{Unit: f.unit, Limit: timeline.MaxSpans}
+	s.Launch.Timeline = &observe.Timeline{Unit: f.unit, Limit: timeline.MaxSpans}
 	f.out, err = s.files.Reserve(f.path)
 	return err
 }

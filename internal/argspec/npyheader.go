@@ -14,7 +14,8 @@ import (
 )
 
 // The format is numpy.lib.format's: a magic string, a version, the length of a
-// header, the header as a Python dictionary, and the elements.
+// header, the header as a Python dictionary, and the elements. npyio cannot stand in
+// here: it lacks version 3, and panics on keys in another order.
 const (
 	npyMagic       = "\x93NUMPY"
 	npyAlignment   = 64

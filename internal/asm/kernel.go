@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/isa/expr"
 )
 
@@ -119,7 +120,7 @@ func (a *assembler) Function(name string) []func(x, y int64) int64 {
 	switch name {
 	case "totalnumvgprs":
 		return []func(x, y int64) int64{func(agprs, vgprs int64) int64 {
-			if p.Is(codeobj.UnifiedVGPRs) && agprs != 0 {
+			if p.Has(isa.AGPRs) && agprs != 0 {
 				return (vgprs+3)&^3 + agprs
 			}
 			return max(agprs, vgprs)

@@ -1,7 +1,6 @@
 package asm
 
 import (
-	"cmp"
 	"debug/elf"
 	"fmt"
 	"strconv"
@@ -93,13 +92,10 @@ func (a *assembler) Distance(from, to string) (int64, bool) {
 	return int64(y.Value - x.Value), true
 }
 
-// genericNumbers are what LLVM takes a generic processor's number to be.
-var genericNumbers = map[string]string{"gfx9-4-generic": "gfx940", "gfx11-generic": "gfx1103"}
-
 // generation gives the symbols that spell out the processor's number, as 9, 4 and 2 for gfx942.
 func (a *assembler) generation(name string) (int64, bool) {
 	part, found := strings.CutPrefix(name, ".amdgcn.gfx_generation_")
-	digits := strings.TrimPrefix(cmp.Or(genericNumbers[a.processor.Name], a.processor.Name), "gfx")
+	digits := strings.TrimPrefix(a.processor.Numbered(), "gfx")
 	if !found || len(digits) < 3 {
 		return 0, false
 	}

@@ -16,6 +16,8 @@ type Chip struct {
 	ComputeUnits     int `key:"compute_units" unit:"CUs" range:"1 4096" doc:"compute units on the whole chip"`
 	XCDs             int `key:"xcds" unit:"dies" range:"1 8" doc:"compute dies, each with its own L2 and dispatcher"`
 	ShaderEngines    int `key:"shader_engines" unit:"per XCD" range:"1 8" doc:"shader engines, each of which starts waves on its own units"`
+	UnitsPerArray    int `key:"units_per_array" unit:"units" range:"1 16" default:"16" doc:"units of a shader engine that count as one shader array"`
+	RealTimeMHz      int `key:"real_time_mhz" unit:"MHz" range:"1 100000" default:"100" doc:"the clock that s_memrealtime reads"`
 	LaunchOverheadNS int `key:"launch_overhead_ns" unit:"ns" range:"0 1000000000" doc:"what a host timer adds to a kernel's own time"`
 	SRAMECC          int `key:"sram_ecc" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a CDNA chip's registers have ECC, so that a D16 load zeroes the other half; a code object's own setting wins"`
 
@@ -56,19 +58,21 @@ type Unit struct {
 
 // Dispatch holds the rates at which waves start.
 type Dispatch struct {
-	WaveCycles      int `key:"wave_cycles" unit:"cycles" range:"0 100000" doc:"between two waves started by one shader engine"`
-	WorkgroupCycles int `key:"workgroup_cycles" unit:"cycles" range:"0 100000" doc:"between two workgroups started by one shader engine"`
-	ReleaseLatency  int `key:"release_latency" unit:"cycles" range:"4 100000" doc:"from a wave's end until its resources can start another"`
-	FirstFetch      int `key:"first_fetch" unit:"cycles" range:"1 100000" doc:"from a wave's start to its first instruction, if that is cached"`
+	WaveCycles      int       `key:"wave_cycles" unit:"cycles" range:"0 100000" doc:"between two waves started by one shader engine"`
+	WorkgroupCycles int       `key:"workgroup_cycles" unit:"cycles" range:"0 100000" doc:"between two workgroups started by one shader engine"`
+	ReleaseLatency  int       `key:"release_latency" unit:"cycles" range:"4 100000" doc:"from a wave's end until its resources can start another"`
+	SIMDOrder       SIMDOrder `key:"simd_order" choices:"alternating ascending" default:"alternating" doc:"the order in which a unit's SIMDs get waves: 0 2 1 3, or 0 1 2 3"`
+	FirstFetch      int       `key:"first_fetch" unit:"cycles" range:"1 100000" doc:"from a wave's start to its first instruction, if that is cached"`
 }
 
 // Issue holds the times from one instruction's issue to the same wave's next.
 type Issue struct {
-	SlotCycles     int `key:"slot_cycles" unit:"cycles" range:"1 4" doc:"between a SIMD's issue slots"`
-	BranchTaken    int `key:"branch_taken" unit:"cycles" range:"1 100000" doc:"a taken branch or a jump"`
-	BranchNotTaken int `key:"branch_not_taken" unit:"cycles" range:"1 100000" doc:"a branch that falls through"`
-	Barrier        int `key:"barrier" unit:"cycles" range:"1 100000" doc:"a barrier, for the last wave to arrive"`
-	SleepCycles    int `key:"sleep_cycles" unit:"cycles" range:"1 100000" doc:"one unit of s_sleep"`
+	SlotCycles     int         `key:"slot_cycles" unit:"cycles" range:"1 4" doc:"between a SIMD's issue slots"`
+	BranchTaken    int         `key:"branch_taken" unit:"cycles" range:"1 100000" doc:"a taken branch or a jump"`
+	BranchNotTaken int         `key:"branch_not_taken" unit:"cycles" range:"1 100000" doc:"a branch that falls through"`
+	Barrier        int         `key:"barrier" unit:"cycles" range:"1 100000" doc:"a barrier, for the last wave to arrive"`
+	Arbitration    Arbitration `key:"arbitration" choices:"oldest round_robin" default:"oldest" doc:"which ready wave of the highest priority gets a pipe"`
+	SleepCycles    int         `key:"sleep_cycles" unit:"cycles" range:"1 100000" doc:"one unit of s_sleep"`
 }
 
 // VALU holds the cycles for which a native wave's instruction occupies the pipe.
@@ -81,7 +85,8 @@ type VALU struct {
 	Multiply32        int `key:"multiply32" unit:"cycles" range:"1 4096" doc:"32-bit integer multiplies"`
 	Integer64         int `key:"integer64" unit:"cycles" range:"1 4096" doc:"64-bit shifts, adds, moves and compares"`
 	SeparateTrans     int `key:"separate_transcendental" unit:"0 or 1" range:"0 1" doc:"1 if transcendentals run beside other instructions"`
-	DualIssue         int `key:"dual_issue" unit:"0 or 1" range:"0 1" doc:"1 if two waves can issue plain instructions of at most one VGPR source in one slot"`
+	DualIssue         int `key:"dual_issue" unit:"0 or 1" range:"0 1" doc:"1 if two waves can issue plain 32-bit instructions in one slot"`
+	DualIssueVGPRs    int `key:"dual_issue_vgprs" unit:"registers" range:"0 3" default:"1" doc:"the most VGPR sources that each of those may have"`
 }
 
 // Forward holds the times from a producer's last issue slot to its consumer's issue.
@@ -110,9 +115,9 @@ type LDS struct {
 type ScalarCache struct {
 	Bytes     int `key:"bytes" unit:"bytes" range:"1024 16777216" doc:"capacity, as one unit sees it"`
 	LineBytes int `key:"line_bytes" unit:"bytes" range:"32 128" power:"2" doc:"line size"`
-	Ways      int `key:"ways" unit:"lines" range:"1 64" doc:"associativity"`
-	Latency   int `key:"latency" unit:"cycles" range:"0 100000" doc:"a hit, to the end of the wait; 0 where a wave's buffer hides it"`
-	Prefetch  int `key:"prefetch" unit:"lines" range:"0 16" doc:"following lines that a miss also fetches"`
+	Policy
+	Latency  int `key:"latency" unit:"cycles" range:"0 100000" doc:"a hit, to the end of the wait; 0 where a wave's buffer hides it"`
+	Prefetch int `key:"prefetch" unit:"lines" range:"0 16" doc:"following lines that a miss also fetches"`
 }
 
 // Address describes a CU's vector address unit.
@@ -124,31 +129,36 @@ type Address struct {
 
 // L1 describes a CU's vector cache, which writes through.
 type L1 struct {
-	Bytes         int `key:"bytes" unit:"per CU" range:"1024 16777216" doc:"capacity"`
-	LineBytes     int `key:"line_bytes" unit:"bytes" range:"64 256" power:"2" doc:"line size"`
-	Ways          int `key:"ways" unit:"lines" range:"1 64" doc:"associativity"`
+	Bytes     int `key:"bytes" unit:"per CU" range:"1024 16777216" doc:"capacity"`
+	LineBytes int `key:"line_bytes" unit:"bytes" range:"64 256" power:"2" doc:"line size"`
+	Policy
 	Latency       int `key:"latency" unit:"cycles" range:"1 100000" doc:"load to use, on a hit"`
+	SectorBytes   int `key:"sector_bytes" unit:"bytes" range:"32 256" power:"2" default:"32" doc:"the least of a line that a store or an uncached load moves"`
 	BytesPerCycle int `key:"bytes_per_cycle" unit:"bytes" range:"1 65536" doc:"rate to the registers, and from L2"`
 	Queue         int `key:"queue" unit:"lines" range:"1 4096" doc:"requests to L2 in flight"`
 }
 
 // L2 describes one XCD's cache, which writes back.
 type L2 struct {
-	Bytes         int `key:"bytes" unit:"per XCD" range:"65536 268435456" doc:"capacity"`
-	LineBytes     int `key:"line_bytes" unit:"bytes" range:"64 256" power:"2" doc:"line size, here and in the Infinity Cache"`
-	Ways          int `key:"ways" unit:"lines" range:"1 64" doc:"associativity"`
-	Channels      int `key:"channels" unit:"per XCD" range:"1 64" doc:"independent slices, interleaved by line"`
-	Latency       int `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, on a hit"`
-	BytesPerCycle int `key:"bytes_per_cycle" unit:"per channel" range:"1 65536" doc:"rate"`
-	Queue         int `key:"queue" unit:"per channel" range:"1 4096" doc:"misses in flight"`
-	AtomicCycles  int `key:"atomic_cycles" unit:"cycles" range:"0 100000" doc:"between two atomics on one address"`
-	Persists      int `key:"persists" unit:"0 or 1" range:"0 1" doc:"1 if its contents outlive a launch; 0 if each launch ends by writing it back and emptying it"`
+	Bytes     int `key:"bytes" unit:"per XCD" range:"65536 268435456" doc:"capacity"`
+	LineBytes int `key:"line_bytes" unit:"bytes" range:"64 256" power:"2" doc:"line size, here and in the Infinity Cache"`
+	Policy
+	Channels         int `key:"channels" unit:"per XCD" range:"1 64" doc:"independent slices, interleaved by line"`
+	Latency          int `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, on a hit"`
+	BytesPerCycle    int `key:"bytes_per_cycle" unit:"per channel" range:"1 65536" doc:"rate"`
+	Queue            int `key:"queue" unit:"per channel" range:"1 4096" doc:"misses in flight"`
+	AtomicCycles     int `key:"atomic_cycles" unit:"cycles" range:"0 100000" doc:"between two atomics on one address"`
+	AtomicLines      int `key:"atomic_lines" unit:"per channel" range:"1 65536" power:"2" default:"256" doc:"lines on which atomics are seen to take turns at one time"`
+	RequestsPerCycle int `key:"requests_per_cycle" unit:"per channel" range:"1 64" default:"2" doc:"the most requests served, however small"`
+	ChannelHashBits  int `key:"channel_hash_bits" unit:"bits" range:"0 15" default:"5" doc:"higher address bits join a line's channel number in steps of so many; 0 for none"`
+	HoldsCode        int `key:"holds_code" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a launch finds its code here"`
+	Persists         int `key:"persists" unit:"0 or 1" range:"0 1" doc:"1 if its contents outlive a launch; 0 if each launch ends by writing it back and emptying it"`
 }
 
 // InfinityCache describes the cache in front of DRAM.
 type InfinityCache struct {
-	Bytes     int `key:"bytes" unit:"bytes" range:"0 2147483648" doc:"capacity; 0 if the chip has none"`
-	Ways      int `key:"ways" unit:"lines" range:"1 64" doc:"associativity"`
+	Bytes int `key:"bytes" unit:"bytes" range:"0 2147483648" doc:"capacity; 0 if the chip has none"`
+	Policy
 	Latency   int `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, on a hit"`
 	Bandwidth int `key:"bandwidth" unit:"GB/s" range:"1 10000000" doc:"sustained rate between all L2s and this cache"`
 }

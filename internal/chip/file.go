@@ -176,7 +176,11 @@ func (c *Chip) Text() string {
 			meaning = p.Meaning
 			fmt.Fprintf(&b, "# %s (%s)\n", p.Meaning, p.Unit)
 		}
-		fmt.Fprintf(&b, "%s = { value = %s, origin = %q", p.Key[dot+1:], strconv.FormatFloat(p.Value, 'f', -1, 64), p.Origin)
+		value := strconv.FormatFloat(p.Value, 'f', -1, 64)
+		if p.Choice != "" {
+			value = strconv.Quote(p.Choice)
+		}
+		fmt.Fprintf(&b, "%s = { value = %s, origin = %q", p.Key[dot+1:], value, p.Origin)
 		if p.Source != "" {
 			fmt.Fprintf(&b, ", source = %q", p.Source)
 		}

@@ -32,8 +32,10 @@ type provenance struct {
 
 // Parameter is one value of a chip with its description.
 type Parameter struct {
-	Key     string
-	Value   float64
+	Key   string
+	Value float64
+	// Choice is the name of the Value, if the parameter has a list of them.
+	Choice  string
 	Unit    string
 	Meaning string
 	Origin  Origin
@@ -53,6 +55,8 @@ func fieldsOf(prefix string, group reflect.Value) []field {
 	var all []field
 	for member, value := range group.Fields() {
 		switch key := member.Tag.Get("key"); {
+		case member.Anonymous:
+			all = append(all, fieldsOf(prefix, value)...)
 		case key == "":
 		case value.Kind() == reflect.Struct:
 			all = append(all, fieldsOf(prefix+key+".", value)...)
@@ -71,16 +75,18 @@ func (c *Chip) Parameters() []Parameter {
 	for _, f := range c.fields() {
 		add := func(key string, value float64) {
 			from := c.origins[key]
-			all = append(all, Parameter{key, value, f.tag.Get("unit"), f.tag.Get("doc"), from.origin, from.source})
+			p := Parameter{key, value, "", f.tag.Get("unit"), f.tag.Get("doc"), from.origin, from.source}
+			if choices := f.choices(); choices != nil {
+				p.Choice, p.Unit = choices[int(value)], strings.Join(choices, " or ")
+			}
+			all = append(all, p)
 		}
 		if table, ok := f.table(); ok {
 			for _, name := range slices.Sorted(maps.Keys(table)) {
 				add(f.key+"."+name, float64(table[name]))
 			}
-		} else if f.value.CanInt() {
-			add(f.key, float64(f.value.Int()))
 		} else {
-			add(f.key, f.value.Float())
+			add(f.key, f.value.Convert(reflect.TypeFor[float64]()).Float())
 		}
 	}
 	return all
@@ -130,17 +136,14 @@ func (c *Chip) set(fields []field, key, text string, from provenance) error {
 		if err != nil {
 			return fmt.Errorf("%s = %s: %w", key, text, err)
 		}
-		switch {
-		case isTable:
+		if isTable {
 			if table == nil {
 				table = map[string]int{}
 				f.value.Set(reflect.ValueOf(table))
 			}
 			table[name] = int(value)
-		case f.value.CanInt():
-			f.value.SetInt(int64(value))
-		default:
-			f.value.SetFloat(value)
+		} else {
+			f.value.Set(reflect.ValueOf(value).Convert(f.value.Type()))
 		}
 		c.origins[key] = from
 		return nil
@@ -148,7 +151,17 @@ func (c *Chip) set(fields []field, key, text string, from provenance) error {
 	return c.unknownKey(key)
 }
 
+func (f field) choices() []string {
+	if names := f.tag.Get("choices"); names != "" {
+		return strings.Fields(names)
+	}
+	return nil
+}
+
 func (f field) parse(text string) (float64, error) {
+	if choices := f.choices(); choices != nil {
+		return float64(slices.Index(choices, text)), suggest.OneOf(text, choices)
+	}
 	low, high, _ := strings.Cut(f.tag.Get("range"), " ")
 	least, _ := strconv.ParseFloat(low, 64)
 	most, _ := strconv.ParseFloat(high, 64)
@@ -184,6 +197,8 @@ func (c *Chip) check() error {
 		return fmt.Errorf("unit.lanes = %d: must be 32 or 64", c.Unit.Lanes)
 	case c.Issue.SlotCycles == 3:
 		return fmt.Errorf("issue.slot_cycles = 3: must be 1, 2 or 4")
+	case c.L1.SectorBytes > c.L1.LineBytes:
+		return fmt.Errorf("l1.sector_bytes = %d: must not exceed l1.line_bytes, %d", c.L1.SectorBytes, c.L1.LineBytes)
 	case c.L1.LineBytes > c.L2.LineBytes:
 		return fmt.Errorf("l1.line_bytes = %d: must not exceed l2.line_bytes, %d", c.L1.LineBytes, c.L2.LineBytes)
 	}

@@ -3,6 +3,8 @@ package codeobj
 import (
 	"errors"
 	"fmt"
+
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // DescriptorSize is the size and the alignment of a kernel descriptor.
@@ -17,14 +19,14 @@ type Descriptor struct {
 // NewDescriptor returns a descriptor with the assembler's defaults.
 func NewDescriptor(p Processor) Descriptor {
 	d := Descriptor{Processor: p}
-	for f := range Fields(p.Generation) {
+	for f := range Fields(p) {
 		d.Set(f, fields[f].Default)
 	}
 	return d
 }
 
 // Has reports whether the processor has the field.
-func (d *Descriptor) Has(f Field) bool { return d.Processor.Is(fields[f].On) }
+func (d *Descriptor) Has(f Field) bool { return d.Processor.Has(fields[f].On) }
 
 // Get returns a field, or 0 if the processor lacks it.
 func (d *Descriptor) Get(f Field) uint64 {
@@ -59,7 +61,7 @@ func (d *Descriptor) bit(n int) bool { return d.Bytes[n/8]>>(n%8)&1 != 0 }
 // Check returns an error for each reserved bit range that is not zero.
 func (d *Descriptor) Check() error {
 	var defined [8 * DescriptorSize]bool
-	for f := range Fields(d.Processor.Generation) {
+	for f := range Fields(d.Processor) {
 		for i := range fields[f].Width {
 			defined[fields[f].firstBit()+i] = true
 		}
@@ -121,7 +123,7 @@ func (d *Descriptor) WaveSize() int {
 
 // VGPRGranule is the unit in which the descriptor counts VGPRs.
 func (d *Descriptor) VGPRGranule() int {
-	if d.Processor.Is(UnifiedVGPRs) || d.WaveSize() == 32 {
+	if d.Processor.Has(isa.AGPRs) || d.WaveSize() == 32 {
 		return 8
 	}
 	return 4

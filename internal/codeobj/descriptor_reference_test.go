@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 func runTool(t *testing.T, input []byte, name string, args ...string) []byte {
@@ -34,8 +36,8 @@ var objdumpSetting = regexp.MustCompile(`(?m)^\t(?:\.amdhsa_|; )(\w+) (\d+)$`)
 // objdumpIsLaxer lists the bits that llvm-objdump passes over in silence, although the ABI reserves them.
 func objdumpIsLaxer(p Processor, bit int) bool {
 	const properties, preload = 56 * 8, 58 * 8
-	return p.Is(ArchitectedScratch) && (bit == properties || bit == properties+5) ||
-		p.Is(GFX8) && bit == properties+10 || !p.Is(UnifiedVGPRs) && bit >= preload && bit < preload+16
+	return p.Has(isa.ArchitectedScratch) && (bit == properties || bit == properties+5) ||
+		p.Name == "gfx803" && bit == properties+10 || !p.Has(isa.KernargPreload) && bit >= preload && bit < preload+16
 }
 
 // llvm-objdump cannot disassemble for gfx6 and gfx7, which only the table of definedBits covers.
@@ -85,7 +87,7 @@ func randomDirectives(p Processor, r *rand.Rand) string {
 		text := fmt.Sprintf("next_free_vgpr=%d next_free_sgpr=%d", r.IntN(257), r.IntN(103))
 		for _, d := range allDirectives()[2:] {
 			switch {
-			case !p.Is(d.on) || d.name == reserveXNACKMask || d.field == WavefrontSize32:
+			case !p.Has(d.on) || d.name == reserveXNACKMask || d.field == WavefrontSize32:
 			case d.name == accumOffset:
 				text += fmt.Sprintf(" %s=%d", d.name, 4+4*r.IntN(16))
 			case r.IntN(2) == 0:

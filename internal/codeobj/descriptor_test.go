@@ -161,12 +161,18 @@ func TestInitialRegisters(t *testing.T) {
 
 // FuzzDescriptor checks that Settings calls nothing exact that has a reserved bit.
 func FuzzDescriptor(f *testing.F) {
-	for i, p := range processors {
-		d := NewDescriptor(p)
-		f.Add(uint8(i), d.Bytes[:])
+	for mach := range uint32(machineMask) {
+		if p, err := processorFromFlags(mach); err == nil {
+			d := NewDescriptor(p)
+			f.Add(uint8(mach), d.Bytes[:])
+		}
 	}
-	f.Fuzz(func(t *testing.T, index uint8, data []byte) {
-		d := Descriptor{Processor: processors[int(index)%len(processors)]}
+	f.Fuzz(func(t *testing.T, mach uint8, data []byte) {
+		p, err := processorFromFlags(uint32(mach))
+		if err != nil {
+			return
+		}
+		d := Descriptor{Processor: p}
 		copy(d.Bytes[:], data)
 		d.InitialSGPRs()
 		d.InitialVGPRs()

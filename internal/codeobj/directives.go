@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/suggest"
 )
 
@@ -24,16 +25,16 @@ const (
 
 type directiveInfo struct {
 	name    string
-	on      Generations
+	on      isa.Feature
 	largest int64
 	field   Field // or fieldCount
 }
 
 var allDirectives = sync.OnceValue(func() []directiveInfo {
 	list := []directiveInfo{
-		{nextFreeVGPR, all, 512, fieldCount}, {nextFreeSGPR, all, 1 << 16, fieldCount}, {accumOffset, UnifiedVGPRs, 256, fieldCount},
-		{reserveVCC, all, 1, fieldCount}, {reserveFlatScratch, bufferScratch &^ GFX6, 1, fieldCount},
-		{reserveXNACKMask, GFX8 | fromGFX9, 1, fieldCount},
+		{nextFreeVGPR, all, 512, fieldCount}, {nextFreeSGPR, all, 1 << 16, fieldCount}, {accumOffset, isa.AGPRs, 256, fieldCount},
+		{reserveVCC, all, 1, fieldCount}, {reserveFlatScratch, isa.FlatScratchSGPRs, 1, fieldCount},
+		{reserveXNACKMask, isa.XNACKMaskDirective, 1, fieldCount},
 	}
 	for f, info := range fields {
 		if info.Directive != "" {
@@ -71,7 +72,7 @@ func (b *DescriptorBuilder) Set(name string, value int64) error {
 	}
 	info := directives[i]
 	switch _, repeated := b.given[name]; {
-	case !b.d.Processor.Is(info.on):
+	case !b.d.Processor.Has(info.on):
 		return fmt.Errorf("%s has no %s%s", b.d.Processor.Name, DirectivePrefix, name)
 	case repeated:
 		return fmt.Errorf("%s%s is given twice", DirectivePrefix, name)
@@ -141,7 +142,7 @@ func (p Processor) mayUseXNACK() bool { return p.XNACK == Any || p.XNACK == On }
 
 // addressableSGPRs is the most that .amdhsa_next_free_sgpr can be.
 func (p Processor) addressableSGPRs() int64 {
-	if p.Is(GFX6 | GFX7) {
+	if p.Has(isa.SGPRs104) {
 		return 104 - p.ExtraSGPRs(true, true, false)
 	}
 	return 102
@@ -150,9 +151,9 @@ func (p Processor) addressableSGPRs() int64 {
 // ExtraSGPRs counts the registers that vcc, flat_scratch and xnack_mask take after a kernel's own.
 func (p Processor) ExtraSGPRs(vcc, flatScratch, xnack bool) int64 {
 	switch {
-	case p.Is(GFX8|GFX9|GFX90A) && flatScratch, p.Is(GFX942):
+	case p.Has(isa.XNACKMaskSGPRs) && flatScratch, p.Has(isa.FixedExtraSGPRs):
 		return 6
-	case p.Is(GFX6|GFX7) && flatScratch, p.Is(GFX8|GFX9|GFX90A) && xnack:
+	case p.Has(isa.SGPRs104) && flatScratch, p.Has(isa.XNACKMaskSGPRs) && xnack:
 		return 4
 	case vcc:
 		return 2
@@ -187,7 +188,7 @@ type Setting struct {
 // assembling the directives gives the same bytes.
 func (d *Descriptor) Settings() (settings []Setting, exact bool) {
 	p := d.Processor
-	for f := range Fields(p.Generation) {
+	for f := range Fields(p) {
 		s := Setting{Directive: fields[f].Directive, Value: int64(d.Get(f))}
 		switch {
 		case f == EntryOffset:

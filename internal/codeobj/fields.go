@@ -1,6 +1,10 @@
 package codeobj
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/wavesim/wavesim/internal/isa"
+)
 
 // Field is one bit field of the kernel descriptor.
 type Field uint8
@@ -94,19 +98,16 @@ type FieldInfo struct {
 	Name         string
 	register     register
 	shift, Width int
-	On           Generations
+	On           isa.Feature
 	// Directive, after ".amdhsa_", sets the field. It is empty for a field that
 	// the assembler derives or cannot set.
 	Directive string
 	Default   uint64
 }
 
-const (
-	all           = AllGenerations
-	bufferScratch = AllGenerations &^ ArchitectedScratch
-)
+var all, bufferScratch = isa.KnownDescriptor, isa.BufferScratch
 
-// fields is the whole descriptor. A bit that no field of a generation covers is
+// fields is the whole descriptor. A bit that no field of a processor covers is
 // reserved there, and that includes those that only the command processor may
 // set, such as PRIORITY and GRANULATED_LDS_SIZE.
 var fields = [fieldCount]FieldInfo{
@@ -115,29 +116,29 @@ var fields = [fieldCount]FieldInfo{
 	KernargSize:        {"KERNARG_SIZE", kernargSize, 0, 32, all, "kernarg_size", 0},
 	EntryOffset:        {"KERNEL_CODE_ENTRY_BYTE_OFFSET", entryOffset, 0, 64, all, "", 0},
 
-	AccumOffset:     {"ACCUM_OFFSET", rsrc3, 0, 6, UnifiedVGPRs, "", 0},
-	TGSplit:         {"TG_SPLIT", rsrc3, 16, 1, UnifiedVGPRs, "tg_split", 0},
-	SharedVGPRCount: {"SHARED_VGPR_COUNT", rsrc3, 0, 4, FromGFX10, "shared_vgpr_count", 0},
-	InstPrefSize:    {"INST_PREF_SIZE", rsrc3, 4, 6, GFX11, "inst_pref_size", 0},
-	TrapOnStart:     {"TRAP_ON_START", rsrc3, 10, 1, GFX11, "", 0},
-	TrapOnEnd:       {"TRAP_ON_END", rsrc3, 11, 1, GFX11, "", 0},
-	ImageOp:         {"IMAGE_OP", rsrc3, 31, 1, GFX11, "", 0},
+	AccumOffset:     {"ACCUM_OFFSET", rsrc3, 0, 6, isa.AGPRs, "", 0},
+	TGSplit:         {"TG_SPLIT", rsrc3, 16, 1, isa.ThreadGroupSplit, "tg_split", 0},
+	SharedVGPRCount: {"SHARED_VGPR_COUNT", rsrc3, 0, 4, isa.Wave32, "shared_vgpr_count", 0},
+	InstPrefSize:    {"INST_PREF_SIZE", rsrc3, 4, 6, isa.InstructionPrefetch, "inst_pref_size", 0},
+	TrapOnStart:     {"TRAP_ON_START", rsrc3, 10, 1, isa.InstructionPrefetch, "", 0},
+	TrapOnEnd:       {"TRAP_ON_END", rsrc3, 11, 1, isa.InstructionPrefetch, "", 0},
+	ImageOp:         {"IMAGE_OP", rsrc3, 31, 1, isa.InstructionPrefetch, "", 0},
 
 	VGPRBlocks:        {"GRANULATED_WORKITEM_VGPR_COUNT", rsrc1, 0, 6, all, "", 0},
-	SGPRBlocks:        {"GRANULATED_WAVEFRONT_SGPR_COUNT", rsrc1, 6, 4, all &^ FromGFX10, "", 0},
+	SGPRBlocks:        {"GRANULATED_WAVEFRONT_SGPR_COUNT", rsrc1, 6, 4, isa.CountedSGPRs, "", 0},
 	RoundMode32:       {"FLOAT_ROUND_MODE_32", rsrc1, 12, 2, all, "float_round_mode_32", 0},
 	RoundMode16And64:  {"FLOAT_ROUND_MODE_16_64", rsrc1, 14, 2, all, "float_round_mode_16_64", 0},
 	DenormMode32:      {"FLOAT_DENORM_MODE_32", rsrc1, 16, 2, all, "float_denorm_mode_32", 0},
 	DenormMode16And64: {"FLOAT_DENORM_MODE_16_64", rsrc1, 18, 2, all, "float_denorm_mode_16_64", 3},
 	DX10Clamp:         {"ENABLE_DX10_CLAMP", rsrc1, 21, 1, all, "dx10_clamp", 1},
 	IEEEMode:          {"ENABLE_IEEE_MODE", rsrc1, 23, 1, all, "ieee_mode", 1},
-	FP16Overflow:      {"FP16_OVFL", rsrc1, 26, 1, fromGFX9, "fp16_overflow", 0},
-	WGPMode:           {"WGP_MODE", rsrc1, 29, 1, FromGFX10, "workgroup_processor_mode", 1},
-	MemOrdered:        {"MEM_ORDERED", rsrc1, 30, 1, FromGFX10, "memory_ordered", 1},
-	ForwardProgress:   {"FWD_PROGRESS", rsrc1, 31, 1, FromGFX10, "forward_progress", 1},
+	FP16Overflow:      {"FP16_OVFL", rsrc1, 26, 1, isa.FP16Overflow, "fp16_overflow", 0},
+	WGPMode:           {"WGP_MODE", rsrc1, 29, 1, isa.Wave32, "workgroup_processor_mode", 1},
+	MemOrdered:        {"MEM_ORDERED", rsrc1, 30, 1, isa.Wave32, "memory_ordered", 1},
+	ForwardProgress:   {"FWD_PROGRESS", rsrc1, 31, 1, isa.Wave32, "forward_progress", 1},
 
 	EnableWaveOffset:     {"ENABLE_PRIVATE_SEGMENT", rsrc2, 0, 1, bufferScratch, "system_sgpr_private_segment_wavefront_offset", 0},
-	EnablePrivateSegment: {"ENABLE_PRIVATE_SEGMENT", rsrc2, 0, 1, ArchitectedScratch, "enable_private_segment", 0},
+	EnablePrivateSegment: {"ENABLE_PRIVATE_SEGMENT", rsrc2, 0, 1, isa.ArchitectedScratch, "enable_private_segment", 0},
 	UserSGPRCount:        {"USER_SGPR_COUNT", rsrc2, 1, 5, all, "user_sgpr_count", 0},
 	EnableTrapHandler:    {"ENABLE_TRAP_HANDLER", rsrc2, 6, 1, all, "", 0},
 	EnableWorkgroupIDX:   {"ENABLE_SGPR_WORKGROUP_ID_X", rsrc2, 7, 1, all, "system_sgpr_workgroup_id_x", 1},
@@ -160,11 +161,11 @@ var fields = [fieldCount]FieldInfo{
 	EnableDispatchID:           {"ENABLE_SGPR_DISPATCH_ID", properties, 4, 1, all, "user_sgpr_dispatch_id", 0},
 	EnableFlatScratchInit:      {"ENABLE_SGPR_FLAT_SCRATCH_INIT", properties, 5, 1, bufferScratch, "user_sgpr_flat_scratch_init", 0},
 	EnablePrivateSegmentSize:   {"ENABLE_SGPR_PRIVATE_SEGMENT_SIZE", properties, 6, 1, all, "user_sgpr_private_segment_size", 0},
-	WavefrontSize32:            {"ENABLE_WAVEFRONT_SIZE32", properties, 10, 1, FromGFX10, "wavefront_size32", 1},
+	WavefrontSize32:            {"ENABLE_WAVEFRONT_SIZE32", properties, 10, 1, isa.Wave32, "wavefront_size32", 1},
 	UsesDynamicStack:           {"USES_DYNAMIC_STACK", properties, 11, 1, all, "uses_dynamic_stack", 0},
 
-	PreloadLength: {"KERNARG_PRELOAD_SPEC_LENGTH", preload, 0, 7, UnifiedVGPRs, "user_sgpr_kernarg_preload_length", 0},
-	PreloadOffset: {"KERNARG_PRELOAD_SPEC_OFFSET", preload, 7, 9, UnifiedVGPRs, "user_sgpr_kernarg_preload_offset", 0},
+	PreloadLength: {"KERNARG_PRELOAD_SPEC_LENGTH", preload, 0, 7, isa.KernargPreload, "user_sgpr_kernarg_preload_length", 0},
+	PreloadOffset: {"KERNARG_PRELOAD_SPEC_OFFSET", preload, 7, 9, isa.KernargPreload, "user_sgpr_kernarg_preload_offset", 0},
 }
 
 // Info returns the field's line of the table.
@@ -173,11 +174,11 @@ func (f Field) Info() FieldInfo { return fields[f] }
 // ByteOffset is where the field's register starts in the descriptor.
 func (f Field) ByteOffset() int { return fields[f].register.offset }
 
-// Fields yields every field that one of the generations has.
-func Fields(set Generations) iter.Seq[Field] {
+// Fields yields every field that a processor has.
+func Fields(p Processor) iter.Seq[Field] {
 	return func(yield func(Field) bool) {
 		for f := range fieldCount {
-			if fields[f].On&set != 0 && !yield(f) {
+			if p.Has(fields[f].On) && !yield(f) {
 				return
 			}
 		}

@@ -1,5 +1,7 @@
 package codeobj
 
+import "github.com/wavesim/wavesim/internal/isa"
+
 // SGPRKind says what a wave finds in some of its first SGPRs.
 type SGPRKind uint8
 
@@ -99,7 +101,7 @@ func (d *Descriptor) InitialVGPRs() []InitialVGPR {
 	ids := make([]InitialVGPR, min(d.Get(WorkItemID)+1, 3))
 	for dim := range ids {
 		ids[dim] = InitialVGPR{Dimension: dim, Register: dim}
-		if d.Processor.Is(packedWorkItemIDs) {
+		if d.Processor.Has(isa.PackedWorkItemIDs) {
 			ids[dim] = InitialVGPR{Dimension: dim, Shift: dim * packedIDBits}
 		}
 	}

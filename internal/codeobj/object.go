@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/wavesim/wavesim/internal/codeobj/link"
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // The code-object versions that Parse reads.
@@ -160,7 +161,7 @@ func (o *Object) readHeader() (*elf.File, error) {
 	if o.Processor, err = processorFromFlags(binary.LittleEndian.Uint32(o.ELF[flagsOffset:])); err != nil {
 		return nil, err
 	}
-	if !o.Processor.Is(AllGenerations) {
+	if !o.Processor.Has(isa.KnownDescriptor) {
 		return nil, fmt.Errorf("built for %s, which is not supported", o.Processor.Name)
 	}
 	return file, nil

@@ -50,7 +50,7 @@ func memoryAtomics(target isa.Target) []namedAtomic {
 		atomicOf("cmpswap_b32 cmpswap", 4, atomicCompareSwap), atomicOf("cmpswap_b64 cmpswap_x2", 8, atomicCompareSwap),
 		atomicOf("cmpswap_f32", 4, atomicCompareSwapFloat(wordF32)),
 		atomicOf("csub_u32", 4, func(old, operand, _ uint64) uint64 { return old - min(old, operand) }),
-		atomicOf("add_f32", 4, atomicAddF32(target == isa.GFX90A)),
+		atomicOf("add_f32", 4, atomicAddF32(target.Has(isa.FlushedAtomicF32))),
 	}, commonAtomics...)
 }
 

@@ -44,7 +44,7 @@ func (r *resource) addsLaneID() bool    { return r[3]>>23&1 != 0 }
 // load reads zero and a store is dropped. A typed instruction brings its own format.
 func (r *resource) isUnbound(in *isa.Inst) bool {
 	formatBits := uint32(15 << 15)
-	if in.Arch.Target.IsGFX11() {
+	if in.Arch.Target.Has(isa.UnifiedBufferFormats) {
 		formatBits = 63 << 12
 	}
 	return r[3]&formatBits == 0 && !r.addsLaneID() && in.Op.Enc != isa.MTBUF
@@ -76,7 +76,7 @@ func (r *resource) layout(in *isa.Inst, soffset uint64, formatted bool) bufferLa
 		base: r.base() + soffset, stride: r.stride(), records: r.records(),
 		indexStride: r.indexStride(), addsLaneID: r.addsLaneID(), check: checkBytes,
 	}
-	if in.Arch.Target.IsGFX11() {
+	if in.Arch.Target.Has(isa.BufferRangeSelect) {
 		b.check = rangeCheck(r[3] >> 28 & 3)
 		if in.Idxen || b.addsLaneID {
 			b.elementBytes = [...]uint64{0, 4, 4, 16}[r[1]>>30]

@@ -59,9 +59,9 @@ var unifiedFormats = func() (formats [128]bufferFormat) {
 // formatOf returns an instruction's format: its own if it is typed, else its descriptor's.
 func formatOf(in *isa.Inst, r *resource) bufferFormat {
 	switch typed := in.Op.Enc == isa.MTBUF; {
-	case in.Arch.Target.IsGFX11() && typed:
+	case in.Arch.Target.Has(isa.UnifiedBufferFormats) && typed:
 		return unifiedFormats[in.Format&127]
-	case in.Arch.Target.IsGFX11():
+	case in.Arch.Target.Has(isa.UnifiedBufferFormats):
 		return unifiedFormats[r[3]>>12&63]
 	case typed:
 		return bufferFormat{dataFormats[in.Format&15].widths, numberFormat(in.Format >> 4 & 7)}

@@ -38,7 +38,7 @@ func outcome[T int32 | uint32 | uint64 | float64](a, b T) relation {
 
 func defineComparisons(t *table) {
 	for r, name := range strings.Fields(floatRelations) {
-		if name == "t" && t.target.IsGFX9() {
+		if name == "t" && t.target.Has(isa.LegacyCompareNames) {
 			name = "tru"
 		}
 		compare := operation{lane: func(l *laneState) uint64 {

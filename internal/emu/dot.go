@@ -32,7 +32,7 @@ func (b *planner) addend(n number) place {
 func (b *planner) pairs(i int) place {
 	value := b.source(i, halves)
 	if b.in.Enc != isa.VOP3P {
-		if o := b.in.Src[i]; o.Kind == isa.Inline && b.in.Arch.Target.IsGFX11() { // the constant serves both halves
+		if o := b.in.Src[i]; o.Kind == isa.Inline && b.in.Arch.Target.Has(isa.PackedInlineConstants) { // the constant serves both halves
 			return b.signed(b.constant(o.Bits&0xffff*0x10001), halves, o.Abs, o.Neg)
 		}
 		return value
@@ -63,14 +63,11 @@ func planFloatDot(b *planner) {
 		k = kernels{f16: lanes.Dot2F16, bf16: lanes.Dot2BF16}[element]
 	}
 	x, y := b.pairs(0), b.pairs(1)
-	if flushesHalfProducts(b.in.Arch.Target) {
+	if b.in.Arch.Target.Has(isa.FlushedHalfProducts) {
 		x, y = b.stage(lanes.FlushHalves, x), b.stage(lanes.FlushHalves, y)
 	}
 	b.store(b.apply(&o, signature{sum, [3]number{halves, halves, sum}}, k, x, y, b.addend(sum)), sum)
 }
-
-// flushesHalfProducts reports whether dot and matrix products take 16-bit denormals for zero, whatever MODE says.
-func flushesHalfProducts(target isa.Target) bool { return target == isa.GFX90A }
 
 func integerDot(width int) func(*planner) {
 	return func(b *planner) {

@@ -3,6 +3,7 @@ package emu
 import (
 	"math/bits"
 
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/internal/transfer"
@@ -77,7 +78,7 @@ func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Progr
 		in := op.Inst
 		addr, src, dst := int(in.Addr.Reg), p.vectorIndex(in.Data[0]), p.vectorIndex(in.Dst)
 		reachable := uint32(4*lanes.Count - 4)
-		if p.Arch.Target.IsGFX11() {
+		if p.Arch.Target.Has(isa.HalfWavePermute) {
 			reachable = 4*32 - 4
 		}
 		return func(w *Wave, op *Op) Status {

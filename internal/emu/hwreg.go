@@ -72,7 +72,7 @@ func (p *Program) obeyVectorSkip() {
 
 // registerReader returns nil for a register that is not modelled.
 func registerReader(target isa.Target, id int) func(*Wave) uint32 {
-	switch gfx11 := target.IsGFX11(); {
+	switch split := target.Has(isa.SplitHardwareID); {
 	case id == hwregMode:
 		return func(w *Wave) uint32 { return uint32(w.Mode) }
 	case id == hwregStatus:
@@ -84,13 +84,13 @@ func registerReader(target isa.Target, id int) func(*Wave) uint32 {
 		return func(*Wave) uint32 { return 0 }
 	case id == hwregMemoryBases:
 		return func(*Wave) uint32 { return uint32(SharedBase>>48<<16 | PrivateBase>>48) }
-	case id == hwregHWID && !gfx11, id == hwregHWID1 && gfx11:
+	case id == hwregHWID && !split, id == hwregHWID1 && split:
 		return func(w *Wave) uint32 { return w.HWID[0] }
-	case id == hwregHWID2 && gfx11:
+	case id == hwregHWID2 && split:
 		return func(w *Wave) uint32 { return w.HWID[1] }
-	case id == hwregXCCID && target.IsCDNA3Plus():
+	case id == hwregXCCID && target.Has(isa.XCCID):
 		return func(w *Wave) uint32 { return w.XCCID }
-	case id == hwregShaderCycles && gfx11:
+	case id == hwregShaderCycles && split:
 		return func(w *Wave) uint32 { return uint32(w.Clock) & (1<<20 - 1) }
 	}
 	return nil
@@ -111,7 +111,7 @@ func getRegister(p *Program, op *Op) (handler, error) {
 func setRegister(p *Program, op *Op) (handler, error) {
 	id, offset, _ := op.Inst.HWReg()
 	switch {
-	case id == hwregTrapStatus, p.Arch.Target.IsGFX11() && (id == hwregFlatScratchLo || id == hwregFlatScratchHi):
+	case id == hwregTrapStatus, p.Arch.Target.Has(isa.SplitHardwareID) && (id == hwregFlatScratchLo || id == hwregFlatScratchHi):
 		return doNothing, nil // exceptions are not recorded, and scratch is where the scheduler put it
 	case id != hwregMode:
 		return nil, unsupported(op.Inst, fmt.Sprintf("hardware register %d cannot be written", id))
@@ -133,7 +133,7 @@ func modeBitsWritten(in *isa.Inst) Mode {
 	switch {
 	case id != hwregMode:
 		return 0
-	case !in.Arch.Target.IsGFX9():
+	case !in.Arch.Target.Has(isa.IndexAndSkipModes):
 		return field &^ (modeGPRIndex | modeVectorSkip)
 	}
 	return field

@@ -4,11 +4,12 @@ import (
 	"math"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 )
 
 func defineInterpolation(t *table) {
-	if t.target.IsGFX9() {
+	if !t.target.Has(isa.InterpolationInVALU) {
 		t.refuse("v_interp_p1ll_f16 v_interp_p1lv_f16 v_interp_p2_f16 v_interp_p2_legacy_f16 v_screen_partition_4se_b32",
 			graphicsOnly)
 		return

@@ -71,28 +71,20 @@ func (p *Program) followLoadsToLDS() {
 	if !p.LoadsToLDS {
 		return
 	}
-	most := uint32(p.Arch.Target.MaxWaitcnt().VM)
+	counter := p.Arch.Target.CounterOf(isa.VectorLoad)
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		if op.Err != nil {
 			continue
 		}
-		in, run := op.Inst, op.run
-		raises, count := uint32(0), most
-		switch {
-		case in.Op.Name == "s_waitcnt":
-			count = uint32(in.Waitcnt().VM)
-		case in.Op.Name == "s_waitcnt_vmcnt":
-			count = uint32(in.Imm)
-		case slices.Contains([]isa.Encoding{isa.MUBUF, isa.MTBUF, isa.FLAT, isa.GLOBAL, isa.SCRATCH}, in.Enc):
-			raises = bit[uint32](in.Dst.Kind != isa.None || in.LDS || p.Arch.Target.IsGFX9())
-		}
-		if raises == 0 && count >= most {
+		run, raises, count := op.run, bit[uint32](op.Inst.Traffic()&counter.Counts != 0), uint32(op.Inst.WaitsFor(counter))
+		if raises == 0 && int(count) == counter.Max {
 			continue
 		}
 		op.plan = nil
 		op.run = func(w *Wave, op *Op) Status {
-			if w.loads += raises; w.LDSLog != nil {
+			w.loads += raises
+			if w.LDSLog != nil {
 				w.LDSLog.Cover(w.WaveInGroup, w.loads, count)
 			}
 			return run(w, op)

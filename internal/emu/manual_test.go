@@ -215,7 +215,7 @@ func checkLane(before, after *Wave, in *isa.Inst, lane int, d *definition, match
 			d.compute(&x)
 		}
 		// Of gfx9's 16-bit results, only those of the newer VOP3 opcodes keep the high half.
-		clears := active && x.target.IsGFX9() && (in.Op.Enc < isa.VOP3 || strings.Contains(in.Op.Name, "legacy"))
+		clears := active && x.target != isa.GFX1100 && (in.Op.Enc < isa.VOP3 || strings.Contains(in.Op.Name, "legacy"))
 		if rest := size - x.bits; rest > 0 && !clears {
 			x.put(fmt.Sprint("b", rest), bitsAt(old, part*size+x.bits, rest))
 		}

@@ -45,7 +45,7 @@ func matrixType(name string, target isa.Target, signed bool, format uint8) (matr
 		return formats[int(format)%len(formats)], int(format) < len(formats)
 	case strings.HasPrefix(name, "iu") && signed:
 		name = "i" + name[2:]
-	case target == isa.GFX942 && strings.HasSuffix(name, "8") && name != "i8":
+	case target.Has(isa.FP8FNUZ) && strings.HasSuffix(name, "8") && name != "i8":
 		name += "fnuz"
 	}
 	t, ok := matrixTypes[name]
@@ -89,11 +89,11 @@ func matrixSpec(in *isa.Inst, parts []string) (spec matrix.Spec, signsC signBits
 		signsC = signBits{uint32(in.NegHi>>2&1) * signOfC, uint32(in.NegLo>>2&1) * signOfC}
 	case family == "smfmac":
 		spec.Sparse, spec.CBSZ, spec.ABID = true, in.CBSZ, in.ABID
-	case result == "f64" && in.Arch.Target.IsCDNA3Plus():
+	case result == "f64" && in.Arch.Target.Has(isa.NegatingF64Matrix):
 		spec.FlipA, spec.FlipB, signsC.flip = uint32(in.BLGP&1)*sign, uint32(in.BLGP>>1&1)*sign, uint32(in.BLGP>>2&1)*sign
 	case result != "f64" && nameA != "f8f6f4":
 		spec.CBSZ, spec.ABID, spec.BLGP = in.CBSZ, in.ABID, in.BLGP
-		spec.FlushInputs = flushesHalfProducts(in.Arch.Target) && spec.A.Bits() == 16
+		spec.FlushInputs = in.Arch.Target.Has(isa.FlushedHalfProducts) && spec.A.Bits() == 16
 	}
 	return spec, signsC, nil
 }

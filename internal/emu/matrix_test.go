@@ -76,7 +76,7 @@ func TestMatrixLayoutsAgreeWithAMDsCalculator(t *testing.T) {
 		r := newMemoryRig(t, isa.Arch{Target: target, Wave64: fields[1] == "64"})
 		in := r.compile(fields[3]).Ops[0].Inst
 		parts := matrixMnemonic.FindStringSubmatch(strings.Fields(fields[3])[0])
-		result, period := coderOf(parts[2], target), 64>>(2*bit[int](target.IsGFX11()))
+		result, period := coderOf(parts[2], target), 64>>(2*bit[int](target == isa.GFX1100))
 		r.fillScrambled(coderOf(parts[5], target), 0, 8, period)
 		r.fillScrambled(coderOf(parts[5+bit[int](parts[6] != "")], target), 8, 8, period)
 		r.fillScrambled(result, 32, 32, 64)

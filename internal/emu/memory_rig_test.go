@@ -35,7 +35,7 @@ func newMemoryRig(t testing.TB, arch isa.Arch) *memoryRig {
 	r.Scratch.Reset(3, 64, arch.Lanes())
 	r.SetSGPR64(0, r.buffer.Base)
 	copy(r.SGPR[4:], []uint32{r.SGPR[0], r.SGPR[1], 256, 0x00027fac})
-	if arch.Target.IsGFX11() {
+	if arch.Target == isa.GFX1100 {
 		r.SGPR[7] = 0x31016fac
 	}
 	descriptor := r.Scratch.Descriptor()

@@ -116,7 +116,7 @@ func (b *planner) store(value place, n number) {
 // keepsHighHalf reports whether a 16-bit result leaves the rest of its register
 // alone. On gfx9 the instructions that are older than op_sel clear it.
 func keepsHighHalf(in *isa.Inst) bool {
-	return !in.Arch.Target.IsGFX9() || in.Op.Enc == isa.VOP3 && !strings.Contains(in.Op.Name, "_legacy_")
+	return in.Arch.Target.Has(isa.KeptHighHalves) || in.Op.Enc == isa.VOP3 && !strings.Contains(in.Op.Name, "_legacy_")
 }
 
 func (b *planner) fitSDWA(value place) place {

@@ -70,7 +70,7 @@ var numbersByName = map[string]number{
 func numbersOf(in *isa.Inst) (first, last number) {
 	for word := range strings.SplitSeq(in.Op.Name, "_") {
 		n := numbersByName[word]
-		if in.Arch.Target == isa.GFX942 && (n == fp8 || n == bf8) {
+		if in.Arch.Target.Has(isa.FP8FNUZ) && (n == fp8 || n == bf8) {
 			n += fp8FNUZ - fp8
 		}
 		if n != noNumber {

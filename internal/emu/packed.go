@@ -67,7 +67,7 @@ func highPicks(in *isa.Inst) uint8 {
 	switch {
 	case in.Enc == isa.VOP3P:
 		return in.OpSelHi
-	case in.Src[0].Kind == isa.Inline && in.Arch.Target.IsGFX11():
+	case in.Src[0].Kind == isa.Inline && in.Arch.Target.Has(isa.PackedInlineConstants):
 		return 0b110 // the constant serves both halves
 	}
 	return 0b111

@@ -22,7 +22,7 @@ var effort = flag.Int("effort", 1, "how many times to repeat the random trials o
 // distinctOpcodes lists a target's ALU opcodes, less those that are the same on the gfx9 target before it.
 func distinctOpcodes(target isa.Target) []*isa.Opcode {
 	inherited := map[string]bool{}
-	if target.IsCDNA() {
+	if target.Has(isa.AGPRs) {
 		for _, op := range isa.Opcodes(target - 1) {
 			inherited[op.Name] = !strings.Contains(op.Name, "fp8") && !strings.Contains(op.Name, "bf8")
 		}
@@ -34,7 +34,7 @@ func distinctOpcodes(target isa.Target) []*isa.Opcode {
 func plainInstruction(arch isa.Arch, op *isa.Opcode) (isa.Inst, bool) {
 	const vgpr, literal = 256, 0x4248
 	code, vop3, vop3p := uint64(op.Code), uint64(0xd0000000), uint64(0xd3800000)
-	if arch.Target.IsGFX11() {
+	if arch.Target == isa.GFX1100 {
 		vop3, vop3p = 0xd4000000, 0xcc000000
 	}
 	for _, last := range [...]uint64{vgpr + 48, 4, 0} {

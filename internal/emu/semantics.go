@@ -71,7 +71,7 @@ func (t *table) add(mnemonics string, s semantics) {
 	}
 }
 
-var tables [isa.GFX1100 + 1]struct {
+var tables [isa.NumTargets]struct {
 	once sync.Once
 	table
 }

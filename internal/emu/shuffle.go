@@ -98,7 +98,7 @@ func (b *planner) planDPP() {
 		return
 	}
 	control := int(in.DPPCtrl)
-	if in.Arch.Target.IsGFX11() && control == rowBroadcast15 {
+	if in.Arch.Target.Has(isa.RowShareForBroadcast) && control == rowBroadcast15 {
 		control = rowShare // the value is reserved there, and this is what the hardware makes of it
 	}
 	if s.pattern.set(func(lane int) int { return dppSource(control, lane) }); s.pattern.valid == 0 {

@@ -90,7 +90,7 @@ func loadToLDS(in *isa.Inst, load move, do reach) handler {
 	if load.Bytes > 4 {
 		slots = transfer.Ramp(16)
 	}
-	if in.Arch.Target == isa.GFX950 {
+	if in.Arch.Target.Has(isa.WideM0ForLDS) {
 		m0Mask = 0x3ffff
 	}
 	return func(w *Wave, op *Op) Status {

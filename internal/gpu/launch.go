@@ -11,6 +11,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/parallel"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/hostcall"
@@ -60,7 +61,7 @@ type Options struct {
 
 	// Recorder, if set, takes the launch's samples and truth.
 	Recorder *Recorder
-	Timeline *timed.Timeline
+	Timeline *observe.Timeline
 	Lift     timed.Lift
 	// VGPRs and LDSBytes, unless 0, replace the kernel's own use when occupancy is worked out.
 	VGPRs, LDSBytes int

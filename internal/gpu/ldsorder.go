@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -59,5 +60,5 @@ func (d *Device) runInTimeOrder(ctx context.Context, l *launching, groups dispat
 	if err != nil {
 		return 0, err
 	}
-	return int64(timed.Executed(result.Counts...)), nil
+	return int64(observe.Executed(result.Counts...)), nil
 }

@@ -88,7 +88,7 @@ func (m *Module) Compile(k *codeobj.Kernel) (*dispatch.Code, error) {
 	arch.Target = m.target
 	config := emu.Config{
 		Arch: arch, VGPRs: k.Descriptor.ArchVGPRs(), AGPRs: k.Descriptor.AccumVGPRs(), Mode: emu.Mode(k.Descriptor.Mode()),
-		SRAMECC: m.sramECC && arch.Target.IsCDNA(), DelayLoads: true,
+		SRAMECC: m.sramECC && arch.Target.Has(isa.AGPRs), DelayLoads: true,
 	}
 	// Most kernels stay within their own code, and a library's other code may be megabytes.
 	code, err := dispatch.NewCode(emu.Compile(config, m.piece(k.Entry, k.End)), m.Base+k.Start(), m.Describe)

@@ -11,7 +11,7 @@ func TestSRAMECCIsTheChipsUnlessTheCodeDemandsASetting(t *testing.T) {
 	const zeroed, kept = 0x00070000, 0x0007ffff
 	for _, c := range []struct {
 		chip, setting string
-		demand        codeobj.Feature
+		demand        codeobj.Demand
 		want          uint32
 	}{
 		{"mi300x", "sram_ecc=1", codeobj.Any, zeroed},

@@ -8,7 +8,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/codeobj"
-	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/sampler"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -65,12 +65,12 @@ type recording struct {
 	*Recorder
 	launch   *launching
 	id       uint64
-	sampling timed.Sampling
+	sampling observe.Sampling
 	schedule sampler.Schedule
 	// interval is that of the schedule at level 0.
 	interval uint64
 	// held are the samples so far, while the interval is still being chosen.
-	held []timed.Sample
+	held []observe.Sample
 	// indices holds each op's place in the capture's instructions, plus one.
 	indices       []int32
 	written, last uint64
@@ -81,7 +81,7 @@ type recording struct {
 func (r *Recorder) start(l *launching) *recording {
 	rec := &recording{Recorder: r, launch: l, id: uint64(len(r.Capture.Dispatches) + 1), indices: make([]int32, len(l.dispatch.Ops))}
 	rec.schedule, rec.interval = r.sampling.schedule(r.device.Chip, rec.id)
-	rec.sampling = timed.Sampling{Schedule: &rec.schedule, Method: r.sampling.Method, Deliver: rec.stream}
+	rec.sampling = observe.Sampling{Schedule: &rec.schedule, Method: r.sampling.Method, MaxSkid: r.device.Chip.Sampling.HostTrapSkid, Deliver: rec.stream}
 	rec.reached = map[record.HardwareID]uint64{}
 	if r.sampling.Interval == 0 {
 		rec.sampling.Deliver = rec.hold
@@ -120,7 +120,7 @@ func (r *Recorder) kernelID(m *Module, k *codeobj.Kernel) uint64 {
 
 func (r *recording) dispatch() *record.Dispatch { return &r.Capture.Dispatches[r.id-1] }
 
-func (r *recording) hold(samples []timed.Sample) error {
+func (r *recording) hold(samples []observe.Sample) error {
 	r.held = append(r.held, samples...)
 	if len(r.held) > mostWanted {
 		r.thin(mostWanted)
@@ -131,7 +131,7 @@ func (r *recording) hold(samples []timed.Sample) error {
 // thin doubles the interval until few enough samples are left.
 func (r *recording) thin(wanted int) {
 	for {
-		r.held = slices.DeleteFunc(r.held, func(s timed.Sample) bool { return uint(s.Depth) < r.schedule.Level })
+		r.held = slices.DeleteFunc(r.held, func(s observe.Sample) bool { return uint(s.Depth) < r.schedule.Level })
 		if len(r.held) <= wanted || r.interval<<r.schedule.Level >= longestInterval {
 			return
 		}
@@ -140,7 +140,7 @@ func (r *recording) thin(wanted int) {
 }
 
 // stream writes one unit's samples, but for those that a run which was undone has written.
-func (r *recording) stream(samples []timed.Sample) error {
+func (r *recording) stream(samples []observe.Sample) error {
 	if len(samples) == 0 {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (r *recording) stream(samples []timed.Sample) error {
 	unit := record.HardwareID{Chiplet: place.Chiplet, ShaderEngine: place.ShaderEngine, ShaderArray: place.ShaderArray, CU: place.CU}
 	r.reached[unit] = max(r.reached[unit], newest.Timestamp)
 	if until, ok := r.replayed[unit]; ok {
-		samples = slices.DeleteFunc(samples, func(s timed.Sample) bool { return s.Timestamp <= until })
+		samples = slices.DeleteFunc(samples, func(s observe.Sample) bool { return s.Timestamp <= until })
 	}
 	return r.write(samples)
 }
@@ -160,7 +160,7 @@ func (r *recording) startOver() {
 	r.schedule, _ = r.Recorder.sampling.schedule(r.device.Chip, r.id)
 }
 
-func (r *recording) write(samples []timed.Sample) error {
+func (r *recording) write(samples []observe.Sample) error {
 	limit := cmp.Or(r.Recorder.sampling.Limit, DefaultSampleLimit)
 	if r.Samples += uint64(len(samples)); r.Samples > limit {
 		return advice.With(fmt.Errorf("more than the limit of %d samples", limit),
@@ -179,7 +179,7 @@ func (r *recording) write(samples []timed.Sample) error {
 
 const batchSamples = 4096
 
-func (r *recording) complete(sample *timed.Sample) record.Sample {
+func (r *recording) complete(sample *observe.Sample) record.Sample {
 	s, m := sample.Sample, r.launch.Module
 	op := &r.launch.dispatch.Ops[s.Instruction]
 	s.DispatchID, s.CorrelationID = r.id, r.id

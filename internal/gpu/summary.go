@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -46,7 +47,7 @@ func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *tr
 	return out
 }
 
-func (l *launching) instructionTruth(index int, count *timed.Count) truth.Instruction {
+func (l *launching) instructionTruth(index int, count *observe.Count) truth.Instruction {
 	ops, base := l.dispatch.Ops, l.Module.Base
 	offset := ops[index].Addr - base
 	out := truth.Instruction{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -45,7 +46,7 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	if err != nil {
 		return nil, err
 	}
-	timedInstructions := timed.Executed(result.Counts...)
+	timedInstructions := observe.Executed(result.Counts...)
 	var extrapolation *truth.Extrapolation
 	if plan != nil {
 		extrapolation = plan.Scale(result)
@@ -86,13 +87,15 @@ func (d *Device) plan(l *launching, survey *extrapolate.Survey) (plan *extrapola
 	return plan, notes
 }
 
-// cachesFor readies the caches for a launch: its code is in L2, and its arguments are in DRAM.
+// cachesFor readies the caches for a launch: its code may be in L2, and its arguments are in DRAM.
 func (d *Device) cachesFor(l *launching) *memsys.System {
 	if d.caches == nil {
 		d.caches = memsys.New(d.Chip)
 	}
 	caches, ops := d.caches, l.dispatch.Ops
-	caches.Preload(ops[0].Addr, ops[len(ops)-1].Addr-ops[0].Addr)
+	if d.Chip.L2.HoldsCode == 1 {
+		caches.Preload(ops[0].Addr, ops[len(ops)-1].Addr-ops[0].Addr)
+	}
 	caches.Evict(d.runtime.Base, uint64(len(d.runtime.Data)))
 	return caches
 }

@@ -26,3 +26,18 @@ func OfSlice[T any](s []T) Span {
 
 // OfGrown is OfSlice for a slice that is about to grow by some elements.
 func OfGrown[T any](s []T, more int) Span { return OfSlice(s[:min(len(s)+more, cap(s))]) }
+
+// A Forecast lists what some work will use, so that it can be loaded in one burst.
+type Forecast struct {
+	count int
+	spans [63]Span
+}
+
+// Reset empties the list.
+func (f *Forecast) Reset() { f.count = 0 }
+
+// Add appends as many of the spans as fit.
+func (f *Forecast) Add(spans ...Span) { f.count += copy(f.spans[f.count:], spans) }
+
+// Prefetch starts to load all that is listed.
+func (f *Forecast) Prefetch() { Prefetch(f.spans[:f.count]...) }

@@ -104,7 +104,7 @@ func writeSample(t *testing.T, samples [][]formVector) {
 		arch := testArchs[i]
 		for _, v := range vectors {
 			line := v.form.op.line
-			kind := fmt.Sprint(arch.Target.IsGFX11(), arch.Wave64 && strings.Contains(line, "mask"), v.form.op.format.name, v.form.enc, v.form.ext, line)
+			kind := fmt.Sprint(arch.Target.Has(Wave32), arch.Wave64 && strings.Contains(line, "mask"), v.form.op.format.name, v.form.enc, v.form.ext, line)
 			if !seen[kind] {
 				source := strings.TrimSuffix("\t"+v.source, "\t"+v.text)
 				text, seen[kind] = fmt.Appendf(text, "%s\t%d\t%x\t%s%s\n", arch.Target, arch.Lanes(), v.code, v.text, source), true

@@ -44,7 +44,7 @@ var bufferFormat = syntax{
 func writeBufferFormat(text []byte, m *modifier, value uint32) []byte {
 	var parts []string
 	switch {
-	case m.target.IsGFX9():
+	case !m.target.Has(UnifiedBufferFormats):
 		if value&15 != defaultFormat {
 			parts = append(parts, dataPrefix+dataFormats[value&15])
 		}
@@ -60,7 +60,7 @@ func writeBufferFormat(text []byte, m *modifier, value uint32) []byte {
 }
 
 func readBufferFormat(p *parser, m *modifier, key string, old uint32) (uint32, error) {
-	if key != "format" && m.target.IsGFX11() {
+	if key != "format" && m.target.Has(UnifiedBufferFormats) {
 		return 0, p.Errorf("%s has no %s; use format", m.target, key)
 	}
 	switch key {
@@ -95,7 +95,7 @@ func (p *parser) formatNames(target Target) (uint32, error) {
 			}
 			return -1
 		}
-		if i := index(unifiedPrefix, unifiedFormats()); i >= 0 && target.IsGFX11() {
+		if i := index(unifiedPrefix, unifiedFormats()); i >= 0 && target.Has(UnifiedBufferFormats) {
 			return uint32(i), nil
 		} else if i := index(dataPrefix, dataFormats); i >= 0 {
 			data = i
@@ -103,7 +103,7 @@ func (p *parser) formatNames(target Target) (uint32, error) {
 			return 0, p.ErrorAt(start, "%s has no buffer format %.60q", target, word)
 		}
 	}
-	if target.IsGFX9() {
+	if !target.Has(UnifiedBufferFormats) {
 		return uint32(data | number<<4), nil
 	}
 	unified := slices.Index(unifiedFormats(), dataFormats[data]+"_"+numberFormats[number])

@@ -35,10 +35,10 @@ func parseClass(letters string, target Target) class {
 			c |= 1 << strings.IndexRune(classLetters, letter)
 		}
 	}
-	if !target.IsCDNA() {
+	if !target.Has(AGPRs) {
 		c &^= classAGPR
 	}
-	if target.IsCDNA() {
+	if !target.Has(LDSDirect) {
 		c &^= classLDSDirect
 	}
 	return c

@@ -79,7 +79,7 @@ func (d *Decoder) decodeAs(layout *format, arch Arch, available int) bool {
 	case VOP1, VOP2, VOPC:
 		ext = extensionOf(d.words[0] & 511)
 	case VOP3, VOP3P:
-		if arch.Target.IsGFX11() {
+		if arch.Target.Has(VOP3DPP) {
 			ext = extensionOf(d.words[1] & 511)
 		}
 	}

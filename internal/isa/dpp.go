@@ -128,7 +128,7 @@ var boundControl = syntax{
 	write: decimal("").write,
 	read: func(p *parser, _ *modifier, key string, _ uint32) (uint32, error) {
 		value, err := p.keyValue(key, 0, 1)
-		return value | bit(p.arch.Target.IsGFX9()), err
+		return value | bit(p.arch.Target.Has(LegacyBoundCtrl)), err
 	},
 }
 

@@ -3,21 +3,21 @@ package isa
 import "fmt"
 
 func exportTargetName(target Target, n uint32) string {
-	gfx11 := target.IsGFX11()
+	dualSource := target.Has(DualSourceExports)
 	switch {
 	case n < 8:
 		return fmt.Sprint("mrt", n)
 	case n == 8:
 		return "mrtz"
-	case n == 9 && !gfx11:
+	case n == 9 && !dualSource:
 		return "null"
-	case n >= 12 && n < 16+bit(gfx11):
+	case n >= 12 && n < 16+bit(dualSource):
 		return fmt.Sprint("pos", n-12)
-	case n == 20 && gfx11:
+	case n == 20 && dualSource:
 		return "prim"
-	case (n == 21 || n == 22) && gfx11:
+	case (n == 21 || n == 22) && dualSource:
 		return fmt.Sprint("dual_src_blend", n-21)
-	case n >= 32 && !gfx11:
+	case n >= 32 && !dualSource:
 		return fmt.Sprint("param", n-32)
 	}
 	return ""

@@ -136,7 +136,7 @@ func messageNames(target Target, id, operation, stream uint32) []string {
 
 func writeMessage(text []byte, target Target, value uint32) []byte {
 	id, operation, stream := value&15, value>>4&7, value>>8&3
-	if target.IsGFX11() {
+	if target.Has(WideMessageIDs) {
 		id, operation, stream = value&255, 0, 0
 	}
 	if names := messageNames(target, id, operation, stream); names != nil {
@@ -154,7 +154,7 @@ func readMessage(p *parser) (uint32, error) {
 		return 0, nil
 	}
 	var operation, stream uint32
-	id, named, err := p.symbolOrNumber(messages, "the message", 15|int64(bit(target.IsGFX11()))*255)
+	id, named, err := p.symbolOrNumber(messages, "the message", 15|int64(bit(target.Has(WideMessageIDs)))*255)
 	if err == nil && p.Accept(",") {
 		operation, _, err = p.symbolOrNumber(messageOperations[messages.nameOf(target, id)], "the operation", 7)
 	}

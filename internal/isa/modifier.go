@@ -56,7 +56,7 @@ func (b *formBuilder) modifier(name string, required bool) *modifier {
 	if m.keys == nil {
 		m.keys = []string{name}
 	}
-	if keys := cdna3CacheKeys[name]; keys != nil && m.target.IsCDNA3Plus() && b.enc != SMEM {
+	if keys := cdna3CacheKeys[name]; keys != nil && m.target.Has(ScopeBits) && b.enc != SMEM {
 		m.keys = keys
 	}
 	switch {

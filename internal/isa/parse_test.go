@@ -150,7 +150,9 @@ func TestOperandsByRole(t *testing.T) {
 		{gfx11, "s_mov_b32 m0, null", func(in *Inst) string { return fmt.Sprint(in.Dst.Reg == M0, in.Src[0].Reg == Null) }, "true true"},
 		{gfx11, "v_add_f16 v0.h, v1.l, v2.h", func(in *Inst) string { return fmt.Sprintf("%b %d", in.OpSel, in.Src[1].Reg) }, "1010 2"},
 		{gfx11, "v_dual_mov_b32 v0, v1 :: v_dual_cndmask_b32 v3, v2, v3", func(in *Inst) string { return fmt.Sprint(in.Y.Dst.Reg, in.Y.Src[2].Reg) }, "3 106"},
-		{gfx11, "s_waitcnt vmcnt(5) lgkmcnt(33)", func(in *Inst) string { return fmt.Sprint(in.Waitcnt()) }, "{5 7 33}"},
+		{gfx11, "s_waitcnt vmcnt(5) lgkmcnt(33)", func(in *Inst) string {
+			return fmt.Sprint(in.WaitsFor(GFX1100.CounterOf(VectorLoad)), in.WaitsFor(GFX1100.CounterOf(VectorStore)), in.WaitsFor(GFX1100.CounterOf(LocalAccess)))
+		}, "5 63 33"},
 	} {
 		code, err := assemble(c.arch, c.source)
 		if err != nil {

@@ -60,7 +60,7 @@ var registerNames, registerTargets = func() (names [256][2]string, targets [256]
 
 // SGPRs is the number of scalar registers that have no other name.
 func (t Target) SGPRs() uint16 {
-	if t.IsGFX11() {
+	if t.Has(SGPRs106) {
 		return VCCLo
 	}
 	return FlatScratchLo
@@ -68,7 +68,7 @@ func (t Target) SGPRs() uint16 {
 
 // scalarCode converts between Operand.Reg and the hardware's code, either way.
 func (t Target) scalarCode(code uint16) uint16 {
-	if t.IsGFX11() && (code == M0 || code == Null) {
+	if t.Has(NullRegister) && (code == M0 || code == Null) {
 		return M0 + Null - code
 	}
 	return code

@@ -77,7 +77,7 @@ func (b *formBuilder) slot(spec []string) *slot {
 	if s.typ == Mask {
 		s.rule = sizeRules["mask"]
 	}
-	s.alignment = 1 + uint16(bit(target.IsCDNA() && (len(spec) < 4 || spec[3] != "unaligned")))
+	s.alignment = 1 + uint16(bit(target.Has(AlignedVGPRs) && (len(spec) < 4 || spec[3] != "unaligned")))
 	if s.class == classLiteral {
 		s.coding = alwaysLiteral
 		return s
@@ -126,7 +126,7 @@ func (b *formBuilder) placeSlot(s *slot, role, place string) {
 		s.shift = 7 - width
 		s.class &^= classSpecial
 	}
-	if b.ext != Plain || b.size > 4 && b.op.table.target.IsGFX9() {
+	if b.ext != Plain || b.size > 4 && !b.op.table.target.Has(VOP3Literal) {
 		s.class &^= classLiteral | classLDSDirect*class(bit(b.ext != Plain))
 	}
 	if (b.ext == DPP16 || b.ext == DPP8) && role == "src1" {
@@ -145,7 +145,7 @@ func (s *slot) isOptional() bool { return s.rule != nil && s.rule.width == nil }
 
 // offCode is what the field of an optional scalar address holds when it is off.
 func offCode(target Target) uint32 {
-	if target.IsGFX11() {
+	if target.Has(NullRegister) {
 		return uint32(target.scalarCode(Null))
 	}
 	return ExecHi

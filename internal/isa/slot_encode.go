@@ -52,7 +52,7 @@ func (s *slot) check(in *Inst, o *Operand) error {
 		return nil
 	case !o.IsVector() && o.Reg >= M0 && !registerTargets[uint8(o.Reg)].has(in.Arch.Target):
 		return fmt.Errorf("%s has no register %s", in.Arch.Target, s.printValue(nil, o, in))
-	case s.isOptional() && o.Kind == SGPR && o.Reg == ExecHi && in.Arch.Target.IsGFX9():
+	case s.isOptional() && o.Kind == SGPR && o.Reg == ExecHi && !in.Arch.Target.Has(NullRegister):
 		return errors.New("exec_hi cannot be an address: its code means off")
 	case o.IsVector() && o.Width > 1 && o.Reg%s.alignment != 0:
 		return fmt.Errorf("misaligned register range: on %s it must start at an even register", in.Arch.Target)

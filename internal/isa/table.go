@@ -50,8 +50,8 @@ type table struct {
 
 const topBits = 9
 
-var tables = func() (all [numTargets]func() *table) {
-	for target := range numTargets {
+var tables = func() (all [NumTargets]func() *table) {
+	for target := range NumTargets {
 		all[target] = sync.OnceValue(func() *table { return loadTable(target) })
 	}
 	return all
@@ -70,13 +70,10 @@ func loadTable(target Target) *table {
 			}
 		}
 	}
-	text, column, columns := gfx9Text, int(target), int(GFX950)+1
-	if target.IsGFX11() {
-		text, column, columns = gfx11Text, 0, 1
-	}
-	for line := range strings.Lines(text) {
+	row := &targets[target]
+	for line := range strings.Lines(*row.instructions) {
 		if line[0] != '#' {
-			t.addLine(line, column, columns)
+			t.addLine(line, row.column, row.columns)
 		}
 	}
 	return t
@@ -115,7 +112,7 @@ func (op *Opcode) wideFormat() (*format, uint16) {
 		return formats["VOP3"], op.Code
 	case op.Enc == VOP2:
 		return formats["VOP3"], op.Code + 0x100
-	case op.Enc == VOP1 && op.table.target.IsGFX9():
+	case op.Enc == VOP1 && !op.table.target.Has(WideVOP1Range):
 		return formats["VOP3"], op.Code + 0x140
 	case op.Enc == VOP1:
 		return formats["VOP3"], op.Code + 0x180

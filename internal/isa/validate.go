@@ -15,7 +15,7 @@ func (f *form) validate(in *Inst) error {
 		return validateAccumulator(in)
 	case in.LDS && in.TFE:
 		return errors.New("lds and tfe cannot be used together")
-	case f.ext == DPP16 && in.Arch.Target.IsCDNA() && (in.Src[0].Width == 2 || in.Dst.Width == 2) && !isRowShare(in.DPPCtrl):
+	case f.ext == DPP16 && in.Arch.Target.Has(DPP64) && (in.Src[0].Width == 2 || in.Dst.Width == 2) && !isRowShare(in.DPPCtrl):
 		return errors.New("row_newbcast is the only DPP control for 64-bit operands")
 	case f.enc >= VOP1 && f.enc <= VOPD:
 		return f.validateConstantBus(in)
@@ -35,7 +35,7 @@ func validateAccumulator(in *Inst) error {
 // validateConstantBus limits the scalar values that a vector instruction reads.
 func (f *form) validateConstantBus(in *Inst) error {
 	limit := 1
-	if in.Arch.Target.IsGFX11() && !f.oneScalar {
+	if in.Arch.Target.Has(TwoConstantBuses) && !f.oneScalar {
 		limit = 2
 	}
 	if f.freeM0 && in.Src[1].Kind == SGPR && in.Src[1].Reg == M0 {

@@ -70,7 +70,7 @@ func eachVector(t testing.TB, path string, f func(Arch, vector)) {
 		if err != nil || hexErr != nil {
 			t.Fatalf("bad line %q", line)
 		}
-		f(Arch{target, target.IsGFX11() && columns[1] == "64"}, vector{columns[len(columns)-1], code, columns[3]})
+		f(Arch{target, target.Has(Wave32) && columns[1] == "64"}, vector{columns[len(columns)-1], code, columns[3]})
 	}
 }
 

@@ -5,43 +5,26 @@ import (
 	"strings"
 )
 
-// Waitcnt holds how many operations may still be outstanding on each counter
-// when an s_waitcnt lets the wave go on.
-type Waitcnt struct{ VM, Exp, LGKM int }
-
-// MaxWaitcnt returns the counters' largest values, which wait for nothing.
-func (t Target) MaxWaitcnt() Waitcnt { return t.splitWaitcnt(0xffff) }
-
-// Waitcnt decodes the immediate of an s_waitcnt.
-func (in *Inst) Waitcnt() Waitcnt { return in.Arch.Target.splitWaitcnt(in.Imm) }
-
-func (t Target) splitWaitcnt(imm uint16) Waitcnt {
-	c, w := t.waitCounters(), &words{uint32(imm)}
-	return Waitcnt{VM: int(c[0].get(w)), Exp: int(c[1].get(w)), LGKM: int(c[2].get(w))}
-}
-
 // A counter is a part of an immediate, written name(value). Its largest value waits for nothing.
 type counter struct {
 	name string
 	field
 }
 
-var (
-	gfx9Counters  = []counter{{"vmcnt", field{{0, 4}, {14, 2}}}, {"expcnt", field{{4, 3}}}, {"lgkmcnt", field{{8, 4}}}}
-	gfx11Counters = []counter{{"vmcnt", field{{10, 6}}}, {"expcnt", field{{0, 3}}}, {"lgkmcnt", field{{4, 6}}}}
+var dependencyCounters = []counter{
+	{"depctr_hold_cnt", field{{7, 1}}}, {"depctr_sa_sdst", field{{0, 1}}}, {"depctr_va_vdst", field{{12, 4}}},
+	{"depctr_va_sdst", field{{9, 3}}}, {"depctr_va_ssrc", field{{8, 1}}}, {"depctr_va_vcc", field{{1, 1}}},
+	{"depctr_vm_vsrc", field{{2, 3}}},
+}
 
-	dependencyCounters = []counter{
-		{"depctr_hold_cnt", field{{7, 1}}}, {"depctr_sa_sdst", field{{0, 1}}}, {"depctr_va_vdst", field{{12, 4}}},
-		{"depctr_va_sdst", field{{9, 3}}}, {"depctr_va_ssrc", field{{8, 1}}}, {"depctr_va_vcc", field{{1, 1}}},
-		{"depctr_vm_vsrc", field{{2, 3}}},
+// waitCounters returns the parts of an s_waitcnt.
+func (t Target) waitCounters() (parts []counter) {
+	for _, c := range t.WaitCounters() {
+		if c.field != nil {
+			parts = append(parts, counter{c.Name, c.field})
+		}
 	}
-)
-
-func (t Target) waitCounters() []counter {
-	if t.IsGFX11() {
-		return gfx11Counters
-	}
-	return gfx9Counters
+	return parts
 }
 
 func noWait(counters []counter) uint32 {

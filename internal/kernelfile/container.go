@@ -46,7 +46,7 @@ func (e *TargetError) Error() string {
 }
 
 // preferred orders the instruction sets for a caller that takes any.
-var preferred = []isa.Target{isa.GFX942, isa.GFX950, isa.GFX90A, isa.GFX1100, isa.GFX900}
+var preferred = [isa.NumTargets]isa.Target{isa.GFX942, isa.GFX950, isa.GFX90A, isa.GFX1100, isa.GFX900}
 
 const (
 	unfit       = math.MaxInt
@@ -55,19 +55,19 @@ const (
 
 // rank says how well code for a target suits the processor wanted: lower is better.
 func rank(target, wanted string) int {
-	have, err := isa.LookupProcessor(target)
+	have := isa.ProcessorNamed(target)
+	own, err := isa.LookupTarget(target)
 	if err != nil {
 		return unfit
 	}
-	want, err := isa.LookupProcessor(wanted)
-	if wanted == "" {
-		want.Target = have.Target
-	} else if err != nil || !have.RunsOn(want.Target) {
+	bare, _, _ := strings.Cut(cmp.Or(wanted, own.String()), ":")
+	want, err := isa.LookupTarget(bare)
+	if err != nil || !have.RunsOn(want) {
 		return unfit
 	}
-	r := ranksPerISA * slices.Index(preferred, want.Target)
+	r := ranksPerISA * slices.Index(preferred[:], want)
 	switch {
-	case have.Name == cmp.Or(want.Name, have.Target.String()):
+	case have.Name == bare:
 	case have.IsGeneric():
 		r += 2
 	default: // a sibling, which a real GPU would refuse
@@ -233,7 +233,7 @@ func imageEntries(r *io.SectionReader) ([]entry, error) {
 	// Linkers and compilers put the section headers last.
 	size := int64(header.Shoff) + int64(header.Shnum)*int64(header.Shentsize)
 	target := fmt.Sprintf("processor %#x", uint8(header.Flags))
-	if p, ok := isa.ProcessorByMach(uint8(header.Flags)); ok {
+	if p := isa.ProcessorByMach(uint8(header.Flags)); p != nil {
 		target = p.Name
 	}
 	return []entry{{target, io.NewSectionReader(r, 0, size)}}, nil

@@ -102,8 +102,14 @@ func lineOf(addr uint64, sectors uint8) Line { return Line(addr | uint64(sectors
 // Addr returns where the line starts.
 func (l Line) Addr() uint64 { return uint64(l) & (1<<sectorShift - 1) }
 
-// Bytes returns the size of the touched sectors.
-func (l Line) Bytes() int { return bits.OnesCount8(uint8(l>>sectorShift)) * SectorBytes }
+// Bytes returns the size of the touched sectors, in a cache whose own are a power of two times SectorBytes.
+func (l Line) Bytes(sectorBytes int) int {
+	touched, firsts := uint8(l>>sectorShift), uint8(0xff)
+	for step := 1; step*SectorBytes < sectorBytes; step *= 2 {
+		touched, firsts = touched|touched>>step, 0xff/(1<<(2*step)-1)
+	}
+	return bits.OnesCount8(touched&firsts) * sectorBytes
+}
 
 // pieces returns how many separate runs of bytes a lane touches, and their size.
 func (a *Access) pieces(interleaved bool) (count, size uint64) {

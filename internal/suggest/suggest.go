@@ -1,6 +1,12 @@
 // Package suggest finds the valid name that a mistyped one was meant to be.
 package suggest
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // Nearest returns the candidate with the fewest edits from name, the first of
 // equals, or "" if there are no candidates.
 func Nearest(name string, candidates []string) string {
@@ -29,4 +35,12 @@ func edits(a, b string) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// OneOf returns an error unless the value is among the choices.
+func OneOf(value string, choices []string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("unknown value %q; the nearest is %s, of %s", value, Nearest(value, choices), strings.Join(choices, ", "))
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -59,7 +59,7 @@ func Write(w io.Writer, l *gpu.Launch) error {
 }
 
 // nameOf names a stall by its reason, because Perfetto colours a span by its name.
-func nameOf(s *timed.Span, mnemonic string) (name, category string) {
+func nameOf(s *observe.Span, mnemonic string) (name, category string) {
 	if s.Reason == record.ReasonNone {
 		return mnemonic, "issued"
 	}

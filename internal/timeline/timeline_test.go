@@ -9,7 +9,7 @@ import (
 
 	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/job"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -27,7 +27,7 @@ func TestTraceHoldsEveryWaveCycle(t *testing.T) {
 	launch := fixture.Launch(1)
 	launch.Grid = [3]int{12, 1, 1}
 	j := must(job.OfFixture(fixture, launch, must(must(chip.Load("mi300x")).With("xcds=1", "shader_engines=1", "compute_units=1"))))
-	j.Timeline = &timed.Timeline{Limit: MaxSpans}
+	j.Timeline = &observe.Timeline{Limit: MaxSpans}
 	loaded := must(j.Load())
 	exact := must(loaded.Run(t.Context(), nil))
 	var out bytes.Buffer

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/asm"
 	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // Source wraps instructions as a kernel named "kernel", keeping their line
@@ -17,7 +18,7 @@ import (
 func Source(target, instructions string, settings ...string) string {
 	const vgprs = "alignto(max(.amdgcn.next_free_vgpr, 4), 4)"
 	defaults := []string{"user_sgpr_kernarg_segment_ptr 1", "next_free_vgpr " + vgprs, "next_free_sgpr .amdgcn.next_free_sgpr"}
-	if p, err := codeobj.ParseProcessor(target); err == nil && p.Is(codeobj.UnifiedVGPRs) {
+	if p, err := codeobj.ParseProcessor(target); err == nil && p.Has(isa.AGPRs) {
 		defaults = append(defaults, "accum_offset "+vgprs)
 	}
 	for _, setting := range defaults {

@@ -11,6 +11,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/hazard"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/lanes"
 	"github.com/wavesim/wavesim/internal/memory"
 )
@@ -32,6 +33,9 @@ type Code struct {
 	// Compiled is set if a compiler wrote the code.
 	Compiled bool
 
+	// These are the counters of vector loads and of LDS accesses.
+	loadCounter, localCounter traits.Counter
+
 	describeHazards sync.Once
 	hazards         []hazard.Inst
 }
@@ -44,6 +48,8 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 	}
 	code := &Code{Program: program, Entry: entry, Describe: describe, Traits: make([]traits.Traits, len(program.Ops))}
 	code.Straight = make([]int32, len(program.Ops))
+	target := program.Arch.Target
+	code.loadCounter, code.localCounter = traits.CounterOf(target, isa.VectorLoad), traits.CounterOf(target, isa.LocalAccess)
 	var straight int32
 	for i := len(program.Ops) - 1; i >= 0; i-- {
 		if code.Traits[i] = traits.Of(program.Ops[i].Inst); !code.Traits[i].Computes {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -42,10 +41,10 @@ func (l *ldsLoads) follow(code *Code, w *Wave, op *emu.Op, status emu.Status) er
 	switch access := &w.Temps.Access; {
 	case status == emu.AtBarrier:
 		self.barriers++
-		self.covered[self.barriers%2] = waits.covered[traits.VM]
+		self.covered[self.barriers%2] = waits.covered[w.watcher.loadCounter]
 	case status == emu.Faulted || access.Spaces&memory.LDS == 0:
 	case op.Inst.LDS && access.Shared.Kind == memory.Store:
-		l.fill(w, ldsLoad{op, w.Index, waits.issued[traits.VM]})
+		l.fill(w, ldsLoad{op, w.Index, waits.issued[w.watcher.loadCounter]})
 	case len(l.last) > 0:
 		return l.use(code, w)
 	}
@@ -86,7 +85,7 @@ func (l *ldsLoads) use(code *Code, w *Wave) error {
 // hasLanded reports whether w can be sure that a load is done.
 func (l *ldsLoads) hasLanded(load ldsLoad, w *Wave) bool {
 	if load.wave == w.Index {
-		return load.position <= w.watcher.waits.covered[traits.VM]
+		return load.position <= w.watcher.waits.covered[w.watcher.loadCounter]
 	}
 	return load.position <= l.waves[load.wave].covered[l.waves[w.Index].barriers%2]
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
@@ -39,14 +40,12 @@ const unordered = -1
 // The usual times, in issue slots.
 const matrixSlots, ldsSlots, memorySlots = 4, 32, 200
 
-var counterNames = [traits.NumCounters]string{"vmcnt", "lgkmcnt", "vscnt"}
-
 func (c *waitCheck) reset(strict bool) { *c = waitCheck{strict: strict, loads: c.loads[:0]} }
 
 func (c *waitCheck) before(code *Code, op *emu.Op) error {
 	t := &code.Traits[op.Index]
 	for _, load := range c.loads {
-		if !c.strict && c.isUsuallyDone(load) {
+		if !c.strict && c.isUsuallyDone(code, load) {
 			continue
 		}
 		loaded := code.Traits[load.op.Index].Writes
@@ -62,9 +61,9 @@ func (c *waitCheck) before(code *Code, op *emu.Op) error {
 
 // isUsuallyDone picks a load so old that tuned kernels use it uncovered, and work.
 // Memory's time varies widely, so there it excuses only a wait with too high a count.
-func (c *waitCheck) isUsuallyDone(load uncoveredLoad) bool {
+func (c *waitCheck) isUsuallyDone(code *Code, load uncoveredLoad) bool {
 	age := c.now - load.issuedAt
-	if load.counter == traits.LGKM {
+	if load.counter == code.localCounter {
 		return load.position != unordered && age >= ldsSlots
 	}
 	return age >= memorySlots && c.lastVMWait > load.issuedAt
@@ -81,13 +80,13 @@ func (c *waitCheck) landsAfter(code *Code, t *traits.Traits, load uncoveredLoad)
 // inOrder reports whether an instruction lowers its counters in its turn.
 func (c *waitCheck) inOrder(code *Code, t *traits.Traits) bool {
 	if t.Class == arbiter.Flat && c.strict {
-		return traits.FlatCountsInOrder(code.Arch.Target)
+		return code.Arch.Target.Has(isa.InOrderFlat)
 	}
 	return t.Class != arbiter.Scalar && t.Class != arbiter.Message
 }
 
 func (c *waitCheck) missing(code *Code, load uncoveredLoad, register traits.Register, verb string) error {
-	counter := counterNames[load.counter]
+	counter := traits.Counters(code.Arch.Target)[load.counter].Name
 	advice := fmt.Sprintf("it can return out of order, so wait for %s(0)", counter)
 	if load.position != unordered {
 		advice = fmt.Sprintf("wait for %s(%d)", counter, c.issued[load.counter]-load.position)
@@ -102,12 +101,12 @@ func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped
 	if t.Class == arbiter.Matrix {
 		c.now += matrixSlots - 1
 	}
-	if t.Wait[traits.VM] != traits.NoWait {
+	if t.Wait[code.loadCounter] != traits.NoWait {
 		c.lastVMWait = c.now
 	}
 	// LLVM 22 counts a global load to LDS in lgkmcnt as well, and its waits rely on that.
 	if t.Class == arbiter.Global && op.Inst.LDS {
-		c.issued[traits.LGKM]++
+		c.issued[code.localCounter]++
 	}
 	for counter := range traits.Counter(traits.NumCounters) {
 		if count := t.Wait[counter]; count != traits.NoWait {
@@ -122,9 +121,9 @@ func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped
 			c.issued[counter]++
 			position = c.issued[counter]
 			// A full counter holds the next instruction back, which is a wait too.
-			c.cover(counter, traits.MaxCounts(code.Arch.Target)[counter])
+			c.cover(counter, traits.Counters(code.Arch.Target)[counter].Max)
 		}
-		if len(t.Writes) == 0 || skipped || t.Class == arbiter.Flat && !answersOn(counter, touched) {
+		if len(t.Writes) == 0 || skipped || t.Class == arbiter.Flat && !code.answersOn(counter, touched) {
 			continue
 		}
 		c.loads = slices.DeleteFunc(c.loads, func(l uncoveredLoad) bool { return l.op == op && l.counter == counter })
@@ -133,8 +132,8 @@ func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped
 }
 
 // answersOn reports whether a flat load's data comes back under the counter.
-func answersOn(counter traits.Counter, touched memory.Spaces) bool {
-	if counter == traits.LGKM {
+func (code *Code) answersOn(counter traits.Counter, touched memory.Spaces) bool {
+	if counter == code.localCounter {
 		return touched&memory.LDS != 0
 	}
 	return touched&^memory.LDS != 0

@@ -7,7 +7,9 @@ import (
 	"github.com/wavesim/wavesim/internal/advice"
 	"github.com/wavesim/wavesim/internal/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // A Wave is a wave of a dispatch.
@@ -53,7 +55,7 @@ func (d *Dispatch) groupInfo(index int) uint32 {
 	if index == 0 {
 		info |= firstWave
 	}
-	if d.Arch.Target.IsGFX11() {
+	if d.Arch.Target.Has(isa.WaveIDInGroupInfo) {
 		info |= uint32(index) << waveIDShift
 	}
 	return info
@@ -105,4 +107,16 @@ func (d *Dispatch) Runaway(w *Wave) *Fault {
 
 func (d *Dispatch) fault(w *Wave, op *emu.Op, err error) *Fault {
 	return &Fault{Place: fmt.Sprintf("%s\n  in %v", d.Describe(op), w), Err: blameOrder(err, Resident{Wave: w})}
+}
+
+// Place tells a wave where it runs, packed as s_getreg reads that.
+func (d *Dispatch) Place(w *Wave, id record.HardwareID) {
+	slot, simd, cu, array := uint32(id.WaveSlot), uint32(id.SIMD), uint32(id.CU), uint32(id.ShaderArray)
+	engine, group, me := uint32(id.ShaderEngine), uint32(id.WorkgroupSlot), uint32(id.MicroEngine)
+	w.XCCID = uint32(id.Chiplet)
+	if d.Arch.Target.Has(isa.SplitHardwareID) {
+		w.HWID = [2]uint32{slot | simd<<8 | cu<<10 | array&1<<16 | engine<<18, me<<8 | group<<16}
+	} else {
+		w.HWID = [2]uint32{slot | simd<<4 | cu<<8 | array&1<<12 | engine<<13 | group<<16 | me<<30}
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -22,18 +23,18 @@ const enoughGenerations = 6
 // Scale turns the result of the planned part into that of the whole launch,
 // which has a single Part, and says what it rests on.
 func (p *Plan) Scale(r *timed.Result) *truth.Extrapolation {
-	simulated := timed.Executed(r.Counts...)
+	simulated := observe.Executed(r.Counts...)
 	cycles, variance := p.addGenerations(r)
-	early, late := p.scaleGroups(r, 0), p.scaleGroups(r, timed.Late)
+	early, late := p.scaleGroups(r, 0), p.scaleGroups(r, observe.Late)
 	if p.Cuts() {
 		before := waveCycles(early) + waveCycles(late)
 		guessed := p.lengthen(early, late)
 		cycles *= waveCycles(early) / before
 		variance += stepError*stepError + guessed*guessed + p.surveyVariance()
 	}
-	share := simulated / timed.Executed(early)
+	share := simulated / observe.Executed(early)
 	scaleCounters(&r.Counters, 1/share)
-	r.Counts, r.Cycles, r.Lifetimes = [][]timed.Count{early}, int64(cycles)+r.FlushCycles, waveCycles(early)
+	r.Counts, r.Cycles, r.Lifetimes = [][]observe.Count{early}, int64(cycles)+r.FlushCycles, waveCycles(early)
 	return &truth.Extrapolation{Method: p.method(), SimulatedShare: share, TimeError: math.Sqrt(variance)}
 }
 
@@ -66,12 +67,12 @@ func (p *Plan) dispatchCycles() float64 {
 }
 
 // scaleGroups returns the early or the late counts of all workgroups.
-func (p *Plan) scaleGroups(r *timed.Result, when timed.Part) []timed.Count {
+func (p *Plan) scaleGroups(r *timed.Result, when observe.Part) []observe.Count {
 	steady := float64(max(p.between-p.settling(), 1)) / float64(max(p.steady-p.settling(), 1))
-	counts := make([]timed.Count, len(r.Counts[0]))
+	counts := make([]observe.Count, len(r.Counts[0]))
 	for i := range counts {
 		counts[i].Add(&r.Counts[when][i], 1)
-		counts[i].Add(&r.Counts[when|timed.Steady][i], steady)
+		counts[i].Add(&r.Counts[when|observe.Steady][i], steady)
 	}
 	return counts
 }
@@ -84,10 +85,10 @@ var queueingReasons = []record.StallReason{record.ReasonArbiterNotWin, record.Re
 // lengthen brings each op in counts up to the executions that the survey found,
 // at the cost it had once the caches were warm. An op that was never reached
 // costs the mean of its class. It returns the share of the cycles guessed so.
-func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
-	longer := p.survey.Instructions() / (timed.Executed(counts) + timed.Executed(late))
-	byClass := map[arbiter.Class]*timed.Count{}
-	queueing := make([]timed.Count, len(counts))
+func (p *Plan) lengthen(counts, late []observe.Count) (guessed float64) {
+	longer := p.survey.Instructions() / (observe.Executed(counts) + observe.Executed(late))
+	byClass := map[arbiter.Class]*observe.Count{}
+	queueing := make([]observe.Count, len(counts))
 	for i := range counts {
 		for _, reason := range queueingReasons {
 			queueing[i].Cycles[reason] = counts[i].Cycles[reason] + late[i].Cycles[reason]
@@ -95,10 +96,10 @@ func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
 		}
 		class := p.d.Traits[i].Class
 		if byClass[class] == nil {
-			byClass[class] = new(timed.Count)
+			byClass[class] = new(observe.Count)
 		}
 		counts[i].Add(&late[i], 1)
-		byClass[class].Add(&timed.Count{Executed: late[i].Executed, Cycles: late[i].Cycles}, 1)
+		byClass[class].Add(&observe.Count{Executed: late[i].Executed, Cycles: late[i].Cycles}, 1)
 	}
 	for i := range counts {
 		expected := p.survey.mean(func(t *trial) int64 { return t.Counts[i] }) * float64(p.survey.groups)
@@ -108,7 +109,7 @@ func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
 		case late[i].Executed > 0:
 			counts[i].Add(&late[i], missing/late[i].Executed)
 		case known.Executed > 0:
-			counts[i] = timed.Count{}
+			counts[i] = observe.Count{}
 			counts[i].Add(&known, expected/known.Executed)
 		case class.Executed > 0:
 			counts[i].Add(class, missing/class.Executed)
@@ -123,8 +124,8 @@ func (p *Plan) lengthen(counts, late []timed.Count) (guessed float64) {
 }
 
 // unhindered returns the count of an op that always takes one slot.
-func (p *Plan) unhindered(op int, executions float64) timed.Count {
-	c, class := timed.Count{Executed: executions}, p.d.Traits[op].Class
+func (p *Plan) unhindered(op int, executions float64) observe.Count {
+	c, class := observe.Count{Executed: executions}, p.d.Traits[op].Class
 	if class.Issues() {
 		c.Cycles[record.ReasonNone] = executions * float64(p.chip.Issue.SlotCycles)
 	}
@@ -153,7 +154,7 @@ func meanOf(values []float64) (mean, variance float64) {
 	return mean, variance
 }
 
-func waveCycles(counts []timed.Count) (total float64) {
+func waveCycles(counts []observe.Count) (total float64) {
 	for i := range counts {
 		total += counts[i].Total()
 	}

@@ -106,7 +106,7 @@ var implicitOperands = [numRoles][]traits.Range{
 }
 
 // Applies reports whether the package knows a target's hazards.
-func Applies(target isa.Target) bool { return target.IsCDNA() }
+func Applies(target isa.Target) bool { return slices.Contains(columns[:], target) }
 
 // Of describes an instruction of a kernel whose AGPRs follow so many VGPRs. A
 // word that is no instruction is nil.

@@ -10,7 +10,7 @@ func matrixKind(in *isa.Inst) kind {
 	switch name := in.Op.Name; {
 	case strings.HasSuffix(name, "f64"):
 		return dgemm
-	case strings.HasSuffix(name, "_f32") && in.Arch.Target.IsCDNA3Plus():
+	case strings.HasSuffix(name, "_f32") && in.Arch.Target.Has(isa.XDLMatrix):
 		return sgemm
 	}
 	return xdl
@@ -30,9 +30,9 @@ func passesOf(in *isa.Inst, k kind) int {
 		return 4
 	case small:
 		return 2
-	case k == dgemm && target == isa.GFX950:
+	case k == dgemm && target.Has(isa.SlowF64Matrix):
 		return 16
-	case k != xdl || !target.IsCDNA3Plus() || in.Dst.Width > blockRegisters:
+	case k != xdl || !target.Has(isa.XDLMatrix) || in.Dst.Width > blockRegisters:
 		return passes
 	case strings.HasSuffix(name, "_f8f6f4") && min(in.CBSZ, in.BLGP) < firstSubByteFormat:
 		return passes

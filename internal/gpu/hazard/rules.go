@@ -16,6 +16,9 @@ type rule struct {
 	when func(pair) bool
 }
 
+// columns are the targets for which a rule has its waits.
+var columns = [...]isa.Target{isa.GFX90A, isa.GFX942, isa.GFX950}
+
 // An access is some operands of the instructions of some kinds.
 type access struct {
 	kinds    kind
@@ -156,15 +159,8 @@ func (a *access) isIn(in *Inst) bool { return in.kind&a.kinds != 0 && len(in.ope
 
 // need returns the wait states that the rule asks for after an instruction.
 func (r *rule) need(first *Inst) int {
-	column := max(bits.Len(uint(first.passes))-2, 0)
-	switch first.target {
-	case isa.GFX90A:
-		return r.gfx90a[column]
-	case isa.GFX942:
-		return r.gfx942[column]
-	default:
-		return r.gfx950[column]
-	}
+	byTarget := [len(columns)]*waits{&r.gfx90a, &r.gfx942, &r.gfx950}
+	return byTarget[slices.Index(columns[:], first.target)][max(bits.Len(uint(first.passes))-2, 0)]
 }
 
 // joins returns a register through which the rule applies to the pair.

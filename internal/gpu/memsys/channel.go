@@ -18,7 +18,7 @@ type channel struct {
 	infinityCache *Tags     // nil if the chip has none
 	fabric, dram  Port
 	dramQueue     Queue
-	atomics       [256]atomicLine
+	atomics       []atomicLine
 	waiting       []waiting
 	traffic       traffic
 }
@@ -53,13 +53,14 @@ func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 		fabric:    share(c.InfinityCache.Bandwidth),
 		dram:      share(c.DRAM.Bandwidth),
 		dramQueue: NewQueue(c.DRAM.Queue),
+		atomics:   make([]atomicLine, c.L2.AtomicLines),
 	}
 	for range c.XCDs {
-		tags := newTags(c.L2.Bytes/c.L2.Channels, c.L2.LineBytes, c.L2.Ways, allocate)
+		tags := newTags(c.L2.Bytes/c.L2.Channels, c.L2.LineBytes, c.L2.Policy, allocate)
 		ch.l2 = append(ch.l2, l2Slice{tags, NewPort(float64(c.L2.BytesPerCycle)), NewQueue(c.L2.Queue)})
 	}
 	if c.InfinityCache.Bytes > 0 {
-		tags := newTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Ways, allocate)
+		tags := newTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Policy, allocate)
 		ch.infinityCache = &tags
 	}
 	return ch
@@ -76,7 +77,7 @@ func (ch *channel) prefetch(r waiting) {
 // serve returns when a request's wait ends.
 func (ch *channel) serve(r *Request, now int64) int64 {
 	l2 := &ch.l2[r.XCD]
-	start := l2.port.Take(now, max(int(r.Bytes), ch.chip.L2.BytesPerCycle/2))
+	start := l2.port.Take(now, max(int(r.Bytes), ch.chip.L2.BytesPerCycle/ch.chip.L2.RequestsPerCycle))
 	done := start + int64(ch.chip.L2.Latency)
 	line := l2.tags.Touch(r.key)
 	ch.traffic.l2.Count(line != nil, r.Kind != memory.Load, int(r.Bytes))
@@ -105,7 +106,7 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 }
 
 func (ch *channel) serialise(r *Request, done int64) int64 {
-	line := &ch.atomics[r.key%Key(len(ch.atomics))]
+	line := &ch.atomics[r.key&Key(len(ch.atomics)-1)]
 	if line.key == r.key {
 		done = max(done, line.free)
 	}

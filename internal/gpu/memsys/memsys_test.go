@@ -4,11 +4,13 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/wavesim/wavesim/internal/chip"
 )
 
 func TestTagsEvictTheLeastRecentlyUsed(t *testing.T) {
 	const ways = 4
-	tags, random := NewTags(ways*64, 64, ways), rand.New(rand.NewPCG(1, 2))
+	tags, random := NewTags(ways*64, 64, chip.Policy{Ways: ways}), rand.New(rand.NewPCG(1, 2))
 	var recent []Key // the newest first
 	for range 5000 {
 		key := Key(random.IntN(2 * ways))
@@ -31,12 +33,51 @@ func TestTagsEvictTheLeastRecentlyUsed(t *testing.T) {
 }
 
 func TestAStreamingLineLeavesTheOthersAlone(t *testing.T) {
-	tags := NewTags(2*64, 64, 2)
+	tags := NewTags(2*64, 64, chip.Policy{Ways: 2})
 	for key := range Key(10) {
 		tags.Fill(key, key >= 2)
 	}
 	if tags.Peek(1) == nil || tags.Peek(9) == nil || tags.Peek(8) != nil {
 		t.Errorf("the set holds %x", tags.lines)
+	}
+}
+
+func TestReplacementPolicies(t *testing.T) {
+	// A loop over one line more than fits. LRU and FIFO evict each just before its use.
+	loopHits := func(r chip.Replacement, alsoUse bool) (hits int) {
+		tags := NewTags(4*64, 64, chip.Policy{Ways: 4, Replacement: r})
+		for i := range Key(1000) {
+			for _, key := range []Key{i % 5, 100}[:map[bool]int{false: 1, true: 2}[alsoUse]] {
+				if tags.Touch(key) != nil {
+					hits++
+				} else {
+					tags.Fill(key, false)
+				}
+			}
+		}
+		return hits
+	}
+	if lru, fifo, random := loopHits(chip.LRU, false), loopHits(chip.FIFO, false), loopHits(chip.Random, false); lru+fifo != 0 || random < 500 {
+		t.Errorf("the loop hits %d times under LRU, %d under FIFO and %d at random", lru, fifo, random)
+	}
+	// A line that is used in every step stays under LRU, and leaves after four fills under FIFO.
+	if lru, fifo := loopHits(chip.LRU, true), loopHits(chip.FIFO, true); lru != 999 || fifo != 750 {
+		t.Errorf("the busy line hits %d times under LRU and %d under FIFO", lru, fifo)
+	}
+}
+
+func TestOnlyAFoldedHashSpreadsAStrideOverTheSets(t *testing.T) {
+	const sets = 16
+	for hash, want := range map[chip.SetHash]int{chip.Folded: sets, chip.Folded + 1: 1} {
+		tags, held := NewTags(sets*64, 64, chip.Policy{Ways: 1, SetHash: hash}), 0
+		for i := range Key(sets) {
+			if _, evicted := tags.Fill(i*sets, false); evicted == 0 {
+				held++
+			}
+		}
+		if held != want {
+			t.Errorf("hash %d keeps %d lines, want %d", hash, held, want)
+		}
 	}
 }
 

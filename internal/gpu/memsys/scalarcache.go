@@ -1,35 +1,36 @@
-package timed
+package memsys
 
 import (
 	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-// A scalarCache holds instructions or scalar data. A miss does not hold up
+// A ScalarCache holds instructions or scalar data. A miss does not hold up
 // later hits.
-type scalarCache struct {
+type ScalarCache struct {
 	*chip.ScalarCache
-	unit    *unit
-	tags    memsys.Tags
+	unit    *Unit
+	tags    Tags
 	traffic truth.Traffic
 	lastSet host.Span
-	// settled has a bit for each of the first lines of code that is known to be here.
-	// It is used only if all the code fits, so that the order of use does not matter.
-	settled [4]uint64
+	// present has a bit for each of the first lines of code that is known to be here.
+	present [PresentLines / 64]uint64
 
 	// The misses of this window, and who waits for them.
-	requests []memsys.Request
-	keys     []memsys.Key
+	requests []Request
+	keys     []Key
 	waiters  []waiter
 }
 
+// PresentLines is how many lines of code can skip the tags.
+const PresentLines = 256
+
 // A waiter is a fetch or a load that needs up to two of the window's requests.
 type waiter struct {
-	ticket
+	client   Client
+	ticket   Ticket
 	isFetch  bool
 	done     int64
 	requests [2]int32
@@ -37,35 +38,37 @@ type waiter struct {
 
 const noRequest = -1
 
-// fetch delays a wave until the line of its instruction is here.
-func (c *scalarCache) fetch(w *wave, now int64) {
-	word, bit := &c.settled[w.line/64%uint32(len(c.settled))], uint64(1)<<(w.line%64)
-	known := w.line < c.unit.settledLines
-	if known && *word&bit != 0 {
+// Fetch returns when the instruction at addr is there, and no sooner than
+// earliest. If that is Never, the client is told later.
+//
+// If all the code fits, the order of use does not matter, and a line that has
+// arrived skips the tags. Its number is then below PresentLines.
+func (c *ScalarCache) Fetch(client Client, addr uint64, number uint32, now, earliest int64) int64 {
+	hit := now + int64(c.Latency)
+	word, bit := &c.present[number/64%uint32(len(c.present))], uint64(1)<<(number%64)
+	if number < PresentLines && *word&bit != 0 {
 		c.traffic.Count(true, false, c.LineBytes)
-		w.fetched = max(w.fetched, c.unit.onSlot(now+int64(c.Latency)))
-		return
+		return max(earliest, hit)
 	}
-	done, request := c.lookUp(w.op.source.Addr, now)
-	if known && request == noRequest && done == now+int64(c.Latency) {
+	done, request := c.lookUp(addr, now)
+	if request != noRequest {
+		c.waiters = append(c.waiters, waiter{client: client, isFetch: true, done: max(earliest, done), requests: [2]int32{request, noRequest}})
+		return Never
+	}
+	if number < PresentLines && done == hit {
 		*word |= bit
 	}
-	if done > w.fetched {
-		w.fetched = c.unit.onSlot(done)
-	}
-	if request != noRequest {
-		c.waiters = append(c.waiters, waiter{ticket{wave: w}, true, w.fetched, [2]int32{request, noRequest}})
-		w.fetched = never
-	}
+	return max(earliest, done)
 }
 
-// load times a scalar memory instruction.
-func (c *scalarCache) load(w *wave, n *note, now int64) {
-	wait := waiter{done: now + int64(c.Latency), requests: [2]int32{noRequest, noRequest}}
-	switch lines := w.takeLines(n); {
-	case len(lines) == 0 || w.op.alwaysHits:
-	case n.kind != memory.Load || w.op.Coherent:
-		wait.requests[0] = c.send(lines[0].Addr(), now, n.kind)
+// Access returns when a scalar memory instruction is done. If that is Never,
+// the client is told later, with the ticket that the caller leaves at the pointer.
+func (c *ScalarCache) Access(client Client, kind memory.Kind, control Control, lines []memory.Line, now int64) (int64, *Ticket) {
+	wait := waiter{client: client, done: now + int64(c.Latency), requests: [2]int32{noRequest, noRequest}}
+	switch {
+	case len(lines) == 0 || control.AlwaysHits:
+	case kind != memory.Load || control.Coherent:
+		wait.requests[0] = c.send(lines[0].Addr(), now, kind)
 	default:
 		wait.done, wait.requests[0] = c.lookUp(lines[0].Addr(), now)
 		if len(lines) > 1 {
@@ -75,16 +78,15 @@ func (c *scalarCache) load(w *wave, n *note, now int64) {
 		}
 	}
 	if wait.requests == [2]int32{noRequest, noRequest} {
-		w.counters.raise(traits.LGKM, w.op, now, wait.done)
-		return
+		return wait.done, nil
 	}
-	wait.ticket = w.open(traits.LGKM, now)
 	c.waiters = append(c.waiters, wait)
+	return Never, &c.waiters[len(c.waiters)-1].ticket
 }
 
 // lookUp returns when a line's data is there, unless a request must be answered first.
-func (c *scalarCache) lookUp(addr uint64, now int64) (done int64, request int32) {
-	key := memsys.KeyOf(addr, c.LineBytes)
+func (c *ScalarCache) lookUp(addr uint64, now int64) (done int64, request int32) {
+	key := KeyOf(addr, c.LineBytes)
 	done = now + int64(c.Latency)
 	line := c.tags.Touch(key)
 	c.lastSet = c.tags.Place(key)
@@ -101,7 +103,7 @@ func (c *scalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 	request = c.send(addr, now, memory.Load)
 	for range c.Prefetch {
 		addr += uint64(c.LineBytes)
-		if key := memsys.KeyOf(addr, c.LineBytes); c.tags.Peek(key) == nil {
+		if key := KeyOf(addr, c.LineBytes); c.tags.Peek(key) == nil {
 			c.tags.Fill(key, false)
 			c.send(addr, now, memory.Load)
 		}
@@ -109,13 +111,13 @@ func (c *scalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 	return done, request
 }
 
-func (c *scalarCache) send(addr uint64, now int64, kind memory.Kind) int32 {
+func (c *ScalarCache) send(addr uint64, now int64, kind memory.Kind) int32 {
 	c.unit.request(&c.requests, addr, now, c.LineBytes).Kind = kind
-	c.keys = append(c.keys, memsys.KeyOf(addr, c.LineBytes))
+	c.keys = append(c.keys, KeyOf(addr, c.LineBytes))
 	return int32(len(c.requests) - 1)
 }
 
-func (c *scalarCache) takeAnswers() {
+func (c *ScalarCache) takeAnswers() {
 	for i, key := range c.keys {
 		if line := c.tags.Peek(key); line != nil {
 			line.SetReady(c.requests[i].Done)
@@ -128,10 +130,9 @@ func (c *scalarCache) takeAnswers() {
 			}
 		}
 		if wait.isFetch {
-			wait.wave.fetched = c.unit.onSlot(wait.done)
-			wait.wave.reconsider()
+			wait.client.Arrived(wait.done)
 		} else {
-			wait.close(wait.done)
+			wait.client.Done(wait.ticket, wait.done)
 		}
 	}
 	c.requests, c.keys, c.waiters = c.requests[:0], c.keys[:0], c.waiters[:0]

@@ -1,6 +1,8 @@
-// Package memsys times the memory that compute units share: each XCD's L2, the
-// Infinity Cache and DRAM. It holds no data. Addresses are interleaved over
-// channels that share nothing, so channels can be served in parallel.
+// Package memsys times memory, and holds no data. A Unit is the part inside a
+// compute unit: LDS banks, the address unit, the vector L1 and the scalar and
+// instruction caches. The System is the part that units share: each XCD's L2, the
+// Infinity Cache and DRAM. There, addresses are interleaved over channels that
+// share nothing, so channels can be served in parallel.
 package memsys
 
 import (
@@ -53,12 +55,12 @@ func New(c *chip.Chip) *System {
 	return s
 }
 
-// InstructionCache returns a unit's instruction cache for a new launch. It is
+// instructionCache returns a unit's instruction cache for a new launch. It is
 // the only cache of a unit that a launch does not empty.
-func (s *System) InstructionCache(unit int) *Tags {
+func (s *System) instructionCache(unit int) *Tags {
 	if s.code[unit] == nil {
 		c := &s.chip.InstructionCache
-		tags := NewTags(c.Bytes, c.LineBytes, c.Ways)
+		tags := NewTags(c.Bytes, c.LineBytes, c.Policy)
 		s.code[unit] = &tags
 	} else {
 		s.code[unit].Settle()
@@ -75,11 +77,14 @@ func (s *System) Lookahead() int {
 	return least
 }
 
-// Route prepares a request for an address.
-func (s *System) Route(r *Request, addr uint64) {
+// route prepares a request for an address.
+func (s *System) route(r *Request, addr uint64) {
 	key := uint32(KeyOf(addr, s.chip.L2.LineBytes))
 	row, _ := divide(key, uint32(len(s.channels)))
-	_, channel := divide(key+row+row>>5+row>>10, uint32(len(s.channels)))
+	if shift := s.chip.L2.ChannelHashBits & 31; shift > 0 {
+		key += row + row>>shift + row>>shift>>shift
+	}
+	_, channel := divide(key, uint32(len(s.channels)))
 	r.channel = uint8(channel)
 	r.key = Key(row)
 }
@@ -120,20 +125,22 @@ func (s *System) eachLine(addr, size uint64, visit func(*channel, Key)) {
 	line, end := uint64(s.chip.L2.LineBytes), addr+size
 	for addr &^= line - 1; addr < end; addr += line {
 		var r Request
-		s.Route(&r, addr)
+		s.route(&r, addr)
 		visit(s.channels[r.channel], r.key)
 	}
 }
 
 // Add takes requests of the window that begins at start. Those of one cycle
 // are served in the order added.
-func (s *System) Add(requests []Request, start int64) {
-	for i := range requests {
-		r := &requests[i]
-		at := &s.byCycle[r.Cycle-start]
-		*at = append(*at, waiting{r, r.key, r.XCD, r.channel})
+func (s *System) Add(outbox *Outbox, start int64) {
+	for _, requests := range outbox {
+		for i := range requests {
+			r := &requests[i]
+			at := &s.byCycle[r.Cycle-start]
+			*at = append(*at, waiting{r, r.key, r.XCD, r.channel})
+		}
+		s.pending += len(requests)
 	}
-	s.pending += len(requests)
 }
 
 // Sort hands the added requests to their channels, and returns their number.

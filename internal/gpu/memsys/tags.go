@@ -2,7 +2,10 @@ package memsys
 
 import (
 	"math/bits"
+	"math/rand/v2"
+	"slices"
 
+	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/host"
 )
 
@@ -41,44 +44,57 @@ func (l Line) Ready(cycle int64) int64 {
 // SetReady records when the line's data arrives.
 func (l *Line) SetReady(cycle int64) { *l = *l>>32<<32 | Line(uint32(cycle)) }
 
-// Tags are the contents of a set-associative cache that evicts the least
-// recently used line.
+// Tags are the contents of a set-associative cache.
 type Tags struct {
-	lines      []Line // each set from the most recently used
+	// lines holds each set from the line that entered last or, under LRU, was used last.
+	lines      []Line
 	sets, ways uint32
-	setBits    uint8
+	// fills counts the lines that have entered, from which random replacement draws.
+	fills uint32
+	// foldBits is the step in which higher bits of a key join the number of its set.
+	foldBits    uint8
+	replacement chip.Replacement
+	heedsHints  bool
 }
 
 // NewTags returns an empty cache.
-func NewTags(bytes, lineBytes, ways int) Tags {
-	return newTags(bytes, lineBytes, ways, host.Make[Line])
+func NewTags(bytes, lineBytes int, policy chip.Policy) Tags {
+	return newTags(bytes, lineBytes, policy, host.Make[Line])
 }
 
-func newTags(bytes, lineBytes, ways int, allocate func(int) []Line) Tags {
+func newTags(bytes, lineBytes int, policy chip.Policy, allocate func(int) []Line) Tags {
 	lines := max(bytes/lineBytes, 1)
-	ways = min(ways, lines)
+	ways := min(policy.Ways, lines)
 	sets := lines / ways
-	return Tags{allocate(sets * ways), uint32(sets), uint32(ways), uint8(max(bits.Len(uint(sets-1)), 1))}
+	foldBits := keyBits
+	if policy.SetHash == chip.Folded {
+		foldBits = max(bits.Len(uint(sets-1)), 1)
+	}
+	return Tags{
+		lines: allocate(sets * ways), sets: uint32(sets), ways: uint32(ways),
+		foldBits: uint8(foldBits), replacement: policy.Replacement, heedsHints: policy.Streaming == chip.EvictFirst,
+	}
 }
 
-// set mixes in higher bits, so that power-of-two strides reach all sets while
+// set may mix in higher bits, so that power-of-two strides reach all sets while
 // consecutive lines still fill them evenly.
 func (t *Tags) set(key Key) []Line {
 	k := uint32(key)
-	_, index := divide(k+k>>t.setBits+k>>t.setBits>>t.setBits, t.sets)
+	_, index := divide(k+k>>t.foldBits+k>>t.foldBits>>t.foldBits, t.sets)
 	return t.lines[index*t.ways:][:t.ways]
 }
 
-// Touch returns a line and makes it the most recently used, or returns nil.
-// The pointer is good until the next Touch or Fill.
+// Touch returns a line and counts that as a use, or returns nil. The pointer is
+// good until the next Touch or Fill.
 func (t *Tags) Touch(key Key) *Line {
 	set, tag := t.set(key), Line(key+1)
 	for i, line := range set {
 		if line>>keyShift == tag {
-			if i > 0 {
-				copy(set[1:], set[:i])
-				set[0] = line
+			if i == 0 || t.replacement != chip.LRU {
+				return &set[i]
 			}
+			copy(set[1:], set[:i])
+			set[0] = line
 			return &set[0]
 		} else if line == 0 {
 			break
@@ -99,7 +115,7 @@ func (t *Tags) All() host.Span {
 	return host.OfSlice(t.lines)
 }
 
-// Peek is Touch without the change of order.
+// Peek is Touch without counting a use.
 func (t *Tags) Peek(key Key) *Line {
 	set := t.set(key)
 	for i := range set {
@@ -111,14 +127,19 @@ func (t *Tags) Peek(key Key) *Line {
 }
 
 // Fill adds a line that is absent, and returns it and the line it evicted.
-// A streaming line is the next to go from a full set.
+// A streaming line may be the next to go from a full set.
 func (t *Tags) Fill(key Key, streaming bool) (line *Line, evicted Line) {
 	set := t.set(key)
-	evicted = set[len(set)-1]
-	if streaming && evicted != 0 {
-		line = &set[len(set)-1]
+	victim := len(set) - 1
+	if t.replacement == chip.Random && set[victim] != 0 {
+		t.fills++
+		victim = int(rand.NewPCG(uint64(key), uint64(t.fills)).Uint64() % uint64(len(set)))
+	}
+	evicted = set[victim]
+	if streaming && t.heedsHints && evicted != 0 {
+		line = &set[victim]
 	} else {
-		copy(set[1:], set)
+		copy(set[1:], set[:victim])
 		line = &set[0]
 	}
 	*line = Line(key+1) << keyShift
@@ -127,9 +148,9 @@ func (t *Tags) Fill(key Key, streaming bool) (line *Line, evicted Line) {
 
 // Drop removes a line, if it is there.
 func (t *Tags) Drop(key Key) {
-	if t.Touch(key) != nil {
-		set := t.set(key)
-		copy(set, set[1:])
+	set := t.set(key)
+	if i := slices.IndexFunc(set, func(l Line) bool { return l.key() == key }); i >= 0 {
+		copy(set[i:], set[i+1:])
 		set[len(set)-1] = 0
 	}
 }

@@ -1,27 +1,31 @@
-package timed
+package memsys
 
 import (
-	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-// A vectorPipe is one CU's address unit and vector L1. Accesses pass through
+// A VectorPipe is one CU's address unit and vector L1. Accesses pass through
 // in order, and loads return in order: a hit waits for the misses before it.
-type vectorPipe struct {
-	unit     *unit
-	tags     memsys.Tags
-	toL2     memsys.Port
-	inFlight memsys.Queue
+type VectorPipe struct {
+	unit     *Unit
+	l1       *chip.L1
+	tags     Tags
+	toL2     Port
+	inFlight Queue
 	traffic  truth.Traffic
-	// free is when the address unit is, and ldsFree the CU's LDS banks.
-	free, ldsFree int64
+	// leastCycles is the shortest time for which an access holds the address unit, and busy the sum of those times.
+	leastCycles int
+	busy        uint64
+	// free is when the address unit is.
+	free int64
 	// resume is when the next line can be looked up, if that is past the window.
 	resume int64
 
 	// The accesses before head have looked up all their lines.
-	accesses []access
+	accesses []Access
 	head     int
 	lines    []memory.Line
 	nextLine int
@@ -29,30 +33,39 @@ type vectorPipe struct {
 	lastLoad  int64
 	loadsOpen bool
 
-	requests []memsys.Request
+	requests []Request
 	owners   []owner
 }
 
-// An access is one instruction's lines.
-type access struct {
-	wave *wave
-	op   *op
-	// landing is set for a load to LDS whose data waits for its time.
-	landing *landing
-	// numbers are those of its tickets.
-	numbers [traits.NumCounters]uint32
-	// queued is the access's entry in its SIMD's queue.
-	queued       *int64
-	issued, done int64
-	// start is when the address unit took it, or never.
+// Control is what an instruction asks of the caches.
+type Control struct {
+	// Coherent passes the nearest cache by, and Streaming marks lines that will not be used again.
+	Coherent, Streaming bool
+	// Invalidates empties the vector L1.
+	Invalidates bool
+	// AlwaysHits is for what-if runs.
+	AlwaysHits bool
+}
+
+// An Access is one instruction on its way through a VectorPipe.
+type Access struct {
+	Client Client
+	Ticket Ticket
+	// Queued is the access's entry in its SIMD's queue.
+	Queued *int64
+	// Done starts as the earliest that it can be.
+	Issued, Done int64
+	Control
+	Kind    memory.Kind
+	Repeats uint8
+	Returns bool
+
+	// open is set while a request of this window is unanswered, and closed once the client knows the end.
+	open, closed bool
+	// start is when the address unit took it, or Never.
 	start           int64
 	cycles          int32
 	lines, lookedUp int32
-	kind            memory.Kind
-	repeats         uint8
-	returns         bool
-	// open is set while a request of this window is unanswered, and closed once its waves know the end.
-	open, closed bool
 }
 
 type owner struct {
@@ -60,41 +73,31 @@ type owner struct {
 	entry  *int64 // in inFlight
 }
 
-func newVectorPipe(u *unit) vectorPipe {
+func newVectorPipe(u *Unit, lanes int) VectorPipe {
 	const usual = 32
-	return vectorPipe{
-		accesses: make([]access, 0, usual), lines: make([]memory.Line, 0, 2*usual),
-		requests: make([]memsys.Request, 0, 2*usual), owners: make([]owner, 0, 2*usual),
-		unit: u, tags: memsys.NewTags(u.L1.Bytes, u.L1.LineBytes, u.L1.Ways), resume: never,
-		toL2: memsys.NewPort(float64(u.L1.BytesPerCycle)), inFlight: memsys.NewQueue(u.L1.Queue),
+	c := u.chip
+	return VectorPipe{
+		accesses: make([]Access, 0, usual), lines: make([]memory.Line, 0, 2*usual),
+		requests: make([]Request, 0, 2*usual), owners: make([]owner, 0, 2*usual),
+		unit: u, l1: &c.L1, tags: NewTags(c.L1.Bytes, c.L1.LineBytes, c.L1.Policy), resume: Never,
+		toL2: NewPort(float64(c.L1.BytesPerCycle)), inFlight: NewQueue(c.L1.Queue),
+		leastCycles: c.Address.Cycles * max(lanes/c.Unit.Lanes, 1),
 	}
 }
 
-// add takes an instruction that cannot be done before a cycle.
-func (p *vectorPipe) add(w *wave, n *note, now, done int64, arriving *landing) {
-	u, o := p.unit, w.op
-	p.accesses = append(p.accesses, access{
-		wave: w, op: o, queued: w.simd.vectorQueue.Take(never), issued: now, done: done, start: never,
-		returns: len(o.Writes) > 0, landing: arriving,
-	})
-	a := &p.accesses[len(p.accesses)-1]
-	w.simd.watchVectorQueue()
-	cycles := u.Address.Cycles * u.passes
-	if n.spaces&^memory.LDS != 0 {
-		p.lines = append(p.lines, w.takeLines(n)...)
-		a.lines, a.kind, a.repeats = int32(n.lines), n.kind, n.repeats
-		a.returns = a.kind == memory.Load || n.returns
-		moved := int(n.lanes) * int(n.laneBytes)
-		cycles = max(cycles, divideUp(moved, u.L1.BytesPerCycle), divideUp(int(a.lines), u.Address.LookupsPerCycle))
-	}
-	a.cycles = int32(cycles)
-	u.usage.addressCycles += uint64(cycles)
+// Add appends an access, which the caller fills in and then Submits.
+func (p *VectorPipe) Add() *Access {
+	p.accesses = append(p.accesses, Access{start: Never})
+	return &p.accesses[len(p.accesses)-1]
+}
 
-	for which := range traits.Counter(traits.NumCounters) {
-		if o.Raises[which] {
-			a.numbers[which] = w.open(which, now).number
-		}
-	}
+// Submit starts the newest access, which touches some lines and moves so many bytes.
+func (p *VectorPipe) Submit(lines []memory.Line, bytes int) {
+	a := &p.accesses[len(p.accesses)-1]
+	p.lines = append(p.lines, lines...)
+	cycles := max(p.leastCycles, divideUp(bytes, p.l1.BytesPerCycle), divideUp(len(lines), p.unit.chip.Address.LookupsPerCycle))
+	a.lines, a.cycles = int32(len(lines)), int32(cycles)
+	p.busy += uint64(cycles)
 	if p.head == len(p.accesses)-1 {
 		p.send()
 	}
@@ -103,12 +106,12 @@ func (p *vectorPipe) add(w *wave, n *note, now, done int64, arriving *landing) {
 func divideUp(a, b int) int { return int((uint32(a) + uint32(b) - 1) / uint32(b)) }
 
 // send looks up the lines whose turn comes within the window.
-func (p *vectorPipe) send() {
-	u := p.unit
+func (p *VectorPipe) send() {
 	for ; p.head < len(p.accesses); p.head++ {
 		a := &p.accesses[p.head]
-		if a.start == never {
-			if p.resume = max(p.free, a.issued); p.resume >= u.windowEnd {
+		if a.start == Never {
+			p.resume = max(p.free, a.Issued)
+			if p.resume >= p.unit.windowEnd {
 				return
 			}
 			p.begin(a)
@@ -120,84 +123,74 @@ func (p *vectorPipe) send() {
 			p.nextLine++
 		}
 		p.free = max(p.free, a.start+int64(a.cycles))
-		a.done = max(a.done, p.free-int64(u.Address.Cycles*u.passes)+int64(u.L1.Latency))
-		if a.returns && (a.open || p.loadsOpen) {
+		a.Done = max(a.Done, p.free-int64(p.leastCycles)+int64(p.l1.Latency))
+		if a.Returns && (a.open || p.loadsOpen) {
 			p.loadsOpen = true
 		} else if !a.open {
 			p.finish(a)
 		}
 	}
-	p.resume = never
+	p.resume = Never
 	p.lines, p.nextLine = p.lines[:0], 0
 	if len(p.requests) == 0 {
 		p.accesses, p.head = p.accesses[:0], 0
 	}
 }
 
-func (p *vectorPipe) begin(a *access) {
-	a.start, p.free, *a.queued = p.resume, p.resume, p.resume
-	s := a.wave.simd
-	if s.watchVectorQueue(); s.Wanted != 0 && a.start > a.issued {
-		s.next = min(s.next, p.unit.onSlot(a.start))
-	}
-	if a.lines == 0 && traits.InvalidatesL1(a.op.source.Inst) {
+func (p *VectorPipe) begin(a *Access) {
+	a.start, p.free, *a.Queued = p.resume, p.resume, p.resume
+	a.Client.Started(a.start, a.Issued)
+	if a.Invalidates {
 		p.tags.Clear()
 	}
 }
 
 // lookUp takes one line through the cache, or reports that it must wait for a later window.
-func (p *vectorPipe) lookUp(a *access, line memory.Line) bool {
-	u := p.unit
-	at := max(p.free, a.start+int64(a.lookedUp*a.cycles/a.lines))
-	if p.resume = at; at >= u.windowEnd {
+func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
+	p.resume = max(p.free, a.start+int64(a.lookedUp*a.cycles/a.lines))
+	if p.resume >= p.unit.windowEnd {
 		return false
 	}
-	key, bytes := memsys.KeyOf(line.Addr(), u.L1.LineBytes), line.Bytes()
-	cached := a.kind == memory.Load && !a.op.Coherent
-	if cached && (p.tags.Touch(key) != nil || a.op.alwaysHits) {
+	key, bytes := KeyOf(line.Addr(), p.l1.LineBytes), line.Bytes(p.l1.SectorBytes)
+	cached := a.Kind == memory.Load && !a.Coherent
+	if cached && (p.tags.Touch(key) != nil || a.AlwaysHits) {
 		p.traffic.Count(true, false, bytes)
 		return true
 	}
-	at = max(at, p.inFlight.Free(), p.toL2.Free())
-	if p.resume = at; at >= u.windowEnd {
+	at := max(p.resume, p.inFlight.Free(), p.toL2.Free())
+	p.resume = at
+	if at >= p.unit.windowEnd {
 		return false
 	}
-	p.traffic.Count(false, a.kind != memory.Load, bytes)
-	streaming := a.op.source.Inst.SLC
+	p.traffic.Count(false, a.Kind != memory.Load, bytes)
 	if cached {
-		p.tags.Fill(key, streaming)
-		bytes = u.L1.LineBytes
+		p.tags.Fill(key, a.Streaming)
+		bytes = p.l1.LineBytes
 	}
 	p.toL2.Take(at, bytes)
-	r := u.request(&p.requests, line.Addr(), at, bytes)
-	r.Kind, r.Repeats, r.Streaming = a.kind, a.repeats, streaming
-	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(never)})
+	r := p.unit.request(&p.requests, line.Addr(), at, bytes)
+	r.Kind, r.Repeats, r.Streaming = a.Kind, a.Repeats, a.Streaming
+	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(Never)})
 	p.free, a.open = at, true
 	return true
 }
 
-func (p *vectorPipe) finish(a *access) {
-	if a.returns {
-		a.done = max(a.done, p.lastLoad)
-		p.lastLoad = a.done
+func (p *VectorPipe) finish(a *Access) {
+	if a.Returns {
+		a.Done = max(a.Done, p.lastLoad)
+		p.lastLoad = a.Done
 	}
-	if a.closed = true; a.landing != nil {
-		a.landing.at = a.done
-	}
-	for which := range traits.Counter(traits.NumCounters) {
-		if a.op.Raises[which] {
-			ticket{a.wave, a.numbers[which], which}.close(a.done)
-		}
-	}
+	a.closed = true
+	a.Client.Done(a.Ticket, a.Done)
 }
 
-func (p *vectorPipe) takeAnswers() {
+func (p *VectorPipe) takeAnswers() {
 	if len(p.requests) == 0 {
 		return
 	}
 	for i, o := range p.owners {
 		a, done := &p.accesses[o.access], p.requests[i].Done
-		a.done, a.open, *o.entry = max(a.done, done), false, done
+		a.Done, a.open, *o.entry = max(a.Done, done), false, done
 	}
 	for i := range p.accesses[:p.head] {
 		if a := &p.accesses[i]; !a.closed {
@@ -207,7 +200,21 @@ func (p *vectorPipe) takeAnswers() {
 	p.requests, p.owners, p.loadsOpen = p.requests[:0], p.owners[:0], false
 	p.accesses, p.head = p.accesses[:copy(p.accesses, p.accesses[p.head:])], 0
 	p.lines, p.nextLine = p.lines[:copy(p.lines, p.lines[p.nextLine:])], 0
-	if p.resume >= never && len(p.accesses) > 0 {
+	if p.resume >= Never && len(p.accesses) > 0 {
 		p.resume = p.inFlight.Free()
+	}
+}
+
+func (p *VectorPipe) forecast(f *host.Forecast, awaiting func(Client)) {
+	const usualGrowth = 8
+	if p.traffic.Accesses == 0 {
+		return
+	}
+	f.Add(p.tags.All(), p.inFlight.Around(len(p.requests), 2*usualGrowth), host.OfGrown(p.accesses, usualGrowth),
+		host.OfGrown(p.lines, usualGrowth), host.OfGrown(p.requests, usualGrowth), host.OfGrown(p.owners, usualGrowth))
+	for i := range p.accesses[:p.head] {
+		if a := &p.accesses[i]; !a.closed {
+			awaiting(a.Client)
+		}
 	}
 }

@@ -1,19 +1,20 @@
-package timed
+package observe
 
-import "github.com/wavesim/wavesim/arbiter"
+import (
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/sampler/record"
+)
 
-const noBlame = -1
-
-// A tally counts wave-cycles exactly, as run lengths: a wave is charged once,
+// A Tally counts wave-cycles exactly, as run lengths: a wave is charged once,
 // when it leaves an instruction. It has a row for each op in each Part.
-type tally struct {
+type Tally struct {
 	rows   []row
 	blames [][]blame
 }
 
 type row struct {
 	executed int64
-	delayed  [arbiter.NumCauses]int64
+	delays   Delays
 	_        int64 // fills the host's cache line
 }
 
@@ -23,42 +24,24 @@ type blame struct {
 	cycles int64
 }
 
-func newTally(rows int) tally {
-	return tally{rows: make([]row, rows), blames: make([][]blame, rows)}
+// NewTally returns a tally of so many rows.
+func NewTally(rows int) Tally {
+	return Tally{rows: make([]row, rows), blames: make([][]blame, rows)}
 }
 
-// chargeIssue charges a wave's time at an instruction that issues now.
-func (u *unit) chargeIssue(w *wave, now int64) {
-	r := &u.worker.tally.rows[w.tallyRow+w.op.index]
-	r.executed++
-	if now > w.since {
-		competing := w.wakesAt()
-		r.delayed[arbiter.Fetching] += w.fetched - w.since
-		r.delayed[arbiter.Operand] += competing - w.fetched
-		r.delayed[arbiter.Lost] += now - competing - w.refused
-		r.delayed[arbiter.PipeRefused] += w.refused
-	}
-	if u.timeline != nil {
-		u.timeline.addIssue(w, now)
-	}
-}
-
-// chargeWait charges a wave's time at a barrier, or at an instruction that needs no pipe.
-func (u *unit) chargeWait(w *wave, now int64) {
-	t, index := &u.worker.tally, w.tallyRow+w.op.index
+// Left charges a stay.
+func (t *Tally) Left(s *Stay, op *Op, now int64) {
+	index := s.Row + op.Index
 	r := &t.rows[index]
-	if w.state == atBarrier {
-		r.delayed[arbiter.AtBarrier] += now - w.since
-	} else {
+	if !s.AtBarrier {
 		r.executed++
-		r.delayed[arbiter.Fetching] += w.fetched - w.since
-		r.delayed[arbiter.Executing] += now - w.fetched
-		if w.op.action == waitForCounters && w.blamed != noBlame {
-			t.blames[index] = addBlame(t.blames[index], blame{w.blamed, now - w.fetched})
-		}
 	}
-	if u.timeline != nil {
-		u.timeline.addWait(w, now)
+	if now == s.Since {
+		return
+	}
+	s.Delays(op, now, &r.delays)
+	if !op.Issues && op.Profile.Reasons[arbiter.Executing] == record.ReasonWaitcnt && s.Blamed != NoBlame {
+		t.blames[index] = addBlame(t.blames[index], blame{s.Blamed, now - s.Fetched})
 	}
 }
 
@@ -70,4 +53,20 @@ func addBlame(blames []blame, b blame) []blame {
 		}
 	}
 	return append(blames, b)
+}
+
+// AddTo adds an op's row, counted from a first one, to a count. An issue takes a slot of so many cycles.
+func (t *Tally) AddTo(c *Count, op *Op, firstRow int, slot int64) {
+	index := firstRow + int(op.Index)
+	r := &t.rows[index]
+	c.Executed += float64(r.executed)
+	for cause, cycles := range r.delays {
+		c.Cycles[op.Profile.Reasons[cause]] += float64(cycles)
+	}
+	if op.Issues {
+		c.Cycles[record.ReasonNone] = c.Executed * float64(slot)
+	}
+	for _, b := range t.blames[index] {
+		c.blame(int(b.op), float64(b.cycles))
+	}
 }

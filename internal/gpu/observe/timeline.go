@@ -1,7 +1,6 @@
-package timed
+package observe
 
 import (
-	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -12,6 +11,8 @@ type Timeline struct {
 	Limit     int
 	Spans     []Span
 	Truncated bool
+	// SlotCycles is the length of an issue. The scheduler sets it.
+	SlotCycles int64
 }
 
 // A Span is a wave's time at one instruction, for one reason.
@@ -24,31 +25,29 @@ type Span struct {
 	Group             [3]uint32
 }
 
-func (t *Timeline) addIssue(w *wave, now int64) {
-	reasons := &w.op.profile.Reasons
-	t.add(w, w.since, w.fetched, reasons[arbiter.Fetching])
-	t.add(w, w.fetched, w.wakesAt(), reasons[arbiter.Operand])
-	t.add(w, w.wakesAt(), now-w.refused, reasons[arbiter.Lost])
-	t.add(w, now-w.refused, now, reasons[arbiter.PipeRefused])
-	t.add(w, now, now+w.simd.unit.slot, record.ReasonNone)
-}
-
-func (t *Timeline) addWait(w *wave, now int64) {
-	reasons := &w.op.profile.Reasons
-	if w.state == atBarrier {
-		t.add(w, w.since, now, reasons[arbiter.AtBarrier])
+// Left adds a span for each delay of a stay, and for its issue.
+func (t *Timeline) Left(s *Stay, op *Op, now int64) {
+	if op.Hidden {
 		return
 	}
-	t.add(w, w.since, w.fetched, reasons[arbiter.Fetching])
-	t.add(w, w.fetched, now, reasons[arbiter.Executing])
+	var delays Delays
+	s.Delays(op, now, &delays)
+	start := s.Since
+	for cause, cycles := range delays {
+		t.add(s, op, start, start+cycles, op.Profile.Reasons[cause])
+		start += cycles
+	}
+	if op.Issues && !s.AtBarrier {
+		t.add(s, op, now, now+t.SlotCycles, record.ReasonNone)
+	}
 }
 
-func (t *Timeline) add(w *wave, start, end int64, reason record.StallReason) {
+func (t *Timeline) add(s *Stay, op *Op, start, end int64, reason record.StallReason) {
 	switch {
-	case start == end || w.op.source == nil:
+	case start == end:
 	case len(t.Spans) == t.Limit:
 		t.Truncated = true
 	default:
-		t.Spans = append(t.Spans, Span{start, end, w.op.index, reason, w.simd.id, w.slot, w.index, w.group.ID})
+		t.Spans = append(t.Spans, Span{start, end, op.Index, reason, s.SIMD, s.Slot, s.Index, *s.Group})
 	}
 }

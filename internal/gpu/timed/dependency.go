@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // lookBack is how many issued instructions a wave remembers the times of.
@@ -22,7 +23,7 @@ type dependency struct {
 func (m *model) findDependencies() {
 	for i := len(m.ops) - 2; i >= 0; i-- {
 		switch o := &m.ops[i]; {
-		case o.issues():
+		case o.Issues:
 			o.dependencies = m.dependenciesOf(i)
 		case o.action == pause && o.cycles == 0:
 			// s_delay_alu holds the wave for the instruction after it.
@@ -39,7 +40,7 @@ func (m *model) dependenciesOf(index int) (found []dependency) {
 		if producer.action == end || producer.action == branch && !producer.isConditional() {
 			break
 		}
-		if !producer.issues() {
+		if !producer.Issues {
 			continue
 		}
 		back++
@@ -74,7 +75,7 @@ func (m *model) forwarding(producer, consumer *op) int32 {
 		}
 		return int32(f.SALUToSALU)
 	case useMatrix:
-		if m.generation == arbiter.GFX9 {
+		if producer.source.Inst.Arch.Target.Has(isa.SoftwareHazards) {
 			return 0
 		}
 	case useVALU, useTranscendental:

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
-// simdOrder is the order in which a unit's SIMDs are given waves.
-var simdOrder = [maxSIMDs]uint8{0, 2, 1, 3}
+// simdOrders holds, for each choice of dispatch.simd_order, the order in which a unit's SIMDs are given waves.
+var simdOrders = [...][maxSIMDs]uint8{chip.Alternating: {0, 2, 1, 3}, chip.Ascending: {0, 1, 2, 3}}
 
 // A dispatcher deals workgroups to the dies in turn. Each die starts its own
 // in order, on the next shader engine and unit that has room.
@@ -31,26 +33,22 @@ type die struct {
 }
 
 type engine struct {
-	rooms      []*room
+	units      []*resources
 	turn, open int
 	free       int64
 }
 
-// A room is a unit's free resources, as far as the dispatcher has heard.
-type room struct {
-	// next and stop are the unit's. Every window reads them, so they lie side by side for all units.
-	next, stop int64
-	// sampled is set if the unit holds samples.
-	sampled bool
-	die     *die
-	engine  *engine
-	unit    *unit // nil until it has work
-	index   int
-	place   record.HardwareID
+// resources are what is free in a unit, as far as the dispatcher has heard.
+type resources struct {
+	die    *die
+	engine *engine
+	agenda *agenda
+	index  int
+	place  record.HardwareID
 
 	slots [maxSIMDs]int
 	// shares holds what is free in each part of the unit that takes whole workgroups.
-	shares          [maxCUs]share
+	shares          [memsys.MaxCUs]share
 	turn, shareTurn int
 	open            bool
 	// expected counts the releases that are on their way.
@@ -61,40 +59,40 @@ type share struct{ waves, groups int }
 
 // A release frees one wave's resources and, for the last wave, its workgroup's.
 type release struct {
-	at   int64
-	room *room
-	simd uint8
-	last bool
+	at        int64
+	resources *resources
+	simd      uint8
+	last      bool
 }
 
 func newDispatcher(r *run) *dispatcher {
-	const unitsPerArray = 16
 	c := r.Chip
 	d := &dispatcher{run: r}
 	for i := range min(c.XCDs, c.Units()) {
 		d.dies = append(d.dies, &die{dispatcher: d, group: int64(i)})
 	}
-	rooms := make([]room, c.Units())
-	for index := range rooms {
+	all, agendas := make([]resources, c.Units()), make([]agenda, c.Units())
+	for index := range all {
 		chiplet, local := index%len(d.dies), index/len(d.dies)
 		die := d.dies[chiplet]
 		if local < c.ShaderEngines {
 			die.engines = append(die.engines, new(engine))
 		}
 		e := die.engines[local%c.ShaderEngines]
-		rooms[index] = room{next: never, die: die, engine: e, index: index}
-		room := &rooms[index]
-		room.place = record.HardwareID{
+		all[index] = resources{die: die, engine: e, agenda: &agendas[index], index: index}
+		agendas[index] = agenda{next: never, resources: &all[index]}
+		free := &all[index]
+		free.place = record.HardwareID{
 			Chiplet: uint8(chiplet), ShaderEngine: uint8(local % c.ShaderEngines),
-			ShaderArray: uint8(len(e.rooms) / unitsPerArray), CU: uint8(len(e.rooms) % unitsPerArray),
+			ShaderArray: uint8(len(e.units) / c.UnitsPerArray), CU: uint8(len(e.units) % c.UnitsPerArray),
 		}
 		for simd := range c.Unit.SIMDs {
-			room.slots[simd] = r.Occupancy.WavesPerSIMD
-			share := room.shareOf(uint8(simd))
+			free.slots[simd] = r.Occupancy.WavesPerSIMD
+			share := free.shareOf(uint8(simd))
 			share.waves, share.groups = share.waves+r.Occupancy.WavesPerSIMD, r.Occupancy.Groups/r.Occupancy.Shares
 		}
-		room.update()
-		e.rooms = append(e.rooms, room)
+		free.update()
+		e.units = append(e.units, free)
 	}
 	return d
 }
@@ -164,24 +162,24 @@ func (d *die) place(before int64) {
 }
 
 func (d *die) start(e *engine) {
-	for !e.rooms[e.turn%len(e.rooms)].open {
+	for !e.units[e.turn%len(e.units)].open {
 		e.turn++
 	}
-	room := e.rooms[e.turn%len(e.rooms)]
+	free := e.units[e.turn%len(e.units)]
 	e.turn++
 	r := d.run
-	if room.unit == nil {
-		room.unit = newUnit(r, room)
-		r.used = append(r.used, room)
+	if free.agenda.unit == nil {
+		free.agenda.unit = newUnit(r, free.agenda, free.index, free.place)
+		r.used = append(r.used, free.agenda)
 	}
-	waves, share := r.WavesPerGroup(), room.openShare()
-	room.shareTurn++
+	waves, share := r.WavesPerGroup(), free.openShare()
+	free.shareTurn++
 	for i := range waves {
 		at := r.model.onSlot(d.at + int64(i*r.Chip.Dispatch.WaveCycles))
-		room.unit.expect(arrival{at: at, group: d.group, index: uint8(i), simd: room.takeSlot(share)})
+		free.agenda.unit.residents.expect(arrival{at: at, group: d.group, index: uint8(i), simd: free.takeSlot(share)})
 	}
 	share.groups--
-	room.update()
+	free.update()
 	e.free = d.at + int64(max(r.Chip.Dispatch.WorkgroupCycles, waves*r.Chip.Dispatch.WaveCycles))
 
 	if capacity := int64(r.Chip.Units() * r.Occupancy.Groups); d.group/capacity == int64(len(d.generations)) {
@@ -191,13 +189,13 @@ func (d *die) start(e *engine) {
 	d.started++
 }
 
-func (r *room) shareOf(simd uint8) *share {
+func (r *resources) shareOf(simd uint8) *share {
 	run := r.die.run
 	return &r.shares[int(simd)*run.Occupancy.Shares/run.Chip.Unit.SIMDs]
 }
 
 // openShare returns the next share in turn that has room for a workgroup, or nil.
-func (r *room) openShare() *share {
+func (r *resources) openShare() *share {
 	run := r.die.run
 	for i := range run.Occupancy.Shares {
 		if s := &r.shares[(r.shareTurn+i)%run.Occupancy.Shares]; s.groups > 0 && s.waves >= run.WavesPerGroup() {
@@ -207,9 +205,9 @@ func (r *room) openShare() *share {
 	return nil
 }
 
-func (r *room) takeSlot(from *share) uint8 {
+func (r *resources) takeSlot(from *share) uint8 {
 	for ; ; r.turn++ {
-		if simd := simdOrder[r.turn%maxSIMDs]; r.slots[simd] > 0 && r.shareOf(simd) == from {
+		if simd := simdOrders[r.die.run.Chip.Dispatch.SIMDOrder][r.turn%maxSIMDs]; r.slots[simd] > 0 && r.shareOf(simd) == from {
 			r.slots[simd]--
 			from.waves--
 			r.turn++
@@ -218,7 +216,7 @@ func (r *room) takeSlot(from *share) uint8 {
 	}
 }
 
-func (r *room) update() {
+func (r *resources) update() {
 	open := r.openShare() != nil
 	if open && !r.open {
 		r.engine.open++
@@ -229,10 +227,10 @@ func (r *room) update() {
 }
 
 // mayReceive reports whether the unit can get a workgroup before it ends another wave.
-func (r *room) mayReceive() bool { return r.die.hasWork() && (r.open || r.expected > 0) }
+func (r *resources) mayReceive() bool { return r.die.hasWork() && (r.open || r.expected > 0) }
 
 // hear takes a unit's releases.
-func (r *room) hear(releases []release) {
+func (r *resources) hear(releases []release) {
 	for _, freed := range releases {
 		if freed.last {
 			r.die.finished++
@@ -245,7 +243,7 @@ func (r *room) hear(releases []release) {
 }
 
 func (freed release) apply() {
-	r := freed.room
+	r := freed.resources
 	r.slots[freed.simd]++
 	share := r.shareOf(freed.simd)
 	share.waves++

@@ -4,39 +4,45 @@ import "github.com/wavesim/wavesim/internal/gpu/dispatch"
 
 // exchange ends the window that begins at start.
 func (r *run) exchange(start int64) error {
-	r.synced, r.written = r.synced[:0], r.written[:0]
+	r.exchanging, r.written = r.exchanging[:0], r.written[:0]
 	r.fruitless++
-	for _, room := range r.used {
-		if room.stop != 0 && room.stop <= start+r.window {
-			r.synced = append(r.synced, room)
+	for _, a := range r.used {
+		if a.exchangeAt != 0 && a.exchangeAt <= start+r.window {
+			r.exchanging = append(r.exchanging, a)
 		}
 	}
-	for i, room := range r.synced {
-		r.prefetchNews(i)
-		u := room.unit
-		if u.fault != nil {
-			return u.fault
+	for i, a := range r.exchanging {
+		prefetchOutboxes(r.exchanging[i:])
+		if fault := r.collect(a, start); fault != nil {
+			return fault
 		}
-		if len(u.releases) > 0 {
-			r.fruitless = 0
-		}
-		if u.wrote {
-			r.written = append(r.written, u.view)
-		}
-		u.handOver(r, room, start)
 	}
 	channels := 0
 	requests := r.Memory.Sort()
 	if requests > 0 {
 		channels = r.Memory.Channels()
 	}
-	if r.Pool.Each(1+channels, requests >= sharedRequests, r.tasks.settle); r.err != nil {
-		return r.err
-	}
-	if r.fruitless >= firstDeadlockCheck && r.fruitless&(r.fruitless-1) == 0 {
+	r.Pool.Each(1+channels, requests >= sharedRequests, r.tasks.settle)
+	if r.err == nil && r.fruitless >= firstDeadlockCheck && r.fruitless&(r.fruitless-1) == 0 {
 		return r.checkDeadlock()
 	}
-	return nil
+	return r.err
+}
+
+// collect empties a unit's outbox.
+func (r *run) collect(a *agenda, start int64) *dispatch.Fault {
+	o := &a.unit.outbox
+	if len(o.releases) > 0 {
+		r.fruitless = 0
+	}
+	if o.wrote {
+		r.written = append(r.written, a.unit.emulator.view)
+	}
+	r.Memory.Add(&o.requests, start)
+	a.resources.hear(o.releases)
+	o.releases = o.releases[:0]
+	a.next, a.exchangeAt = a.exchangeAt, 0
+	return o.fault
 }
 
 // settle commits the window's writes as its first task, and serves a channel as each other.
@@ -61,19 +67,26 @@ func (r *run) commit() error {
 			return err
 		}
 	}
-	return r.deliverSamples()
+	for _, a := range r.due {
+		if a.sampled {
+			if err := a.unit.events.Sampler.Deliver(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (r *run) checkDeadlock() error {
 	var waves []dispatch.Resident
 	live := 0
-	for _, room := range r.used {
-		u := room.unit
-		if u.view.LogBytes() > 0 || len(u.arrivals) > 0 || u.room.mayReceive() {
+	for _, a := range r.used {
+		u := a.unit
+		if u.emulator.view.LogBytes() > 0 || len(u.residents.arrivals) > 0 || a.resources.mayReceive() {
 			r.fruitless-- // look again after the next window
 			return nil
 		}
-		waves, live = u.appendResidents(waves), live+u.live
+		waves, live = u.residents.appendTo(waves), live+u.residents.live
 	}
 	if len(waves) == live {
 		if fault := r.Deadlock(waves, r.Config.Groups.Count-r.dispatcher.started); fault != nil {

@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
 )
 
 // A landing is a load to LDS whose data has not been written yet.
 type landing struct {
 	emu.LDSWrite
 	// at is when the data returns, or never until that is known.
-	at int64
+	at     int64
+	wave   *wave
+	ticket memsys.Ticket
 }
 
 // orderLDS readies the group's LDS for an access that issues now. For a load
@@ -19,7 +22,8 @@ type landing struct {
 func (w *wave) orderLDS(now int64) *landing {
 	g := w.group
 	g.land(now)
-	if w.body.Arriving = nil; !w.op.source.Inst.LDS {
+	w.emulated.Arriving = nil
+	if !w.op.source.Inst.LDS {
 		return nil
 	}
 	// Those that have landed are kept past the end for their storage.
@@ -28,8 +32,17 @@ func (w *wave) orderLDS(now int64) *landing {
 	if *last == nil {
 		*last = new(landing)
 	}
-	(*last).at, w.body.Arriving = never, &(*last).LDSWrite
+	(*last).at, w.emulated.Arriving = never, &(*last).LDSWrite
 	return *last
+}
+
+// scheduleLanding gives a wave's access, if it is a load to LDS, the cycle at which its data returns.
+func (g *group) scheduleLanding(w *wave, t memsys.Ticket, cycle int64) {
+	for _, l := range g.landings {
+		if l.wave == w && l.ticket == t && l.at == never {
+			l.at = cycle
+		}
+	}
 }
 
 // land writes the data that has returned by a cycle, the earliest first.

@@ -1,15 +1,16 @@
 package timed
 
 import (
+	"fmt"
 	"math"
-	"math/bits"
-	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -40,24 +41,22 @@ const (
 
 // An op is one instruction's timing on one chip.
 type op struct {
-	index  int32
+	observe.Op
 	line   uint32 // of the instruction cache
 	action action
 	pipe   record.Pipe
 	// usesCounters is set if it raises a wait counter or waits for one.
 	usesCounters bool
-	// competesEarly is set if it wants its pipe before its operands are ready.
-	competesEarly bool
-	pairable      bool
-	alwaysHits    bool
+	pairable     bool
+	control      memsys.Control
 	// inTurn is set if the emulator must wait for it to issue, since its order
 	// among other waves' instructions can matter, or since it reads the clock.
 	inTurn bool
 	// flowsOn is set if the next op competes in the very next slot, just as this one did.
 	flowsOn bool
-	// sharesNote is set if the next op's note does for this one too.
-	sharesNote bool
-	// straight is how many instructions the emulator can execute from here before the script needs a look.
+	// entryServesNext is set if the next op meets the same bank conflicts, and so reuses this one's trace entry.
+	entryServesNext bool
+	// straight is how many instructions the emulator can execute from here before it must add to the trace.
 	straight int32
 	next     *op
 	// cycles is how long it holds its pipe or, if it has none, its wave.
@@ -68,14 +67,14 @@ type op struct {
 
 	// limits holds the count to which each counter must fall before the op can go.
 	limits [traits.NumCounters]uint8
+	// raises lists the counters that it raises, and counter is the first of them.
+	counter traits.Counter
+	raises  []traits.Counter
 
 	*traits.Traits
 	source    *emu.Op
-	profile   *arbiter.Profile
 	registers registerSet
 }
-
-func (o *op) issues() bool { return o.action < pause }
 
 func (o *op) accesses() bool { return o.action >= accessScalar && o.action <= accessVector }
 
@@ -93,59 +92,84 @@ type model struct {
 	generation arbiter.Generation
 	slot       int64
 	// passes is how many native waves make one of the dispatch's.
-	passes         int
-	leastLDSCycles int
-	settledLines   uint32
+	passes int
+	// lineBias takes the numbers of lines past memsys.PresentLines unless all the code fits the instruction cache.
+	lineBias uint32
 	// polls is set if waves may wait for each other elsewhere than at barriers.
 	polls bool
 	// ordersLDS is set if every LDS access waits for its turn, and landsLate if some are loads to LDS.
 	ordersLDS, landsLate bool
-	maxCounts            [traits.NumCounters]int
+	waitCounters         *[traits.NumCounters]isa.WaitCounter
 	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
 	ops []op
 }
 
-func newModel(d *dispatch.Dispatch, config *Config) *model {
-	c := config.Chip
+func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
+	c, target := config.Chip, d.Arch.Target
 	m := &model{
-		Chip: c, slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
-		leastLDSCycles: max(d.Arch.Lanes()/c.LDS.Banks, 1),
-		maxCounts:      traits.MaxCounts(d.Arch.Target), ops: make([]op, len(d.Ops)+1),
+		Chip: c, generation: traits.Generation(target), slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
+		waitCounters: traits.Counters(target), ops: make([]op, len(d.Ops)+1),
 	}
-	if d.Arch.Target.IsGFX11() {
-		m.generation = arbiter.GFX11
-	}
+	lineBytes := uint64(c.InstructionCache.LineBytes)
 	for i := range d.Ops {
-		source, t := &d.Ops[i], &d.Traits[i]
 		o := &m.ops[i]
-		*o = op{index: int32(i), Traits: t, source: source, profile: m.generation.Profile(t.Class)}
-		o.pipe, o.competesEarly = o.profile.Pipe, o.profile.CompetesWithoutOperands()
-		o.usesCounters = t.Class == arbiter.Wait || slices.Contains(t.Raises[:], true)
-		for which, count := range t.Wait {
-			if o.limits[which] = uint8(count); t.Raises[which] {
-				o.limits[which] = uint8(m.maxCounts[which] - 1)
-			}
+		if err := m.check(&d.Ops[i]); err != nil {
+			return nil, err
 		}
-		o.alwaysHits = config.Lift.Hits != nil && source.Inst != nil && config.Lift.Hits(source)
+		m.describe(o, i, &d.Ops[i], &d.Traits[i], &config.Lift)
 		if !config.Lift.Fetch {
-			o.line = 1 + uint32((source.Addr-d.Ops[0].Addr&^uint64(c.InstructionCache.LineBytes-1))>>bits.TrailingZeros(uint(c.InstructionCache.LineBytes)))
+			o.line = 1 + uint32(o.source.Addr/lineBytes-d.Ops[0].Addr/lineBytes)
 		}
-		m.plan(o, &config.Lift)
 	}
-	if int(m.ops[len(d.Ops)-1].line)*c.InstructionCache.LineBytes <= c.InstructionCache.Bytes/2 {
-		m.settledLines = uint32(64 * len(scalarCache{}.settled))
+	if int(m.ops[len(d.Ops)-1].line)*c.InstructionCache.LineBytes > c.InstructionCache.Bytes/2 {
+		m.lineBias = memsys.PresentLines
 	}
 	cut := traits.Of(nil)
-	m.ops[len(d.Ops)] = op{index: int32(len(d.Ops)), action: end, Traits: &cut, profile: m.generation.Profile(cut.Class)}
+	*m.cutOp() = op{Op: observe.Op{Index: int32(len(d.Ops)), Hidden: true, Profile: m.generation.Profile(cut.Class)}, action: end, Traits: &cut}
 	m.findDependencies()
 	m.findTurns(d)
 	for i := range d.Ops {
 		o, next := &m.ops[i], &m.ops[i+1]
-		o.flowsOn = next.issues() && o.action != branch && next.action == o.action && next.pipe == o.pipe && next.pairable == o.pairable &&
-			next.line == o.line && next.dependencies == nil && (!next.usesCounters || o.sharesNote)
+		o.flowsOn = next.Issues && o.action != branch && next.action == o.action && next.pipe == o.pipe && next.pairable == o.pairable &&
+			next.line == o.line && next.dependencies == nil && (!next.usesCounters || o.entryServesNext)
 	}
 	m.findRegisters(d.Code.VGPRs, d.AGPRs)
-	return m
+	return m, nil
+}
+
+// check refuses an instruction that would run, but has no time.
+func (m *model) check(source *emu.Op) error {
+	if source.Err != nil {
+		return nil
+	}
+	name := source.Inst.Op.Name
+	if _, ok := m.Matrix.Cycles[name]; !ok && traits.IsMatrix(name) {
+		return fmt.Errorf("%s cannot be timed: the chip %s lacks matrix.cycles.%[1]s", name, m.Name)
+	}
+	return traits.Check(source.Inst.Arch.Target, source.Inst.Op)
+}
+
+// describe fills in all of an op that does not depend on its neighbours.
+func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lift *Lift) {
+	profile := m.generation.Profile(t.Class)
+	*o = op{Traits: t, source: source, pipe: profile.Pipe}
+	o.Index, o.Profile, o.CompetesEarly = int32(index), profile, profile.CompetesWithoutOperands()
+	for which, count := range t.Wait {
+		o.limits[which] = uint8(count)
+		if t.Raises[which] {
+			o.limits[which] = uint8(m.waitCounters[which].Max - 1)
+			o.raises = append(o.raises, traits.Counter(which))
+			o.counter = o.raises[0]
+		}
+	}
+	o.usesCounters = t.Class == arbiter.Wait || o.raises != nil
+	if in := source.Inst; in != nil {
+		o.control = memsys.Control{
+			Coherent: t.Coherent, Streaming: in.SLC, Invalidates: traits.InvalidatesL1(in), AlwaysHits: lift.Hits != nil && lift.Hits(source),
+		}
+	}
+	m.plan(o, lift)
+	o.Issues = o.action < pause
 }
 
 func (m *model) cutOp() *op { return &m.ops[len(m.ops)-1] }
@@ -166,8 +190,9 @@ func (m *model) plan(o *op, lift *Lift) {
 	o.action, o.cycles = useScalar, int32(m.slot)
 	switch o.Class {
 	case arbiter.Vector, arbiter.DualVector:
-		if m.planVector(o, in); lift.VALU && o.Rate != traits.Transcendental && o.Rate != traits.F64Transcendental {
-			o.action, o.cycles, o.competesEarly = pause, 0, false
+		m.planVector(o, in)
+		if lift.VALU && o.Rate != traits.Transcendental && o.Rate != traits.F64Transcendental {
+			o.action, o.cycles, o.CompetesEarly = pause, 0, false
 		}
 	case arbiter.Matrix:
 		m.planMatrix(o, in)
@@ -199,7 +224,7 @@ func (m *model) plan(o *op, lift *Lift) {
 		}
 	default:
 		switch {
-		case o.Raises[traits.LGKM]:
+		case o.UsesMemory():
 			o.action = accessScalar
 		case name == "s_setprio":
 			o.action = setPriority
@@ -227,7 +252,7 @@ func (m *model) planVector(o *op, in *isa.Inst) {
 			vectorReads++
 		}
 	}
-	o.pairable = v.DualIssue == 1 && o.Rate == traits.Plain && vectorReads <= 1 &&
+	o.pairable = v.DualIssue == 1 && o.Rate == traits.Plain && vectorReads <= v.DualIssueVGPRs &&
 		(in.Enc == isa.VOP1 || in.Enc == isa.VOP2) && in.Ext == isa.Plain
 }
 

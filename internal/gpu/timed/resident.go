@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 )
 
-// residents are the workgroups and waves of one unit.
+// residents are the workgroups and waves of one unit, from their start to their release.
 type residents struct {
+	unit     *unit
 	arrivals []arrival // by time
 	// starting is the workgroup whose waves are arriving.
 	starting *group
@@ -17,6 +19,14 @@ type residents struct {
 	spareWaves  []*wave
 	spareGroups []*group
 	groups      int
+	occupancy   occupancy
+}
+
+// occupancy is how full one unit has been.
+type occupancy struct {
+	steadyResidence               int64
+	end, liveSince                int64
+	waveCycles, squaredWaveCycles float64
 }
 
 // An arrival is a wave that the dispatcher has sent.
@@ -39,131 +49,138 @@ type group struct {
 	landings []*landing
 }
 
-func (u *unit) expect(a arrival) {
-	u.arrivals = append(u.arrivals, a)
-	u.room.next = min(u.room.next, a.at)
+func (p *residents) expect(a arrival) {
+	p.arrivals = append(p.arrivals, a)
+	p.unit.agenda.next = min(p.unit.agenda.next, a.at)
 }
 
-func (u *unit) admit(now int64) {
+func (p *residents) admit(now int64) {
 	due := 0
-	for ; due < len(u.arrivals) && u.arrivals[due].at <= now; due++ {
-		u.startWave(u.arrivals[due], now)
+	for ; due < len(p.arrivals) && p.arrivals[due].at <= now; due++ {
+		p.startWave(p.arrivals[due], now)
 	}
 	if due > 0 {
-		u.arrivals = slices.Delete(u.arrivals, 0, due)
+		p.arrivals = slices.Delete(p.arrivals, 0, due)
 	}
 }
 
-func (u *unit) startGroup(a arrival) {
+func (p *residents) startGroup(a arrival) {
 	var g *group
-	if last := len(u.spareGroups) - 1; last >= 0 {
-		g, u.spareGroups = u.spareGroups[last], u.spareGroups[:last]
+	if last := len(p.spareGroups) - 1; last >= 0 {
+		g, p.spareGroups = p.spareGroups[last], p.spareGroups[:last]
 	} else {
-		g = &group{slot: uint8(u.groups)}
-		u.groups++
+		g = &group{slot: uint8(p.groups)}
+		p.groups++
 	}
-	u.run.StartGroup(&g.Group, u.run.Config.Groups.Number(a.group))
-	g.started, g.steady = a.at, u.run.Steady[0] <= a.group && a.group < u.run.Steady[1]
-	g.live, g.held, g.cut = u.run.WavesPerGroup(), u.run.WavesPerGroup(), false
-	g.landings, u.starting = g.landings[:0], g
+	r := p.unit.run
+	r.StartGroup(&g.Group, r.Config.Groups.Number(a.group))
+	g.started, g.steady = a.at, r.Steady[0] <= a.group && a.group < r.Steady[1]
+	g.live, g.held, g.cut = r.WavesPerGroup(), r.WavesPerGroup(), false
+	g.landings, p.starting = g.landings[:0], g
 }
 
-func (u *unit) startWave(a arrival, now int64) {
+func (p *residents) startWave(a arrival, now int64) {
+	u := p.unit
 	r, s := u.run, &u.simds[a.simd]
 	if a.index == 0 {
-		u.startGroup(a)
+		p.startGroup(a)
 	}
-	var w *wave
-	if last := len(u.spareWaves) - 1; last >= 0 {
-		w, u.spareWaves = u.spareWaves[last], u.spareWaves[:last]
-	} else {
-		w = u.newWave()
-	}
-	w.timing = timing{simd: s, group: u.starting, index: a.index, body: u.takeBody(), left: r.WaveLimit, slot: uint8(bits.TrailingZeros32(^s.slots))}
+	w, g := p.newWave(), p.starting
+	w.timing = timing{simd: s, group: g, emulated: u.emulator.acquire(), left: r.WaveLimit}
+	w.SIMD, w.Slot, w.Index, w.Group = s.id, uint8(bits.TrailingZeros32(^s.slots)), a.index, &g.ID
 	w.counters.reset()
-	w.length, w.ahead = 0, 0
+	w.trace.length, w.trace.ahead = 0, 0
 	if r.Cut != nil {
-		total := r.Cut(w.group.Number, int(a.index))
+		total := r.Cut(g.Number, int(a.index))
 		w.left, w.lateLeft = total/earlyShare, total-total/earlyShare
 	}
-	if w.group.steady {
-		w.tallyRow = int32(int(Steady) * len(u.ops))
+	if g.steady {
+		w.Row = int32(int(observe.Steady) * len(u.ops))
 	}
-	r.StartWave(w.body, &w.group.Group, int(a.index), (u.room.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.slot), u.view)
-	w.body.HWID, w.body.XCCID = hardwareRegisters(u.generation, w.place()), uint32(u.room.place.Chiplet)
+	r.StartWave(w.emulated, &g.Group, int(a.index), (u.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.Slot), u.emulator.view)
+	r.Place(w.emulated, w.place())
 
-	if u.live == 0 {
-		u.findTick(now)
+	if p.live == 0 {
+		u.events.Sampler.Start(now)
 	}
-	u.setLive(u.live+1, now)
+	p.setLive(p.live+1, now)
 	s.add(w)
 	w.moveOn(nil, now, now, now+int64(u.Dispatch.FirstFetch))
 	s.sleep(w)
 }
 
-func (u *unit) newWave() *wave {
-	w := &u.worker.waves.Take(1)[0]
-	w.startIn(&w.scriptRoom)
+func (p *residents) newWave() (w *wave) {
+	if last := len(p.spareWaves) - 1; last >= 0 {
+		w, p.spareWaves = p.spareWaves[last], p.spareWaves[:last]
+		return w
+	}
+	w = &p.unit.emulator.worker.waves.Take(1)[0]
+	w.trace.startIn(&w.inlineTrace)
 	for i := range w.counters {
-		w.counters[i].pending = w.counterRoom[i][:0]
+		w.counters[i].pending = w.inlineCounters[i][:0]
 	}
 	return w
 }
 
 // endWave takes a wave off its SIMD. Its resources stay held until its stores are done.
-func (u *unit) endWave(w *wave, now int64) {
-	u.takeTraps(w, true)
+func (p *residents) endWave(w *wave, now int64) {
+	w.takeTraps(observe.AllInstructions)
 	w.simd.remove(w)
-	u.setLive(u.live-1, now)
-	if u.live == 0 {
-		u.tickSlot = never
+	p.setLive(p.live-1, now)
+	if p.live == 0 {
+		p.unit.events.Sampler.Stop()
 	}
 	w.group.live--
-	u.openBarrier(w.group, now)
-	w.state, w.since = draining, now
-	u.drain(w)
+	w.group.openBarrier(p.unit, now)
+	w.draining, w.Since = true, now
+	p.drain(w)
 }
 
-func (u *unit) drain(w *wave) {
-	done := max(w.since, w.counters.allDone())
+// drain releases an ended wave once the end of all its memory instructions is known.
+func (p *residents) drain(w *wave) {
+	done := max(w.Since, w.counters.allDone())
 	if done >= never {
 		return
 	}
-	g := w.group
-	g.drained, u.usage.end = max(g.drained, done), max(u.usage.end, done)
-	if g.held--; g.held == 0 {
+	u, g := p.unit, w.group
+	latency := int64(u.Dispatch.ReleaseLatency)
+	g.drained, p.occupancy.end = max(g.drained, done), max(p.occupancy.end, done)
+	g.held--
+	if g.held == 0 {
 		done = g.drained
-		u.spareGroups = append(u.spareGroups, g)
+		p.spareGroups = append(p.spareGroups, g)
 		if g.steady {
-			u.usage.steadyResidence += done + int64(u.Dispatch.ReleaseLatency) - g.started
+			p.occupancy.steadyResidence += done + latency - g.started
 		}
 	}
-	u.releases = append(u.releases, release{done + int64(u.Dispatch.ReleaseLatency), u.room, w.simd.id, g.held == 0})
-	if w.body != nil {
-		u.releaseBody(w)
+	u.outbox.releases = append(u.outbox.releases, release{done + latency, u.agenda.resources, w.SIMD, g.held == 0})
+	if w.emulated != nil {
+		u.emulator.release(w)
 	}
-	w.state, u.spareWaves = gone, append(u.spareWaves, w)
+	p.spareWaves = append(p.spareWaves, w)
 }
 
-func (u *unit) setLive(live int, now int64) {
-	span := float64(now - u.usage.liveSince)
-	u.usage.waveCycles += span * float64(u.live)
-	u.usage.squaredWaveCycles += span * float64(u.live*u.live)
-	u.live, u.usage.liveSince = live, now
+func (p *residents) setLive(live int, now int64) {
+	o := &p.occupancy
+	span := float64(now - o.liveSince)
+	o.waveCycles += span * float64(p.live)
+	o.squaredWaveCycles += span * float64(p.live*p.live)
+	p.live, o.liveSince = live, now
 }
 
-// appendResidents leaves out the waves that the emulator has already taken to their end.
-func (u *unit) appendResidents(waves []dispatch.Resident) []dispatch.Resident {
+// appendTo leaves out the waves that the emulator has already taken to their end.
+func (p *residents) appendTo(waves []dispatch.Resident) []dispatch.Resident {
+	u := p.unit
 	for i := range u.simds {
 		for _, w := range u.simds[i].waves[:u.simds[i].count] {
-			if w.body == nil {
+			if w.emulated == nil {
 				continue
 			}
-			resident := dispatch.Resident{Wave: w.body}
+			resident := dispatch.Resident{Wave: w.emulated}
 			if u.run.Cut == nil {
 				resident.Executed = u.run.WaveLimit - w.left
 			}
-			if w.state == atBarrier && w.ready >= never && w.ahead == 0 {
+			if w.AtBarrier && w.Ready >= never && w.trace.ahead == 0 {
 				resident.Barrier = w.op.source
 			}
 			waves = append(waves, resident)

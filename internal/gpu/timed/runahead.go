@@ -2,116 +2,206 @@ package timed
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/memory"
 )
 
-// execute writes a new script from the wave's op on, and reports whether that op went well.
-func (w *wave) execute(o *op) bool {
-	w.beginScript(o)
-	w.extend(o)
-	w.ahead = max(w.length-1, 0)
-	return w.length > 0
+// An emulator executes one unit's waves ahead of the scheduler, and writes their traces.
+type emulator struct {
+	unit   *unit
+	worker *worker
+	view   *memory.View
+	// cold is set while the unit's registers are unlikely to be in the host's cache.
+	cold bool
+	// spilled is set once some trace has outgrown the storage in its wave.
+	spilled bool
 }
 
-// executeTogether writes new scripts for waves that all leave a barrier, and
+// resume returns the op that follows a wave's trace, and executes on if it may.
+func (e *emulator) resume(w *wave) *op {
+	u := e.unit
+	if w.left == 0 && w.lateLeft > 0 {
+		w.left, w.lateLeft = w.lateLeft, 0
+		w.Row += int32(int(observe.Late) * len(u.ops))
+	}
+	if w.left > 0 {
+		if o := e.nextOf(w); o.inTurn || e.execute(w, o) {
+			return o
+		}
+	}
+	if u.run.Cut == nil {
+		u.outbox.report(func() *dispatch.Fault { return u.run.Runaway(w.emulated) })
+	}
+	w.takeTraps(observe.AllInstructions)
+	w.group.cut = true
+	w.group.Abandon()
+	return u.cutOp()
+}
+
+func (e *emulator) nextOf(w *wave) *op { return &e.unit.ops[w.emulated.Next().Index] }
+
+// execute writes a new trace from an op on, and reports whether that op went well.
+func (e *emulator) execute(w *wave, o *op) bool {
+	e.beginTrace(w, o)
+	e.extend(w, o)
+	w.trace.ahead = max(w.trace.length-1, 0)
+	return w.trace.length > 0
+}
+
+// executeTogether writes new traces for waves that all leave a barrier, and
 // takes them through further barriers while their registers are at hand.
-func (u *unit) executeTogether(waves []*wave) {
+func (e *emulator) executeTogether(waves []*wave) {
 	for _, w := range waves {
-		if w.ahead > 0 {
+		if w.trace.ahead > 0 {
 			return
 		}
 	}
 	for _, w := range waves {
-		w.beginScript(w.nextToExecute())
+		e.beginTrace(w, e.nextOf(w))
 	}
 	for together := true; together; {
 		running := 0
 		for _, w := range waves {
-			if w.body == nil {
+			if w.emulated == nil {
 				continue
 			}
-			o := w.nextToExecute()
+			o := e.nextOf(w)
 			running++
-			together = w.left > 0 && !o.inTurn && !w.isFull() && w.extend(o) && together
-			w.ahead = w.length
+			together = w.left > 0 && !o.inTurn && !w.trace.isFull() && e.extend(w, o) && together
+			w.trace.ahead = w.trace.length
 		}
 		together = together && running > 0
 	}
 }
 
-func (w *wave) nextToExecute() *op { return &w.simd.unit.ops[w.body.Next().Index] }
+func (e *emulator) beginTrace(w *wave, o *op) {
+	if e.cold && w.trace.length > 0 {
+		prefetchRegisters(w.emulated, o)
+	}
+	w.trace.reset(w.emulated.Exec())
+}
 
 // extend executes from an op on, and reports whether it got to a barrier or to the wave's end.
-func (w *wave) extend(o *op) bool {
-	u, body := w.simd.unit, w.body
-	temps, exec := u.worker.temps, body.Exec()
-	body.Temps = temps
+func (e *emulator) extend(w *wave, o *op) bool {
+	u, emulated, t := e.unit, w.emulated, &w.trace
+	temps, exec := e.worker.temps, emulated.Exec()
+	emulated.Temps = temps
 	// An s_waitcnt must not be passed before an atomic's value is there.
-	awaiting := u.view.AwaitsReplies()
+	awaiting := e.view.AwaitsReplies()
 	for {
 		count := min(int64(o.straight), w.left)
-		if temps.Access.Spaces = 0; awaiting {
+		if awaiting {
 			count = 1
 		}
-		ran, status := body.Run(int(count))
+		temps.Access.Spaces = 0
+		ran, status := emulated.Run(int(count))
 		if status == emu.Faulted {
-			w.length += int32(ran - 1)
-			w.fail()
+			t.length += int32(ran - 1)
+			e.fail(w)
 			return false
 		}
-		w.length, w.left = w.length+int32(ran), w.left-int64(ran)
-		last := &u.ops[int(o.index)+ran-1]
-		o = &u.ops[body.Next().Index]
+		t.length, w.left = t.length+int32(ran), w.left-int64(ran)
+		last := &u.ops[int(o.Index)+ran-1]
+		o = &u.ops[emulated.Next().Index]
 		if last.action == branch {
-			n := w.addNote()
-			n.next, n.taken = o.index, last.jumps(&body.Wave)
+			entry := e.addEntry(t)
+			entry.next, entry.taken = o.Index, last.jumps(&emulated.Wave)
 		} else if last.accesses() {
-			w.noteAccess(last, &temps.Access)
+			e.traceAccess(t, last, &temps.Access)
 		}
-		if now := body.Exec(); now != exec {
-			exec, w.masks = now, append(w.masks, mask{now, w.length})
+		if now := emulated.Exec(); now != exec {
+			exec, t.masks = now, append(t.masks, execMask{now, t.length})
 		}
-		if status == emu.Ended && !u.view.AwaitsReplies() {
-			u.releaseBody(w)
+		if status == emu.Ended && !e.view.AwaitsReplies() {
+			e.release(w)
 		}
-		onward := o == last.next || last.action == branch && (o.index > last.index || !u.polls)
-		if status != emu.Running || !onward || o.inTurn || awaiting || w.left == 0 || w.isFull() {
-			return status == emu.AtBarrier || w.body == nil
+		onward := o == last.next || last.action == branch && (o.Index > last.Index || !u.polls)
+		if status != emu.Running || !onward || o.inTurn || awaiting || w.left == 0 || t.isFull() {
+			return status == emu.AtBarrier || w.emulated == nil
 		}
 	}
 }
 
 // fail has the wave end at the instruction that faulted.
-func (w *wave) fail() {
+func (e *emulator) fail(w *wave) {
 	// A wave may compute nonsense once a sibling has been cut short.
-	if u := w.simd.unit; u.fault == nil && !w.group.cut {
-		u.fault = u.run.FaultOf(w.body)
+	if u := e.unit; !w.group.cut {
+		u.outbox.report(func() *dispatch.Fault { return u.run.FaultOf(w.emulated) })
 	}
 	w.left, w.lateLeft = 0, 0
-	w.addNote() // for the ops that would have shared its note
+	e.addEntry(&w.trace) // for the ops that would have reused its entry
 }
 
-func (w *wave) noteAccess(o *op, a *memory.Access) {
-	u := w.simd.unit
-	n, before := w.addNote(), len(w.lines)
-	n.spaces, n.kind, n.returns = a.Spaces, a.Kind, a.Returns
+func (e *emulator) addEntry(t *trace) *traceEntry {
+	if len(t.entries) == len(inlineTrace{}.entries) && cap(t.entries) < fullEntries {
+		t.entries = append(e.worker.entries.Take(fullEntries + 2)[:0], t.entries...)
+		t.lines = append(e.worker.lines.Take(fullLines + 16)[:0], t.lines...)
+		e.spilled = true
+	}
+	t.entries = append(t.entries, traceEntry{})
+	return &t.entries[len(t.entries)-1]
+}
+
+func (e *emulator) traceAccess(t *trace, o *op, a *memory.Access) {
+	c := e.unit.Chip
+	entry, before := e.addEntry(t), len(t.lines)
+	entry.spaces, entry.kind, entry.returns = a.Spaces, a.Kind, a.Returns
 	if a.Spaces&memory.LDS != 0 {
-		passes, conflicts := a.LDSCycles(u.LDS.Banks)
-		n.passes, n.conflicts = uint8(passes), uint8(conflicts)
+		passes, conflicts := a.LDSCycles(c.LDS.Banks)
+		entry.passes, entry.conflicts = uint8(passes), uint8(conflicts)
 	}
 	switch {
 	case a.Spaces&^memory.LDS == 0:
 		return
 	case o.action == accessScalar:
-		w.lines = a.AppendLines(w.lines, u.ScalarCache.LineBytes)
+		t.lines = a.AppendLines(t.lines, c.ScalarCache.LineBytes)
 	default:
-		w.lines = a.AppendLines(w.lines, u.L1.LineBytes)
-		n.lanes, n.laneBytes = uint8(bits.OnesCount64(a.Lanes)), uint8(a.Size)
+		t.lines = a.AppendLines(t.lines, c.L1.LineBytes)
+		entry.lanes, entry.laneBytes = uint8(bits.OnesCount64(a.Lanes)), uint8(a.Size)
 		if a.Kind == memory.Atomic {
-			n.repeats = uint8(a.SameAddress())
+			entry.repeats = uint8(a.SameAddress())
 		}
 	}
-	n.lines = uint16(len(w.lines) - before)
+	entry.lines = uint16(len(t.lines) - before)
+}
+
+// spareWaves are the registers of waves that the emulator is done with. A worker
+// keeps the last it had, which is still in the host's cache, and shares the rest.
+type spareWaves struct {
+	sync.Mutex
+	waves []*dispatch.Wave
+}
+
+// acquire returns the registers for a new wave.
+func (e *emulator) acquire() *dispatch.Wave {
+	own, r := e.worker, e.unit.run
+	emulated := own.spare
+	if emulated != nil {
+		own.spare = nil
+		return emulated
+	}
+	r.spare.Lock()
+	if last := len(r.spare.waves) - 1; last >= 0 {
+		emulated, r.spare.waves = r.spare.waves[last], r.spare.waves[:last]
+	}
+	r.spare.Unlock()
+	if emulated == nil {
+		emulated = &own.emulated.Take(1)[0]
+		emulated.VGPR = own.vgprs.Take(r.Code.VGPRs + r.AGPRs)
+	}
+	return emulated
+}
+
+func (e *emulator) release(w *wave) {
+	if older := e.worker.spare; older != nil {
+		shared := &e.unit.run.spare
+		shared.Lock()
+		shared.waves = append(shared.waves, older)
+		shared.Unlock()
+	}
+	e.worker.spare, w.emulated = w.emulated, nil
 }

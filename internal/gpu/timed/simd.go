@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -30,7 +31,7 @@ type simd struct {
 	free                  [record.NumPipes]int64
 	transcendentalFree    int64
 	ldsQueue, vectorQueue memsys.Queue
-	pipe                  *vectorPipe
+	cu                    *memsys.CU
 
 	id    uint8
 	count uint8
@@ -63,10 +64,14 @@ func (s *simd) step(now int64) {
 		s.next = min(u.onSlot(freed), s.nextWake)
 		return
 	}
+	if u.Issue.Arbitration == chip.RoundRobin {
+		s.Serve(issued)
+	}
 	for ; issued != 0; issued &= issued - 1 {
 		s.issue(s.oldest(issued), issued&-issued, now)
 	}
-	if s.next = s.nextWake; s.Wanted != 0 {
+	s.next = s.nextWake
+	if s.Wanted != 0 {
 		s.next = now + u.slot
 	}
 }
@@ -74,7 +79,7 @@ func (s *simd) step(now int64) {
 // wake brings the SIMD up to the start of a slot.
 func (s *simd) wake(now int64) {
 	for ; s.refused != 0; s.refused &= s.refused - 1 {
-		s.oldest(s.refused).refused += now - s.refusedAt
+		s.oldest(s.refused).Refused += now - s.refusedAt
 	}
 	if s.nextWake > now {
 		return
@@ -110,7 +115,7 @@ func (s *simd) hold(now int64) (freed int64) {
 		held, freed = held|s.transcendental, min(freed, s.transcendentalFree)
 	}
 	for late := s.late; late != 0; late &= late - 1 {
-		if ready := s.oldest(late).ready; ready > now {
+		if ready := s.oldest(late).Ready; ready > now {
 			held, freed = held|late&-late, min(freed, ready)
 		}
 	}
@@ -127,11 +132,10 @@ func (s *simd) watchVectorQueue() {
 // queue makes a wave compete if it can by a cycle, and otherwise sleep.
 func (s *simd) queue(w *wave, bit arbiter.Waves, by int64) {
 	o := w.op
-	if !o.issues() || w.wakesAt() > by {
+	if !o.Issues || w.wakesAt() > by {
 		s.sleep(w)
 		return
 	}
-	w.state = competing
 	s.Wants[o.pipe] |= bit
 	s.Wanted |= 1 << o.pipe
 	if o.pairable {
@@ -140,13 +144,14 @@ func (s *simd) queue(w *wave, bit arbiter.Waves, by int64) {
 	if o.action == useTranscendental {
 		s.transcendental |= bit
 	}
-	if w.ready > by {
+	if w.Ready > by {
 		s.late |= bit
 	}
 }
 
 func (s *simd) withdraw(pipe record.Pipe, bit arbiter.Waves) {
-	if s.Wants[pipe] &^= bit; s.Wants[pipe] == 0 {
+	s.Wants[pipe] &^= bit
+	if s.Wants[pipe] == 0 {
 		s.Wanted &^= 1 << pipe
 	}
 	s.Pairable &^= bit
@@ -155,7 +160,7 @@ func (s *simd) withdraw(pipe record.Pipe, bit arbiter.Waves) {
 }
 
 func (s *simd) sleep(w *wave) {
-	age, at := s.ages[w.slot%maxWaveSlots]%maxWaveSlots, w.wakesAt()
+	age, at := s.ages[w.Slot%maxWaveSlots]%maxWaveSlots, w.wakesAt()
 	s.asleep |= 1 << age
 	s.wakeTimes[age] = at
 	s.nextWake = min(s.nextWake, at)
@@ -165,15 +170,16 @@ func (s *simd) sleep(w *wave) {
 // raise puts a wave at a level of priority.
 func (s *simd) raise(w *wave, level int) {
 	for i := range s.Raised {
-		if s.Raised[i] &^= w.bit(); i < level {
+		s.Raised[i] &^= w.bit()
+		if i < level {
 			s.Raised[i] |= w.bit()
 		}
 	}
 }
 
 func (s *simd) add(w *wave) {
-	s.ages[w.slot], s.waves[s.count] = s.count, w
-	s.slots |= 1 << w.slot
+	s.ages[w.Slot], s.waves[s.count] = s.count, w
+	s.slots |= 1 << w.Slot
 	s.count++
 }
 
@@ -187,15 +193,16 @@ func (s *simd) remove(w *wave) {
 		closeUp(&s.Raised[i])
 	}
 	closeUp(&s.Pairable)
+	closeUp(&s.Served)
 	closeUp(&s.asleep)
 	closeUp(&s.late)
 	closeUp(&s.transcendental)
 	s.count--
-	gone := s.ages[w.slot]
+	gone := s.ages[w.Slot]
 	for age := gone; age < s.count; age++ {
 		s.waves[age], s.wakeTimes[age] = s.waves[age+1], s.wakeTimes[age+1]
 	}
-	s.slots &^= 1 << w.slot
+	s.slots &^= 1 << w.Slot
 	for slots := s.slots; slots != 0; slots &= slots - 1 {
 		if age := &s.ages[bits.TrailingZeros32(slots)%maxWaveSlots]; *age > gone {
 			*age--

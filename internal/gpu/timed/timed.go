@@ -1,20 +1,14 @@
-// Package timed runs a dispatch under the wave scheduler, and samples it.
-//
-// Time advances in windows no longer than the quickest way from one compute
-// unit to another. Within a window the units run independently, on any number
-// of threads. Between windows their writes are committed and their requests to
-// the shared caches are answered, in a fixed order.
 package timed
 
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/parallel"
 	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/internal/lanes"
@@ -22,16 +16,18 @@ import (
 )
 
 // never is the time of what is not yet known, or will not happen.
-const never = math.MaxInt64 / 4
+const never = memsys.Never
 
 const (
-	// runAhead is how many windows a unit that needs nothing from outside may
+	// windowsAtOnce is how many windows a unit that needs nothing from outside may
 	// run at once, which keeps its registers in the host's cache.
-	runAhead = 32
+	windowsAtOnce = 32
 	// Less work than this in one window is not worth a second thread.
 	sharedUnits, sharedRequests = 4, 256
 	// firstDeadlockCheck counts windows in which no wave ended.
 	firstDeadlockCheck = 256
+	// earlyShare divides a cut wave's instructions to give those that warm the caches.
+	earlyShare = 3
 )
 
 // Config says what to run, and on what.
@@ -44,8 +40,8 @@ type Config struct {
 	// Clock is the device's cycle count at the start.
 	Clock int64
 
-	Sampling *Sampling // nil for none
-	Timeline *Timeline // nil for none
+	Sampling *observe.Sampling // nil for none
+	Timeline *observe.Timeline // nil for none
 	Lift     Lift
 
 	// Cut, if set, gives the number of instructions after which a wave is stopped.
@@ -75,7 +71,7 @@ func (c *Config) parts() int {
 	if c.Cut == nil && c.Steady[1] == 0 {
 		return 1
 	}
-	return numParts
+	return observe.NumParts
 }
 
 type run struct {
@@ -85,10 +81,10 @@ type run struct {
 	window     int64
 	dispatcher *dispatcher
 	workers    []worker
-	bodies     bodies
+	spare      spareWaves
 	// used holds the units that have had work, in the order they first did.
-	used, due, synced []*room
-	written           []*memory.View
+	used, due, exchanging []*agenda
+	written               []*memory.View
 	// fruitless counts the windows since a wave last ended.
 	fruitless int
 
@@ -101,20 +97,24 @@ type run struct {
 
 // A worker holds what one thread's units share.
 type worker struct {
-	temps     *emu.Temps
-	tally     tally
-	spareBody *dispatch.Wave
-	waves     host.Arena[wave]
-	bodies    host.Arena[dispatch.Wave]
-	notes     host.Arena[note]
-	lines     host.Arena[memory.Line]
-	vgprs     host.Arena[lanes.Vec]
-	_         [128]byte // keeps the workers out of each other's cache lines
+	temps    *emu.Temps
+	tally    observe.Tally
+	spare    *dispatch.Wave
+	waves    host.Arena[wave]
+	emulated host.Arena[dispatch.Wave]
+	entries  host.Arena[traceEntry]
+	lines    host.Arena[memory.Line]
+	vgprs    host.Arena[lanes.Vec]
+	_        [128]byte // keeps the workers out of each other's cache lines
 }
 
 // Run times the selected workgroups.
 func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, error) {
-	r := &run{Dispatch: d, Config: config, model: newModel(d, &config), workers: make([]worker, config.Pool.Threads())}
+	model, err := newModel(d, &config)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Dispatch: d, Config: config, model: model, workers: make([]worker, config.Pool.Threads())}
 	r.window = max(int64(min(config.Memory.Lookahead(), config.Chip.Dispatch.ReleaseLatency))/r.model.slot, 1) * r.model.slot
 	r.dispatcher = newDispatcher(r)
 	r.tasks.advance, r.tasks.settle = r.advance, r.settle
@@ -122,7 +122,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 		r.workers[i].temps = emu.BorrowTemps()
 		defer r.workers[i].temps.Return()
 		r.workers[i].temps.Record = true
-		r.workers[i].tally = newTally(len(r.model.ops) * config.parts())
+		r.workers[i].tally = observe.NewTally(len(r.model.ops) * config.parts())
 	}
 	for windows := 0; ; windows++ {
 		start := r.nextEvent()
@@ -145,11 +145,11 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 
 func (r *run) nextEvent() int64 {
 	next := r.dispatcher.next()
-	for _, room := range r.used {
-		if room.stop > 0 {
-			next = min(next, room.stop-1)
+	for _, a := range r.used {
+		if a.exchangeAt > 0 {
+			next = min(next, a.exchangeAt-1)
 		} else {
-			next = min(next, room.next)
+			next = min(next, a.next)
 		}
 	}
 	return next
@@ -158,9 +158,9 @@ func (r *run) nextEvent() int64 {
 func (r *run) runUnits(end int64) {
 	r.dispatcher.place(end)
 	r.due = r.due[:0]
-	for _, room := range r.used {
-		if room.stop == 0 && room.next < end {
-			r.due = append(r.due, room)
+	for _, a := range r.used {
+		if a.exchangeAt == 0 && a.next < end {
+			r.due = append(r.due, a)
 		}
 	}
 	r.end = end
@@ -171,9 +171,9 @@ func (r *run) advance(worker, i int) {
 	if ahead := i + len(r.workers); ahead < len(r.due) {
 		host.Prefetch(host.Of(&r.due[ahead].unit.forecast))
 	}
-	room, limit := r.due[i], r.end
-	if !room.mayReceive() {
-		limit += runAhead * r.window
+	a, limit := r.due[i], r.end
+	if !a.resources.mayReceive() {
+		limit += windowsAtOnce * r.window
 	}
-	room.unit.advance(&r.workers[worker], limit)
+	a.unit.advance(&r.workers[worker], limit)
 }

@@ -31,11 +31,11 @@ func (m *model) findTurns(d *dispatch.Dispatch) {
 		case accessLDS:
 			writes := o.source.Inst.Data[0].IsVector()
 			o.inTurn = pollsMemory || m.ordersLDS || m.polls && writes || o.drawsTicket()
-			o.sharesNote = !o.inTurn && o.source.RepeatsInLDS()
+			o.entryServesNext = !o.inTurn && o.source.RepeatsInLDS()
 		case accessVector:
 			o.inTurn = pollsMemory || (m.polls || m.ordersLDS) && o.Class == arbiter.Flat || m.ordersLDS && o.source.Inst.LDS
 		}
-		if o.straight = 1; (o.Computes || o.sharesNote) && !o.next.inTurn {
+		if o.straight = 1; (o.Computes || o.entryServesNext) && !o.next.inTurn {
 			o.straight += o.next.straight
 		}
 	}

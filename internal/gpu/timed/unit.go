@@ -3,137 +3,123 @@ package timed
 import (
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/sampler"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
+	"github.com/wavesim/wavesim/internal/host"
+	"github.com/wavesim/wavesim/sampler/record"
 )
 
-const maxSIMDs, maxCUs = 4, 2
+const maxSIMDs = 4
 
 // A unit is a compute unit, or on RDNA a workgroup processor.
 type unit struct {
-	forecast forecast
-	// next is the first cycle at which something happens here.
-	next int64
-	// stop, unless 0, is the end of the window after which the unit waits for an exchange.
-	stop int64
+	forecast host.Forecast
+	*model
+	run *run
+	// index counts the chip's units, and place is how a sample names this one.
+	index  int
+	place  record.HardwareID
+	agenda *agenda
 
-	model
-	run     *run
-	room    *room
-	worker  *worker
-	chiplet uint8
-	// windowEnd ends the window being run.
-	windowEnd int64
-	// cold is set while the unit's registers are unlikely to be in the host's cache.
-	cold bool
-	// spreads is set once some script has outgrown the room in its wave.
-	spreads bool
-
-	simds           []simd
-	pipes           []vectorPipe
-	code, constants scalarCache
+	simds []simd
 	// queues holds the entries of the SIMDs' queues.
-	queues []int64
-
-	residents
-	news
-
-	tick sampler.Tick
-	// tickSlot is the issue slot in which the tick falls.
-	tickSlot int64
-	samples  []Sample
-	traps    []trap
-	timeline *Timeline
-	usage    usage
+	queues    []int64
+	residents residents
+	emulator  emulator
+	memory    memsys.Unit
+	events    observe.Stream
+	outbox    outbox
 }
 
-// news is what a unit has for the rest of the chip.
-type news struct {
+// An agenda says when a unit has to run. Every window reads those of all units, so they lie side by side.
+type agenda struct {
+	unit *unit // nil until it has work
+	// next is the first cycle at which something happens in the unit.
+	next int64
+	// exchangeAt, unless 0, is the end of the window whose outbox the unit waits to hand over.
+	exchangeAt int64
+	// sampled is set if the unit holds samples.
+	sampled   bool
+	resources *resources
+}
+
+// An outbox is what a unit has for the rest of the chip.
+type outbox struct {
 	releases []release
 	fault    *dispatch.Fault
-	view     *memory.View
+	// wrote is set if the unit's view of memory has writes to commit.
 	wrote    bool
-	// requests holds those of the instruction cache, of the scalar cache and of each vector pipe.
-	requests [2 + maxCUs][]memsys.Request
+	requests memsys.Outbox
 }
 
-func newUnit(r *run, room *room) *unit {
+func newUnit(r *run, a *agenda, index int, place record.HardwareID) *unit {
 	c := r.Chip
-	u := &unit{
-		next: never, tickSlot: never, model: *r.model, run: r, room: room, chiplet: room.place.Chiplet, news: news{view: r.Space.NewView()},
-		simds: make([]simd, c.Unit.SIMDs), pipes: make([]vectorPipe, c.Unit.CUs),
-	}
-	u.code = scalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: *r.Memory.InstructionCache(room.index)}
-	u.constants = scalarCache{
-		ScalarCache: &c.ScalarCache, unit: u, tags: memsys.NewTags(c.ScalarCache.Bytes, c.ScalarCache.LineBytes, c.ScalarCache.Ways),
-	}
-	for i := range u.pipes {
-		u.pipes[i] = newVectorPipe(u)
-	}
+	u := &unit{model: r.model, run: r, index: index, place: place, agenda: a, simds: make([]simd, c.Unit.SIMDs)}
+	u.residents.unit, u.emulator = u, emulator{unit: u, view: r.Space.NewView()}
+	u.memory.Init(r.Memory, index, place.Chiplet, r.Arch.Lanes())
 	each := c.LDS.Queue + c.Address.Queue
 	u.queues = make([]int64, len(u.simds)*each)
 	for i := range u.simds {
 		entries := u.queues[i*each:][:each]
 		u.simds[i] = simd{
-			next: never, nextWake: never, unit: u, id: uint8(i), pipe: &u.pipes[i*len(u.pipes)/len(u.simds)],
+			next: never, nextWake: never, unit: u, id: uint8(i), cu: &u.memory.CUs[i*c.Unit.CUs/len(u.simds)],
 			ldsQueue: memsys.QueueIn(entries[:c.LDS.Queue]), vectorQueue: memsys.QueueIn(entries[c.LDS.Queue:]),
 		}
 	}
-	if r.Timeline != nil && r.Timeline.Unit == room.index {
-		u.timeline = r.Timeline
+	u.events.Sampler = observe.NewSampler(r.Sampling, index, u.slot)
+	if t := r.Timeline; t != nil && t.Unit == index {
+		t.SlotCycles, u.events.Observers = u.slot, append(u.events.Observers, t)
 	}
 	return u
 }
 
-// advance runs window after window, until the limit or until the unit has
-// something for the rest of the chip.
+// advance runs window after window, until the limit or until the outbox holds something.
 func (u *unit) advance(w *worker, limit int64) {
 	u.prefetch()
-	u.worker, u.cold, u.next, u.stop = w, true, u.room.next, 0
-	u.takeAnswers()
-	for u.next < limit && u.stop == 0 {
-		start := u.next - u.next%u.run.window
-		u.windowEnd = start + u.run.window
-		for i := range u.pipes {
-			u.pipes[i].send()
-		}
-		u.runWindow()
-		u.findNext()
-		if u.hasNews() {
-			u.stop = u.windowEnd
-		}
-		u.cold = false
+	u.emulator.worker, u.emulator.cold, u.events.Tally = w, true, &w.tally
+	next, exchangeAt := u.agenda.next, int64(0)
+	u.memory.TakeAnswers()
+	// A wave whose last store is now done is released in this very window.
+	if len(u.outbox.releases) == 0 {
+		next = u.nextEvent()
 	}
-	u.room.next, u.room.stop, u.room.sampled = u.next, u.stop, len(u.samples) > 0
+	for next < limit && exchangeAt == 0 {
+		end := next - next%u.run.window + u.run.window
+		u.runWindow(end)
+		next, u.emulator.cold = u.nextEvent(), false
+		if u.fillOutbox() {
+			exchangeAt = end
+		}
+	}
+	u.agenda.next, u.agenda.exchangeAt, u.agenda.sampled = next, exchangeAt, u.events.Sampler.Holds()
 	u.makeForecast()
 }
 
-func (u *unit) runWindow() {
-	now := u.nextIssue()
-	for now < u.windowEnd && u.fault == nil {
-		if now >= u.tickSlot {
-			u.sampleBefore(now)
+func (u *unit) runWindow(end int64) {
+	u.memory.BeginWindow(end)
+	ticks := &u.events.Sampler
+	for now := u.nextIssue(); now < end && u.outbox.fault == nil; now = u.nextIssue() {
+		if now >= ticks.Slot {
+			u.tickBefore(now)
 		}
-		if len(u.arrivals) > 0 {
-			u.admit(now)
+		if len(u.residents.arrivals) > 0 {
+			u.residents.admit(now)
 		}
-		if now >= u.tickSlot {
-			u.sampleAt(now)
+		if now >= ticks.Slot {
+			u.tickAt(now)
 		}
 		for i := range u.simds {
 			if s := &u.simds[i]; s.next <= now {
 				s.step(now)
 			}
 		}
-		now = u.nextIssue()
 	}
 }
 
 // nextIssue returns the next slot in which a wave starts or a SIMD has work.
 func (u *unit) nextIssue() int64 {
 	next := int64(never)
-	if len(u.arrivals) > 0 {
-		next = u.arrivals[0].at
+	if arrivals := u.residents.arrivals; len(arrivals) > 0 {
+		next = arrivals[0].at
 	}
 	for i := range u.simds {
 		next = min(next, u.simds[i].next)
@@ -141,51 +127,19 @@ func (u *unit) nextIssue() int64 {
 	return next
 }
 
-func (u *unit) findNext() {
-	u.next = u.nextIssue()
-	for i := range u.pipes {
-		u.next = min(u.next, u.pipes[i].resume)
-	}
+func (u *unit) nextEvent() int64 { return min(u.nextIssue(), u.memory.Next()) }
+
+// fillOutbox reports whether the window has left anything in it.
+func (u *unit) fillOutbox() bool {
+	o := &u.outbox
+	requests := u.memory.Post(&o.requests)
+	o.wrote = u.emulator.view.LogBytes() > 0
+	return requests || o.wrote || len(o.releases) > 0 || o.fault != nil
 }
 
-func (u *unit) hasNews() bool {
-	u.requests[0], u.requests[1] = u.code.requests, u.constants.requests
-	news := len(u.releases) + len(u.code.requests) + len(u.constants.requests)
-	for i := range u.pipes {
-		u.requests[2+i] = u.pipes[i].requests
-		news += len(u.pipes[i].requests)
+// report ends the run with a fault, unless there is one already.
+func (o *outbox) report(fault func() *dispatch.Fault) {
+	if o.fault == nil {
+		o.fault = fault()
 	}
-	u.wrote = u.view.LogBytes() > 0
-	return news > 0 || u.wrote || u.fault != nil
-}
-
-// handOver passes on the news of the window that begins at start.
-func (u *unit) handOver(r *run, room *room, start int64) {
-	for _, requests := range &u.requests {
-		r.Memory.Add(requests, start)
-	}
-	room.hear(u.releases)
-	u.releases = u.releases[:0]
-	room.next, room.stop = room.stop, 0
-}
-
-func (u *unit) takeAnswers() {
-	u.code.takeAnswers()
-	u.constants.takeAnswers()
-	for i := range u.pipes {
-		u.pipes[i].takeAnswers()
-	}
-	// A wave whose last store is now done makes news in this very window.
-	if len(u.releases) == 0 {
-		u.findNext()
-	}
-}
-
-// request adds a request to the shared caches to a list, and returns it.
-func (u *unit) request(list *[]memsys.Request, addr uint64, cycle int64, bytes int) *memsys.Request {
-	*list = append(*list, memsys.Request{})
-	r := &(*list)[len(*list)-1]
-	r.Cycle, r.Bytes, r.XCD = cycle, uint16(bytes), u.chiplet
-	u.run.Memory.Route(r, addr)
-	return r
 }

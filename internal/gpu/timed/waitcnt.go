@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
@@ -24,33 +25,25 @@ type pending struct {
 	op   int32
 }
 
-// A ticket names one instruction on one of a wave's counters.
-type ticket struct {
-	wave    *wave
-	number  uint32
-	counter traits.Counter
-}
-
 func (c *counters) reset() {
 	for i := range c {
 		c[i] = counter{pending: c[i].pending[:0]}
 	}
 }
 
-// raise counts an instruction, and returns its number for a ticket.
-func (c *counters) raise(which traits.Counter, o *op, now, done int64) uint32 {
-	counter := &c[which]
-	count := len(counter.pending)
+// raise counts an instruction, and returns its number. If its end is never, settle gives that later.
+func (c *counter) raise(o *op, now, done int64) uint32 {
+	count := len(c.pending)
 	// Those that have finished are dropped only to make room, or all at once.
-	if count > 0 && counter.latest <= now {
-		counter.pending, counter.dropped, counter.unordered = counter.pending[:0], counter.dropped+uint32(count), false
-	} else if count == cap(counter.pending) {
-		counter.dropFinished(now)
+	if count > 0 && c.latest <= now {
+		c.pending, c.dropped, c.unordered = c.pending[:0], c.dropped+uint32(count), false
+	} else if count == cap(c.pending) {
+		c.dropFinished(now)
 	}
-	counter.unordered = counter.unordered || done < counter.latest || done == never
-	counter.latest = max(counter.latest, done)
-	counter.pending = append(counter.pending, pending{done, o.index})
-	return counter.dropped + uint32(len(counter.pending)-1)
+	c.unordered = c.unordered || done < c.latest || done == never
+	c.latest = max(c.latest, done)
+	c.pending = append(c.pending, pending{done, o.Index})
+	return c.dropped + uint32(len(c.pending)-1)
 }
 
 func (c *counter) dropFinished(now int64) {
@@ -67,38 +60,32 @@ func (c *counter) dropFinished(now int64) {
 	}
 }
 
-// open counts the wave's instruction, whose end is not yet known.
-func (w *wave) open(which traits.Counter, now int64) ticket {
-	return ticket{w, w.counters.raise(which, w.op, now, never), which}
-}
-
-// close records when the instruction is done.
-func (t ticket) close(done int64) {
-	counter := &t.wave.counters[t.counter]
-	counter.pending[t.number-counter.dropped].done = done
-	if len(counter.pending) == 1 {
-		counter.latest, counter.unordered = done, false
+// settle records when the instruction of a number is done.
+func (c *counter) settle(number uint32, done int64) {
+	c.pending[number-c.dropped].done = done
+	if len(c.pending) == 1 {
+		c.latest, c.unordered = done, false
 	}
-	t.wave.reconsider()
 }
 
 func (c *counters) allDone() (done int64) {
 	for i := range c {
-		done = max(done, c.falls(traits.Counter(i), 0).done)
+		done = max(done, c[i].falls(0, false).done)
 	}
 	return done
 }
 
-// falls returns the instruction whose end brings a counter down to count.
-func (c *counters) falls(which traits.Counter, count int) (last pending) {
-	list := c[which].pending
+// falls returns the instruction whose end brings the counter down to count.
+// On some counters an instruction that ends overtakes those before it.
+func (c *counter) falls(count int, overtakes bool) (last pending) {
+	list := c.pending
 	if len(list) <= count {
 		return last
 	}
-	if !c[which].unordered {
+	if !c.unordered {
 		return list[len(list)-count-1]
 	}
-	if which == traits.LGKM && count > 0 && !inOrder(list) {
+	if overtakes && count > 0 && !inOrder(list) {
 		return overtaken(list, count)
 	}
 	for _, p := range list[:len(list)-count] {
@@ -111,8 +98,8 @@ func (c *counters) falls(which traits.Counter, count int) (last pending) {
 
 // overtaken is falls for scalar loads and LDS instructions, which overtake each other.
 func overtaken(list []pending, count int) pending {
-	var room [64]pending
-	list = append(room[:0], list...)
+	var storage [64]pending
+	list = append(storage[:0], list...)
 	slices.SortStableFunc(list, func(a, b pending) int { return cmp.Compare(a.done, b.done) })
 	return list[len(list)-count-1]
 }
@@ -133,13 +120,14 @@ func (w *wave) counterWait() int64 {
 	var last pending
 	for which := range traits.Counter(traits.NumCounters) {
 		if count := int(o.limits[which]); len(w.counters[which].pending) > count {
-			if p := w.counters.falls(which, count); p.done > last.done {
+			if p := w.counters[which].falls(count, w.simd.unit.waitCounters[which].OutOfOrder); p.done > last.done {
 				last = p
 			}
 		}
 	}
-	if w.blamed = noBlame; last.done > w.fetched {
-		w.blamed = last.op
+	w.Blamed = observe.NoBlame
+	if last.done > w.Fetched {
+		w.Blamed = last.op
 	}
 	return last.done
 }

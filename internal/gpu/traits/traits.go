@@ -3,6 +3,8 @@
 package traits
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
@@ -23,16 +25,34 @@ const (
 	Integer64
 )
 
-// Counter is one of a wave's counts of unfinished memory instructions.
+// Counter is a place in a target's Counters.
 type Counter uint8
 
-// The counters. Only exports raise expcnt, so a wait on it ends at once.
-const (
-	VM Counter = iota
-	LGKM
-	VS
-	NumCounters = iota
-)
+// NumCounters is the most that any target has.
+const NumCounters = 3
+
+// Counters returns the target's wait counters that count anything.
+func Counters(target isa.Target) *[NumCounters]isa.WaitCounter { return &counters[target] }
+
+var counters = func() (all [isa.NumTargets][NumCounters]isa.WaitCounter) {
+	for target := range isa.NumTargets {
+		copy(all[target][:], slices.DeleteFunc(slices.Clone(target.WaitCounters()), func(c isa.WaitCounter) bool { return c.Counts == 0 }))
+	}
+	return all
+}()
+
+// CounterOf returns the counter that some traffic raises.
+func CounterOf(target isa.Target, traffic isa.Traffic) Counter {
+	return Counter(slices.IndexFunc(counters[target][:], func(c isa.WaitCounter) bool { return c.Counts&traffic != 0 }))
+}
+
+// Generation returns how a target's arbiter works and reports.
+func Generation(target isa.Target) arbiter.Generation {
+	if target.Has(isa.RefusingPipes) {
+		return arbiter.GFX9
+	}
+	return arbiter.GFX11
+}
 
 // NoWait is the entry of Traits.Wait for a counter that is not waited on.
 const NoWait = -1
@@ -57,21 +77,21 @@ type Traits struct {
 
 // Of returns an instruction's traits. A word that is no instruction is nil.
 func Of(in *isa.Inst) Traits {
-	t := Traits{Class: arbiter.Internal, Wait: [NumCounters]int8{NoWait, NoWait, NoWait}}
+	t := Traits{Class: arbiter.Internal}
+	for i := range t.Wait {
+		t.Wait[i] = NoWait
+	}
 	if in == nil {
 		return t
 	}
-	t.Class = classOf(in)
+	t.Class, _ = classOf(in.Op)
 	t.Reads, t.Writes = registersOf(in, t.Class)
+	t.setCounters(in)
 	switch t.Class {
 	case arbiter.Vector:
 		t.Rate = rateOf(in.Op.Name)
-	case arbiter.Wait:
-		t.setWait(in)
 	case arbiter.Sleep:
 		t.Polls = true
-	default:
-		t.setCounters(in)
 	}
 	_, writesExec := Common(t.Writes, []Range{execRange})
 	t.Computes = !writesExec && !in.Op.IsBranch() && !t.Steers() && !t.UsesMemory() && t.Class != arbiter.Buffer
@@ -84,21 +104,21 @@ func (t *Traits) UsesMemory() bool { return t.Raises != [NumCounters]bool{} }
 // Steers reports whether the instruction is a branch or a jump.
 func (t *Traits) Steers() bool { return t.Class == arbiter.Branch || t.Class == arbiter.Jump }
 
-// MaxCounts returns how many instructions each counter can hold.
-func MaxCounts(target isa.Target) [NumCounters]int {
-	most := target.MaxWaitcnt()
-	return [NumCounters]int{VM: most.VM, LGKM: most.LGKM, VS: most.VM}
+// Check returns an error for an instruction that the tables here do not cover.
+func Check(target isa.Target, op *isa.Opcode) error {
+	if class, ok := classOf(op); !ok || class == arbiter.Wait && !target.IsKnownWait(op.Name) {
+		return fmt.Errorf("%s cannot be timed on %v: it has no traits", op.Name, target)
+	}
+	return nil
 }
-
-// FlatCountsInOrder reports whether a FLAT access lowers both of its counters in
-// its turn. On gfx9 the counter of the memory that it did not go to falls early.
-func FlatCountsInOrder(target isa.Target) bool { return !target.IsGFX9() }
 
 var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.SOP1: arbiter.Scalar, isa.SOP2: arbiter.Scalar, isa.SOPK: arbiter.Scalar, isa.SOPC: arbiter.Scalar,
 	isa.SOPP: arbiter.Scalar, isa.SMEM: arbiter.Scalar, isa.VOPD: arbiter.DualVector, isa.DS: arbiter.LDS,
 	isa.FLAT: arbiter.Flat, isa.GLOBAL: arbiter.Global, isa.SCRATCH: arbiter.Global,
 	isa.MUBUF: arbiter.Buffer, isa.MTBUF: arbiter.Buffer, isa.MIMG: arbiter.Buffer,
+	isa.VOP1: arbiter.Vector, isa.VOP2: arbiter.Vector, isa.VOPC: arbiter.Vector, isa.VOP3: arbiter.Vector, isa.VOP3P: arbiter.Vector,
+	isa.VINTERP: arbiter.Vector, isa.VINTRP: arbiter.Vector, isa.LDSDIR: arbiter.Vector, isa.EXP: arbiter.Vector,
 }
 
 // IsMatrix reports whether an instruction runs in the matrix pipe.
@@ -121,16 +141,17 @@ var classByPrefix = []struct {
 	{"s_wait", arbiter.Wait},
 }
 
-func classOf(in *isa.Inst) arbiter.Class {
-	if IsMatrix(in.Op.Name) {
-		return arbiter.Matrix
+func classOf(op *isa.Opcode) (class arbiter.Class, ok bool) {
+	if IsMatrix(op.Name) {
+		return arbiter.Matrix, true
 	}
 	for _, row := range classByPrefix {
-		if hasAny(strings.HasPrefix, in.Op.Name, row.prefixes) {
-			return row.class
+		if hasAny(strings.HasPrefix, op.Name, row.prefixes) {
+			return row.class, true
 		}
 	}
-	return classByEncoding[in.Enc] // Vector is the zero value
+	class, ok = classByEncoding[op.Enc]
+	return class, ok
 }
 
 func rateOf(name string) Rate {
@@ -152,45 +173,19 @@ func rateOf(name string) Rate {
 	return Plain
 }
 
-func (t *Traits) setWait(in *isa.Inst) {
-	most := MaxCounts(in.Arch.Target)
-	wait := func(c Counter, count int) {
-		if count < most[c] {
-			t.Wait[c] = int8(count)
+func (t *Traits) setCounters(in *isa.Inst) {
+	target, traffic := in.Arch.Target, in.Traffic()
+	for i := range counters[target] {
+		c := &counters[target][i]
+		t.Raises[i] = traffic&c.Counts != 0
+		if count := in.WaitsFor(c); count < c.Max {
+			t.Wait[i] = int8(count)
 		}
 	}
-	switch in.Op.Name {
-	case "s_waitcnt":
-		wait(VM, in.Waitcnt().VM)
-		wait(LGKM, in.Waitcnt().LGKM)
-	case "s_waitcnt_vmcnt":
-		wait(VM, int(in.Imm))
-	case "s_waitcnt_lgkmcnt":
-		wait(LGKM, int(in.Imm))
-	case "s_waitcnt_vscnt":
-		wait(VS, int(in.Imm))
-	case "s_wait_idle":
-		t.Wait = [NumCounters]int8{}
-	}
-}
-
-func (t *Traits) setCounters(in *isa.Inst) {
-	name, target := in.Op.Name, in.Arch.Target
-	returns := in.Dst.Kind != isa.None || in.LDS
-	vector := t.Class == arbiter.Flat || t.Class == arbiter.Global || t.Class == arbiter.Buffer
-	t.Raises[LGKM] = in.Enc == isa.SMEM || t.Class == arbiter.LDS || t.Class == arbiter.Flat ||
-		t.Class == arbiter.Message && returns
-	switch {
-	case !vector:
-	case returns || target.IsGFX9():
-		t.Raises[VM] = true
-	case !InvalidatesL1(in):
-		t.Raises[VS] = true
-	}
-	if vector || in.Enc == isa.SMEM {
-		// On gfx942 and later sc0 alone, which GLC holds, is the workgroup's scope.
-		t.Coherent = strings.Contains(name, "_atomic_") || in.SCC || in.GLC && (!target.IsCDNA3Plus() || !vector)
-		t.Polls = t.Coherent && returns
+	if vector := traffic&(isa.VectorLoad|isa.VectorStore|isa.CacheControl) != 0; vector || traffic == isa.ScalarAccess {
+		// With scope bits, sc0 alone, which GLC holds, is the workgroup's scope.
+		t.Coherent = strings.Contains(in.Op.Name, "_atomic_") || in.SCC || in.GLC && (!target.Has(isa.ScopeBits) || !vector)
+		t.Polls = t.Coherent && (in.Dst.Kind != isa.None || in.LDS)
 	}
 }
 

@@ -52,8 +52,9 @@ type node struct {
 }
 
 // blameWaits fills in WaitsFor of each wait that took time. The code is in program order.
-func blameWaits(code []*profile.Instruction, isGFX9 bool) {
-	nodes := flowGraph(code, isGFX9)
+// If storesAreLoads, they share a counter.
+func blameWaits(code []*profile.Instruction, storesAreLoads bool) {
+	nodes := flowGraph(code, storesAreLoads)
 	for i, n := range nodes {
 		if n.inst.Time.Total() == 0 {
 			continue
@@ -74,10 +75,10 @@ func blameWaits(code []*profile.Instruction, isGFX9 bool) {
 	}
 }
 
-func flowGraph(code []*profile.Instruction, isGFX9 bool) []node {
+func flowGraph(code []*profile.Instruction, storesAreLoads bool) []node {
 	nodes := make([]node, len(code))
 	for i, inst := range code {
-		nodes[i].inst, nodes[i].traffic, nodes[i].limits = inst, trafficOf(inst), limitsOf(inst, isGFX9)
+		nodes[i].inst, nodes[i].traffic, nodes[i].limits = inst, trafficOf(inst), limitsOf(inst, storesAreLoads)
 		name := inst.Mnemonic()
 		if strings.HasPrefix(name, "s_cbranch") || name == "s_branch" {
 			target := inst.Offset + 4 + 4*uint64(int16(lastNumber(inst.Text)))
@@ -120,13 +121,13 @@ func trafficOf(inst *profile.Instruction) (t traffic) {
 	return t
 }
 
-func limitsOf(inst *profile.Instruction, isGFX9 bool) (limits []limit) {
+func limitsOf(inst *profile.Instruction, storesAreLoads bool) (limits []limit) {
 	if inst.Class() != profile.Wait {
 		return nil
 	}
 	add := func(counter string, most int64) {
 		counts := counters[counter]
-		if isGFX9 && counts == vectorLoad {
+		if storesAreLoads && counts == vectorLoad {
 			counts |= vectorStore
 		}
 		limits = append(limits, limit{counts, int(most)})

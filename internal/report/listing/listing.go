@@ -225,6 +225,8 @@ func merge(k *profile.Kernel, code []line) error {
 		}
 	}
 	k.SortInstructions()
-	blameWaits(instructions, !strings.HasPrefix(k.Agent.Target, "gfx1"))
+	// A capture that names no GPU is most likely of an Instinct.
+	processor := isa.ProcessorNamed(k.Agent.Target)
+	blameWaits(instructions, processor == nil || !processor.Has(isa.StoreCounter))
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/internal/study/launch"
 	"github.com/wavesim/wavesim/internal/study/specfile"
+	"github.com/wavesim/wavesim/internal/suggest"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -72,7 +73,7 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 		f.Fail("runs", limit.Errorf("%d is past the limit of %d", s.Runs, MaxRuns))
 	}
 	for _, name := range f.List("rocprofv3") {
-		f.Fail("rocprofv3", specfile.OneOf(name, []string{string(capture.CSV), string(capture.JSON)}))
+		f.Fail("rocprofv3", suggest.OneOf(name, []string{string(capture.CSV), string(capture.JSON)}))
 		s.formats = append(s.formats, capture.Format(name))
 	}
 	s.formats = slices.Compact(slices.Sorted(slices.Values(s.formats)))
@@ -124,7 +125,7 @@ func (s *Spec) readGenerator(t *specfile.Table) {
 	}
 	from.weakest = t.Float("min_strength", 0, 0, from.strongest)
 	for _, name := range from.bottlenecks {
-		t.Fail("bottlenecks", specfile.OneOf(name, generate.Bottlenecks()))
+		t.Fail("bottlenecks", suggest.OneOf(name, generate.Bottlenecks()))
 	}
 	if from.bottlenecks == nil {
 		t.Fail("bottlenecks", errors.New("needs at least one value"))

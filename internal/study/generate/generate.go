@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // Kernel is a generated kernel with its launch. It takes one buffer of zeros.
@@ -85,12 +86,13 @@ type dialect struct {
 var rdnaNames = strings.NewReplacer(
 	"_dwordx4 ", "_b128 ", "_dwordx2 ", "_b64 ", "_dword ", "_b32 ", "v_add_u32", "v_add_nc_u32", "ds_read", "ds_load", "ds_write", "ds_store")
 
-func dialectOf(target string) dialect {
-	if strings.HasPrefix(target, "gfx11") {
+func dialectOf(processor string) dialect {
+	target, _ := isa.LookupTarget(processor) // code for an unknown one fails to assemble
+	if target.Has(isa.Wave32) {
 		return dialect{true, 32, "vcc_lo", "exec_lo", "b32", "s10", "v_wmma_f32_16x16x16_f16 v[%[1]d:%[1]d+7], v[16:23], v[16:23], v[%[1]d:%[1]d+7]", 0x31014000}
 	}
 	name := "v_mfma_f32_16x16x16_f16"
-	if target == "gfx90a" {
+	if !target.Has(isa.XDLMatrix) {
 		name = "v_mfma_f32_16x16x16f16"
 	}
 	return dialect{false, 64, "vcc", "exec", "b64", "s[10:11]", name + " v[%[1]d:%[1]d+3], v[16:17], v[18:19], v[%[1]d:%[1]d+3]", 0x20000}

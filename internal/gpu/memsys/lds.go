@@ -1,0 +1,24 @@
+package memsys
+
+import "github.com/wavesim/wavesim/internal/chip"
+
+// An LDS is one CU's banks, which serve one access at a time.
+type LDS struct {
+	*chip.LDS
+	// leastCycles is the time of an access that touches no bank, such as a permute. It still crosses the switch.
+	leastCycles            int
+	free                   int64
+	cycles, conflictCycles uint64
+}
+
+// Access books the banks for some passes, of which some are due to conflicts.
+// It returns when they take the access, and when that is done.
+func (l *LDS) Access(now int64, passes, conflicts int) (start, done int64) {
+	conflictCycles := conflicts * l.ConflictCycles
+	cycles := int64(max(passes-conflicts, l.leastCycles) + conflictCycles)
+	start = max(now, l.free)
+	l.free = start + cycles
+	l.cycles += uint64(cycles)
+	l.conflictCycles += uint64(conflictCycles)
+	return start, l.free + int64(l.Latency)
+}

@@ -1,0 +1,122 @@
+// Package observe holds what watches the scheduler: exact totals, samples and
+// timelines. All of them read one Stream of events and change nothing, so a run
+// takes the same cycles whoever watches.
+//
+// There are two events. A wave leaves an instruction, which ends a Stay; or a
+// tick of the sampler sees a wave in the middle of one. Stay.Delays is the one
+// place where a stay's cycles get their causes.
+package observe
+
+import (
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// An Op is an instruction, as far as its delays depend on it.
+type Op struct {
+	Index int32
+	// Issues is set if it needs a pipe, and CompetesEarly if it wants that before its operands are ready.
+	Issues, CompetesEarly bool
+	// Hidden marks the end of a wave that is cut short, which is no instruction of the kernel's.
+	Hidden  bool
+	Profile *arbiter.Profile
+}
+
+// NoBlame is the Blamed of a stay that waits for no memory instruction.
+const NoBlame = -1
+
+// A Stay is a wave's time at one instruction. It has been there Since a cycle:
+// fetching it until Fetched, then waiting until Ready, then competing for a pipe.
+type Stay struct {
+	Since, Fetched, Ready int64
+	// Refused is the part of the competing in which the pipe refused the wave.
+	Refused int64
+	// Blamed is the memory instruction that ends a wait.
+	Blamed int32
+	// Row is the first of the Tally's rows for the wave's Part.
+	Row int32
+	// AtBarrier is set for the stay that follows the issue of an s_barrier.
+	AtBarrier bool
+	// Trapped is set while a host trap is on its way to the wave.
+	Trapped bool
+
+	SIMD, Slot, Index uint8
+	Group             *[3]uint32
+}
+
+// Delays holds cycles by cause. The causes follow each other in this order.
+type Delays [arbiter.NumCauses]int64
+
+// Competes returns the cycle from which the wave wants its pipe or, if it needs none, goes on.
+func (s *Stay) Competes(op *Op) int64 {
+	if op.CompetesEarly {
+		return s.Fetched
+	}
+	return s.Ready
+}
+
+// Delays adds to a count the cycles of a stay up to a cycle, by their causes.
+func (s *Stay) Delays(op *Op, until int64, d *Delays) {
+	if s.AtBarrier {
+		d[arbiter.AtBarrier] += until - s.Since
+		return
+	}
+	fetched := min(s.Fetched, until)
+	d[arbiter.Fetching] += fetched - s.Since
+	if !op.Issues {
+		d[arbiter.Executing] += until - fetched
+		return
+	}
+	competing := min(s.Competes(op), until)
+	d[arbiter.Operand] += competing - fetched
+	d[arbiter.Lost] += until - competing - s.Refused
+	d[arbiter.PipeRefused] += s.Refused
+}
+
+// cause says why a wave does not issue in the slot at a cycle: it is the delay which that cycle adds to.
+func (s *Stay) cause(op *Op, now int64, refused bool) (cause arbiter.Cause) {
+	var before, after Delays
+	later := *s
+	if refused {
+		later.Refused++
+	}
+	s.Delays(op, now, &before)
+	later.Delays(op, now+1, &after)
+	for before[cause] == after[cause] {
+		cause++
+	}
+	return cause
+}
+
+// An Observer is told of every stay that ends.
+type Observer interface {
+	Left(s *Stay, op *Op, now int64)
+}
+
+// A Stream takes the events of one compute unit.
+type Stream struct {
+	// Tally is an Observer too. It is called by name, since every run has one.
+	Tally     *Tally
+	Observers []Observer
+	Sampler   Sampler
+}
+
+// Left ends a stay: the instruction issues now, or needs no pipe and is over.
+func (e *Stream) Left(s *Stay, op *Op, now int64) {
+	e.Tally.Left(s, op, now)
+	for _, o := range e.Observers {
+		o.Left(s, op, now)
+	}
+}
+
+// A Sighting is what a tick sees of a wave beyond its Stay.
+type Sighting struct {
+	Op    *Op
+	Exec  uint64
+	Place record.HardwareID
+	// Only a stochastic sample shows the rest. Wave is its bit in the Decision.
+	Decision    *arbiter.Decision
+	Wave        arbiter.Waves
+	BranchTaken bool
+	LiveWaves   int
+}

@@ -1,0 +1,71 @@
+package timed
+
+import (
+	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
+	"github.com/wavesim/wavesim/sampler"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// tickBefore takes the ticks of slots in which nothing happened. A tick only
+// reads, so it cannot disturb the run.
+func (u *unit) tickBefore(now int64) {
+	for ticks := &u.events.Sampler; ticks.Slot < now; ticks.Advance() {
+		u.tick(ticks)
+	}
+}
+
+// tickAt takes the ticks of the slot that is about to be decided.
+func (u *unit) tickAt(now int64) {
+	for i := range u.simds {
+		if s := &u.simds[i]; s.next <= now {
+			s.wake(now)
+		}
+	}
+	for ticks := &u.events.Sampler; ticks.Slot == now; ticks.Advance() {
+		u.tick(ticks)
+	}
+}
+
+// tick shows the sampler the waves that it has picked.
+func (u *unit) tick(ticks *observe.Sampler) {
+	picked := ticks.Tick.Slot
+	for i := range u.simds {
+		if picked != sampler.AllSlots && picked%len(u.simds) != i {
+			continue
+		}
+		s := &u.simds[i]
+		s.hold(ticks.Slot)
+		decision := u.generation.Decide(&s.Slot)
+		for _, w := range s.waves[:s.count] {
+			slot := int(w.Slot)*len(u.simds) + i
+			if w.op.Hidden || picked != sampler.AllSlots && picked != slot {
+				continue
+			}
+			seen := w.sighting()
+			seen.Decision, seen.Wave, seen.LiveWaves = &decision, w.bit(), u.residents.live
+			seen.BranchTaken = decision.Issued&w.bit() != 0 && w.op.Class == arbiter.Branch && w.trace.peek().taken
+			ticks.Seen(&w.Stay, &seen, slot)
+		}
+	}
+}
+
+func (w *wave) sighting() observe.Sighting {
+	return observe.Sighting{Op: &w.op.Op, Exec: w.exec(), Place: w.place()}
+}
+
+// takeTraps lets a wave that has been sent host traps take those that it has reached.
+func (w *wave) takeTraps(instructions int) {
+	if w.Trapped {
+		seen := w.sighting()
+		w.simd.unit.events.Sampler.Moved(&w.Stay, &seen, instructions)
+	}
+}
+
+func (w *wave) place() record.HardwareID {
+	const workgroupIDs = 16
+	id := w.simd.unit.place
+	id.SIMD, id.WaveSlot, id.WorkgroupSlot = w.SIMD, w.Slot, w.group.slot%workgroupIDs
+	id.MicroEngine = 1 // the one that serves compute queues
+	return id
+}

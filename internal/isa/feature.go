@@ -1,0 +1,113 @@
+package isa
+
+import "strings"
+
+// A family is the processors that share a column of the features.
+type family uint8
+
+const (
+	noFamily family = iota
+	family6
+	family7
+	family8
+	family9
+	family90a
+	family942
+	family950
+	family10
+	family11
+	family12
+	numFamilies = iota - 1
+)
+
+// A Feature is something that some processors have. Code asks for one, and never for a generation.
+type Feature struct {
+	has uint16 // a bit for each family
+}
+
+// featureRows holds every row below, for the test that none leaves a question open.
+var featureRows []string
+
+// feature reads a row: x if a family has it, - if not, and ? if nothing asks, as
+// none of the family's code runs. A new family needs its answer in every row.
+func feature(row string) (f Feature) {
+	featureRows = append(featureRows, row)
+	for column, mark := range strings.Fields(row) {
+		if mark == "x" {
+			f.has |= 1 << (family6 + family(column))
+		}
+	}
+	return f
+}
+
+// The kernel descriptor, and what a wave starts with.
+var (
+	// gfx                         6  7  8  9  90a  942  950  10  11  12
+	KnownDescriptor     = feature("x  x  x  x  x    x    x    x   x   -") // its layout is known
+	AGPRs               = feature("-  -  -  -  x    x    x    -   -   ?") // carved out of the VGPR file, with matrix instructions
+	KernargPreload      = feature("-  -  -  -  x    x    x    -   -   ?")
+	ThreadGroupSplit    = feature("-  -  -  -  x    x    x    -   -   ?")
+	BufferScratch       = feature("x  x  x  x  x    -    -    x   -   ?") // the kernel sets its scratch up
+	ArchitectedScratch  = feature("-  -  -  -  -    x    x    -   x   ?") // the hardware does
+	FlatScratchSGPRs    = feature("-  x  x  x  x    -    -    x   -   ?") // a kernel may reserve them
+	XNACKMaskDirective  = feature("-  -  x  x  x    x    x    x   x   ?")
+	XNACKMaskSGPRs      = feature("-  -  x  x  x    -    -    -   -   ?") // they come before flat_scratch
+	FixedExtraSGPRs     = feature("-  -  -  -  -    x    x    -   -   ?") // six follow the kernel's own
+	SGPRs104            = feature("x  x  -  -  -    -    -    -   -   ?") // with the extra ones
+	CountedSGPRs        = feature("x  x  x  x  x    x    x    -   -   ?") // a wave gets only as many as it asks for
+	Wave32              = feature("-  -  -  -  -    -    -    x   x   ?") // and workgroup processors
+	FP16Overflow        = feature("-  -  -  x  x    x    x    x   x   ?")
+	PackedWorkItemIDs   = feature("-  -  -  -  x    x    x    -   x   ?") // all three in v0
+	InstructionPrefetch = feature("-  -  -  -  -    -    -    -   x   ?") // and the other fields of gfx11's RSRC3
+	WaveIDInGroupInfo   = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+)
+
+// Encodings and syntax.
+var (
+	// gfx                          6  7  8  9  90a  942  950  10  11  12
+	AlignedVGPRs         = feature("?  ?  ?  -  x    x    x    ?   -   ?") // a range starts at an even register
+	LDSDirect            = feature("?  ?  ?  x  -    -    -    ?   x   ?") // as a source
+	VOP3Literal          = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	VOP3DPP              = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	DPP64                = feature("?  ?  ?  -  x    x    x    ?   -   ?")
+	LegacyBoundCtrl      = feature("?  ?  ?  x  x    x    x    ?   -   ?") // bound_ctrl:0 sets the bit too
+	WideVOP1Range        = feature("?  ?  ?  -  -    -    -    ?   x   ?") // VOP1 starts at 0x180 in VOP3, not 0x140
+	NullRegister         = feature("?  ?  ?  -  -    -    -    ?   x   ?") // it swaps codes with m0, and means off
+	SGPRs106             = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	TwoConstantBuses     = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	ScopeBits            = feature("?  ?  ?  -  -    x    x    ?   -   ?") // sc0, sc1 and nt for glc, scc and slc
+	WideMessageIDs       = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	UnifiedBufferFormats = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	DualSourceExports    = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	InterpolationInVALU  = feature("?  ?  ?  -  -    -    -    ?   x   ?")
+	LegacyCompareNames   = feature("?  ?  ?  x  x    x    x    ?   -   ?") // v_cmp_tru for v_cmp_t
+)
+
+// What instructions compute.
+var (
+	// gfx                           6  7  8  9  90a  942  950  10  11  12
+	FP8FNUZ               = feature("?  ?  ?  -  -    x    -    ?   -   ?") // the 8-bit floats are FNUZ, not OCP
+	FlushedHalfProducts   = feature("?  ?  ?  -  x    -    -    ?   -   ?") // dot and matrix products flush 16-bit denormals
+	FlushedAtomicF32      = feature("?  ?  ?  -  x    -    -    ?   -   ?")
+	KeptHighHalves        = feature("?  ?  ?  -  -    -    -    ?   x   ?") // every 16-bit result leaves the other half alone
+	PackedInlineConstants = feature("?  ?  ?  -  -    -    -    ?   x   ?") // outside VOP3P, one serves both halves
+	NegatingF64Matrix     = feature("?  ?  ?  -  -    x    x    ?   -   ?") // blgp holds negations
+	BufferRangeSelect     = feature("?  ?  ?  -  -    -    -    ?   x   ?") // the descriptor picks the range check
+	HalfWavePermute       = feature("?  ?  ?  -  -    -    -    ?   x   ?") // ds_permute stays within 32 lanes
+	RowShareForBroadcast  = feature("?  ?  ?  -  -    -    -    ?   x   ?") // what the reserved row_bcast:15 does
+	WideM0ForLDS          = feature("?  ?  ?  -  -    -    x    ?   -   ?") // 18 bits address LDS
+	IndexAndSkipModes     = feature("?  ?  ?  x  x    x    x    ?   -   ?") // in MODE
+	SplitHardwareID       = feature("?  ?  ?  -  -    -    -    ?   x   ?") // HW_ID1 and HW_ID2, with gfx11's other registers
+	XCCID                 = feature("?  ?  ?  -  -    x    x    ?   -   ?")
+)
+
+// Order and timing.
+var (
+	// gfx                     6  7  8  9  90a  942  950  10  11  12
+	StoreCounter    = feature("-  -  -  -  -    -    -    x   x   x") // stores count apart from loads
+	InOrderFlat     = feature("?  ?  ?  -  -    -    -    ?   x   ?") // FLAT lowers both of its counters in its turn
+	SoftwareHazards = feature("?  ?  ?  x  x    x    x    ?   -   ?") // s_nop, not an interlock, waits for a matrix result
+	XDLMatrix       = feature("?  ?  ?  -  -    x    x    ?   -   ?") // all but f32 and f64 products run at twice the rate
+	SlowF64Matrix   = feature("?  ?  ?  -  -    -    x    ?   -   ?")
+	RefusingPipes   = feature("?  ?  ?  x  x    x    x    ?   -   ?") // the arbiter chooses a wave for a pipe that is busy
+)
