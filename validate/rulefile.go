@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,24 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"github.com/wavesim/wavesim/internal/textfile"
+	"github.com/wavesim/wavesim/internal/tomlfile"
 	"github.com/wavesim/wavesim/internal/versions"
 )
 
-const maxFileBytes = 4 << 20
-
 type ruleFile struct {
-	Version int          `toml:"version"`
-	About   string       `toml:"about"`
-	Include []string     `toml:"include"` // built-in sets
-	Drop    []string     `toml:"drop"`    // ids of rules
-	Classes []classEntry `toml:"class"`
-	Rules   []ruleEntry  `toml:"rule"`
+	About   string
+	Drop    []string // ids of rules
+	Classes []classEntry
+	Rules   []ruleEntry
 }
 
 // classEntry names a group of instructions, and is shorthand for their usual rules.
+// Its tags are for writing one.
 type classEntry struct {
 	Name     string    `toml:"name"`
 	Prefixes []string  `toml:"prefixes"`
@@ -39,12 +33,12 @@ type classEntry struct {
 }
 
 type ruleEntry struct {
-	ID       string   `toml:"id"`
-	About    string   `toml:"about"`
-	Classes  []string `toml:"classes"`
-	When     string   `toml:"when"`
-	Require  string   `toml:"require"`
-	Addition bool     `toml:"addition"` // AMD's validators do not have it
+	ID       string
+	About    string
+	Classes  []string
+	When     string
+	Require  string
+	Addition bool // AMD's validators do not have it
 }
 
 // Load returns the built-in rule set of that name, or else reads a rule file.
@@ -52,60 +46,70 @@ func Load(nameOrPath string) (*Rules, error) {
 	if load := builtins[nameOrPath]; load != nil {
 		return load()
 	}
-	text, err := textfile.Read(nameOrPath, maxFileBytes)
+	file, err := tomlfile.Read(nameOrPath, versions.Rules)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is neither a file nor a built-in rule set (%s)", nameOrPath, strings.Join(BuiltinNames(), ", "))
 	} else if err != nil {
 		return nil, err
 	}
-	return Parse(nameOrPath, text)
+	return rulesOf(nameOrPath, file)
 }
 
 // Parse reads the text of a rule file. The name stands in messages and results.
 func Parse(name string, text []byte) (*Rules, error) {
-	file, err := decodeRuleFile(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	rules, err := compile(name, file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return rules, nil
-}
-
-// decodeRuleFile returns a file with what it includes merged in.
-func decodeRuleFile(text []byte) (*ruleFile, error) {
-	var own ruleFile
-	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&own)
-	switch {
-	case own.Version > versions.Rules: // which explains any key that is unknown
-		return nil, versions.Readable(own.Version, versions.Rules)
-	case err != nil:
-		return nil, locateTOML(err)
-	case own.Version < 1:
-		return nil, fmt.Errorf("a rule file must start with version = %d", versions.Rules)
-	}
-	err = cmp.Or(
-		checkUnique("class", "name", own.Classes, classEntry.key),
-		checkUnique("rule", "id", own.Rules, ruleEntry.key))
+	file, err := tomlfile.Parse(name, text, versions.Rules)
 	if err != nil {
 		return nil, err
 	}
-	merged := &ruleFile{About: own.About}
-	for _, name := range slices.Compact(slices.Clone(own.Include)) {
-		text, err := BuiltinText(name)
-		if err != nil {
-			return nil, fmt.Errorf("include: %w", err)
-		}
-		included, err := decodeRuleFile(text)
-		if err != nil {
-			return nil, err
-		}
-		merged.add(included)
+	return rulesOf(name, file)
+}
+
+func rulesOf(name string, file *tomlfile.File) (rules *Rules, err error) {
+	if merged := readRuleFile(file); file.Err() == nil {
+		rules, err = compile(name, merged)
+		file.FailAt(0, err)
 	}
-	merged.add(&own)
-	return merged, nil
+	return rules, file.Err()
+}
+
+// readRuleFile returns a file with what it includes merged in.
+func readRuleFile(file *tomlfile.File) *ruleFile {
+	if !file.Has("version") {
+		file.FailAt(0, fmt.Errorf("a rule file must start with version = %d", versions.Rules))
+	}
+	own := &ruleFile{Drop: file.List("drop")}
+	for _, t := range file.Children("class") {
+		own.Classes = append(own.Classes, readClass(t))
+	}
+	for _, t := range file.Children("rule") {
+		own.Rules = append(own.Rules, ruleEntry{
+			t.String("id", ""), t.String("about", ""), t.List("classes"), t.String("when", ""), t.String("require", ""), t.Bool("addition", false),
+		})
+	}
+	file.FailAt(0, checkUnique("class", "name", own.Classes, classEntry.key))
+	file.FailAt(0, checkUnique("rule", "id", own.Rules, ruleEntry.key))
+	merged := &ruleFile{About: file.String("about", "")}
+	for _, name := range slices.Compact(file.List("include")) {
+		text, err := BuiltinText(name)
+		included, parseErr := tomlfile.Parse(name, text, versions.Rules)
+		file.Fail("include", cmp.Or(err, parseErr))
+		if !file.Failed() {
+			merged.add(readRuleFile(included))
+		}
+	}
+	merged.add(own)
+	return merged
+}
+
+func readClass(t *tomlfile.Table) classEntry {
+	c := classEntry{
+		Name: t.String("name", ""), Prefixes: t.List("prefixes"), Pipes: t.List("pipes"), Reasons: t.List("reasons"),
+		NotWin: t.String("not_win", ""), ExStall: t.String("ex_stall", ""), Addition: t.Bool("addition", false),
+	}
+	if t.Has("types") {
+		c.Types = new(t.List("types"))
+	}
+	return c
 }
 
 func (c classEntry) key() string { return c.Name }
@@ -143,23 +147,6 @@ func checkUnique[E any](kind, keyName string, entries []E, key func(E) string) e
 		seen[key(entry)] = true
 	}
 	return nil
-}
-
-func locateTOML(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := syntax.Position()
-		// The library's words for a wrong type name our Go fields.
-		if found, ok := strings.CutPrefix(syntax.Error(), "toml: cannot decode TOML "); ok {
-			kind, _, _ := strings.Cut(found, " into ")
-			return fmt.Errorf("line %d, column %d: %s cannot be a TOML %s", line, column, strings.Join(syntax.Key(), "."), kind)
-		}
-		return fmt.Errorf("line %d, column %d: %s", line, column, strings.TrimPrefix(syntax.Error(), "toml: "))
-	}
-	return err
 }
 
 // rules spells the class's shorthand out.

@@ -180,9 +180,9 @@ rule = [{id = "wave-count", require = "wave_count <= 16"}]`)})
 func TestBadRuleFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                                       "holds no rules",
-		`rule = [`:                               "line 2, column",
-		"[[rule]]\nid = 'a'\nrequires = 'x'":     `line 4: unknown key "rule.requires"`,
-		"[[rule]]\nclasses = 'valu'":             "line 3, column 11: rule.classes cannot be a TOML string",
+		`rule = [`:                               "mine.toml:2: not TOML",
+		"[[rule]]\nid = 'a'\nrequires = 'x'":     `mine.toml:4: unknown key "requires"; the nearest is require`,
+		"[[rule]]\nwhen = 3":                     "mine.toml:3: when: must be a string",
 		`include = ["gfx8"]`:                     `unknown rule set "gfx8"`,
 		`drop = ["a"]`:                           `there is no rule "a"`,
 		`rule = [{id = "a"}]`:                    "could never fail",
@@ -193,7 +193,7 @@ func TestBadRuleFiles(t *testing.T) {
 		`class = [{name = "a", prefixes = ["v_"], reasons = ["NOPE"]}]`:                   `rule "a-reason": require: unknown reason "NOPE"`,
 		"include = ['gfx9']\nrule = [{id = 'a', classes = ['vlau'], require = 'issued'}]": "did you mean",
 	} {
-		if _, err := Parse("mine.toml", []byte("version = 1\n"+text)); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "mine.toml: ") {
+		if _, err := Parse("mine.toml", []byte("version = 1\n"+text)); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "mine.toml:") {
 			t.Errorf("%s\ngave %v, want %s", text, err, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package chip
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -12,14 +13,11 @@ import (
 
 	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/suggest"
-	"github.com/wavesim/wavesim/internal/textfile"
+	"github.com/wavesim/wavesim/internal/tomlfile"
 	"github.com/wavesim/wavesim/internal/versions"
 )
 
-const (
-	maxFileBytes = 1 << 20
-	maxExtends   = 8
-)
+const maxExtends = 8
 
 //go:embed chips/*.toml
 var builtIn embed.FS
@@ -42,46 +40,48 @@ func load(name, dir string, depth int) (*Chip, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	data, err := textfile.Read(path, maxFileBytes)
+	file, err := tomlfile.Read(path, versions.Chip)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is neither a chip file nor a built-in chip (%s); the nearest is %s",
 			name, strings.Join(Names, ", "), suggest.Nearest(strings.ToLower(name), Names))
 	} else if err != nil {
 		return nil, err
 	}
-	return parse(path, data, depth)
+	return read(path, file, depth)
 }
 
 func parse(path string, data []byte, depth int) (*Chip, error) {
-	doc, err := readDocument(path, data)
+	file, err := tomlfile.Parse(path, data, versions.Chip)
 	if err != nil {
 		return nil, err
 	}
-	if v, ok := doc.take("version"); ok {
-		found, _ := strconv.Atoi(v.text) // 0 is no valid version either
-		if err := versions.Readable(found, versions.Chip); err != nil {
-			return nil, doc.at(v, err)
-		}
-	}
+	return read(path, file, depth)
+}
+
+func read(path string, file *tomlfile.File, depth int) (*Chip, error) {
 	c := &Chip{origins: map[string]provenance{}, Trust: "This chip comes from a file, and its timing has not been checked against hardware."}
-	if base, ok := doc.take("extends"); ok {
+	if file.Has("extends") {
+		var err error
 		if depth == maxExtends {
-			return nil, doc.at(base, limit.Errorf("chip files extend each other more than %d deep", maxExtends))
+			err = limit.Errorf("chip files extend each other more than %d deep", maxExtends)
+		} else {
+			c, err = load(file.String("extends", ""), file.Dir, depth+1)
 		}
-		if c, err = load(base.text, filepath.Dir(path), depth+1); err != nil {
-			return nil, doc.at(base, err)
+		file.Fail("extends", err)
+		if file.Failed() {
+			file.Rest() // so that no key counts as unknown
+			return nil, file.Err()
 		}
 		c.disown()
 	}
 	c.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if err := c.apply(doc); err != nil {
+	c.apply(file)
+	file.FailAt(0, c.complete())
+	if !file.Failed() {
+		file.FailAt(0, c.check())
+	}
+	if err := file.Err(); err != nil {
 		return nil, err
-	}
-	if err = c.complete(); err == nil {
-		err = c.check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
@@ -97,35 +97,40 @@ func (c *Chip) disown() {
 	}
 }
 
-func (c *Chip) apply(doc *document) error {
-	if name, ok := doc.take("name"); ok {
-		c.Name = name.text
-	}
-	if product, ok := doc.take("product"); ok {
-		c.Product = product.text
-	}
-	if trust, ok := doc.take("trust"); ok {
-		c.Trust = trust.text
-	}
-	if target, ok := doc.take("target"); ok && target.text != c.Target {
-		c.Target = target.text
+func (c *Chip) apply(file *tomlfile.File) {
+	text := func(key, otherwise string) string { return strings.Join(file.List(key, otherwise), ",") }
+	c.Name, c.Product, c.Trust = text("name", c.Name), text("product", c.Product), text("trust", c.Trust)
+	if target := text("target", c.Target); target != c.Target {
+		c.Target = target
 		c.forgetMatrixInstructions()
 	}
-	fields := c.fields()
-	for _, e := range doc.entries {
-		key := strings.TrimSuffix(e.key, ".value")
-		switch last := e.key[strings.LastIndex(e.key, ".")+1:]; {
-		case last == "origin" && !slices.Contains(origins, Origin(e.text)):
-			return doc.at(e, fmt.Errorf("origin %q is none of %v", e.text, origins))
+	fields, entries, texts := c.fields(), file.Rest(), map[string]string{}
+	for _, e := range entries {
+		texts[e.Key] = tomlfile.Join(e.Items)
+	}
+	for _, e := range entries {
+		key, text := strings.TrimSuffix(e.Key, ".value"), texts[e.Key]
+		switch last := e.Key[strings.LastIndex(e.Key, ".")+1:]; {
+		case last == "origin" && !slices.Contains(origins, Origin(text)):
+			file.FailAt(e.Line, fmt.Errorf("origin %q is none of %v", text, origins))
 		case last == "origin" || last == "source":
 		default:
-			from := provenance{Origin(doc.inherited(key, "origin", string(Assumed))), doc.inherited(key, "source", "")}
-			if err := c.set(fields, key, e.text, from); err != nil {
-				return doc.at(e, err)
-			}
+			from := provenance{Origin(cmp.Or(inherited(texts, key, "origin"), string(Assumed))), inherited(texts, key, "source")}
+			file.FailAt(e.Line, c.set(fields, key, text, from))
 		}
 	}
-	return nil
+}
+
+// inherited returns an attribute of a key, or of the nearest table around it.
+func inherited(texts map[string]string, key, attribute string) string {
+	for {
+		text, ok := texts[key+"."+attribute]
+		dot := strings.LastIndex(key, ".")
+		if ok || dot < 0 {
+			return text
+		}
+		key = key[:dot]
+	}
 }
 
 // forgetMatrixInstructions drops the tables of another target's instructions.

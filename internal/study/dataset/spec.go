@@ -15,8 +15,9 @@ import (
 	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/internal/study/launch"
-	"github.com/wavesim/wavesim/internal/study/specfile"
 	"github.com/wavesim/wavesim/internal/suggest"
+	"github.com/wavesim/wavesim/internal/tomlfile"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -60,7 +61,7 @@ type source struct {
 
 // Read reads a spec, and checks all that can be checked without running it.
 func Read(ctx context.Context, path string) (*Spec, error) {
-	f, err := specfile.Read(path)
+	f, err := tomlfile.Read(path, versions.Spec)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 	return s, f.Err()
 }
 
-func (s *Spec) readSampling(t *specfile.Table) {
+func (s *Spec) readSampling(t *tomlfile.Table) {
 	for _, name := range t.List("methods", record.Stochastic.String()) {
 		method, err := record.ParseMethod(name)
 		t.Fail("methods", err)
@@ -115,9 +116,9 @@ func (s *Spec) readSampling(t *specfile.Table) {
 	s.everyWave = t.Bool("every_wave", false)
 }
 
-func weightOf(t *specfile.Table) float64 { return t.Float("weight", 1, 1e-6, 1e6) }
+func weightOf(t *tomlfile.Table) float64 { return t.Float("weight", 1, 1e-6, 1e6) }
 
-func (s *Spec) readGenerator(t *specfile.Table) {
+func (s *Spec) readGenerator(t *tomlfile.Table) {
 	from := source{
 		weight: weightOf(t), launch: s.base, bottlenecks: t.List("bottlenecks", generate.Bottlenecks()...),
 		instructions: int(t.Int("instructions", 100_000, 1000, 1e9)),
@@ -133,7 +134,7 @@ func (s *Spec) readGenerator(t *specfile.Table) {
 	s.sources = append(s.sources, from)
 }
 
-func (s *Spec) readLaunch(ctx context.Context, t *specfile.Table) {
+func (s *Spec) readLaunch(ctx context.Context, t *tomlfile.Table) {
 	from, draw := source{weight: weightOf(t), launch: s.base}, t.Child("draw")
 	from.launch.Read(t)
 	var inputs []string

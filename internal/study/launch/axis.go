@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/study/specfile"
+	"github.com/wavesim/wavesim/internal/tomlfile"
 )
 
 // An Axis is the values that one key takes, or several keys together.
@@ -86,7 +86,7 @@ func ParseAxis(text string) (Axis, error) {
 }
 
 // Read applies to a launch those keys of a table that nothing has asked for.
-func (s *Spec) Read(t *specfile.Table) {
+func (s *Spec) Read(t *tomlfile.Table) {
 	for _, arg := range t.List("args") {
 		t.Fail("args", s.AddArg(arg))
 	}
@@ -94,13 +94,13 @@ func (s *Spec) Read(t *specfile.Table) {
 		t.Fail("chip", s.Set("chip", name))
 	}
 	for _, entry := range t.Rest() {
-		t.Fail(entry.Key, s.Set(entry.Key, specfile.Join(entry.Items)))
+		t.Fail(entry.Key, s.Set(entry.Key, tomlfile.Join(entry.Items)))
 	}
 }
 
 // ReadAxes reads a table of axes, and returns the files that their values read.
 // Keys that change together are written as one, with spaces between them.
-func ReadAxes(t *specfile.Table, base Spec) (axes []Axis, inputs []string) {
+func ReadAxes(t *tomlfile.Table, base Spec) (axes []Axis, inputs []string) {
 	for _, entry := range t.Rest() {
 		axis := Axis{Keys: strings.Fields(entry.Key)}
 		for _, item := range entry.Items {

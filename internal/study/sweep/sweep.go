@@ -12,8 +12,9 @@ import (
 	"github.com/wavesim/wavesim/internal/limit"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/launch"
-	"github.com/wavesim/wavesim/internal/study/specfile"
 	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/tomlfile"
+	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -48,7 +49,7 @@ type Point struct {
 
 // Read reads a study, and checks all that can be checked without running it.
 func Read(ctx context.Context, path string) (*Study, error) {
-	f, err := specfile.Read(path)
+	f, err := tomlfile.Read(path, versions.Spec)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package specfile
+package tomlfile
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 )
 
 func readAll(text string) (string, error) {
-	f, err := Parse("s.toml", []byte(text))
+	f, err := Parse("s.toml", []byte(text), 1)
 	if err != nil {
 		return "", err
 	}
@@ -25,9 +25,12 @@ func TestRead(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "5grid",
 		"[[launch]]\nweight = 2\n[launch.draw]\nz.y = [1, [2, 3]]\n'a.b' = 'x'\n[[launch]]": "5grid 2 z.y=1,2,3 a.b=x 1",
-		"version = 2":                              "s.toml:1: version: it has format version 2",
-		"\nruns = [":                               "s.toml:2: ",
-		"\n\nruns = 10":                            "s.toml:3: runs: must be from 1 to 9; 10 given",
+		"version = 2":   "s.toml:1: it has format version 2",
+		"\nruns = [":    "s.toml:2: ",
+		"\n\nruns = 10": "s.toml:3: runs: must be from 1 to 9; 10 given",
+		"runs = 0x8\n[launch]\nweight = 1_0e-1\ndraw.n = [1_000, 2.50]": "8grid 1 n=1000,2.5",
+		"runs = 1\nruns = 2":                       "s.toml:2: runs is already set on line 1",
+		"runs = 99999999999999999999":              "s.toml:1: not TOML",
 		"runs = 'x'":                               "s.toml:1: runs: must be a whole number",
 		"design = 'gird'":                          `s.toml:1: design: unknown value "gird"; the nearest is grid`,
 		"runs = 99\nrnus = 1":                      `s.toml:2: unknown key "rnus"; the nearest is runs`,
