@@ -12,18 +12,18 @@ const module = "github.com/wavesim/wavesim/"
 // forbidden lists what a package, and those under it, must not reach through any chain of imports.
 var forbidden = map[string][]string{
 	// A validator that shared the simulator's tables would check them against themselves.
-	"validate":         {"sim", "arbiter", "internal/gpu", "internal/isa", "internal/emu", "internal/report"},
-	"arbiter":          {"internal", "sim"},
-	"fixtures":         {""},
-	"sampler/record":   {""},
-	"sampler":          {"internal/gpu", "internal/emu", "arbiter", "validate", "internal/report"},
-	"internal/isa":     {"internal/emu", "internal/codeobj", "internal/gpu"},
-	"internal/codeobj": {"internal/emu", "internal/gpu", "internal/asm"},
-	"internal/report":  {"internal/gpu", "internal/study", "report"},
+	"validate":              {"sim", "arbiter", "internal/gpu", "internal/code/isa", "internal/emu", "internal/report"},
+	"arbiter":               {"internal", "sim"},
+	"fixtures":              {""},
+	"sampler/record":        {""},
+	"sampler":               {"internal/gpu", "internal/emu", "arbiter", "validate", "internal/report"},
+	"internal/code/isa":     {"internal/emu", "internal/code/codeobj", "internal/gpu"},
+	"internal/code/codeobj": {"internal/emu", "internal/gpu", "internal/code/asm"},
+	"internal/report":       {"internal/gpu", "internal/study", "report"},
 	// The emulator knows nothing of time.
-	"internal/emu":    {"internal/gpu", "internal/chip", "arbiter", "sampler"},
-	"internal/memory": {"internal/emu", "internal/gpu", "internal/chip"},
-	"internal/gpu":    {"fixtures", "validate", "internal/report", "sim", "internal/job"},
+	"internal/emu":        {"internal/gpu", "internal/gpu/chip", "arbiter", "sampler"},
+	"internal/emu/memory": {"internal/emu", "internal/gpu", "internal/gpu/chip"},
+	"internal/gpu":        {"fixtures", "validate", "internal/report", "sim", "internal/launch"},
 }
 
 func under(path, root string) bool {
@@ -39,8 +39,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), " ")
 		path := strings.TrimPrefix(fields[0], module)
-		if strings.Contains(fields[1], "apache/arrow") && !under(path, "internal/columnar") {
-			t.Errorf("%s imports Arrow, which only internal/columnar may", path)
+		if strings.Contains(fields[1], "apache/arrow") && !under(path, "internal/formats/columnar") {
+			t.Errorf("%s imports Arrow, which only internal/formats/columnar may", path)
 		}
 		for root, banned := range forbidden {
 			if !under(path, root) {

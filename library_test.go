@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/report"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/validate"

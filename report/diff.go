@@ -3,10 +3,10 @@ package report
 import (
 	"io"
 
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/report/compare"
 	"github.com/wavesim/wavesim/internal/report/text"
-	"github.com/wavesim/wavesim/internal/versions"
 )
 
 // Comparison is how one profile differs from another.

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -18,11 +18,11 @@ import (
 // FuzzFilesBesideACapture changes the truth file and the code dump. Neither may spoil the report.
 func FuzzFilesBesideACapture(f *testing.F) {
 	saxpy := must(fixtures.Lookup("saxpy"))
-	j := must(job.OfFixture(saxpy, saxpy.Launch(1), must(chip.Load("mi210"))))
+	j := must(launch.OfFixture(saxpy, saxpy.Launch(1), must(chip.Load("mi210"))))
 	j.Grid[0] = 1
 	loaded := must(j.Load())
 	recorder := must(loaded.Device.NewRecorder(gpu.Sampling{Interval: 1024, EveryWave: true}))
-	files := must(job.CreateFiles(f.TempDir(), "a", []capture.Format{capture.JSON}, recorder.Capture))
+	files := must(launch.CreateFiles(f.TempDir(), "a", []capture.Format{capture.JSON}, recorder.Capture))
 	recorder.To = []record.Writer{files}
 	must(loaded.Run(f.Context(), recorder))
 	paths := must(files.Close(recorder.Truth))[:1]

@@ -5,7 +5,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/report/page"
 	"github.com/wavesim/wavesim/internal/report/plots"
 )

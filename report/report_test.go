@@ -20,7 +20,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/report/compare"
 	"github.com/wavesim/wavesim/internal/report/profile"
-	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -19,14 +19,14 @@ import (
 func simulate(t *testing.T, name, chipName string) (object string, samples []string) {
 	t.Helper()
 	dir, fixture, c := t.TempDir(), must(fixtures.Lookup(name)), must(chip.Load(chipName))
-	j := must(job.OfFixture(fixture, fixture.Launch(1), c))
+	j := must(launch.OfFixture(fixture, fixture.Launch(1), c))
 	j.File.Name = filepath.Join(dir, "a kernel.hsaco")
 	if err := os.WriteFile(j.File.Name, must(fixture.Object(c.Target)), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	loaded := must(j.Load())
 	recorder := must(loaded.Device.NewRecorder(gpu.Sampling{}))
-	files := must(job.CreateFiles(dir, "run", []capture.Format{capture.Arrow}, recorder.Capture))
+	files := must(launch.CreateFiles(dir, "run", []capture.Format{capture.Arrow}, recorder.Capture))
 	recorder.To = []record.Writer{files}
 	must(loaded.Run(t.Context(), recorder))
 	return j.File.Name, must(files.Close(recorder.Truth))[:1]

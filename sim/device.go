@@ -13,10 +13,10 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/kernelfile"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 )
 
 // A Device is one simulated GPU. Its memory and its caches last from launch to

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"

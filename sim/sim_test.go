@@ -5,7 +5,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/asm/asmtest"
+	"github.com/wavesim/wavesim/internal/testkit/asmtest"
 	"github.com/wavesim/wavesim/sim"
 	"github.com/wavesim/wavesim/validate"
 )

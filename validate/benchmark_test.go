@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/validate"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/samplefield"
+	"github.com/wavesim/wavesim/internal/formats/samplefield"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

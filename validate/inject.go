@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )

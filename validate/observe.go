@@ -13,8 +13,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )

@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
 // Result is the outcome of a check.

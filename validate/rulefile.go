@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/tomlfile"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/tomlfile"
+	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
 type ruleFile struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/suggest"
+	"github.com/wavesim/wavesim/internal/base/suggest"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/validate/internal/condition"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/base/terminal"
 )
 
 // Summary says the outcome in one line.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/wavesim/wavesim/internal/samplefield"
+	"github.com/wavesim/wavesim/internal/formats/samplefield"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/validate/internal/condition"
 )

@@ -19,7 +19,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/hip"
+	"github.com/wavesim/wavesim/internal/runtime/hip"
 )
 
 // A stream is one of the C library's.

@@ -1,5 +1,5 @@
 // The functions that ROCm 5.2 to 7.2 export, under their symbol versions. Those
-// that internal/hip does not define return hipErrorNotSupported.
+// that internal/runtime/hip does not define return hipErrorNotSupported.
 
 VERSION(hip_4.2)
 SYMBOL(_Z22hipCreateSurfaceObjectPP13__hip_surfacePK15hipResourceDesc) SYMBOL(_Z23hipDestroySurfaceObjectP13__hip_surface)

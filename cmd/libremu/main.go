@@ -16,7 +16,7 @@ import (
 	"os"
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/remu"
+	"github.com/wavesim/wavesim/internal/runtime/remu"
 )
 
 // run_asm returns 0, or 1 after a message on standard error.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/study/batch"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 const batchHelp = `

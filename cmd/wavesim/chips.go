@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 func chipsCommand() *cobra.Command {

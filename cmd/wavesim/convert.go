@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/rocprof"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/formats/rocprof"
 	"github.com/wavesim/wavesim/sampler/capture"
 )
 

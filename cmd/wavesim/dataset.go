@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/dataset"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 func datasetCommand() *cobra.Command {

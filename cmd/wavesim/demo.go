@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/validate"
 )
 
@@ -88,22 +88,22 @@ func (f *demoFlags) run(cmd *cobra.Command, name string) error {
 	return nil
 }
 
-func (f *demoFlags) job(name string) (j *job.Job, launch fixtures.Launch, err error) {
+func (f *demoFlags) job(name string) (j *launch.Job, sized fixtures.Launch, err error) {
 	fixture, err := fixtures.Lookup(name)
 	if err != nil {
-		return nil, launch, err
+		return nil, sized, err
 	}
 	if f.scale < 1 || f.scale > fixtures.MaxScale {
-		return nil, launch, fmt.Errorf("--scale must be from 1 to %d; %d given", fixtures.MaxScale, f.scale)
+		return nil, sized, fmt.Errorf("--scale must be from 1 to %d; %d given", fixtures.MaxScale, f.scale)
 	}
 	c, err := chip.Load(cmp.Or(f.chip, demoChip))
 	if err == nil {
 		c, err = c.With(f.overrides...)
 	}
 	if err != nil {
-		return nil, launch, err
+		return nil, sized, err
 	}
-	launch = fixture.Launch(f.scale)
-	j, err = job.OfFixture(fixture, launch, c)
-	return j, launch, err
+	sized = fixture.Launch(f.scale)
+	j, err = launch.OfFixture(fixture, sized, c)
+	return j, sized, err
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/asm"
-	"github.com/wavesim/wavesim/internal/disasm"
-	"github.com/wavesim/wavesim/internal/kernelfile"
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/code/asm"
+	"github.com/wavesim/wavesim/internal/code/disasm"
+	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 )
 
 func disasmCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/program"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 )
 
 // programStatus is the exit status of a program that failed, which has said why itself.
@@ -24,8 +24,8 @@ func (s programStatus) Error() string {
 type execFlags struct {
 	captureFlags
 	include, exclude string
-	filter           program.Filter
-	save             program.Ranges
+	filter           hipexec.Filter
+	save             hipexec.Ranges
 }
 
 func execCommand() *cobra.Command {
@@ -73,8 +73,8 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	warnOfIgnoredSwitches(cmd)
-	out := program.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, "%tag%"), Formats: formats}
-	result, err := program.Run(cmd.Context(), args, settings, out)
+	out := hipexec.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, "%tag%"), Formats: formats}
+	result, err := hipexec.Run(cmd.Context(), args, settings, out)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f *execFlags) settings() (s program.Settings, err error) {
+func (f *execFlags) settings() (s hipexec.Settings, err error) {
 	var options gpu.Options
 	var includeErr, excludeErr error
 	s.Sampling, err = f.sampling()
@@ -110,7 +110,7 @@ func kernelPattern(flag, text string) (*regexp.Regexp, error) {
 }
 
 // describeProgram writes to standard error, since standard output is the program's.
-func describeProgram(w io.Writer, result *program.Result) {
+func describeProgram(w io.Writer, result *hipexec.Result) {
 	if result.Signal != nil {
 		fmt.Fprintf(w, "wavesim: the program was stopped by a signal (%v); what it had done is kept\n", result.Signal)
 	}

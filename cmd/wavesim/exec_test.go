@@ -29,7 +29,7 @@ func TestHIPPrograms(t *testing.T) {
 		}
 		ts.Check(ts.Exec("clang++-22", "-O2", "-g", "-w", "--offload-arch="+args[1], "-D__AMDGCN_WAVEFRONT_SIZE="+waveSize,
 			"--rocm-path=/usr", "--rocm-device-lib-path="+os.Getenv("WAVESIM_DEVICE_LIBS"),
-			"-include", filepath.Join(root, "internal/kernelfile/include/rocm5.h"),
+			"-include", filepath.Join(root, "internal/launch/kernelfile/include/rocm5.h"),
 			filepath.Join(root, "cmd/wavesim/testdata/programs", args[0]+".hip"), "-o", args[0], "-lamdhip64"))
 	}
 	testscript.Run(t, testscript.Params{

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
-	"github.com/wavesim/wavesim/internal/study/launch"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -140,6 +140,6 @@ func (s *sizes) String() string {
 }
 
 func (s *sizes) Set(text string) (err error) {
-	*s, err = launch.ParseSizes(text)
+	*s, err = spec.ParseSizes(text)
 	return err
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/launch"
 )
 
 const (
@@ -37,7 +37,7 @@ func infoCommand() *cobra.Command {
 		Example: "  wavesim info saxpy.hsaco\n  wavesim info gemm.hsaco --kernel gemm --block 16,16 --lds 8192",
 		Args:    takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			j, err := job.Open(cmd.Context(), args[0], f.chip, f.overrides)
+			j, err := launch.Open(cmd.Context(), args[0], f.chip, f.overrides)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func warnOfUnreadableLines(cmd *cobra.Command, objects ...*codeobj.Object) {
 	}
 }
 
-func (f *infoFlags) describe(w io.Writer, j *job.Job) error {
+func (f *infoFlags) describe(w io.Writer, j *launch.Job) error {
 	var only *codeobj.Kernel
 	if f.kernel != "" {
 		var err error
@@ -101,7 +101,7 @@ func field(w io.Writer, label, text string) {
 	fmt.Fprintf(w, "  %-12s %s\n", label, terminal.Printable(text))
 }
 
-func (f *infoFlags) describeKernel(w io.Writer, j *job.Job, k *codeobj.Kernel) {
+func (f *infoFlags) describeKernel(w io.Writer, j *launch.Job, k *codeobj.Kernel) {
 	fmt.Fprintf(w, "\n%s\n", terminal.Printable(k.FormattedName()))
 	if k.Name != k.FormattedName() {
 		field(w, "symbol", k.Name)

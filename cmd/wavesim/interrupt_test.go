@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 )
 
 // A writer is a command that fills the folder out. The earlier command writes other contents under the same names.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/asm/asmtest"
+	"github.com/wavesim/wavesim/internal/testkit/asmtest"
 )
 
 // The caps on time and memory show that nothing of the size asked for is made first.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/advice"
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/advice"
+	"github.com/wavesim/wavesim/internal/base/output"
 )
 
 const (

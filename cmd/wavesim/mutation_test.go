@@ -17,9 +17,9 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/snapshot"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/snapshot"
 )
 
 var mutations = flag.Int("mutations", 200, "how many damaged files TestMutatedInputs tries; a mutation's number is its seed")
@@ -135,8 +135,8 @@ func flagsOf(l fixtures.Launch) string {
 
 func savedDispatch() []byte {
 	fixture := must(fixtures.Lookup("saxpy"))
-	j := must(job.OfFixture(fixture, fixture.Launch(1), must(chip.Load("mi210"))))
-	j.Args[1], j.Args[2] = job.BufferOf(make([]byte, 4096)), job.BufferOf(make([]byte, 4096))
+	j := must(launch.OfFixture(fixture, fixture.Launch(1), must(chip.Load("mi210"))))
+	j.Args[1], j.Args[2] = launch.BufferOf(make([]byte, 4096)), launch.BufferOf(make([]byte, 4096))
 	j.Args[3].Value = binary.LittleEndian.AppendUint32(nil, 1024)
 	loaded := must(j.Load())
 	l := &loaded.Launch

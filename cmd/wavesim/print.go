@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/base/terminal"
 )
 
 // printable is a result that comes as text or as JSON.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/report"
 	"github.com/wavesim/wavesim/sampler/capture"
 )

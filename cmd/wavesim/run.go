@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/argspec"
+	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/argspec"
 )
 
 type runFlags struct {
@@ -70,7 +70,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if f.axes != nil {
 		return f.vary(cmd, path)
 	}
-	j, err := job.Open(cmd.Context(), path, f.chip, f.overrides)
+	j, err := launch.Open(cmd.Context(), path, f.chip, f.overrides)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	j.Args = job.ArgsOf(specs, f.Seed)
+	j.Args = launch.ArgsOf(specs, f.Seed)
 	if j.File.Saved != nil && len(specs) == 0 {
 		if specs, err = argspec.ParseAll(j.SavedSpecs()); err != nil {
 			return fmt.Errorf("%s holds a damaged argument: %w", path, err)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/report"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -53,9 +53,9 @@ const simulationGCPercent = 10
 
 // A simulation is a job on its way to files and a profile.
 type simulation struct {
-	*job.Loaded
-	files    *job.Files
-	job      *job.Job
+	*launch.Loaded
+	files    *launch.Files
+	job      *launch.Job
 	timeline *timelineFlags
 	whatIf   *whatIfFlags
 	// recorder and profile are nil in a functional run.
@@ -65,7 +65,7 @@ type simulation struct {
 }
 
 // start checks the call and opens the files, which the caller must abort.
-func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
+func (f *launchFlags) start(j *launch.Job, prefix string) (*simulation, error) {
 	j.Threads = f.threads
 	j.Warn = func(warning string) { fmt.Fprintln(f.cmd.ErrOrStderr(), "wavesim: warning:", warning) }
 	sampling, samplingErr := f.sampling()
@@ -79,13 +79,13 @@ func (f *launchFlags) start(j *job.Job, prefix string) (*simulation, error) {
 	}
 	s := &simulation{Loaded: loaded, job: j, timeline: &f.timeline, whatIf: &f.whatIf, exact: &truth.File{Chip: j.Chip.Name}}
 	if f.functional {
-		s.files, err = job.CreateFiles(f.dir, prefix, nil, nil)
+		s.files, err = launch.CreateFiles(f.dir, prefix, nil, nil)
 		return s, err
 	}
 	if s.recorder, err = loaded.Device.NewRecorder(sampling); err != nil {
 		return nil, err
 	}
-	s.files, err = job.CreateFiles(f.dir, prefix, formats, s.recorder.Capture)
+	s.files, err = launch.CreateFiles(f.dir, prefix, formats, s.recorder.Capture)
 	s.profile, s.exact = report.NewBuilder(s.recorder.Capture), s.recorder.Truth
 	s.recorder.To = []record.Writer{s.files, s.profile}
 	return s, err

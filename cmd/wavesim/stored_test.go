@@ -18,9 +18,9 @@ import (
 
 	"github.com/apache/arrow/go/v15/parquet/file"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/columnar"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/formats/columnar"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

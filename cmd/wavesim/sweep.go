@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/sweep"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 func sweepCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
-	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/internal/timeline"
+	"github.com/wavesim/wavesim/internal/launch/timeline"
 )
 
 // timelineFlags ask for a Perfetto trace of one CU.

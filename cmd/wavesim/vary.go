@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/study/batch"
-	"github.com/wavesim/wavesim/internal/study/launch"
 	"github.com/wavesim/wavesim/internal/study/sweep"
 )
 
@@ -20,15 +20,15 @@ func (f *runFlags) vary(cmd *cobra.Command, path string) error {
 			return fmt.Errorf("--vary runs many launches, so it cannot take --%s", name)
 		}
 	}
-	base := launch.Spec{
+	base := spec.Spec{
 		File: path, Kernel: f.kernel, Chip: f.chip, Overrides: f.overrides, Grid: f.grid, Block: f.block,
 		LDS: f.lds, Warmup: f.warmup, Args: f.args, Seed: f.Seed,
 	}
 	var options gpu.Options
 	err := f.apply(&options)
-	var axes []launch.Axis
+	var axes []spec.Axis
 	for _, text := range f.axes {
-		axis, axisErr := launch.ParseAxis(text)
+		axis, axisErr := spec.ParseAxis(text)
 		axes, err = append(axes, axis), errors.Join(err, axisErr)
 	}
 	if err != nil {

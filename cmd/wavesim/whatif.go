@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/study/limits"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/launch/whatif"
 )
 
 // whatIfFlags ask for the ranked table of limits.
@@ -16,9 +16,9 @@ type whatIfFlags struct {
 	all  bool
 	hits []string
 
-	limits  []limits.Limit
+	limits  []whatif.Limit
 	out     io.Writer
-	ranking *limits.Ranking
+	ranking *whatif.Ranking
 }
 
 func (f *whatIfFlags) addTo(cmd *cobra.Command) {
@@ -28,10 +28,10 @@ func (f *whatIfFlags) addTo(cmd *cobra.Command) {
 
 func (f *whatIfFlags) start(s *simulation) (err error) {
 	if f.all {
-		f.limits = slices.Clone(limits.All)
+		f.limits = slices.Clone(whatif.All)
 	}
 	for _, place := range f.hits {
-		limit, err := limits.Hit(place)
+		limit, err := whatif.Hit(place)
 		if err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (f *whatIfFlags) start(s *simulation) (err error) {
 	case s.recorder == nil:
 		err = errors.New("--what-if needs timing; leave out --functional")
 	default:
-		f.out, err = s.files.Reserve(s.files.Prefix + limits.Suffix)
+		f.out, err = s.files.Reserve(s.files.Prefix + whatif.Suffix)
 	}
 	return err
 }
@@ -53,7 +53,7 @@ func (f *whatIfFlags) rank(cmd *cobra.Command, s *simulation) (err error) {
 	}
 	progress, finish := newProgress("limits")
 	defer finish()
-	if f.ranking, err = limits.Rank(cmd.Context(), *s.job, &s.exact.Dispatches[0], f.limits, progress); err != nil {
+	if f.ranking, err = whatif.Rank(cmd.Context(), *s.job, &s.exact.Dispatches[0], f.limits, progress); err != nil {
 		return err
 	}
 	return output.JSON(f.out, f.ranking)

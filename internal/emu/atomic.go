@@ -4,9 +4,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/minifloat"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/emu/minifloat"
 )
 
 // An update computes an atomic's new value. The operands of a 32-bit one are

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // The expected values follow the manuals' pseudocode.

@@ -3,9 +3,9 @@ package emu
 import (
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/matrix"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/matrix"
 )
 
 // A block is consecutive instructions as one plan, which saves a trip between

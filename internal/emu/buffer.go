@@ -1,10 +1,10 @@
 package emu
 
 import (
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // defineBuffer adds the MUBUF and MTBUF instructions.
@@ -16,12 +16,12 @@ func defineBuffer(t *table) {
 
 // storeFromLDS is the reverse of loadToLDS.
 func storeFromLDS(p *Program, op *Op) (handler, error) {
-	dword, do := transfer.Element{Bytes: 4}, bufferReach(p, op)
+	dword, do := loadstore.Element{Bytes: 4}, bufferReach(p, op)
 	load, store := move{kind: memory.Load, Element: dword}, move{kind: memory.Store, Element: dword}
 	return func(w *Wave, op *Op) Status {
 		w.begin(&store)
 		data := w.Temps.inFlight[:]
-		err := w.local(op, &load, data, transfer.Ramp(4), w.M0()&0xffff+uint32(op.Inst.Offset), w.Exec())
+		err := w.local(op, &load, data, loadstore.Ramp(4), w.M0()&0xffff+uint32(op.Inst.Offset), w.Exec())
 		if err == nil {
 			err = do(w, &store, data)
 		}
@@ -157,8 +157,8 @@ func bufferAccess(in *isa.Inst, formatted bool) reach {
 		if !in.Idxen && !b.addsLaneID && b.elementBytes == 0 && b.check == checkBytes && b.records >= uint64(m.Bytes) {
 			// A raw buffer, unless some lane straddles its end.
 			t := w.Temps
-			inside := transfer.Bound(&t.low, offsets, delta, uint32(b.records)-uint32(m.Bytes), active)
-			if inside == active || transfer.Bound(&t.low, offsets, delta, uint32(b.records)-1, active) == inside {
+			inside := loadstore.Bound(&t.low, offsets, delta, uint32(b.records)-uint32(m.Bytes), active)
+			if inside == active || loadstore.Bound(&t.low, offsets, delta, uint32(b.records)-1, active) == inside {
 				readZeros(m, regs, active&^inside)
 				return w.global(m, regs, pointers{&t.low, zeroOffsets, b.base}, inside)
 			}
@@ -203,4 +203,4 @@ func readZeros(m *move, regs []lanes.Vec, mask uint64) {
 	}
 }
 
-var zeroElement [transfer.MaxBytes]byte
+var zeroElement [loadstore.MaxBytes]byte

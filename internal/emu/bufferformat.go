@@ -4,11 +4,11 @@ import (
 	"errors"
 	"math"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/minifloat"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/emu/minifloat"
 )
 
 // A numberFormat says what a component's bits mean. The values are gfx9's.
@@ -127,15 +127,15 @@ func (f bufferFormat) encode(word uint32, width int) uint32 {
 type componentLayout struct {
 	count int
 	// part is Whole for a register each, or the half at which 16-bit ones start.
-	part transfer.Part
+	part loadstore.Part
 }
 
 func defineFormatted(t *table) {
 	for i, name := range []string{"x", "xy", "xyz", "xyzw"} {
-		for spellings, part := range map[[2]string]transfer.Part{
-			{"format_", "format_"}:               transfer.Whole,
-			{"format_d16_", "d16_format_"}:       transfer.LowHalf,
-			{"format_d16_hi_", "d16_hi_format_"}: transfer.HighHalf,
+		for spellings, part := range map[[2]string]loadstore.Part{
+			{"format_", "format_"}:               loadstore.Whole,
+			{"format_d16_", "d16_format_"}:       loadstore.LowHalf,
+			{"format_d16_hi_", "d16_hi_format_"}: loadstore.HighHalf,
 		} {
 			c, gfx9, gfx11 := componentLayout{i + 1, part}, spellings[0]+name, spellings[1]+name
 			t.exact(spelled("buffer_load_ buffer_load_lds_ tbuffer_load_", gfx9, gfx11), c.builder(memory.Load))
@@ -160,7 +160,7 @@ func (c componentLayout) builder(kind memory.Kind) builder {
 				format = unifiedFormats[1]
 			}
 			m := &w.Temps.recordMove
-			*m = move{kind: kind, Element: transfer.Element{Bytes: format.bytes()}}
+			*m = move{kind: kind, Element: loadstore.Element{Bytes: format.bytes()}}
 			w.begin(m)
 			if kind == memory.Store {
 				for lane := range lanesOf(w.Exec()) {
@@ -180,18 +180,18 @@ func (c componentLayout) builder(kind memory.Kind) builder {
 			}
 			return err
 		}
-	}, plain(kind, transfer.Element{Bytes: 4}))
+	}, plain(kind, loadstore.Element{Bytes: 4}))
 }
 
 // slot returns the register and the shift of a 16-bit component.
 func (c componentLayout) slot(component int) (reg, shift int) {
-	half := component + bit[int](c.part == transfer.HighHalf)
+	half := component + bit[int](c.part == loadstore.HighHalf)
 	return half / 2, 16 * (half % 2)
 }
 
 // clearLast zeroes the one register that 16-bit components may fill only half of.
 func (c componentLayout) clearLast(regs []lanes.Vec, lane int) {
-	if c.part != transfer.Whole {
+	if c.part != loadstore.Whole {
 		reg, _ := c.slot(c.count - 1)
 		regs[reg][lane] = 0
 	}
@@ -210,7 +210,7 @@ func (c componentLayout) unpack(f bufferFormat, selects uint32, regs, records []
 	}
 	for i := range c.count {
 		value := choices[selects>>(3*i)&7]
-		if c.part == transfer.Whole {
+		if c.part == loadstore.Whole {
 			regs[i][lane] = value
 			continue
 		}
@@ -236,7 +236,7 @@ func (c componentLayout) pack(f bufferFormat, records, regs []lanes.Vec, lane in
 }
 
 func (c componentLayout) component(f bufferFormat, regs []lanes.Vec, lane, i int) uint32 {
-	if c.part == transfer.Whole {
+	if c.part == loadstore.Whole {
 		return regs[i][lane]
 	}
 	reg, shift := c.slot(i)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // conversion keeps a value and changes its type.

@@ -3,7 +3,7 @@ package emu
 import (
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 func TestEveryInstructionHasSemanticsOrANamedRefusal(t *testing.T) {

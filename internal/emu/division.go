@@ -3,8 +3,8 @@ package emu
 import (
 	"math"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // defineDivision adds the three helpers around a Newton-Raphson division.

@@ -5,9 +5,9 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 const noGDS = "the global data share is not simulated"
@@ -39,7 +39,7 @@ func defineDS(t *table) {
 		t.exact(spelled("ds_wrxchg2_rtn_ ds_storexchg_2addr_rtn_", e.gfx11), dsTwoAddresses(exchange, 1))
 		t.exact(spelled("ds_wrxchg2st64_rtn_ ds_storexchg_2addr_stride64_rtn_", e.gfx11), dsTwoAddresses(exchange, 64))
 	}
-	dword := transfer.Element{Bytes: 4}
+	dword := loadstore.Element{Bytes: 4}
 	t.exact("ds_read_addtid_b32 ds_load_addtid_b32", dsByLaneID(plain(memory.Load, dword)))
 	t.exact("ds_write_addtid_b32 ds_store_addtid_b32", dsByLaneID(plain(memory.Store, dword)))
 	t.exact("ds_append", dsCount(1))
@@ -153,7 +153,7 @@ func dsByLaneID(moveOf func(*Program, *isa.Inst) move) builder {
 		in := op.Inst
 		m := moveOf(p, in)
 		return func(w *Wave, op *Op) Status {
-			return w.failIf(op, w.local(op, &m, w.begin(&m), transfer.Ramp(4), w.M0()&0xffff+uint32(in.Offset), w.Exec()))
+			return w.failIf(op, w.local(op, &m, w.begin(&m), loadstore.Ramp(4), w.M0()&0xffff+uint32(in.Offset), w.Exec()))
 		}
 	})
 }
@@ -165,7 +165,7 @@ func dsCount(step int) builder {
 		// The atomic changes nothing: it is there to be bounded, recorded and checked.
 		touch := &memory.AtomicOp{Size: 4, Apply: func(old, _, _ uint64) uint64 { return old }}
 		dst := p.vectorIndex(in.Dst)
-		m := move{kind: memory.Atomic, Element: transfer.Element{Bytes: 4}, atomic: touch, returns: true, regs: dst}
+		m := move{kind: memory.Atomic, Element: loadstore.Element{Bytes: 4}, atomic: touch, returns: true, regs: dst}
 		return func(w *Wave, op *Op) Status {
 			active, offset := w.Exec(), w.M0()&0xffff+uint32(in.Offset)
 			if err := w.local(op, &m, w.begin(&m), zeroOffsets, offset, active&-active); err != nil || active == 0 {

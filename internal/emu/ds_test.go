@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 func TestSwizzlePatterns(t *testing.T) {

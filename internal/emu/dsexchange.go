@@ -3,10 +3,10 @@ package emu
 import (
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // defineLaneExchanges adds the DS instructions that move data between lanes.
@@ -48,15 +48,15 @@ func (w *Wave) pull(dst, src int, offsets *lanes.Vec) {
 	for lane := range lanesOf(w.allLanes &^ active) {
 		data[lane] = 0
 	}
-	transfer.Element{Bytes: 4}.Load(w.VGPR[dst:], transfer.Bytes(data), offsets, active)
+	loadstore.Element{Bytes: 4}.Load(w.VGPR[dst:], loadstore.Bytes(data), offsets, active)
 }
 
 // push is the reverse of pull. A lane that nothing is sent to gets zero.
 func (w *Wave) push(dst, src int, offsets *lanes.Vec) {
-	data, dword := &w.Temps.inFlight[0], transfer.Element{Bytes: 4}
+	data, dword := &w.Temps.inFlight[0], loadstore.Element{Bytes: 4}
 	clear(data[:])
-	dword.Store(w.VGPR[src:], transfer.Bytes(data), offsets, w.Exec())
-	dword.Load(w.VGPR[dst:], transfer.Bytes(data), transfer.Ramp(4), w.Exec())
+	dword.Store(w.VGPR[src:], loadstore.Bytes(data), offsets, w.Exec())
+	dword.Load(w.VGPR[dst:], loadstore.Bytes(data), loadstore.Ramp(4), w.Exec())
 }
 
 func dsSwizzle(p *Program, op *Op) handler {
@@ -82,7 +82,7 @@ func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Progr
 			reachable = 4*32 - 4
 		}
 		return func(w *Wave, op *Op) Status {
-			transfer.Wrap(&w.Temps.offsets, &w.VGPR[addr], uint32(in.Offset), reachable)
+			loadstore.Wrap(&w.Temps.offsets, &w.VGPR[addr], uint32(in.Offset), reachable)
 			pass(w, dst, src, &w.Temps.offsets)
 			return touchNothing(w, op)
 		}
@@ -96,7 +96,7 @@ func dsTransposedRead(size, elementBits int) builder {
 	perLane := 8 * size / elementBits
 	return ldsOnly(func(p *Program, op *Op) handler {
 		in := op.Inst
-		m := plain(memory.Load, transfer.Element{Bytes: size})(p, in)
+		m := plain(memory.Load, loadstore.Element{Bytes: size})(p, in)
 		return func(w *Wave, op *Op) Status {
 			regs, read, active := w.begin(&m)[:m.Registers()], w.Temps.inFlight[:], w.Exec()
 			clear(read)

@@ -3,7 +3,7 @@ package emu
 import (
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // A dsGroup is several loads or stores in LDS at constant distances from one

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 const examplesFile = "testdata/examples.txt"

@@ -1,10 +1,10 @@
 package emu
 
 import (
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // defineFlat adds the FLAT, GLOBAL and SCRATCH instructions.
@@ -13,7 +13,7 @@ func defineFlat(t *table) {
 	defineVectorMemory(t, "global", globalReach)
 	defineVectorMemory(t, "scratch", scratchReach)
 	for name, kind := range map[string]memory.Kind{"load": memory.Load, "load_lds": memory.Load, "store": memory.Store} {
-		t.exact("global_"+name+"_addtid_b32", vectorMemory(laneIDReach, plain(kind, transfer.Element{Bytes: 4})))
+		t.exact("global_"+name+"_addtid_b32", vectorMemory(laneIDReach, plain(kind, loadstore.Element{Bytes: 4})))
 	}
 }
 
@@ -33,7 +33,7 @@ func globalReach(_ *Program, op *Op) reach {
 func laneIDReach(_ *Program, op *Op) reach {
 	base, offset := scalarSourceOf(op.Inst.Base), uint64(int64(op.Inst.Offset))
 	return func(w *Wave, m *move, regs []lanes.Vec) error {
-		return w.global(m, regs, pointers{transfer.Ramp(4), zeroOffsets, base.u64(w) + offset}, w.Exec())
+		return w.global(m, regs, pointers{loadstore.Ramp(4), zeroOffsets, base.u64(w) + offset}, w.Exec())
 	}
 }
 
@@ -55,7 +55,7 @@ func flatReach(_ *Program, op *Op) reach {
 	return func(w *Wave, m *move, regs []lanes.Vec) error {
 		at, active := pointers{&w.VGPR[addr], &w.VGPR[addr+1], uint64(int64(offset))}, w.Exec()
 		within := func(aperture uint64) uint64 {
-			return transfer.Locate(&w.Temps.offsets, at.low, at.high, at.base-aperture, uint32(apertureBytes-1), active)
+			return loadstore.Locate(&w.Temps.offsets, at.low, at.high, at.base-aperture, uint32(apertureBytes-1), active)
 		}
 		shared, private := within(SharedBase), within(PrivateBase)
 		if err := w.local(op, m, regs, at.low, uint32(offset), shared); err != nil {

@@ -3,7 +3,7 @@ package emu
 import (
 	"math"
 
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 func eachFloat(stems ...string) string { return eachOf([]string{"f16", "f32", "f64"}, stems) }

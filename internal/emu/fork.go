@@ -3,7 +3,7 @@ package emu
 import (
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // defineForks adds the instructions that run the lanes of a wave in two passes.

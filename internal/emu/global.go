@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // pointers are a wave's 64-bit addresses: high:low plus base.
@@ -43,7 +43,7 @@ func (w *Wave) global(m *move, regs []lanes.Vec, at pointers, mask uint64) error
 		start := addr - region.Base - min(addr-region.Base, math.MaxInt32)
 		win := window{region, region.Base + start, region.Data[start:]}
 		limit := uint32(min(uint64(len(win.data)), math.MaxUint32) - size)
-		inside := transfer.Locate(offsets, at.low, at.high, at.base-win.base, limit, rest)
+		inside := loadstore.Locate(offsets, at.low, at.high, at.base-win.base, limit, rest)
 		rest &^= inside
 
 		if w.records(m) {
@@ -76,24 +76,24 @@ func (w *Wave) loadGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 		}
 		return
 	}
-	if transfer.IsRamp(&t.offsets, mask, m.Bytes) {
+	if loadstore.IsRamp(&t.offsets, mask, m.Bytes) {
 		w.View.Load(win.region, win.base+uint64(t.offsets[0]), t.staging[:m.Bytes*bits.OnesCount64(mask)])
 	} else {
 		for lane := range lanesOf(mask) {
 			w.View.Load(win.region, win.base+uint64(t.offsets[lane]), t.staging[lane*m.Bytes:][:m.Bytes])
 		}
 	}
-	m.Load(regs, t.staging[:], transfer.Ramp(m.Bytes), mask)
+	m.Load(regs, t.staging[:], loadstore.Ramp(m.Bytes), mask)
 }
 
 func (w *Wave) spanIsClean(win window, mask uint64, size int) bool {
-	low, high := transfer.Span(&w.Temps.offsets, mask)
+	low, high := loadstore.Span(&w.Temps.offsets, mask)
 	return w.View.Clean(win.region, win.base+uint64(low), uint64(high-low)+uint64(size))
 }
 
 func (w *Wave) storeGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 	t := w.Temps
-	run := transfer.Runs(&t.offsets, mask, m.Bytes)
+	run := loadstore.Runs(&t.offsets, mask, m.Bytes)
 	if run == 0 {
 		m.Store(regs, w.View.Store(win.region, w.packAddresses(win, mask, m.Bytes), m.Bytes), &t.packed, mask)
 		return
@@ -102,7 +102,7 @@ func (w *Wave) storeGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 	for i := range starts {
 		starts[i] = win.base + uint64(t.offsets[i*run])
 	}
-	m.Store(regs, w.View.Store(win.region, starts, run*m.Bytes), transfer.Ramp(m.Bytes), mask)
+	m.Store(regs, w.View.Store(win.region, starts, run*m.Bytes), loadstore.Ramp(m.Bytes), mask)
 }
 
 // packAddresses lists the addresses of the lanes of mask, and leaves in packed
@@ -130,5 +130,5 @@ func (w *Wave) atomicGlobal(m *move, regs []lanes.Vec, win window, mask uint64) 
 			t.operands[2*i+1] = w.VGPR[operand+1]
 		}
 	}
-	transfer.Element{Bytes: memory.AtomicOperandBytes}.Store(t.operands[:], log, &t.packed, mask)
+	loadstore.Element{Bytes: memory.AtomicOperandBytes}.Store(t.operands[:], log, &t.packed, mask)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // The hardware registers, by their numbers in s_getreg and s_setreg.

@@ -3,7 +3,7 @@ package emu
 import (
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // While gfx9's index mode is on, M0 is added to the vector registers of every

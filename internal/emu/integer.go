@@ -3,7 +3,7 @@ package emu
 import (
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 func defineBitwise(t *table) {

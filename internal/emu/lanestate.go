@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/minifloat"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/minifloat"
 )
 
 // A form is what an instruction adds to its operation.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // logLDS logs an access that has just been done, and reports false if its order matters.
@@ -30,7 +30,7 @@ func (w *Wave) logLDS(m *move, mask uint64) bool {
 
 func isOneWord(offsets *lanes.Vec, mask uint64) bool {
 	rest := mask & (mask - 1)
-	return rest == 0 || offsets[lowestLane(rest)] == offsets[lowestLane(mask)] && transfer.IsUniform(offsets, mask)
+	return rest == 0 || offsets[lowestLane(rest)] == offsets[lowestLane(mask)] && loadstore.IsUniform(offsets, mask)
 }
 
 func (w *Wave) ldsAccess(m *move, mask uint64) memory.LDSAccess {

@@ -1,9 +1,9 @@
 package emu
 
 import (
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // LocalState is how a wave reaches LDS. The scheduler sets it.
@@ -28,7 +28,7 @@ type LocalState struct {
 type LDSWrite struct {
 	data    [4]lanes.Vec
 	offsets lanes.Vec
-	element transfer.Element
+	element loadstore.Element
 	lanes   uint64
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // The manual_*_test.go files restate the ISA manuals' definitions in math/big,

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/matrix"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/matrix"
 )
 
 // matrixMnemonic picks out the family, the result's type, the shape and the sources' types.

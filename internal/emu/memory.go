@@ -5,11 +5,11 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/matrix"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/matrix"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // The flat address ranges that reach LDS and scratch.
@@ -43,7 +43,7 @@ type memoryTemps struct {
 	low, high, index, position lanes.Vec
 	// inFlight holds data on its way elsewhere, operands an atomic's, and records a formatted buffer's.
 	inFlight, operands, records [4]lanes.Vec
-	staging                     [lanes.Count * transfer.MaxBytes]byte
+	staging                     [lanes.Count * loadstore.MaxBytes]byte
 	addresses                   [lanes.Count]uint64
 	matrix                      matrix.Temps
 	addend                      [32]lanes.Vec
@@ -87,7 +87,7 @@ func touchNothing(w *Wave, _ *Op) Status {
 // A move is what a memory instruction does at each lane's address.
 type move struct {
 	kind memory.Kind
-	transfer.Element
+	loadstore.Element
 	atomic *memory.AtomicOp
 	// regs is where a load's result or a store's data starts in Wave.VGPR, or
 	// an atomic's result if it returns one. operands are an atomic's.
@@ -101,7 +101,7 @@ type move struct {
 }
 
 // plain resolves a load or a store.
-func plain(kind memory.Kind, element transfer.Element) func(*Program, *isa.Inst) move {
+func plain(kind memory.Kind, element loadstore.Element) func(*Program, *isa.Inst) move {
 	return func(p *Program, in *isa.Inst) move {
 		regs := in.Dst
 		if kind == memory.Store {
@@ -122,7 +122,7 @@ func atomically(op *memory.AtomicOp) func(*Program, *isa.Inst) move {
 			second = p.vectorIndex(in.Data[1])
 		}
 		return move{
-			kind: memory.Atomic, Element: transfer.Element{Bytes: op.Size}, atomic: op,
+			kind: memory.Atomic, Element: loadstore.Element{Bytes: op.Size}, atomic: op,
 			regs: p.vectorIndex(in.Dst), returns: in.Dst.Kind != isa.None, operands: [2]int{operand, second},
 		}
 	}
@@ -187,4 +187,4 @@ func lanesOf(mask uint64) iter.Seq[int] {
 func lowestLane(mask uint64) int { return bits.TrailingZeros64(mask) & (lanes.Count - 1) }
 
 // zeroOffsets stands for an address register that an instruction lacks.
-var zeroOffsets = transfer.Ramp(0)
+var zeroOffsets = loadstore.Ramp(0)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // A memoryRig is a wave with a buffer in global memory, LDS and scratch. The

@@ -3,8 +3,8 @@ package emu
 import (
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // opSelResult is the bit of OpSel that puts a 16-bit result in the high half.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/minifloat"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/minifloat"
 )
 
 // A number is the type of an ALU operand.

@@ -1,6 +1,6 @@
 package emu
 
-import "github.com/wavesim/wavesim/internal/isa"
+import "github.com/wavesim/wavesim/internal/code/isa"
 
 // The entries of Wave.SGPR past the architected ones, which let handlers treat
 // every scalar operand as a register.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // An operation is what a vector instruction computes in each lane, apart from

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // The entries of aluTemps.vectors. The first hold each SGPR in every lane.

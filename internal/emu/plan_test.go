@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 func TestKernelsEqualTheLaneByLaneDefinitions(t *testing.T) {

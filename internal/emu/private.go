@@ -1,9 +1,9 @@
 package emu
 
 import (
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // private does m in scratch, each lane at its own address plus delta.
@@ -15,7 +15,7 @@ func (w *Wave) private(m *move, regs []lanes.Vec, addresses *lanes.Vec, delta ui
 	if outside := mask &^ w.bound(m, addresses, delta, uint64(size), mask); outside != 0 {
 		return boundsFault(memory.Private, m, outside, addresses, delta, "the work-item's scratch", uint64(size))
 	}
-	if offset := t.offsets[lowestLane(mask)]; offset%4 == 0 && transfer.IsUniform(&t.offsets, mask) && m.kind != memory.Atomic {
+	if offset := t.offsets[lowestLane(mask)]; offset%4 == 0 && loadstore.IsUniform(&t.offsets, mask) && m.kind != memory.Atomic {
 		w.privateRows(m, regs, offset, mask)
 		return nil
 	}
@@ -28,7 +28,7 @@ func (w *Wave) private(m *move, regs []lanes.Vec, addresses *lanes.Vec, delta ui
 	if m.kind != memory.Store {
 		w.stagePrivate(m, mask, func(staged, held []byte) { copy(staged, held) })
 	}
-	w.apply(m, regs, t.staging[:], transfer.Ramp(m.Bytes), mask)
+	w.apply(m, regs, t.staging[:], loadstore.Ramp(m.Bytes), mask)
 	if m.kind != memory.Load {
 		w.stagePrivate(m, mask, func(staged, held []byte) { copy(held, staged) })
 	}
@@ -43,20 +43,20 @@ func (w *Wave) privateRows(m *move, regs []lanes.Vec, offset uint32, mask uint64
 		if mask&(mask+1) == 0 && m.Bytes >= 4 && mask == w.Exec() {
 			access.AddDense(memory.Private, mask, w.Scratch.Base()+start, rowBytes)
 		} else {
-			access.Add(memory.Private, mask, w.Scratch.Base()+start, transfer.Ramp(4), rowBytes)
+			access.Add(memory.Private, mask, w.Scratch.Base()+start, loadstore.Ramp(4), rowBytes)
 		}
 	}
 	rows, piece := w.Scratch.Rows(start+uint64(m.Registers())*rowBytes), *m
 	piece.Bytes = min(m.Bytes, 4)
 	for i := range m.Registers() {
-		w.apply(&piece, regs[i:], rows[start+uint64(i)*rowBytes:], transfer.Ramp(4), mask)
+		w.apply(&piece, regs[i:], rows[start+uint64(i)*rowBytes:], loadstore.Ramp(4), mask)
 	}
 }
 
 // stagePrivate pairs each lane's bytes in staging with the same bytes in scratch.
 func (w *Wave) stagePrivate(m *move, mask uint64, each func(staged, held []byte)) {
 	t := w.Temps
-	_, last := transfer.Span(&t.offsets, mask)
+	_, last := loadstore.Span(&t.offsets, mask)
 	rows := w.Scratch.Rows(uint64(last+uint32(m.Bytes)+3) / 4 * w.Scratch.RowBytes())
 	for lane := range lanesOf(mask) {
 		staged, offset := t.staging[lane*m.Bytes:][:m.Bytes], t.offsets[lane]
@@ -74,7 +74,7 @@ func (w *Wave) bound(m *move, addresses *lanes.Vec, delta uint32, size, mask uin
 	if size < uint64(m.Bytes) {
 		return 0
 	}
-	return transfer.Bound(&w.Temps.offsets, addresses, delta, uint32(size-uint64(m.Bytes)), mask)
+	return loadstore.Bound(&w.Temps.offsets, addresses, delta, uint32(size-uint64(m.Bytes)), mask)
 }
 
 // boundsFault describes the first of the lanes that lie outside LDS or scratch.

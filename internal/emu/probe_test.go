@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // isALU reports whether an opcode is neither a memory nor a matrix instruction.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // Code is machine code at its device address.

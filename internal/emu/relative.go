@@ -1,8 +1,8 @@
 package emu
 
 import (
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // registerOffsets are added to register numbers, by role.

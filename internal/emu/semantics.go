@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 //go:generate go run ../../scripts/gensupport

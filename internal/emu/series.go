@@ -1,6 +1,6 @@
 package emu
 
-import "github.com/wavesim/wavesim/internal/matrix"
+import "github.com/wavesim/wavesim/internal/emu/matrix"
 
 // A term is a matrix instruction that adds a product to its own result, in any MODE.
 type term struct {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // A StrayError is the fault of an access out of bounds that a wave with Strays would have passed.
@@ -71,7 +71,7 @@ func (w *Wave) strayLane(m *move, regs []lanes.Vec, lane int, addr uint64) error
 	if m.kind != memory.Load {
 		return w.globalFault(m.kind, lane, addr, uint64(m.Bytes))
 	}
-	element := w.Temps.staging[:transfer.MaxBytes]
+	element := w.Temps.staging[:loadstore.MaxBytes]
 	if err := w.strayLoad(lane, addr, element[:m.Bytes]); err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package emu
 import (
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/host"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
 )
 
 // strides follow how far each load of each wave moves from one execution to the
@@ -17,7 +17,7 @@ func (w *Wave) anticipate(m *move, data []byte, lane int) {
 	s, base := &t.strides[hash>>57], uintptr(unsafe.Pointer(unsafe.SliceData(data)))
 	at := base + uintptr(t.offsets[lane])
 	if at-s.last == s.step && s.step != 0 {
-		host.PrefetchLanes(base+s.step, &t.offsets, m.Bytes)
+		hostcache.PrefetchLanes(base+s.step, &t.offsets, m.Bytes)
 	}
 	s.last, s.step = at, at-s.last
 }

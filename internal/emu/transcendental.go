@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"sync"
 
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 func defineTranscendentals(t *table) {

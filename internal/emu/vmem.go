@@ -3,42 +3,42 @@ package emu
 import (
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/transfer"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // An elementName is an element as the mnemonics of each generation spell it.
 type elementName struct {
 	gfx9, gfx11 string
-	transfer.Element
+	loadstore.Element
 }
 
 var (
 	dwordElements = []elementName{
-		{"dword", "b32", transfer.Element{Bytes: 4}},
-		{"dwordx2", "b64", transfer.Element{Bytes: 8}},
-		{"dwordx3", "b96", transfer.Element{Bytes: 12}},
-		{"dwordx4", "b128", transfer.Element{Bytes: 16}},
+		{"dword", "b32", loadstore.Element{Bytes: 4}},
+		{"dwordx2", "b64", loadstore.Element{Bytes: 8}},
+		{"dwordx3", "b96", loadstore.Element{Bytes: 12}},
+		{"dwordx4", "b128", loadstore.Element{Bytes: 16}},
 	}
 	loadElements = append([]elementName{
-		{"ubyte", "u8", transfer.Element{Bytes: 1}},
-		{"sbyte", "i8", transfer.Element{Bytes: 1, Signed: true}},
-		{"ushort", "u16", transfer.Element{Bytes: 2}},
-		{"sshort", "i16", transfer.Element{Bytes: 2, Signed: true}},
-		{"ubyte_d16", "d16_u8", transfer.Element{Bytes: 1, Part: transfer.LowHalf}},
-		{"sbyte_d16", "d16_i8", transfer.Element{Bytes: 1, Signed: true, Part: transfer.LowHalf}},
-		{"short_d16", "d16_b16", transfer.Element{Bytes: 2, Part: transfer.LowHalf}},
-		{"ubyte_d16_hi", "d16_hi_u8", transfer.Element{Bytes: 1, Part: transfer.HighHalf}},
-		{"sbyte_d16_hi", "d16_hi_i8", transfer.Element{Bytes: 1, Signed: true, Part: transfer.HighHalf}},
-		{"short_d16_hi", "d16_hi_b16", transfer.Element{Bytes: 2, Part: transfer.HighHalf}},
+		{"ubyte", "u8", loadstore.Element{Bytes: 1}},
+		{"sbyte", "i8", loadstore.Element{Bytes: 1, Signed: true}},
+		{"ushort", "u16", loadstore.Element{Bytes: 2}},
+		{"sshort", "i16", loadstore.Element{Bytes: 2, Signed: true}},
+		{"ubyte_d16", "d16_u8", loadstore.Element{Bytes: 1, Part: loadstore.LowHalf}},
+		{"sbyte_d16", "d16_i8", loadstore.Element{Bytes: 1, Signed: true, Part: loadstore.LowHalf}},
+		{"short_d16", "d16_b16", loadstore.Element{Bytes: 2, Part: loadstore.LowHalf}},
+		{"ubyte_d16_hi", "d16_hi_u8", loadstore.Element{Bytes: 1, Part: loadstore.HighHalf}},
+		{"sbyte_d16_hi", "d16_hi_i8", loadstore.Element{Bytes: 1, Signed: true, Part: loadstore.HighHalf}},
+		{"short_d16_hi", "d16_hi_b16", loadstore.Element{Bytes: 2, Part: loadstore.HighHalf}},
 	}, dwordElements...)
 	storeElements = append([]elementName{
-		{"byte", "b8", transfer.Element{Bytes: 1}},
-		{"short", "b16", transfer.Element{Bytes: 2}},
-		{"byte_d16_hi", "d16_hi_b8", transfer.Element{Bytes: 1, Part: transfer.HighHalf}},
-		{"short_d16_hi", "d16_hi_b16", transfer.Element{Bytes: 2, Part: transfer.HighHalf}},
+		{"byte", "b8", loadstore.Element{Bytes: 1}},
+		{"short", "b16", loadstore.Element{Bytes: 2}},
+		{"byte_d16_hi", "d16_hi_b8", loadstore.Element{Bytes: 1, Part: loadstore.HighHalf}},
+		{"short_d16_hi", "d16_hi_b16", loadstore.Element{Bytes: 2, Part: loadstore.HighHalf}},
 	}, dwordElements...)
 )
 
@@ -85,10 +85,10 @@ func vectorMemory(reachOf func(*Program, *Op) reach, moveOf func(*Program, *isa.
 // loadToLDS makes a load write each lane's dwords to LDS at M0 plus the
 // instruction's offset, one lane after another.
 func loadToLDS(in *isa.Inst, load move, do reach) handler {
-	store := move{kind: memory.Store, Element: transfer.Element{Bytes: 4 * load.Registers()}, fromMemory: true}
-	slots, m0Mask := transfer.Ramp(4), uint32(0xffff)
+	store := move{kind: memory.Store, Element: loadstore.Element{Bytes: 4 * load.Registers()}, fromMemory: true}
+	slots, m0Mask := loadstore.Ramp(4), uint32(0xffff)
 	if load.Bytes > 4 {
-		slots = transfer.Ramp(16)
+		slots = loadstore.Ramp(16)
 	}
 	if in.Arch.Target.Has(isa.WideM0ForLDS) {
 		m0Mask = 0x3ffff

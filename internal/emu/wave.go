@@ -4,8 +4,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // Status says whether a wave can go on after an instruction.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -110,7 +110,7 @@ func TestLongerRunsAllocateNoMore(t *testing.T) {
 	for _, mode := range []gpu.Mode{gpu.Exact, gpu.Functional} {
 		allocations := func(groups int) float64 {
 			j := assembled(t, c, exchanging, "group_segment_fixed_size 1100")
-			j.Grid[0], j.Block[0], j.Mode, j.Threads, j.Args = groups, 256, mode, 1, []job.Arg{zeros(4096)}
+			j.Grid[0], j.Block[0], j.Mode, j.Threads, j.Args = groups, 256, mode, 1, []launch.Arg{zeros(4096)}
 			return testing.AllocsPerRun(1, func() { run(t, j) })
 		}
 		// Each workgroup executes over two thousand instructions.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/internal/hostcall"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // MaxThreads bounds Device.Threads.

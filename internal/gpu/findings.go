@@ -3,9 +3,9 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 // notes says what a launch's results rest on, beyond its instructions.

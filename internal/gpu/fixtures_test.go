@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 	"github.com/wavesim/wavesim/validate"

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/isa"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/validate"
 )

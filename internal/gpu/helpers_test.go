@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/asm/asmtest"
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/kernelfile"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/kernelfile"
+	"github.com/wavesim/wavesim/internal/testkit/asmtest"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -28,36 +28,38 @@ func loadChip(t testing.TB, name string, overrides ...string) *chip.Chip {
 }
 
 // assembled returns the job of one wave of a kernel whose argument is a buffer of 4 KiB.
-func assembled(t testing.TB, c *chip.Chip, body string, descriptor ...string) *job.Job {
+func assembled(t testing.TB, c *chip.Chip, body string, descriptor ...string) *launch.Job {
 	t.Helper()
 	object := asmtest.Kernel(t, c.Target, body+"\ns_endpgm", descriptor...).Object
-	return &job.Job{
+	return &launch.Job{
 		File: &kernelfile.File{Name: "kernel.s", Objects: []*codeobj.Object{object}}, Chip: c,
-		Grid: [3]int{1, 1, 1}, Block: [3]int{c.Unit.Lanes, 1, 1}, Args: []job.Arg{zeros(4096)},
+		Grid: [3]int{1, 1, 1}, Block: [3]int{c.Unit.Lanes, 1, 1}, Args: []launch.Arg{zeros(4096)},
 	}
 }
 
-func zeros(bytes int64) job.Arg {
-	return job.Arg{Size: bytes, Fill: func([]byte) error { return nil }}
+func zeros(bytes int64) launch.Arg {
+	return launch.Arg{Size: bytes, Fill: func([]byte) error { return nil }}
 }
 
-func u32(n int) job.Arg { return job.Arg{Value: binary.LittleEndian.AppendUint32(nil, uint32(n))} }
+func u32(n int) launch.Arg {
+	return launch.Arg{Value: binary.LittleEndian.AppendUint32(nil, uint32(n))}
+}
 
-func fixture(t testing.TB, c *chip.Chip, name string, scale int) (*job.Job, fixtures.Launch) {
+func fixture(t testing.TB, c *chip.Chip, name string, scale int) (*launch.Job, fixtures.Launch) {
 	t.Helper()
 	f, err := fixtures.Lookup(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	launch := f.Launch(scale)
-	j, err := job.OfFixture(f, launch, c)
+	sized := f.Launch(scale)
+	j, err := launch.OfFixture(f, sized, c)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return j, launch
+	return j, sized
 }
 
-func run(t testing.TB, j *job.Job) *truth.Dispatch {
+func run(t testing.TB, j *launch.Job) *truth.Dispatch {
 	t.Helper()
 	d, err := j.Run(t.Context())
 	if err != nil {
@@ -85,7 +87,7 @@ func (s *sampled) Write(batch []record.Sample) error {
 	return nil
 }
 
-func sample(t testing.TB, j *job.Job, sampling gpu.Sampling) *sampled {
+func sample(t testing.TB, j *launch.Job, sampling gpu.Sampling) *sampled {
 	t.Helper()
 	loaded, err := j.Load()
 	if err != nil {

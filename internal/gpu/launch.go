@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/base/limit"
+	"github.com/wavesim/wavesim/internal/base/parallel"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
+	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
-	"github.com/wavesim/wavesim/internal/gpu/parallel"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
-	"github.com/wavesim/wavesim/internal/hostcall"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/limit"
-	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
-	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

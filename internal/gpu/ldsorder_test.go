@@ -8,7 +8,7 @@ import (
 
 	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -44,10 +44,10 @@ const (
 	loadOwn = "\ns_lshl_b32 m0, s10, 8\ns_nop 1\nglobal_load_lds_dword v7, s[8:9]\n"
 )
 
-func racingJob(t *testing.T, body string, groups int) *job.Job {
+func racingJob(t *testing.T, body string, groups int) *launch.Job {
 	j := assembled(t, loadChip(t, "mi300x", "compute_units=8"), fmt.Sprintf(racing, body), "group_segment_fixed_size 1024")
 	j.Grid[0], j.Block[0], j.CheckWaits = groups, 256, false
-	j.Args = []job.Arg{job.BufferOf(slices.Repeat([]byte{10, 0, 0, 0}, 256*groups))}
+	j.Args = []launch.Arg{launch.BufferOf(slices.Repeat([]byte{10, 0, 0, 0}, 256*groups))}
 	return j
 }
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 func TestPublishedMatrixTimes(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -25,7 +25,7 @@ func loadLatency(t *testing.T, c *chip.Chip, ringBytes int) float64 {
 		.endr
 		s_sub_u32 s6, s6, 1
 		s_cbranch_scc0 again`
-	ring := job.Arg{Size: int64(ringBytes), Fill: func(buffer []byte) error {
+	ring := launch.Arg{Size: int64(ringBytes), Fill: func(buffer []byte) error {
 		for at := 0; at < ringBytes; at += line {
 			binary.LittleEndian.PutUint32(buffer[at:], uint32((at+line)%ringBytes))
 		}
@@ -34,7 +34,7 @@ func loadLatency(t *testing.T, c *chip.Chip, ringBytes int) float64 {
 	lap := ringBytes / line / unrolled
 	cycles := func(loops int) float64 {
 		j := assembled(t, c, body, "kernarg_size 12")
-		j.Block[0], j.Args = 1, []job.Arg{ring, u32(loops)}
+		j.Block[0], j.Args = 1, []launch.Arg{ring, u32(loops)}
 		return float64(run(t, j).Cycles)
 	}
 	return (cycles(2*lap) - cycles(lap)) / float64(lap*unrolled)
@@ -68,7 +68,7 @@ func TestStreamingReadReachesTheMeasuredBandwidth(t *testing.T) {
 		v_add_u32 v1, 4096, v1
 		.endr
 		s_waitcnt vmcnt(0)`)
-	j.Grid[0], j.Block[0], j.Args = groups, 256, []job.Arg{zeros(groups * bytesPerGroup)}
+	j.Grid[0], j.Block[0], j.Args = groups, 256, []launch.Arg{zeros(groups * bytesPerGroup)}
 	within(t, "GB/s", groups*bytesPerGroup/float64(run(t, j).TimeNS), 0.95*4199, 1.01*4199)
 }
 
@@ -77,7 +77,7 @@ func TestStridedAccessIsSlowerThanCoalesced(t *testing.T) {
 	withStride := func(stride int) *truth.Dispatch {
 		const n = 1 << 19
 		j, _ := fixture(t, c, "strided_copy", 1)
-		j.Grid[0], j.Args = n/j.Block[0], []job.Arg{zeros(4 * n * int64(stride)), zeros(4 * n), u32(stride), u32(n)}
+		j.Grid[0], j.Args = n/j.Block[0], []launch.Arg{zeros(4 * n * int64(stride)), zeros(4 * n), u32(stride), u32(n)}
 		return run(t, j)
 	}
 	// Each element costs a whole line, which is 32 times the bytes.

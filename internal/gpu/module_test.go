@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 )
 
 func TestSRAMECCIsTheChipsUnlessTheCodeDemandsASetting(t *testing.T) {

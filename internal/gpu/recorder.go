@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/advice"
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/base/advice"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/sampler"
 	"github.com/wavesim/wavesim/sampler/record"

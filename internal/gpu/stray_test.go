@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/launch"
 )
 
 func TestGoingOnOutOfBounds(t *testing.T) {
@@ -36,7 +36,7 @@ func TestGoingOnOutOfBounds(t *testing.T) {
 			lines := "v_mov_b32 v2, 7; v_mov_b32 v3, 7; v_mov_b32 v4, 0xf00000;" + c.lines +
 				"; s_waitcnt vmcnt(0) lgkmcnt(0); s_cmp_lg_u32 s2, 2; s_cbranch_scc1 end; global_store_dwordx2 v0, v[2:3], s[4:5]; end:"
 			j := assembled(t, loadChip(t, "mi300x"), prologue+strings.ReplaceAll(lines, ";", "\n"), "group_segment_fixed_size 16")
-			j.Grid[0], j.Block[0], j.Mode, j.Args = 3, 1, mode, []job.Arg{job.BufferOf([]byte{5, 0, 0, 0, 5, 0, 0, 0})}
+			j.Grid[0], j.Block[0], j.Mode, j.Args = 3, 1, mode, []launch.Arg{launch.BufferOf([]byte{5, 0, 0, 0, 5, 0, 0, 0})}
 			_, err := j.Run(t.Context())
 			expectError(t, c.lines, err, "out of bounds")
 

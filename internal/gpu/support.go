@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 )

@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
-	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/wavesim/wavesim/internal/rocprof"
+	"github.com/wavesim/wavesim/internal/formats/rocprof"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

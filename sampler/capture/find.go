@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/rocprof"
+	"github.com/wavesim/wavesim/internal/formats/rocprof"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

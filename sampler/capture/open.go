@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/wavesim/wavesim/internal/columnar"
-	"github.com/wavesim/wavesim/internal/rocprof"
+	"github.com/wavesim/wavesim/internal/formats/columnar"
+	"github.com/wavesim/wavesim/internal/formats/rocprof"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

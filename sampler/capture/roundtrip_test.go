@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/samplefield"
-	"github.com/wavesim/wavesim/internal/testcapture"
+	"github.com/wavesim/wavesim/internal/formats/samplefield"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )

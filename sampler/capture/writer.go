@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/columnar"
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/rocprof"
-	"github.com/wavesim/wavesim/internal/spool"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/formats/columnar"
+	"github.com/wavesim/wavesim/internal/formats/rocprof"
+	"github.com/wavesim/wavesim/internal/formats/spool"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

@@ -10,7 +10,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
 // Suffix follows the output prefix in a truth file's name.

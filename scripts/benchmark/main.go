@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/wavesim/wavesim/fixtures"
-	"github.com/wavesim/wavesim/internal/chip"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 )
 
 var (
@@ -143,7 +143,7 @@ func measure(kernel, mode string) (m measurement, err error) {
 }
 
 // load scales a fixture to the size asked for.
-func load(kernel string) (*job.Loaded, error) {
+func load(kernel string) (*launch.Loaded, error) {
 	c, err := chip.Load(*chipName)
 	if err != nil {
 		return nil, err
@@ -155,7 +155,7 @@ func load(kernel string) (*job.Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	j, err := job.OfFixture(f, f.Launch(1), c)
+	j, err := launch.OfFixture(f, f.Launch(1), c)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +169,7 @@ func load(kernel string) (*job.Loaded, error) {
 		bytes += arg.Size
 	}
 	scale := min(int(*size/float64(smallest.WaveInstructions)), int(maxBufferBytes/bytes))
-	if j, err = job.OfFixture(f, f.Launch(scale), c); err != nil {
+	if j, err = launch.OfFixture(f, f.Launch(scale), c); err != nil {
 		return nil, err
 	}
 	j.Threads = *threads

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/minifloat"
+	"github.com/wavesim/wavesim/internal/emu/minifloat"
+	"github.com/wavesim/wavesim/internal/launch"
 )
 
 // tritonMatmul names the f16 matrix product that Triton compiled. It is read from the checkout.
@@ -18,8 +18,8 @@ const (
 	matmulSize, matmulTile = 2048, 128
 )
 
-func loadMatmul(target string) (*job.Loaded, error) {
-	j, err := job.Open(context.Background(), "fixtures/triton/"+target+"/matmul", *chipName, nil)
+func loadMatmul(target string) (*launch.Loaded, error) {
+	j, err := launch.Open(context.Background(), "fixtures/triton/"+target+"/matmul", *chipName, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -27,8 +27,8 @@ func loadMatmul(target string) (*job.Loaded, error) {
 	for range matmulSize * matmulSize {
 		halves = binary.LittleEndian.AppendUint16(halves, uint16(minifloat.F16.Encode(rand.Float64())))
 	}
-	operand, extent := job.BufferOf(halves), job.Arg{Value: binary.LittleEndian.AppendUint32(nil, matmulSize)}
-	j.Args = []job.Arg{operand, operand, job.BufferOf(make([]byte, 4*matmulSize*matmulSize)), extent, extent}
+	operand, extent := launch.BufferOf(halves), launch.Arg{Value: binary.LittleEndian.AppendUint32(nil, matmulSize)}
+	j.Args = []launch.Arg{operand, operand, launch.BufferOf(make([]byte, 4*matmulSize*matmulSize)), extent, extent}
 	j.Grid, j.Threads = [3]int{matmulSize / matmulTile, matmulSize / matmulTile, 1}, *threads
 	return j.Load()
 }

@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/study/launch"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 )
 
 // A measuredCase is one published time, which may be that of several launches.
@@ -27,7 +27,7 @@ type measuredCase struct {
 }
 
 type countedLaunch struct {
-	launch.Spec
+	spec.Spec
 	count float64
 }
 
@@ -65,7 +65,7 @@ func readCases(path string) (cases, error) {
 }
 
 func (all *cases) add(dir string, cells map[string]string) error {
-	l := countedLaunch{Spec: launch.Spec{Dir: dir}}
+	l := countedLaunch{Spec: spec.Spec{Dir: dir}}
 	measured, measuredErr := strconv.ParseFloat(cells["measured_us"], 64)
 	count, countErr := strconv.ParseFloat(cells["count"], 64)
 	err := errors.Join(measuredErr, countErr, l.Set("file", cells["kernel_file"]))
@@ -90,7 +90,7 @@ func (c *calibration) caseTimes(ctx context.Context) (cases, error) {
 		return nil, err
 	}
 	all = slices.DeleteFunc(all, func(m *measuredCase) bool { return !c.wants(m.name) })
-	var loader launch.Loader
+	var loader spec.Loader
 	for _, m := range all {
 		for _, l := range m.launches {
 			l.Overrides = c.overrides

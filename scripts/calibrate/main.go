@@ -21,10 +21,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/kernelfile"
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/kernels"
 )
 
@@ -104,7 +104,7 @@ func (c *calibration) wants(kernel string) bool {
 }
 
 // job returns a launch as it was measured: after another that warmed the caches.
-func (c *calibration) job(ctx context.Context, l kernels.Launch) (*job.Job, error) {
+func (c *calibration) job(ctx context.Context, l kernels.Launch) (*launch.Job, error) {
 	if c.deviceLibs == "" {
 		return nil, errors.New("set WAVESIM_DEVICE_LIBS to the folder of ROCm's device library bitcode")
 	}
@@ -125,7 +125,7 @@ func (c *calibration) job(ctx context.Context, l kernels.Launch) (*job.Job, erro
 	if err != nil {
 		return nil, err
 	}
-	j, err := job.New(file, measured, c.overrides)
+	j, err := launch.New(file, measured, c.overrides)
 	if err != nil {
 		return nil, err
 	}
@@ -136,11 +136,11 @@ func (c *calibration) job(ctx context.Context, l kernels.Launch) (*job.Job, erro
 	return j, nil
 }
 
-func argOf(arg kernels.Arg) job.Arg {
+func argOf(arg kernels.Arg) launch.Arg {
 	if arg.Value != nil {
-		return job.Arg{Value: arg.Value}
+		return launch.Arg{Value: arg.Value}
 	}
-	return job.Arg{Size: arg.Bytes, Fill: func(buffer []byte) error {
+	return launch.Arg{Size: arg.Bytes, Fill: func(buffer []byte) error {
 		if arg.Fill != nil {
 			arg.Fill(buffer)
 		}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 // okabeIto are colours that colour-blind readers can tell apart.

@@ -1,5 +1,5 @@
 // Command genlanes compiles the table of lane kernels into portable Go, AVX2
-// and AVX-512. go generate runs it in internal/lanes.
+// and AVX-512. go generate runs it in internal/emu/lanes.
 package main
 
 import (

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 const (

@@ -1,4 +1,4 @@
-"""Derive internal/isa/table/gfx9.txt and gfx11.txt from llvm-mc-22.
+"""Derive internal/code/isa/table/gfx9.txt and gfx11.txt from llvm-mc-22.
 
 Usage: python3 -B scripts/isa-table [gfx9|gfx11]
 """

@@ -1,8 +1,8 @@
-"""The bit layouts of internal/isa/table/formats.txt."""
+"""The bit layouts of internal/code/isa/table/formats.txt."""
 import pathlib
 import re
 
-TABLES = pathlib.Path(__file__).resolve().parents[2] / "internal/isa/table"
+TABLES = pathlib.Path(__file__).resolve().parents[2] / "internal/code/isa/table"
 GFX9 = ["gfx900", "gfx90a", "gfx942", "gfx950"]
 GROUPS = {"all": GFX9 + ["gfx1100"], "gfx9": GFX9, "cdna": GFX9[1:], "gfx11": ["gfx1100"]}
 ROLES = "dst cmp carry src0 src1 src2 scale0 scale1 addr data0 data1 base soffset sampler imm attr param target export".split()

@@ -3,9 +3,9 @@ package dispatch
 import (
 	"fmt"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/memory"
-	"github.com/wavesim/wavesim/internal/terminal"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // A barrierCheck finds a workgroup whose waves execute different numbers of

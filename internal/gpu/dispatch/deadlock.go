@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 const (

@@ -7,13 +7,13 @@ import (
 	"io"
 	"sync"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/hazard"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // DefaultWaveLimit is how many instructions a wave may execute before it is

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 const (

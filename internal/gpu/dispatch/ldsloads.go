@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // ldsLoads finds LDS that is used before a wait covers the load that fills it

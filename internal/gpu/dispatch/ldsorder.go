@@ -3,7 +3,7 @@ package dispatch
 import (
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // LDSOrder says how a run makes LDS accesses take effect in the order of

@@ -3,8 +3,8 @@ package dispatch
 import (
 	"fmt"
 
-	"github.com/wavesim/wavesim/internal/advice"
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/base/advice"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 // Demand is what each workgroup of a launch takes from a compute unit.

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // waitCheck finds a register that is used before a wait covers its load. The

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/hazard"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // A watcher steps a wave that is checked or traced.

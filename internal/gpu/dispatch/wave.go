@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wavesim/wavesim/internal/advice"
-	"github.com/wavesim/wavesim/internal/codeobj"
+	"github.com/wavesim/wavesim/internal/base/advice"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

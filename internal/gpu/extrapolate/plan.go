@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 )

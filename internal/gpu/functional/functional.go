@@ -9,11 +9,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/gpu/parallel"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 const (

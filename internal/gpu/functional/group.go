@@ -2,8 +2,8 @@ package functional
 
 import (
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // A group runs the waves of one workgroup in turn, each as far as it can go.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 var targets = [...]isa.Target{isa.GFX90A, isa.GFX942, isa.GFX950}

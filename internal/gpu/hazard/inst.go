@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // An Inst is an instruction as the rules see it.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // samples are in LLVM's machine IR, with v4_7 for the registers v4 to v7. Most

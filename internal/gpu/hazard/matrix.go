@@ -3,7 +3,7 @@ package hazard
 import (
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 func matrixKind(in *isa.Inst) kind {

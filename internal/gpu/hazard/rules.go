@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // A rule asks for wait states between two accesses to one register.

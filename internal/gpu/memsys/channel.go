@@ -1,9 +1,9 @@
 package memsys
 
 import (
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/host"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -67,11 +67,11 @@ func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 }
 
 func (ch *channel) prefetch(r waiting) {
-	spans := [3]host.Span{ch.l2[r.xcd].tags.Place(r.key), host.Of(r.Request)}
+	spans := [3]hostcache.Span{ch.l2[r.xcd].tags.Place(r.key), hostcache.Of(r.Request)}
 	if ch.infinityCache != nil {
 		spans[2] = ch.infinityCache.Place(r.key)
 	}
-	host.Prefetch(spans[:]...)
+	hostcache.Prefetch(spans[:]...)
 }
 
 // serve returns when a request's wait ends.

@@ -1,6 +1,6 @@
 package memsys
 
-import "github.com/wavesim/wavesim/internal/chip"
+import "github.com/wavesim/wavesim/internal/gpu/chip"
 
 // An LDS is one CU's banks, which serve one access at a time.
 type LDS struct {

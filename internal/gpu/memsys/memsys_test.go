@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 func TestTagsEvictTheLeastRecentlyUsed(t *testing.T) {

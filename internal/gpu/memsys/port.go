@@ -1,6 +1,6 @@
 package memsys
 
-import "github.com/wavesim/wavesim/internal/host"
+import "github.com/wavesim/wavesim/internal/base/hostcache"
 
 const fractionBits = 16
 
@@ -38,8 +38,8 @@ func NewQueue(entries int) Queue { return Queue{freed: make([]int64, entries)} }
 func QueueIn(entries []int64) Queue { return Queue{freed: entries} }
 
 // Around returns where the host keeps some of the entries last taken, and some of the next.
-func (q *Queue) Around(last, next int) host.Span {
-	return host.OfSlice(q.freed[max(q.next-last, 0):min(q.next+next, len(q.freed))])
+func (q *Queue) Around(last, next int) hostcache.Span {
+	return hostcache.OfSlice(q.freed[max(q.next-last, 0):min(q.next+next, len(q.freed))])
 }
 
 // Free returns the cycle from which there is room.

@@ -1,9 +1,9 @@
 package memsys
 
 import (
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/host"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -14,7 +14,7 @@ type ScalarCache struct {
 	unit    *Unit
 	tags    Tags
 	traffic truth.Traffic
-	lastSet host.Span
+	lastSet hostcache.Span
 	// present has a bit for each of the first lines of code that is known to be here.
 	present [PresentLines / 64]uint64
 

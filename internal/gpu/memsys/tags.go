@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/host"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 // Key identifies a cache line. It is the line's number folded into 30 bits.
@@ -59,7 +59,7 @@ type Tags struct {
 
 // NewTags returns an empty cache.
 func NewTags(bytes, lineBytes int, policy chip.Policy) Tags {
-	return newTags(bytes, lineBytes, policy, host.Make[Line])
+	return newTags(bytes, lineBytes, policy, hostcache.Make[Line])
 }
 
 func newTags(bytes, lineBytes int, policy chip.Policy, allocate func(int) []Line) Tags {
@@ -104,15 +104,15 @@ func (t *Tags) Touch(key Key) *Line {
 }
 
 // Place returns where the host keeps the set of a line.
-func (t *Tags) Place(key Key) host.Span { return host.OfSlice(t.set(key)) }
+func (t *Tags) Place(key Key) hostcache.Span { return hostcache.OfSlice(t.set(key)) }
 
 // All returns where the host keeps the tags, if they are few enough to prefetch.
-func (t *Tags) All() host.Span {
+func (t *Tags) All() hostcache.Span {
 	const few = 512
 	if len(t.lines) > few {
 		return 0
 	}
-	return host.OfSlice(t.lines)
+	return hostcache.OfSlice(t.lines)
 }
 
 // Peek is Touch without counting a use.

@@ -3,8 +3,8 @@ package memsys
 import (
 	"math"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/host"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -128,8 +128,8 @@ func (u *Unit) AddTo(total *Usage) {
 }
 
 // Forecast lists the host's memory that the unit's next window will use, and shows the clients that await answers.
-func (u *Unit) Forecast(f *host.Forecast, awaiting func(Client)) {
-	f.Add(host.OfSlice(u.CUs), u.Constants.lastSet)
+func (u *Unit) Forecast(f *hostcache.Forecast, awaiting func(Client)) {
+	f.Add(hostcache.OfSlice(u.CUs), u.Constants.lastSet)
 	for i := range u.CUs {
 		u.CUs[i].Pipe.forecast(f, awaiting)
 	}

@@ -1,9 +1,9 @@
 package memsys
 
 import (
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/host"
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -205,13 +205,13 @@ func (p *VectorPipe) takeAnswers() {
 	}
 }
 
-func (p *VectorPipe) forecast(f *host.Forecast, awaiting func(Client)) {
+func (p *VectorPipe) forecast(f *hostcache.Forecast, awaiting func(Client)) {
 	const usualGrowth = 8
 	if p.traffic.Accesses == 0 {
 		return
 	}
-	f.Add(p.tags.All(), p.inFlight.Around(len(p.requests), 2*usualGrowth), host.OfGrown(p.accesses, usualGrowth),
-		host.OfGrown(p.lines, usualGrowth), host.OfGrown(p.requests, usualGrowth), host.OfGrown(p.owners, usualGrowth))
+	f.Add(p.tags.All(), p.inFlight.Around(len(p.requests), 2*usualGrowth), hostcache.OfGrown(p.accesses, usualGrowth),
+		hostcache.OfGrown(p.lines, usualGrowth), hostcache.OfGrown(p.requests, usualGrowth), hostcache.OfGrown(p.owners, usualGrowth))
 	for i := range p.accesses[:p.head] {
 		if a := &p.accesses[i]; !a.closed {
 			awaiting(a.Client)

@@ -1,8 +1,8 @@
 package timed
 
 import (
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/internal/memory"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/isa"
 )
 
 // lookBack is how many issued instructions a wave remembers the times of.

@@ -4,12 +4,12 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
-	"github.com/wavesim/wavesim/internal/host"
-	"github.com/wavesim/wavesim/internal/isa"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // makeForecast lists the state that the unit's next window will use. By then the
@@ -18,21 +18,21 @@ import (
 func (u *unit) makeForecast() {
 	f, view, spare := &u.forecast, u.emulator.view, u.residents.spareWaves
 	f.Reset()
-	f.Add(host.OfSlice(u.simds), host.Of(u), host.OfSlice(u.queues),
-		host.OfGrown(u.outbox.releases, 4), host.OfGrown(spare, 4), host.Of(view), view.Log())
+	f.Add(hostcache.OfSlice(u.simds), hostcache.Of(u), hostcache.OfSlice(u.queues),
+		hostcache.OfGrown(u.outbox.releases, 4), hostcache.OfGrown(spare, 4), hostcache.Of(view), view.Log())
 	var last *wave
 	u.memory.Forecast(f, func(client memsys.Client) {
 		if w := client.(*wave); w != last {
 			last = w
-			f.Add(host.Of(w))
+			f.Add(hostcache.Of(w))
 		}
 	})
 	for w := range u.wavesDue(max(u.agenda.next, u.agenda.exchangeAt)) {
-		f.Add(host.Of(w))
+		f.Add(hostcache.Of(w))
 	}
 	if u.agenda.resources.expected+len(u.outbox.releases)+len(u.residents.arrivals) > 0 {
 		for _, w := range spare[max(len(spare)-u.run.WavesPerGroup(), 0):] {
-			f.Add(host.Of(w))
+			f.Add(hostcache.Of(w))
 		}
 	}
 }
@@ -60,31 +60,31 @@ func (u *unit) prefetch() {
 	}
 	for w := range u.wavesDue(u.agenda.next) {
 		t := &w.trace
-		spans := [2 + traits.NumCounters]host.Span{
-			host.OfGrown(t.entries[t.nextEntry:t.nextEntry], soon), host.OfGrown(t.lines[t.nextLine:t.nextLine], soon),
+		spans := [2 + traits.NumCounters]hostcache.Span{
+			hostcache.OfGrown(t.entries[t.nextEntry:t.nextEntry], soon), hostcache.OfGrown(t.lines[t.nextLine:t.nextLine], soon),
 		}
 		for i := range w.counters {
-			spans[2+i] = host.OfGrown(w.counters[i].pending, soon)
+			spans[2+i] = hostcache.OfGrown(w.counters[i].pending, soon)
 		}
-		host.Prefetch(spans[:]...)
+		hostcache.Prefetch(spans[:]...)
 	}
 }
 
 // prefetchOutboxes readies what the units after the first will hand over, a pointer at a time.
 func prefetchOutboxes(agendas []*agenda) {
 	if len(agendas) > 4 {
-		host.Prefetch(host.Of(&agendas[4].unit.outbox))
+		hostcache.Prefetch(hostcache.Of(&agendas[4].unit.outbox))
 	}
 	if len(agendas) > 2 {
 		o := &agendas[2].unit.outbox
-		host.Prefetch(host.OfSlice(o.releases), host.OfSlice(o.requests[2]))
+		hostcache.Prefetch(hostcache.OfSlice(o.releases), hostcache.OfSlice(o.requests[2]))
 	}
 }
 
 // prefetchWrites is prefetchOutboxes for the views after the first.
 func prefetchWrites(views []*memory.View) {
 	if len(views) > 6 {
-		host.Prefetch(host.Of(views[6]))
+		hostcache.Prefetch(hostcache.Of(views[6]))
 	}
 	if len(views) > 4 {
 		views[4].PrefetchLog()
@@ -117,15 +117,15 @@ func (m *model) findRegisters(vgprs, agprs int) {
 
 // prefetchRegisters starts to load the registers that a trace will use.
 func prefetchRegisters(w *dispatch.Wave, o *op) {
-	var storage [16]host.Span
-	spans := append(storage[:0], host.OfSlice(w.SGPR[:32]), host.Of(&w.SGPR[isa.ExecLo]), host.Of(&w.MemoryState))
+	var storage [16]hostcache.Span
+	spans := append(storage[:0], hostcache.OfSlice(w.SGPR[:32]), hostcache.Of(&w.SGPR[isa.ExecLo]), hostcache.Of(&w.MemoryState))
 	for i, set := range &o.registers {
 		for set != 0 && len(spans) < len(storage) {
 			first := bits.TrailingZeros64(set)
 			count := bits.TrailingZeros64(^(set >> first))
-			spans = append(spans, host.OfSlice(w.VGPR[64*i+first:][:count]))
+			spans = append(spans, hostcache.OfSlice(w.VGPR[64*i+first:][:count]))
 			set &= set + set&-set
 		}
 	}
-	host.Prefetch(spans...)
+	hostcache.Prefetch(spans...)
 }

@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // An emulator executes one unit's waves ahead of the scheduler, and writes their traces.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/sampler/record"
 )

@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"github.com/wavesim/wavesim/internal/chip"
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/emu/lanes"
+	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
-	"github.com/wavesim/wavesim/internal/gpu/parallel"
-	"github.com/wavesim/wavesim/internal/host"
-	"github.com/wavesim/wavesim/internal/lanes"
-	"github.com/wavesim/wavesim/internal/memory"
 )
 
 // never is the time of what is not yet known, or will not happen.
@@ -100,11 +100,11 @@ type worker struct {
 	temps    *emu.Temps
 	tally    observe.Tally
 	spare    *dispatch.Wave
-	waves    host.Arena[wave]
-	emulated host.Arena[dispatch.Wave]
-	entries  host.Arena[traceEntry]
-	lines    host.Arena[memory.Line]
-	vgprs    host.Arena[lanes.Vec]
+	waves    hostcache.Arena[wave]
+	emulated hostcache.Arena[dispatch.Wave]
+	entries  hostcache.Arena[traceEntry]
+	lines    hostcache.Arena[memory.Line]
+	vgprs    hostcache.Arena[lanes.Vec]
 	_        [128]byte // keeps the workers out of each other's cache lines
 }
 
@@ -169,7 +169,7 @@ func (r *run) runUnits(end int64) {
 
 func (r *run) advance(worker, i int) {
 	if ahead := i + len(r.workers); ahead < len(r.due) {
-		host.Prefetch(host.Of(&r.due[ahead].unit.forecast))
+		hostcache.Prefetch(hostcache.Of(&r.due[ahead].unit.forecast))
 	}
 	a, limit := r.due[i], r.end
 	if !a.resources.mayReceive() {

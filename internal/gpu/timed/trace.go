@@ -1,7 +1,7 @@
 package timed
 
 import (
-	"github.com/wavesim/wavesim/internal/memory"
+	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // A trace is what the scheduler must know of the instructions that the emulator

@@ -1,10 +1,10 @@
 package timed
 
 import (
+	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
-	"github.com/wavesim/wavesim/internal/host"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -12,7 +12,7 @@ const maxSIMDs = 4
 
 // A unit is a compute unit, or on RDNA a workgroup processor.
 type unit struct {
-	forecast host.Forecast
+	forecast hostcache.Forecast
 	*model
 	run *run
 	// index counts the chip's units, and place is how a sample names this one.

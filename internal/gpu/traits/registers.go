@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // Register numbers the registers of all files in one sequence, SGPRs first.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // Rate groups vector instructions that occupy the VALU equally long.

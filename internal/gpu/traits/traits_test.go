@@ -3,7 +3,7 @@ package traits
 import (
 	"testing"
 
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 func TestEveryInstructionHasTraits(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/profile"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 // The thresholds past which something is worth a finding.

@@ -17,8 +17,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/codeobj"
-	"github.com/wavesim/wavesim/internal/isa"
+	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/sampler/record"
 )

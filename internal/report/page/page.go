@@ -10,11 +10,11 @@ import (
 	"io"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/plots"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/report/source"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 // plottedKernels bounds the page's size for a capture of a whole application.

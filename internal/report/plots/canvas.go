@@ -15,9 +15,9 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 const (

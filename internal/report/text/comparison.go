@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/compare"
 	"github.com/wavesim/wavesim/internal/report/explain"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 // WriteComparison writes a diff, with at most rows rows in each table.

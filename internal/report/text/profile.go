@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/report/source"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/output"
 )
 
 // Files writes an item's files and keeps their checksums. The first error

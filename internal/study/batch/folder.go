@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/chip"
-	"github.com/wavesim/wavesim/internal/output"
-	"github.com/wavesim/wavesim/internal/versions"
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
 func fingerprintPath(dir string) string { return filepath.Join(dir, stateFolder, "fingerprint") }

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/limit"
-	"github.com/wavesim/wavesim/internal/output"
+	"github.com/wavesim/wavesim/internal/base/limit"
+	"github.com/wavesim/wavesim/internal/base/output"
 )
 
 // DefaultMaxArraySize is the most tasks that Slurm allows a job array, unless slurm.conf says otherwise.

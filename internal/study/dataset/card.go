@@ -9,10 +9,10 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/study/batch"
-	"github.com/wavesim/wavesim/internal/terminal"
 )
 
 //go:embed card.md

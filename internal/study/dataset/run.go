@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/job"
-	"github.com/wavesim/wavesim/internal/kernelfile"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/kernelfile"
+	"github.com/wavesim/wavesim/internal/launch/spec"
+	"github.com/wavesim/wavesim/internal/launch/whatif"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/generate"
-	"github.com/wavesim/wavesim/internal/study/launch"
-	"github.com/wavesim/wavesim/internal/study/limits"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 	"github.com/wavesim/wavesim/validate"
@@ -31,17 +31,17 @@ const (
 
 // Run is what the manifest says of one run.
 type Run struct {
-	Seed     uint32           `json:"seed"`
-	Kernel   string           `json:"kernel"`
-	Split    string           `json:"split"`
-	Planted  string           `json:"planted,omitempty"`
-	Strength float64          `json:"strength,omitempty"`
-	Chip     string           `json:"chip"`
-	Settings []launch.Setting `json:"settings"`
-	Grid     [3]int           `json:"grid"`
-	Block    [3]int           `json:"block"`
-	Method   string           `json:"method"`
-	Interval uint64           `json:"interval"`
+	Seed     uint32         `json:"seed"`
+	Kernel   string         `json:"kernel"`
+	Split    string         `json:"split"`
+	Planted  string         `json:"planted,omitempty"`
+	Strength float64        `json:"strength,omitempty"`
+	Chip     string         `json:"chip"`
+	Settings []spec.Setting `json:"settings"`
+	Grid     [3]int         `json:"grid"`
+	Block    [3]int         `json:"block"`
+	Method   string         `json:"method"`
+	Interval uint64         `json:"interval"`
 
 	Cycles           uint64           `json:"cycles"`
 	TimeNS           uint64           `json:"time_ns"`
@@ -69,9 +69,9 @@ type trial struct {
 	spec   *Spec
 	index  int
 	random *rand.Rand
-	job    *job.Job
-	source string   // of a generated kernel
-	even   *job.Job // the same without divergence
+	job    *launch.Job
+	source string      // of a generated kernel
+	even   *launch.Job // the same without divergence
 }
 
 func pick[T any](random *rand.Rand, choices []T) (choice T) {
@@ -108,7 +108,7 @@ func (t *trial) drawSource() *source {
 
 func (t *trial) draw(ctx context.Context) error {
 	from := t.drawSource()
-	t.Settings = []launch.Setting{}
+	t.Settings = []spec.Setting{}
 	for _, axis := range t.spec.axesOf(from) {
 		t.Settings = append(t.Settings, axis.Settings(t.random.IntN(len(axis.Values)))...)
 	}
@@ -123,7 +123,7 @@ func (t *trial) draw(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) generate(from *source, drawn launch.Spec) error {
+func (t *trial) generate(from *source, drawn spec.Spec) error {
 	c, err := drawn.LoadChip()
 	if err != nil {
 		return err
@@ -137,11 +137,11 @@ func (t *trial) generate(from *source, drawn launch.Spec) error {
 	})
 	name := fmt.Sprintf("generated_%.6x", sha256.Sum256([]byte(k.Source)))
 	t.source = strings.ReplaceAll(k.Source, placeholder, name)
-	jobOf := func(source string) (*job.Job, error) {
+	jobOf := func(source string) (*launch.Job, error) {
 		file, err := kernelfile.Read(name+".s", []byte(source), c.Target)
-		return &job.Job{
+		return &launch.Job{
 			File: file, Chip: c, Grid: [3]int{k.Grid, 1, 1}, Block: [3]int{k.Block, 1, 1}, Warmup: drawn.Warmup,
-			Args:    []job.Arg{{Size: k.BufferBytes, Fill: func([]byte) error { return nil }}},
+			Args:    []launch.Arg{{Size: k.BufferBytes, Fill: func([]byte) error { return nil }}},
 			Options: gpu.Options{Mode: gpu.Exact, VGPRs: drawn.VGPRs, LDSBytes: drawn.LDSUse},
 		}, err
 	}
@@ -208,7 +208,7 @@ func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
 // label prefers the planted bottleneck to a stronger limit, because some limits
 // hold others: free arithmetic also cures divergence, and no latency low occupancy.
 func (t *trial) label(ctx context.Context, exact *truth.Dispatch) error {
-	ranking, err := limits.Rank(ctx, *t.job, exact, limits.All, nil)
+	ranking, err := whatif.Rank(ctx, *t.job, exact, whatif.All, nil)
 	if err != nil {
 		return err
 	}

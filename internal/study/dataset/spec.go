@@ -11,13 +11,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/limit"
+	"github.com/wavesim/wavesim/internal/base/suggest"
+	"github.com/wavesim/wavesim/internal/base/tomlfile"
+	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/limit"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/study/generate"
-	"github.com/wavesim/wavesim/internal/study/launch"
-	"github.com/wavesim/wavesim/internal/suggest"
-	"github.com/wavesim/wavesim/internal/tomlfile"
-	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -36,8 +36,8 @@ type Spec struct {
 	minSpeedUp float64
 	formats    []capture.Format // of rocprofv3's files
 
-	base    launch.Spec
-	axes    []launch.Axis // drawn for every run
+	base    spec.Spec
+	axes    []spec.Axis // drawn for every run
 	sources []source
 
 	methods   []record.Method
@@ -45,14 +45,14 @@ type Spec struct {
 	everyWave bool
 	flaws     flaws
 
-	loader launch.Loader
+	loader spec.Loader
 }
 
 // A source is a launch with axes of its own, or else the generator.
 type source struct {
 	weight float64
-	launch launch.Spec
-	axes   []launch.Axis
+	launch spec.Spec
+	axes   []spec.Axis
 
 	bottlenecks        []string
 	weakest, strongest float64
@@ -68,7 +68,7 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 	s := &Spec{
 		text: f.Text, Runs: int(f.Int("runs", 100, 1, math.MaxInt32)), seed: uint64(f.Int("seed", 0, 0, 1<<62)),
 		testShare: f.Float("test_share", 0.2, 0, 1), minSpeedUp: f.Float("min_speed_up", 1.2, 1, 1000),
-		base: launch.Spec{Dir: f.Dir},
+		base: spec.Spec{Dir: f.Dir},
 	}
 	if s.Runs > MaxRuns {
 		f.Fail("runs", limit.Errorf("%d is past the limit of %d", s.Runs, MaxRuns))
@@ -78,7 +78,7 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 		s.formats = append(s.formats, capture.Format(name))
 	}
 	s.formats = slices.Compact(slices.Sorted(slices.Values(s.formats)))
-	s.axes, s.inputs = launch.ReadAxes(f.Child("draw"), s.base)
+	s.axes, s.inputs = spec.ReadAxes(f.Child("draw"), s.base)
 	s.readSampling(f.Child("sampling"))
 	t := f.Child("imperfections")
 	s.flaws = flaws{t.Float("dropped", 0, 0, 1), t.Float("invalid", 0, 0, 1), t.Float("skid", 0, 0, 1)}
@@ -138,7 +138,7 @@ func (s *Spec) readLaunch(ctx context.Context, t *tomlfile.Table) {
 	from, draw := source{weight: weightOf(t), launch: s.base}, t.Child("draw")
 	from.launch.Read(t)
 	var inputs []string
-	from.axes, inputs = launch.ReadAxes(draw, from.launch)
+	from.axes, inputs = spec.ReadAxes(draw, from.launch)
 	s.inputs = slices.Concat(s.inputs, inputs, from.launch.Inputs())
 	s.sources = append(s.sources, from)
 	if !t.Failed() {
@@ -147,11 +147,11 @@ func (s *Spec) readLaunch(ctx context.Context, t *tomlfile.Table) {
 }
 
 // axesOf leaves out those of the dataset's axes that a source sets for itself.
-func (s *Spec) axesOf(from *source) []launch.Axis {
-	shared := slices.DeleteFunc(slices.Clone(s.axes), func(a launch.Axis) bool {
+func (s *Spec) axesOf(from *source) []spec.Axis {
+	shared := slices.DeleteFunc(slices.Clone(s.axes), func(a spec.Axis) bool {
 		return a.Name() == "chip" && from.launch.Chip != "" ||
 			slices.ContainsFunc(from.launch.Overrides, func(o string) bool { return strings.HasPrefix(o, a.Name()+"=") }) ||
-			slices.ContainsFunc(from.axes, func(own launch.Axis) bool { return own.Name() == a.Name() })
+			slices.ContainsFunc(from.axes, func(own spec.Axis) bool { return own.Name() == a.Name() })
 	})
 	return append(shared, from.axes...)
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/columnar"
-	"github.com/wavesim/wavesim/internal/spool"
+	"github.com/wavesim/wavesim/internal/formats/columnar"
+	"github.com/wavesim/wavesim/internal/formats/spool"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/internal/study/table"

@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/plots"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/table"
-	"github.com/wavesim/wavesim/internal/terminal"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

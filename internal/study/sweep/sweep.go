@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/base/limit"
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/base/tomlfile"
+	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/limit"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/study/batch"
-	"github.com/wavesim/wavesim/internal/study/launch"
-	"github.com/wavesim/wavesim/internal/terminal"
-	"github.com/wavesim/wavesim/internal/tomlfile"
-	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -28,17 +28,17 @@ const asGiven = -1
 type Study struct {
 	text    string
 	inputs  []string
-	base    launch.Spec
-	axes    []launch.Axis
+	base    spec.Spec
+	axes    []spec.Axis
 	options gpu.Options
 	// points holds, for each point, the index of each axis's value.
 	points [][]int
-	loader launch.Loader
+	loader spec.Loader
 }
 
 // Point is the result at one point.
 type Point struct {
-	Settings         []launch.Setting `json:"settings"`
+	Settings         []spec.Setting   `json:"settings"`
 	Cycles           uint64           `json:"cycles"`
 	TimeNS           uint64           `json:"time_ns"`
 	WaveInstructions uint64           `json:"wave_instructions"`
@@ -53,14 +53,14 @@ func Read(ctx context.Context, path string) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Study{text: f.Text, base: launch.Spec{Dir: f.Dir, Seed: uint64(f.Int("seed", 0, 0, 1<<62))}}
+	s := &Study{text: f.Text, base: spec.Spec{Dir: f.Dir, Seed: uint64(f.Int("seed", 0, 0, 1<<62))}}
 	isGrid := f.Choice("design", "grid", "one_at_a_time") == "grid"
 	if f.Bool("exact", false) {
 		s.options.Mode = gpu.Exact
 	}
 	s.options.PassStrays = f.Choice("out_of_bounds", "stop", "continue") == "continue"
 	s.base.Read(f.Child("launch"))
-	s.axes, s.inputs = launch.ReadAxes(f.Child("axes"), s.base)
+	s.axes, s.inputs = spec.ReadAxes(f.Child("axes"), s.base)
 	if err := f.Err(); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func Read(ctx context.Context, path string) (*Study, error) {
 }
 
 // New returns the full grid of a launch's axes. Of the options it uses those that say how to simulate.
-func New(ctx context.Context, base launch.Spec, axes []launch.Axis, options gpu.Options) (*Study, error) {
+func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options gpu.Options) (*Study, error) {
 	s := &Study{base: base, axes: axes, options: options, text: fmt.Sprintf("%+v\n%v\n%v %d", base, axes, options.Mode, options.Budget)}
 	for i := range axes {
 		inputs, err := axes[i].Check(base)
@@ -140,7 +140,7 @@ func (s *Study) Run(ctx context.Context, o batch.Options) (*batch.Manifest[Point
 }
 
 func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point, error) {
-	p := Point{Settings: []launch.Setting{}}
+	p := Point{Settings: []spec.Setting{}}
 	for axis, value := range s.points[index] {
 		if value != asGiven {
 			p.Settings = append(p.Settings, s.axes[axis].Settings(value)...)

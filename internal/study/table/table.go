@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/columnar"
+	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/formats/columnar"
 	"github.com/wavesim/wavesim/internal/report/profile"
-	"github.com/wavesim/wavesim/internal/versions"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/limit"
-	"github.com/wavesim/wavesim/internal/suggest"
+	"github.com/wavesim/wavesim/internal/base/limit"
+	"github.com/wavesim/wavesim/internal/base/suggest"
 )
 
 const maxDepth = 100

@@ -17,7 +17,7 @@ int main() {
 }
 PROGRAM
 clang++-22 --offload-arch=gfx942 -O2 -w -D__AMDGCN_WAVEFRONT_SIZE=64 --rocm-path=/usr \
-  --rocm-device-lib-path="$WAVESIM_DEVICE_LIBS" -include internal/kernelfile/include/rocm5.h app.hip -lamdhip64 -o app
+  --rocm-device-lib-path="$WAVESIM_DEVICE_LIBS" -include internal/launch/kernelfile/include/rocm5.h app.hip -lamdhip64 -o app
 
 # The Python examples read these.
 wavesim convert out/run_results.json run.parquet

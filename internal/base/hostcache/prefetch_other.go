@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package hostcache
+
+// Prefetch does nothing on this architecture.
+func Prefetch(...Span) {}
+
+// PrefetchLanes does nothing on this architecture.
+func PrefetchLanes(uintptr, *[64]uint32, int) {}

@@ -1,9 +1,0 @@
-//go:build !amd64
-
-package host
-
-// Prefetch does nothing on this architecture.
-func Prefetch(...Span) {}
-
-// PrefetchLanes does nothing on this architecture.
-func PrefetchLanes(uintptr, *[64]uint32, int) {}

@@ -1,0 +1,197 @@
+// Package whatif finds what would help a launch: it simulates it again with
+// one limit of the chip lifted at a time.
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/report/explain"
+	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/study/batch"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// Suffix follows the output prefix in the name of a ranking's file.
+const Suffix = "_what_if.json"
+
+// A Limit is something that holds kernels back, and the way to lift it.
+type Limit struct {
+	ID, Change string
+	set        func(*chip.Chip) string // overrides, with spaces between them
+	lift       timed.Lift
+	hit        profile.Frame
+	// needs, if set, starts a mnemonic without which the limit cannot matter.
+	needs []string
+}
+
+func fixed(overrides string) func(*chip.Chip) string {
+	return func(*chip.Chip) string { return overrides }
+}
+
+// All lists the limits that every launch is tried with.
+var All = []Limit{
+	{ID: "latency", Change: "every cache and DRAM answers at once",
+		set: fixed("l1.latency=8 l2.latency=8 infinity_cache.latency=8 dram.latency=8 scalar_cache.latency=8")},
+	{ID: "bandwidth", Change: "memory moves any amount of data at once",
+		set: fixed("dram.bandwidth=10000000 infinity_cache.bandwidth=10000000 l2.bytes_per_cycle=65536 l1.bytes_per_cycle=65536 " +
+			"address.cycles=1 address.lookups_per_cycle=64 l1.queue=4096 l2.queue=4096 dram.queue=65536 l2.atomic_cycles=0")},
+	{ID: "bank_conflicts", Change: "LDS has no bank conflicts", set: fixed("lds.conflict_cycles=0"), needs: []string{"ds_", "flat_"}},
+	{ID: "fetch", Change: "instructions are always ready, also after a branch", lift: timed.Lift{Fetch: true}},
+	{ID: "barriers", Change: "no wave waits at a barrier", lift: timed.Lift{Barriers: true}, needs: []string{"s_barrier"}},
+	{ID: "occupancy", Change: "registers and LDS let every wave slot fill",
+		set: func(c *chip.Chip) string {
+			const room = 32
+			return fmt.Sprintf("unit.vgprs=%d unit.sgprs=%d lds.bytes=%d", room*c.Unit.VGPRs, room*c.Unit.SGPRs, room*c.LDS.Bytes)
+		}},
+	{ID: "dependencies", Change: "every result can be used in the next slot",
+		set: fixed("forward.valu_to_valu=1 forward.transcendental_to_valu=1 forward.valu_to_salu=1 forward.valu_to_memory=1 " +
+			"forward.salu_to_salu=1 forward.salu_to_branch=1 forward.salu_to_memory=1")},
+	{ID: "valu", Change: "vector arithmetic takes no time", lift: timed.Lift{VALU: true}},
+	{ID: "transcendental", Change: "transcendentals run as fast as additions",
+		set: func(c *chip.Chip) string {
+			return fmt.Sprintf("valu.transcendental=%d valu.f64_transcendental=%[1]d", c.VALU.Cycles)
+		}, needs: []string{"v_exp", "v_log", "v_rcp", "v_rsq", "v_sqrt", "v_sin", "v_cos"}},
+	{ID: "matrix", Change: "a matrix instruction takes one issue slot", set: fixed("matrix.speed=1000"), needs: []string{"v_mfma", "v_smfmac", "v_wmma"}},
+}
+
+// Hit returns the limit that the loads of a source line, FILE:LINE, miss the
+// nearest cache. The file may lack its folders.
+func Hit(place string) (Limit, error) {
+	colon := strings.LastIndexByte(place, ':')
+	line, err := strconv.Atoi(place[colon+1:])
+	if colon < 1 || err != nil || line < 1 {
+		return Limit{}, fmt.Errorf("%q is not FILE:LINE, such as gemm.hip:15", place)
+	}
+	return Limit{ID: place, Change: "the loads on that line always hit", hit: profile.Frame{File: place[:colon], Line: line}}, nil
+}
+
+// picks reports whether an instruction is a load on the limit's line, or inlined there.
+func (l *Limit) picks(text, comment string) bool {
+	name, _, _ := strings.Cut(text, " ")
+	return strings.Contains(name, "_load") && !strings.HasPrefix(name, "ds_") &&
+		slices.ContainsFunc(profile.ParseStack(comment), func(f profile.Frame) bool {
+			return f.Line == l.hit.Line && strings.HasSuffix("/"+path.Clean(f.File), path.Clean("/"+l.hit.File))
+		})
+}
+
+// Check returns an error if the limit names a line on which the launch ran no load.
+func (l *Limit) Check(base *truth.Dispatch) error {
+	if l.hit.Line == 0 || slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool { return l.picks(i.Text, i.Comment) }) {
+		return nil
+	}
+	var places []string
+	for _, i := range base.Instructions {
+		home := profile.ParseStack(i.Comment).Home()
+		if here := (Limit{hit: home}); here.picks(i.Text, i.Comment) && !slices.Contains(places, home.Short()) {
+			places = append(places, home.Short())
+		}
+	}
+	return fmt.Errorf("no load ran at %s; the lines with loads are: %s", l.ID, cmp.Or(strings.Join(places, ", "), "none (compile with -g)"))
+}
+
+// SpeedUp simulates a job with the limit lifted. Base is its run as it is.
+func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch) (float64, error) {
+	if l.needs != nil && !slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool {
+		return slices.ContainsFunc(l.needs, func(prefix string) bool { return strings.HasPrefix(i.Text, prefix) })
+	}) {
+		return 1, nil
+	}
+	if l.set != nil {
+		var err error
+		if j.Chip, err = j.Chip.With(strings.Fields(l.set(j.Chip))...); err != nil {
+			return 0, err
+		}
+	}
+
+	j.Lift, j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = l.lift, true, false, nil, nil, nil
+	j.CheckHazards = false
+	j.Stdout, j.Stderr = nil, nil
+	if l.lift.Barriers && !base.Extrapolated { // without barriers a kernel races, and may wait for ever
+		j.WaveLimit = int64(2 * base.WaveInstructions)
+	}
+	loaded, err := j.Load()
+	if err != nil {
+		return 0, err
+	}
+	if module := loaded.Launch.Module; l.hit.Line != 0 {
+		loaded.Launch.Lift.Hits = func(op *emu.Op) bool { return l.picks(op.Inst.String(), module.Comment(op.Addr-module.Base)) }
+	}
+	lifted, err := loaded.Run(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	return profile.Ratio(base.Cycles, lifted.Cycles), nil
+}
+
+// Gain is what lifting one limit does.
+type Gain struct {
+	Limit   string  `json:"limit"`
+	Change  string  `json:"change"`
+	SpeedUp float64 `json:"speed_up"` // 0 if the kernel failed without the limit
+	Error   string  `json:"error,omitempty"`
+}
+
+// Ranking lists gains, the largest first.
+type Ranking struct {
+	Version      int    `json:"version"`
+	TimeNS       uint64 `json:"time_ns"`
+	Extrapolated bool   `json:"extrapolated"`
+	Gains        []Gain `json:"gains"`
+}
+
+// Rank lifts each limit in turn, on as many threads as the job has. Progress may be nil.
+func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limit, progress func(done, total int64)) (*Ranking, error) {
+	for i := range limits {
+		if err := limits[i].Check(base); err != nil {
+			return nil, err
+		}
+	}
+	r := &Ranking{Version: versions.WhatIf, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Gains: make([]Gain, len(limits))}
+	threads := j.Threads
+	j.Threads = 1
+	err := batch.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {
+		speedUp, err := limits[i].SpeedUp(ctx, j, base)
+		if r.Gains[i] = (Gain{Limit: limits[i].ID, Change: limits[i].Change, SpeedUp: speedUp}); err != nil {
+			r.Gains[i].Error = err.Error()
+		}
+		return ctx.Err()
+	})
+	slices.SortStableFunc(r.Gains, func(a, b Gain) int { return cmp.Compare(b.SpeedUp, a.SpeedUp) })
+	return r, err
+}
+
+// WriteText writes the ranking for a terminal.
+func (r *Ranking) WriteText(w io.Writer) error {
+	var p terminal.Page
+	t := terminal.Table{AsideAt: 3, Columns: []terminal.Column{
+		{Title: "speed-up", Right: true}, {Title: "time", Right: true}, {Title: "limit", Least: 14}, {Title: "if", Least: 20},
+	}}
+	for _, g := range r.Gains {
+		if g.Error != "" {
+			t.Add("failed", "", g.Limit, g.Change)
+			t.Aside(g.Error)
+		} else {
+			t.Add(fmt.Sprintf("%.2f×", g.SpeedUp), explain.Duration(float64(r.TimeNS)/g.SpeedUp), g.Limit, g.Change)
+		}
+	}
+	p.Heading("What would help (one limit lifted at a time; now " + explain.Duration(float64(r.TimeNS)) + ")")
+	p.Table(&t)
+	if r.Extrapolated {
+		p.Line("  The times are extrapolated, so a speed-up near 1 may be their error.")
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}

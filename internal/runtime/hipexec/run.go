@@ -1,0 +1,145 @@
+package hipexec
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch/kernelfile"
+)
+
+const (
+	libraryName     = "libamdhip64.so"
+	libraryVariable = "WAVESIM_HIP_LIBRARY"
+	buildCommand    = "scripts/build-hip-library"
+	// patience is how long an interrupted program has to end before it is killed.
+	patience = 3 * time.Second
+)
+
+// sonames are the libraries of ROCm 5, 6 and 7 that the stand-in answers for.
+var sonames = []string{
+	libraryName, libraryName + ".5", libraryName + ".6", libraryName + ".7", "libroctx64.so", "libroctx64.so.4",
+	"librocprofiler-sdk-roctx.so", "librocprofiler-sdk-roctx.so.0", "librocprofiler-sdk-roctx.so.1",
+}
+
+// Result is what a program did.
+type Result struct {
+	// Status is the exit status, or as in a shell 128 plus the signal that ended the program.
+	Status int
+	Signal os.Signal
+	// Processes are those that launched a kernel.
+	Processes []Process
+}
+
+// Run runs a command line on this process's standard streams, and then writes
+// its captures. A chip that is left empty is one that fits the program.
+func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Result, error) {
+	library, err := findLibrary()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, commandLine[0], commandLine[1:]...)
+	if _, err := exec.LookPath(commandLine[0]); err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", commandLine[0], errors.Unwrap(err))
+	}
+	c, err := s.chooseChip(ctx, cmd.Path)
+	if err != nil {
+		return nil, err
+	}
+	name := filepath.Base(commandLine[0])
+	if err := out.check(name, s); err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp("", "wavesim-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	if cmd.Env, err = environment(library, handover{protocol, folder, s}); err != nil {
+		return nil, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, patience
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return nil, err
+	}
+	result := &Result{Status: cmd.ProcessState.ExitCode()}
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
+	}
+	if out, err = out.expanded(name, cmd.Process.Pid); err == nil {
+		result.Processes, err = out.collect(folder, c.Name, s)
+	}
+	return result, err
+}
+
+func findLibrary() (string, error) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		return "", errors.New("HIP programs run only on x86-64 Linux; wavesim run takes their kernels on any machine")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	named := os.Getenv(libraryVariable)
+	for _, path := range []string{filepath.Join(filepath.Dir(self), libraryName), named, filepath.Join(named, libraryName)} {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && path != libraryName {
+			return filepath.Abs(path)
+		}
+	}
+	return "", fmt.Errorf("exec needs the stand-in HIP library, %s; build it in a checkout with\n  %s %s\nor set %s to the folder that holds it",
+		libraryName, buildCommand, filepath.Dir(self), libraryVariable)
+}
+
+// chooseChip settles s.Chip. A program without kernels of its own, such as a
+// script, is not held against the chip until it loads some.
+func (s *Settings) chooseChip(ctx context.Context, path string) (*chip.Chip, error) {
+	var target string
+	if s.Chip != "" {
+		c, err := s.chip()
+		if err != nil {
+			return nil, err
+		}
+		if target = c.Target; !slices.Contains(chip.Names, strings.ToLower(s.Chip)) {
+			s.Chip, _ = filepath.Abs(s.Chip) // the program may change its directory
+		}
+	}
+	file, err := kernelfile.Open(ctx, path, target)
+	if misfit, ok := errors.AsType[*kernelfile.TargetError](err); ok && len(misfit.Has) > 0 {
+		return nil, err
+	}
+	if s.Chip == "" && err == nil {
+		c, err := gpu.DefaultChip(file.Objects[0])
+		if err != nil {
+			return nil, err
+		}
+		s.Chip = c.Name
+	}
+	if s.Chip == "" {
+		s.Chip = "mi300x"
+	}
+	return s.chip()
+}
+
+// environment links the library into the session's folder under each soname, and puts that folder first.
+func environment(library string, h handover) ([]string, error) {
+	for _, name := range sonames {
+		if err := os.Symlink(library, filepath.Join(h.Folder, name)); err != nil {
+			return nil, err
+		}
+	}
+	settings, err := json.Marshal(h)
+	searched := strings.TrimSuffix(h.Folder+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
+	return append(os.Environ(), settingsVariable+"="+string(settings), "LD_LIBRARY_PATH="+searched), err
+}

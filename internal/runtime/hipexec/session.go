@@ -1,0 +1,118 @@
+package hipexec
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch/snapshot"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// A Session is the simulator inside one process of the program.
+type Session struct {
+	Device *gpu.Device
+	// Paused makes launches run functionally.
+	Paused bool
+
+	handover
+	journal    journal
+	recorder   *gpu.Recorder // nil if all launches are functional
+	launches   uint64
+	iterations map[string]uint64
+}
+
+// Join starts the session that Run asked for. Kernels print to stdout and stderr.
+func Join(stdout, stderr io.Writer) (*Session, error) {
+	s := &Session{iterations: map[string]uint64{}}
+	text, ok := os.LookupEnv(settingsVariable)
+	if !ok {
+		return nil, fmt.Errorf("this is wavesim's stand-in for the HIP library; start the program with: wavesim exec -- %s", os.Args[0])
+	}
+	if err := json.Unmarshal([]byte(text), &s.handover); err != nil || s.Protocol != protocol {
+		return nil, fmt.Errorf("the HIP library is from another release of wavesim; build it again with %s", buildCommand)
+	}
+	c, err := s.chip()
+	if err != nil {
+		return nil, err
+	}
+	s.Device, s.Paused, s.journal.folder = gpu.NewDevice(c), s.Filter.StartPaused, s.Folder
+	s.Device.Threads, s.Device.Stdout, s.Device.Stderr = s.Threads, stdout, stderr
+	s.Device.Warn = func(warning string) { fmt.Fprintln(stderr, "wavesim: warning:", warning) }
+	if s.Mode == gpu.Functional {
+		return s, nil
+	}
+	if s.recorder, err = s.Device.NewRecorder(s.Sampling); err != nil {
+		return nil, err
+	}
+	s.journal.capture = s.recorder.Capture
+	s.recorder.To = []record.Writer{record.WriterFunc(func(batch []record.Sample) error { return s.journal.append(entry{Samples: batch}) })}
+	return s, nil
+}
+
+func (s *Settings) chip() (*chip.Chip, error) {
+	c, err := chip.Load(s.Chip)
+	if err != nil {
+		return nil, err
+	}
+	return c.With(s.Overrides...)
+}
+
+// Launch runs a launch to its end, and records it if the filter says so.
+func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
+	name := l.Kernel.FormattedName()
+	s.launches++
+	s.iterations[name]++
+	var done entry
+	if s.Save.contain(s.launches) {
+		if err := s.save(l, &done); err != nil {
+			return err
+		}
+	}
+	l.Mode, l.Budget, l.WaveLimit, l.CheckWaits, l.CheckLDS = gpu.Functional, s.Budget, s.WaveLimit, s.Check, s.Check
+	l.CheckHazards = s.Check
+	l.PassStrays, l.Stream, l.Thread = s.PassStrays, stream, thread
+	chosen := s.recorder != nil && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches)
+	if chosen {
+		l.Mode, l.Recorder = s.Mode, s.recorder
+	}
+	result, err := s.Device.Launch(context.Background(), l)
+	if err == nil && (chosen || s.recorder == nil) {
+		done.Truth = result
+	}
+	if chosen {
+		s.recorder.Truth.Dispatches = nil // the journal has it
+	} else {
+		s.Device.Overhead()
+	}
+	done.Launches = s.launches
+	return cmp.Or(err, s.journal.append(done))
+}
+
+func (s *Session) save(l *gpu.Launch, done *entry) error {
+	done.Saved = filepath.Join(s.Folder, fmt.Sprintf("%d-%d%s", os.Getpid(), s.launches, snapshot.Extension))
+	launch := snapshot.Launch{
+		Chip: s.Device.Chip.Name, Kernel: l.Kernel.Name, ModuleBase: l.Module.Base,
+		Grid: l.Grid, Block: l.Block, DynamicLDS: l.DynamicLDS, Args: l.Args, Runtime: l.Runtime,
+	}
+	return output.Write(done.Saved, func(w io.Writer) error { return snapshot.Write(w, launch, l.Module.ELF, s.Device.ProgramMemory()) })
+}
+
+// A Marker is a roctx range, or a mark, which is a range of no length.
+type Marker struct {
+	Text               string
+	Thread, Start, End uint64
+}
+
+// Mark records a range that ends now. If the journal fails, the next launch says so.
+func (s *Session) Mark(m Marker) {
+	m.End = s.Device.Timestamp()
+	_ = s.journal.append(entry{Marker: &m})
+}
