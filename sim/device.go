@@ -13,9 +13,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 )
 
@@ -41,12 +41,11 @@ func NewDevice(chipName string, overrides ...string) (*Device, error) {
 
 // A Module is a kernel file that is loaded on a device.
 type Module struct {
-	device  *Device
-	file    *kernelfile.File
-	objects map[*codeobj.Object]*gpu.Module
+	program *launch.Program
 }
 
-// Load reads any file that "wavesim run" does.
+// Load reads any file that "wavesim run" does. A saved dispatch brings its
+// memory along, at the addresses that it had, so load it before anything else.
 func (d *Device) Load(ctx context.Context, path string) (*Module, error) {
 	file, err := kernelfile.Open(ctx, path, d.gpu.Chip.Target)
 	if err != nil {
@@ -65,25 +64,35 @@ func (d *Device) LoadBytes(name string, data []byte) (*Module, error) {
 }
 
 func (d *Device) load(file *kernelfile.File) (*Module, error) {
-	m := &Module{device: d, file: file, objects: map[*codeobj.Object]*gpu.Module{}}
+	program := launch.NewProgram(d.gpu, file)
 	for _, object := range file.Objects {
-		loaded, err := d.gpu.Load(object)
-		if err != nil {
+		if _, err := program.Module(object); err != nil {
 			return nil, err
 		}
-		loaded.AssemblyLine, m.objects[object] = file.AssemblyLine, loaded
 	}
-	return m, nil
+	return &Module{program}, nil
 }
 
 // Variable returns the device memory of one of the module's global variables.
 func (m *Module) Variable(name string) ([]byte, error) {
-	for _, object := range m.file.Objects {
+	p := m.program
+	for _, object := range p.File.Objects {
 		if symbol, ok := object.Variable(name); ok {
-			return m.device.gpu.Space.Bytes(m.objects[object].Base+symbol.Address, symbol.Size)
+			module, _ := p.Module(object) // which Load has loaded
+			return p.Device.Space.Bytes(module.Base+symbol.Address, symbol.Size)
 		}
 	}
-	return nil, fmt.Errorf("%s has no variable %s", m.file.Name, name)
+	return nil, fmt.Errorf("%s has no variable %s", p.File.Name, name)
+}
+
+// SavedBuffer returns the device memory that an argument of a saved dispatch points to. Arguments count from 0.
+func (m *Module) SavedBuffer(index int) ([]byte, error) {
+	if saved := m.program.File.Saved; saved != nil && index >= 0 && index < len(saved.Args) {
+		if buffer := m.program.BufferAt(saved.Args[index]); buffer != nil {
+			return buffer, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is no saved dispatch whose argument %d is a buffer", m.program.File.Name, index)
 }
 
 // Number is a type that buffers and scalar arguments can have. Half-precision

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -19,9 +21,15 @@ var ErrFault = errors.New("the kernel faulted")
 // Dim is a size in x, y and z. A 0 after the first counts as 1.
 type Dim [3]int
 
-func (d Dim) filled() [3]int { return [3]int{d[0], cmp.Or(d[1], 1), cmp.Or(d[2], 1)} }
+func (d Dim) filled() [3]int {
+	if d == (Dim{}) {
+		return d
+	}
+	return [3]int{d[0], cmp.Or(d[1], 1), cmp.Or(d[2], 1)}
+}
 
-// A Launch is one run of a kernel.
+// A Launch is one run of a kernel. What the file fixes may be left out: all of
+// a saved dispatch, a required block, and Triton's block, LDS and last arguments.
 type Launch struct {
 	// Kernel may be left empty if the module has only one.
 	Kernel string
@@ -36,6 +44,10 @@ type Launch struct {
 	Functional, Exact bool
 	// Check reports missing waits and wait states, LDS races and reads of unwritten LDS.
 	Check bool
+	// ContinueOutOfBounds is "--out-of-bounds continue".
+	ContinueOutOfBounds bool
+	// Stdout and Stderr, if set, take what the kernel prints. Stderr also takes warnings.
+	Stdout, Stderr io.Writer
 	// Threads is the number of host threads, or 0 for all cores.
 	Threads int
 	// Sampling, if set, asks for PC samples.
@@ -64,20 +76,20 @@ type Result struct {
 
 // Launch runs one of the module's kernels.
 func (m *Module) Launch(ctx context.Context, l Launch) (*Result, error) {
-	launch, err := m.prepare(&l)
+	prepared, err := m.prepare(&l)
 	if err != nil {
 		return nil, err
 	}
-	device, result := m.device.gpu, new(Result)
-	device.Threads = l.Threads
+	device, result := m.program.Device, new(Result)
+	device.Threads, device.Stdout, device.Stderr, device.Warn = l.Threads, l.Stdout, l.Stderr, launch.WarningsTo(l.Stderr)
 	if s := l.Sampling; s != nil && !l.Functional {
-		launch.Recorder, err = device.NewRecorder(gpu.Sampling{Method: s.Method, Interval: s.Interval, EveryWave: s.EveryWave, Seed: s.Seed})
+		prepared.Recorder, err = device.NewRecorder(gpu.Sampling{Method: s.Method, Interval: s.Interval, EveryWave: s.EveryWave, Seed: s.Seed})
 		if err != nil {
 			return nil, err
 		}
-		result.Capture, launch.Recorder.To = launch.Recorder.Capture, []record.Writer{(*sampleList)(&result.Samples)}
+		result.Capture, prepared.Recorder.To = prepared.Recorder.Capture, []record.Writer{(*sampleList)(&result.Samples)}
 	}
-	exact, err := device.Launch(ctx, launch)
+	exact, err := device.Launch(ctx, prepared)
 	if gpu.IsKernelFault(err) {
 		return nil, fmt.Errorf("%w: %w", ErrFault, err)
 	} else if err != nil {
@@ -88,27 +100,25 @@ func (m *Module) Launch(ctx context.Context, l Launch) (*Result, error) {
 }
 
 func (m *Module) prepare(l *Launch) (*gpu.Launch, error) {
-	object, kernel, err := m.file.Kernel(l.Kernel)
+	module, kernel, err := m.program.Kernel(l.Kernel)
 	if err != nil {
 		return nil, err
 	}
-	launch := &gpu.Launch{
-		Module: m.objects[object], Kernel: kernel,
-		Launch:  codeobj.Launch{Grid: l.Grid.filled(), Block: l.Block.filled(), DynamicLDS: l.LDS},
-		Options: gpu.Options{CheckWaits: l.Check || m.file.AssemblyLine != nil, CheckLDS: l.Check, CheckHazards: l.Check},
-	}
+	prepared := &gpu.Launch{Module: module, Kernel: kernel, Shape: codeobj.Shape{Grid: l.Grid.filled(), Block: l.Block.filled(), DynamicLDS: l.LDS}}
 	for i, arg := range l.Args {
 		if arg == nil {
 			return nil, fmt.Errorf("argument %d is nil; a null pointer is Value(uint64(0))", i)
 		}
-		launch.Args = append(launch.Args, arg.bytes())
+		prepared.Args = append(prepared.Args, arg.bytes())
 	}
+	settings := launch.Settings{Check: l.Check, PassStrays: l.ContinueOutOfBounds}
 	if l.Functional {
-		launch.Mode = gpu.Functional
+		settings.Mode = gpu.Functional
 	} else if l.Exact {
-		launch.Mode = gpu.Exact
+		settings.Mode = gpu.Exact
 	}
-	return launch, nil
+	settings.ApplyTo(&prepared.Options)
+	return prepared, m.program.Complete(prepared)
 }
 
 type sampleList []record.Sample

@@ -2,16 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/base/output"
-	"github.com/wavesim/wavesim/internal/code/asm"
-	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/launch/inspect"
 )
 
 // hexFlags are the flags that asm and disasm share.
@@ -37,14 +31,6 @@ func (f *hexFlags) addTo(cmd *cobra.Command, targetHelp string) {
 	}
 }
 
-func (f *hexFlags) filter(cmd *cobra.Command, translate func(io.Writer, io.Reader, isa.Arch) error) error {
-	target, err := isa.LookupTarget(f.target)
-	if err != nil {
-		return err
-	}
-	return translate(cmd.OutOrStdout(), cmd.InOrStdin(), isa.Arch{Target: target, Wave64: f.wave64})
-}
-
 func asmCommand() *cobra.Command {
 	var flags hexFlags
 	var path string
@@ -58,33 +44,10 @@ writes. Every error is reported, with its line and column.`,
   echo s_endpgm | wavesim asm --hex --target gfx942`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if flags.hex {
-				return flags.filter(cmd, asm.ToHex)
+				return inspect.AssembleHex(cmd.OutOrStdout(), cmd.InOrStdin(), flags.target, flags.wave64)
 			}
-			symbols, err := parseDefinitions(definitions)
-			if err != nil {
-				return err
-			}
-			source, err := asm.ReadFile(args[0])
-			if err != nil {
-				return err
-			}
-			program, err := asm.Assemble(args[0], source, asm.Options{
-				Target: flags.target, Wave64: flags.wave64,
-				Symbols: symbols, IncludeFolders: includeFolders, ReadFile: asm.ReadFile,
-			})
-			if err != nil {
-				return err
-			}
-			if path == "" {
-				path = strings.TrimSuffix(args[0], filepath.Ext(args[0])) + ".hsaco"
-			}
-			if filepath.Clean(path) == filepath.Clean(args[0]) {
-				return errors.New("the code object would replace its source; name another file with -o")
-			}
-			return output.Write(path, func(w io.Writer) error {
-				_, err := w.Write(program.Object.ELF)
-				return err
-			})
+			source := inspect.Source{Path: args[0], Target: flags.target, Wave64: flags.wave64, Definitions: definitions, IncludeFolders: includeFolders}
+			return source.Assemble(path)
 		},
 	}
 	flags.addTo(cmd, "the processor, such as gfx942, if the file has no .amdgcn_target")
@@ -94,16 +57,4 @@ writes. Every error is reported, with its line and column.`,
 	cmd.MarkFlagsMutuallyExclusive("hex", "defsym")
 	cmd.MarkFlagsMutuallyExclusive("hex", "include-dir")
 	return cmd
-}
-
-func parseDefinitions(definitions []string) (map[string]int64, error) {
-	symbols := map[string]int64{}
-	for _, text := range definitions {
-		name, value, err := asm.ParseDefinition(text)
-		if err != nil {
-			return nil, fmt.Errorf("--defsym %s: %w", text, err)
-		}
-		symbols[name] = value
-	}
-	return symbols, nil
 }

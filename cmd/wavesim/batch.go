@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/study/batch"
 )
 
@@ -52,8 +53,8 @@ func (f *batchFlags) run(cmd *cobra.Command, spec string, work func(batch.Option
 	if err != nil {
 		return err
 	}
-	if err = work(f.Options); errors.As(err, new(checkFailed)) {
-		return naming(spec, err)
+	if err = work(f.Options); launch.Failed(err) {
+		return launch.Naming(spec, err)
 	}
 	return err
 }
@@ -99,7 +100,7 @@ func runBatch[R any](cmd *cobra.Command, noun string, o batch.Options,
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "ran %s; %d of %d are finished, and %d of those failed\n", terminal.Plural(m.Done, noun), len(m.Runs), m.Total, m.Failed)
 	if m.Failed == m.Total {
-		return nil, checkFailed{fmt.Errorf("every %s failed", noun)}
+		return nil, launch.Fail(fmt.Errorf("every %s failed", noun))
 	}
 	return m, nil
 }

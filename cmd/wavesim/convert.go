@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
-	"github.com/wavesim/wavesim/internal/formats/rocprof"
 	"github.com/wavesim/wavesim/sampler/capture"
 )
 
@@ -37,11 +36,11 @@ columns for the PC, the hardware id and the arbiter's state.`,
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s (samples: %d)\n", terminal.Printable(paths[0]), samples)
-			printPaths(cmd.OutOrStdout(), paths[1:])
+			terminal.PrintPaths(cmd.OutOrStdout(), paths[1:])
 			return nil
 		},
 	}
 	cmd.Flags().IntVar(&release, "rocprof-compute", 0, "make OUT a workload folder for the rocprof-compute of `YEAR` (2025 or 2026)")
-	cmd.Flags().Lookup("rocprof-compute").NoOptDefVal = fmt.Sprint(rocprof.Release2026)
+	cmd.Flags().Lookup("rocprof-compute").NoOptDefVal = "2026"
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/dataset"
 )
@@ -48,7 +49,7 @@ func buildDataset(cmd *cobra.Command, spec *dataset.Spec, o batch.Options) error
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "\nwrote %s, which describes the tables beside it\n", terminal.Printable(filepath.Join(o.Dir, "README.md")))
 	if summary.Violations > 0 {
-		return checkFailed{errors.New("some samples break the stall-reason rules; runs.parquet says whose")}
+		return launch.Fail(errors.New("some samples break the stall-reason rules; runs.parquet says whose"))
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
-	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 )
 
@@ -86,15 +85,13 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *execFlags) settings() (s hipexec.Settings, err error) {
-	var options gpu.Options
-	var includeErr, excludeErr error
+	var simulationErr, includeErr, excludeErr error
 	s.Sampling, err = f.sampling()
 	f.filter.Include, includeErr = kernelPattern("--kernel-include-regex", f.include)
 	f.filter.Exclude, excludeErr = kernelPattern("--kernel-exclude-regex", f.exclude)
-	err = errors.Join(err, f.apply(&options), includeErr, excludeErr)
+	s.Settings, simulationErr = f.simulation()
+	err = errors.Join(err, simulationErr, includeErr, excludeErr)
 	s.Chip, s.Overrides, s.Threads, s.Filter, s.Save = f.chip, f.overrides, f.threads, f.filter, f.save
-	s.Mode, s.Budget, s.WaveLimit, s.Check = options.Mode, options.Budget, options.WaveLimit, f.check
-	s.PassStrays = options.PassStrays
 	return s, err
 }
 
@@ -139,6 +136,6 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 			fmt.Fprintf(w, ": %.1f µs and %s, %s", float64(nanoseconds)/1000, terminal.Plural(p.Samples, "sample"), advice)
 		}
 		fmt.Fprintln(w)
-		printPaths(w, p.Paths)
+		terminal.PrintPaths(w, p.Paths)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,11 +11,10 @@ import (
 
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/profiler"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/sampler/capture"
-	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // chipFlags choose the chip.
@@ -42,9 +42,9 @@ func (f *simulationFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.functional, "functional", false, "results only: no timing, no samples")
 	flags.BoolVar(&f.exact, "exact", false, "time every workgroup, however long it takes")
 	flags.BoolVar(&f.extrapolate, "extrapolate", false, "time a small part and scale it, even within the budget")
-	flags.Int64Var(&f.budget, "budget", extrapolate.DefaultBudget, "extrapolate a launch of more than `N` wave-instructions")
-	flags.Int64Var(&f.waveLimit, "wave-limit", dispatch.DefaultWaveLimit, "take a wave for a runaway loop after `N` instructions")
-	flags.BoolVar(&f.check, "check", false, "report missing waits and wait states, LDS races and reads of unwritten LDS")
+	flags.Int64Var(&f.budget, "budget", gpu.DefaultBudget, "extrapolate a launch of more than `N` wave-instructions")
+	flags.Int64Var(&f.waveLimit, "wave-limit", gpu.DefaultWaveLimit, "take a wave for a runaway loop after `N` instructions")
+	flags.BoolVar(&f.check, "check", false, "report missing waits and wait states, LDS races, unwritten LDS and barrier counts that differ")
 	flags.StringVar(&f.outOfBounds, "out-of-bounds", "stop", "`WHAT` an access outside LDS or a load outside the buffers does: stop, or continue with a warning")
 	complete(cmd, "out-of-bounds", cobra.ShellCompDirectiveNoFileComp, "stop", "continue")
 	flags.IntVar(&f.threads, "threads", 0, "use `N` host threads; the output is the same (default all cores)")
@@ -52,24 +52,21 @@ func (f *simulationFlags) addTo(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("functional", "extrapolate")
 }
 
-func (f *simulationFlags) apply(o *gpu.Options) error {
-	if f.budget < 1 || f.waveLimit < 1 || f.threads < 0 {
-		return fmt.Errorf("--budget, --wave-limit and --threads must be positive; %d, %d and %d given", f.budget, f.waveLimit, f.threads)
-	}
-	if f.outOfBounds != "stop" && f.outOfBounds != "continue" {
-		return fmt.Errorf("--out-of-bounds takes stop or continue; %q given", f.outOfBounds)
-	}
-	o.Budget, o.WaveLimit, o.PassStrays = f.budget, f.waveLimit, f.outOfBounds == "continue"
-	o.CheckWaits, o.CheckLDS, o.CheckHazards = o.CheckWaits || f.check, f.check, f.check
+func (f *simulationFlags) simulation() (launch.Settings, error) {
+	s := launch.Settings{Budget: f.budget, WaveLimit: f.waveLimit, Check: f.check, PassStrays: f.outOfBounds == "continue"}
 	switch {
+	case f.budget < 1 || f.waveLimit < 1 || f.threads < 0:
+		return s, fmt.Errorf("--budget, --wave-limit and --threads must be positive; %d, %d and %d given", f.budget, f.waveLimit, f.threads)
+	case f.outOfBounds != "stop" && !s.PassStrays:
+		return s, fmt.Errorf("--out-of-bounds takes stop or continue; %q given", f.outOfBounds)
 	case f.functional:
-		o.Mode = gpu.Functional
+		s.Mode = gpu.Functional
 	case f.exact:
-		o.Mode = gpu.Exact
+		s.Mode = gpu.Exact
 	case f.extrapolate:
-		o.Mode = gpu.Extrapolated
+		s.Mode = gpu.Extrapolated
 	}
-	return nil
+	return s, nil
 }
 
 // samplingFlags are rocprofv3's, and those that only a simulator can have.
@@ -88,22 +85,14 @@ func (f *samplingFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.EveryWave, "every-wave", false, "at each tick sample every resident wave, which hardware cannot")
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed `N` of the sampling and of random buffers")
 	flags.Uint64Var(&f.Limit, "sample-limit", gpu.DefaultSampleLimit, "refuse to write more than `N` samples")
-	complete(cmd, "pc-sampling-method", cobra.ShellCompDirectiveNoFileComp, record.Stochastic.String(), record.HostTrap.String())
+	complete(cmd, "pc-sampling-method", cobra.ShellCompDirectiveNoFileComp, "stochastic", "host_trap")
 	complete(cmd, "pc-sampling-unit", cobra.ShellCompDirectiveNoFileComp, "cycles", "time")
 }
 
 func (f *samplingFlags) sampling() (gpu.Sampling, error) {
-	s, implied := f.Sampling, record.Stochastic
-	if strings.EqualFold(f.unit, "time") {
-		implied = record.HostTrap
-	}
-	var err error
-	if s.Method, err = record.ParseMethod(strings.ToLower(cmp.Or(f.method, implied.String()))); err != nil {
+	s := f.Sampling
+	if err := s.SetMethod(f.method, f.unit); err != nil {
 		return s, err
-	}
-	unit := map[record.Method]string{record.Stochastic: "cycles", record.HostTrap: "time"}[s.Method]
-	if f.unit != "" && !strings.EqualFold(f.unit, unit) {
-		return s, fmt.Errorf("%v sampling takes --pc-sampling-unit %s; %s given", s.Method, unit, f.unit)
 	}
 	if s.Interval == 0 && f.cmd.Flags().Changed("pc-sampling-interval") {
 		return s, errors.New("--pc-sampling-interval must be above 0")
@@ -126,6 +115,51 @@ func (f *outputFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 }
 
 func (f *outputFlags) formats() ([]capture.Format, error) { return capture.ParseFormats(f.formatNames) }
+
+// captureFlags are those of every command that simulates and writes a capture.
+type captureFlags struct {
+	chipFlags
+	simulationFlags
+	samplingFlags
+	outputFlags
+}
+
+func (f *captureFlags) addTo(cmd *cobra.Command, dir, prefix string) {
+	f.chipFlags.addTo(cmd)
+	f.samplingFlags.addTo(cmd)
+	f.outputFlags.addTo(cmd, dir, prefix)
+	f.simulationFlags.addTo(cmd)
+	cmd.Flags().SortFlags = false
+}
+
+// launchFlags are those of run and demo, which simulate one launch.
+type launchFlags struct {
+	captureFlags
+	options profiler.Options
+}
+
+func (f *launchFlags) addTo(cmd *cobra.Command, dir, prefix string) {
+	f.captureFlags.addTo(cmd, dir, prefix)
+	flags, o := cmd.Flags(), &f.options
+	flags.StringVar(&o.Timeline, "timeline", "", "write one CU's waves, cycle by cycle, to a JSON `FILE` for Perfetto")
+	flags.IntVar(&o.TimelineCU, "timeline-cu", 0, "the CU of --timeline (the WGP on RDNA): `N`, from 0")
+	flags.BoolVar(&o.WhatIf, "what-if", false, "simulate again with one limit lifted at a time, and rank the speed-ups")
+	flags.StringArrayVar(&o.WhatIfHits, "what-if-hit", nil, "simulate again with the loads at `FILE:LINE` always hitting")
+}
+
+// profile calls run with what the flags say.
+func (f *launchFlags) profile(cmd *cobra.Command, run func(*profiler.Options) error) error {
+	o, out := &f.options, bufio.NewWriter(cmd.OutOrStdout())
+	o.Threads, o.Dir, o.Prefix, o.Stdout, o.Stderr, o.Progress = f.threads, f.dir, f.prefix, out, cmd.ErrOrStderr(), newProgress
+	var settingsErr, samplingErr, formatErr error
+	o.Settings, settingsErr = f.simulation()
+	o.Sampling, samplingErr = f.sampling()
+	o.Formats, formatErr = f.formats()
+	if err := errors.Join(settingsErr, samplingErr, formatErr); err != nil {
+		return err
+	}
+	return cmp.Or(run(o), out.Flush())
+}
 
 // sizes is a flag of the form X[,Y[,Z]].
 type sizes [3]int

@@ -17,18 +17,13 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/advice"
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/launch"
 )
 
 const (
 	exitCheckFailed = 1
 	exitBadInput    = 2
 )
-
-// checkFailed marks an error as a verdict on the thing checked, such as a
-// violated rule or a kernel fault. Every other error means a wrong call.
-type checkFailed struct{ error }
-
-func (e checkFailed) Unwrap() error { return e.error }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -62,7 +57,7 @@ func exit(err error, hasFlag func(name string) bool) {
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(os.Stderr, "wavesim:", advice.Text(err, hasFlag))
-	if errors.As(err, new(checkFailed)) {
+	if launch.Failed(err) {
 		os.Exit(exitCheckFailed)
 	}
 	os.Exit(exitBadInput)

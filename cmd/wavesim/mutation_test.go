@@ -141,7 +141,7 @@ func savedDispatch() []byte {
 	loaded := must(j.Load())
 	l := &loaded.Launch
 	var saved bytes.Buffer
-	launch := snapshot.Launch{Chip: "mi210", Kernel: l.Kernel.Name, ModuleBase: l.Module.Base, Grid: [3]int{4, 1, 1}, Block: l.Block, Args: l.Args}
+	launch := snapshot.Description{Chip: "mi210", Kernel: l.Kernel.Name, ModuleBase: l.Module.Base, Grid: [3]int{4, 1, 1}, Block: l.Block, Args: l.Args}
 	must(0, snapshot.Write(&saved, launch, l.Module.ELF, loaded.Device.ProgramMemory()))
 	return saved.Bytes()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/report"
 	"github.com/wavesim/wavesim/sampler/capture"
 )
@@ -73,7 +74,7 @@ is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them
 			if err != nil {
 				return err
 			}
-			defer printPaths(cmd.ErrOrStderr(), paths)
+			defer terminal.PrintPaths(cmd.ErrOrStderr(), paths)
 			return printResult(cmd, profile, flags.asJSON)
 		},
 	}

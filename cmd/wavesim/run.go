@@ -1,22 +1,10 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/base/output"
-	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/launch"
-	"github.com/wavesim/wavesim/internal/launch/argspec"
+	"github.com/wavesim/wavesim/internal/launch/profiler"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 )
 
 type runFlags struct {
@@ -67,68 +55,12 @@ Give one --arg for each of the kernel's arguments, in order:
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string) error {
+	launched := spec.Spec{
+		File: path, Kernel: f.kernel, Chip: f.chip, Overrides: f.overrides, Grid: f.grid, Block: f.block,
+		LDS: f.lds, Warmup: f.warmup, Args: f.args, Seed: f.Seed,
+	}
 	if f.axes != nil {
-		return f.vary(cmd, path)
+		return f.vary(cmd, launched)
 	}
-	j, err := launch.Open(cmd.Context(), path, f.chip, f.overrides)
-	if err != nil {
-		return err
-	}
-	specs, err := argspec.ParseAll(f.args)
-	if err != nil {
-		return err
-	}
-	j.Args = launch.ArgsOf(specs, f.Seed)
-	if j.File.Saved != nil && len(specs) == 0 {
-		if specs, err = argspec.ParseAll(j.SavedSpecs()); err != nil {
-			return fmt.Errorf("%s holds a damaged argument: %w", path, err)
-		}
-	}
-	saves, err := argspec.ParseSaves(f.saves, specs)
-	if err != nil {
-		return naming(path, err)
-	}
-	j.Kernel, j.Grid, j.Block, j.LDS, j.Warmup = f.kernel, f.grid, f.block, f.lds, f.warmup
-	j.SkipResults = len(saves) == 0
-	out := bufio.NewWriter(cmd.OutOrStdout())
-	defer out.Flush()
-	j.Stdout, j.Stderr = out, cmd.ErrOrStderr()
-	if j.Trace, err = parseTrace(f.trace, out); err != nil {
-		return err
-	}
-
-	name := filepath.Base(path)
-	s, err := f.start(j, cmp.Or(f.prefix, strings.Trim(strings.TrimSuffix(name, filepath.Ext(name)), "./"), "wavesim"))
-	if err != nil {
-		return err
-	}
-	defer s.files.Abort()
-	saved := make([]io.Writer, len(saves))
-	for i, save := range saves {
-		if saved[i], err = s.files.Reserve(save.Path); err != nil {
-			return err
-		}
-	}
-	if err := s.run(cmd); err != nil {
-		return err
-	}
-	for i, save := range saves {
-		if err := specs[save.Index].WriteNPY(saved[i], s.Buffers[save.Index]); err != nil {
-			return output.CannotWrite(save.Path, err)
-		}
-	}
-	return cmp.Or(s.finish(out, []fs.FS{os.DirFS(filepath.Dir(path))}), out.Flush())
-}
-
-func parseTrace(text string, to io.Writer) (*dispatch.Trace, error) {
-	if text == "" {
-		return nil, nil
-	}
-	groupText, waveText, _ := strings.Cut(text, ",")
-	group, groupErr := strconv.ParseInt(groupText, 10, 64)
-	wave, waveErr := strconv.Atoi(cmp.Or(waveText, "0"))
-	if groupErr != nil || waveErr != nil {
-		return nil, fmt.Errorf("--trace takes a workgroup's number and a wave's, such as --trace=5,1; %q given", text)
-	}
-	return &dispatch.Trace{Group: group, Wave: wave, To: to}, nil
+	return f.profile(cmd, func(o *profiler.Options) error { return o.Run(cmd.Context(), launched, f.saves, f.trace) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/validate"
 )
 
@@ -45,7 +46,7 @@ The exit status is 1 if a rule fails or a capture is empty.`,
 			return err
 		}
 		if err := result.Err(); err != nil {
-			return checkFailed{naming(strings.Join(cmd.Flags().Args(), ", "), err)}
+			return launch.Fail(launch.Naming(strings.Join(cmd.Flags().Args(), ", "), err))
 		}
 		return nil
 	})

@@ -7,25 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/sweep"
 )
 
 // vary is run's quick form of a study. It leaves files only if -d names a folder.
-func (f *runFlags) vary(cmd *cobra.Command, path string) error {
+func (f *runFlags) vary(cmd *cobra.Command, base spec.Spec) error {
 	for _, name := range []string{"functional", "save", "trace", "timeline", "what-if", "what-if-hit"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--vary runs many launches, so it cannot take --%s", name)
 		}
 	}
-	base := spec.Spec{
-		File: path, Kernel: f.kernel, Chip: f.chip, Overrides: f.overrides, Grid: f.grid, Block: f.block,
-		LDS: f.lds, Warmup: f.warmup, Args: f.args, Seed: f.Seed,
-	}
-	var options gpu.Options
-	err := f.apply(&options)
+	options, err := f.simulation()
 	var axes []spec.Axis
 	for _, text := range f.axes {
 		axis, axisErr := spec.ParseAxis(text)

@@ -62,7 +62,7 @@ func (r *memoryRig) compile(text string) *Program {
 		}
 		insts = append(insts, in)
 	}
-	return CompileInsts(Config{Arch: r.arch, VGPRs: 80, AGPRs: 32, Mode: DefaultMode, SRAMECC: r.sramECC, DelayLoads: r.delayLoads}, 0, insts)
+	return compileInsts(Config{Arch: r.arch, VGPRs: 80, AGPRs: 32, Mode: DefaultMode, SRAMECC: r.sramECC, DelayLoads: r.delayLoads}, 0, insts)
 }
 
 // try runs instructions, which semicolons separate, and commits their writes.

@@ -108,7 +108,7 @@ func copyOf(w *Wave) *Wave {
 var testTemps = new(Temps)
 
 func waveFor(config Config, insts ...isa.Inst) *Wave {
-	p, w := CompileInsts(config, 0x1000, insts), &Wave{Temps: testTemps}
+	p, w := compileInsts(config, 0x1000, insts), &Wave{Temps: testTemps}
 	w.Reset(p, &p.Ops[0])
 	return w
 }
@@ -122,4 +122,16 @@ var testModes = []Mode{
 var testArchs = []isa.Arch{
 	{Target: isa.GFX900}, {Target: isa.GFX90A}, {Target: isa.GFX942}, {Target: isa.GFX950},
 	{Target: isa.GFX1100}, {Target: isa.GFX1100, Wave64: true},
+}
+
+// compileInsts is Compile for decoded instructions, laid out from addr.
+func compileInsts(config Config, addr uint64, insts []isa.Inst) *Program {
+	p := &Program{Config: config}
+	for i := range insts {
+		p.Ops = append(p.Ops, Op{Addr: addr, Inst: &insts[i]})
+		addr += uint64(insts[i].Size)
+	}
+	p.Ops = append(p.Ops, Op{Addr: addr, Err: ErrEndOfCode})
+	p.link()
+	return p
 }

@@ -90,18 +90,6 @@ func Compile(config Config, code ...Code) *Program {
 	return p
 }
 
-// CompileInsts is Compile for decoded instructions, laid out from addr.
-func CompileInsts(config Config, addr uint64, insts []isa.Inst) *Program {
-	p := &Program{Config: config}
-	for i := range insts {
-		p.Ops = append(p.Ops, Op{Addr: addr, Inst: &insts[i]})
-		addr += uint64(insts[i].Size)
-	}
-	p.Ops = append(p.Ops, Op{Addr: addr, Err: ErrEndOfCode})
-	p.link()
-	return p
-}
-
 func (p *Program) decode(code Code) {
 	if last := len(p.Ops) - 1; last >= 0 && p.Ops[last].Addr == code.Addr {
 		p.Ops = p.Ops[:last] // the previous piece runs on into this one

@@ -177,3 +177,22 @@ func TestDispatchOrderAndRate(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundRobinLetsWavesEndTogether(t *testing.T) {
+	// Eight waves are two on each SIMD. Oldest first, the elder ends halfway, so on average 1.5 are live.
+	for policy, want := range map[string]float64{"oldest": 6, "round_robin": 8} {
+		c := loadChip(t, "mi300x", "compute_units=1", "issue.arbitration="+policy)
+		j := assembled(t, c, ".rept 4000\nv_fma_f32 v1, v2, v3, v4\n.endr")
+		j.Block[0], j.Warmup = 512, 1
+		within(t, "the mean of the live waves under "+policy, run(t, j).Counters.Occupancy.Achieved, want-0.2, want)
+	}
+}
+
+func TestAMatrixInstructionWithoutATimeIsRefused(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	delete(c.Matrix.Cycles, "v_mfma_f32_4x4x1_16b_f32")
+	_, err := assembled(t, c, "v_mfma_f32_4x4x1_16b_f32 v[0:3], v4, v4, 0").Run(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "lacks matrix.cycles.v_mfma_f32_4x4x1_16b_f32") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
@@ -24,6 +25,8 @@ import (
 const (
 	// MaxGroups bounds a grid.
 	MaxGroups = 1 << 40
+	// DefaultBudget and DefaultWaveLimit stand for Options that are 0.
+	DefaultBudget, DefaultWaveLimit = extrapolate.DefaultBudget, dispatch.DefaultWaveLimit
 	// MaxScratchBytes bounds a work-item's private memory, as the hardware does.
 	MaxScratchBytes = 256 << 10
 	// dynamicStackBytes is the stack that a kernel with recursion or indirect calls gets.
@@ -71,7 +74,7 @@ type Options struct {
 type Launch struct {
 	Module *Module
 	Kernel *codeobj.Kernel
-	codeobj.Launch
+	codeobj.Shape
 	// Args holds the bytes of each explicit argument.
 	Args [][]byte
 	// Stream and Thread say, for the capture, where a program launched from.
@@ -145,7 +148,7 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		return nil, dispatch.Occupancy{}, lanes.ErrSetting
 	}
 	k := l.Kernel
-	shape, err := d.withHostcall(k, l.Launch)
+	shape, err := d.withHostcall(k, l.Shape)
 	if err != nil {
 		return nil, dispatch.Occupancy{}, err
 	}
@@ -186,7 +189,7 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 }
 
 // withHostcall adds the hidden arguments through which a kernel prints and allocates.
-func (d *Device) withHostcall(k *codeobj.Kernel, l codeobj.Launch) (codeobj.Launch, error) {
+func (d *Device) withHostcall(k *codeobj.Kernel, l codeobj.Shape) (codeobj.Shape, error) {
 	if d.hostcall == nil {
 		d.hostcall = hostcall.New(d.Space, d.Chip.Units()*d.Chip.SlotsPerUnit())
 	}

@@ -1,8 +1,10 @@
 package gpu
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler"
@@ -28,6 +30,22 @@ type Sampling struct {
 	Seed      uint64
 	// Limit bounds the samples. 0 is DefaultSampleLimit.
 	Limit uint64
+}
+
+// SetMethod takes a method and a unit as rocprofv3 names them. Either may be empty.
+func (s *Sampling) SetMethod(method, unit string) (err error) {
+	implied := record.Stochastic
+	if strings.EqualFold(unit, "time") {
+		implied = record.HostTrap
+	}
+	if s.Method, err = record.ParseMethod(strings.ToLower(cmp.Or(method, implied.String()))); err != nil {
+		return err
+	}
+	own := map[record.Method]string{record.Stochastic: "cycles", record.HostTrap: "time"}[s.Method]
+	if unit != "" && !strings.EqualFold(unit, own) {
+		return fmt.Errorf("%v sampling takes --pc-sampling-unit %s; %s given", s.Method, own, unit)
+	}
+	return nil
 }
 
 // Check returns an error for an interval that rocprofv3 would refuse.

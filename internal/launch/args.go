@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +22,7 @@ func ArgsOf(specs []*argspec.Arg, seed uint64) []Arg {
 		if spec.Kind == argspec.Buffer {
 			args[i] = Arg{Size: spec.Size(), Fill: func(buffer []byte) error { return spec.Fill(buffer, seed, i) }}
 		}
-		args[i].Type = spec.ElementType()
+		args[i].Spec = spec
 	}
 	return args
 }
@@ -54,7 +56,33 @@ func OfFixture(f fixtures.Fixture, launch fixtures.Launch, c *chip.Chip) (*Job, 
 	return j, nil
 }
 
-const pointerBytes = 8
+// Specs describes the job's arguments as --arg does. The buffers of a saved dispatch are of bytes.
+func (j *Job) Specs() (specs []*argspec.Arg, err error) {
+	saved := j.File.Saved
+	if saved == nil || len(j.Args) > 0 {
+		for _, arg := range j.Args {
+			specs = append(specs, arg.Spec)
+		}
+		return specs, nil
+	}
+	var texts []string
+	for _, value := range saved.Args {
+		text := "bytes=" + hex.EncodeToString(value)
+		for _, r := range saved.Regions {
+			if len(value) != pointerBytes {
+				break
+			}
+			if offset := binary.LittleEndian.Uint64(value) - r.Base; offset < r.Size {
+				text = fmt.Sprintf("u8:%d", r.Size-offset)
+			}
+		}
+		texts = append(texts, text)
+	}
+	if specs, err = argspec.ParseAll(texts); err != nil {
+		return nil, fmt.Errorf("%s holds a damaged argument: %w", j.File.Name, err)
+	}
+	return specs, nil
+}
 
 // passedSizes returns how many bytes of the kernarg segment each argument takes.
 func passedSizes(args []Arg) []int {
@@ -74,9 +102,9 @@ func (j *Job) warnOfTypes(k *codeobj.Kernel) {
 		return // the values do not pair up with the declared types
 	}
 	for i, declared := range k.ElementTypes() {
-		if i < len(j.Args) && misreads(declared, j.Args[i].Type) {
+		if i < len(j.Args) && j.Args[i].Spec != nil && misreads(declared, j.Args[i].Spec.ElementType()) {
 			j.Warn(fmt.Sprintf("argument %d is given as %s, but %s reads it as %s; its bytes are passed unconverted",
-				i, j.Args[i].Type, k.TruncatedName(), declared))
+				i, j.Args[i].Spec.ElementType(), k.TruncatedName(), declared))
 		}
 	}
 }

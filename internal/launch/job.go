@@ -1,16 +1,13 @@
-// Package launch runs one launch from scratch: it makes a device, loads a kernel
-// file, fills the buffers and launches. Commands and studies describe their work as Jobs.
+// Package launch is the one way from a kernel file to results. A Program is a
+// file on a device, and completes each launch from what the file says. A Job is
+// one launch from scratch: it makes a device, fills the buffers and launches.
 package launch
 
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/advice"
@@ -18,6 +15,7 @@ import (
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch/argspec"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -49,8 +47,8 @@ type Job struct {
 type Arg struct {
 	Value []byte
 	Size  int64
-	// Type, if known, is that of the value or of the buffer's elements, such as f32.
-	Type string
+	// Spec, if set, is what the argument was made from.
+	Spec *argspec.Arg
 	// Fill is given Size bytes of zeros.
 	Fill func(buffer []byte) error
 }
@@ -90,7 +88,7 @@ func New(file *kernelfile.File, c *chip.Chip, overrides []string) (*Job, error) 
 	if c, err = c.With(overrides...); err != nil {
 		return nil, err
 	}
-	return &Job{File: file, Chip: c, Options: gpu.Options{CheckWaits: file.AssemblyLine != nil}}, nil
+	return &Job{File: file, Chip: c}, nil
 }
 
 // Loaded is a job on its device, checked and ready to run.
@@ -100,46 +98,43 @@ type Loaded struct {
 	// Buffers holds the device memory of each argument, or nil for a value.
 	Buffers [][]byte
 	warmup  int
-	replays bool
 }
 
 // Load makes the job's device. Whatever is wrong with the call is found here.
 func (j *Job) Load() (*Loaded, error) {
-	object, kernel, err := j.File.Kernel(j.Kernel)
-	if err != nil {
-		return nil, err
-	}
 	if j.Warmup < 0 || j.Warmup > MaxWarmup {
 		return nil, limit.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, j.Warmup)
 	}
-	l := &Loaded{Device: gpu.NewDevice(j.Chip), warmup: j.Warmup, replays: j.File.Saved != nil}
-	l.Device.Threads, l.Device.Stdout, l.Device.Stderr, l.Device.Warn = j.Threads, j.Stdout, j.Stderr, j.Warn
-	module, err := j.loadModule(l.Device, object)
+	device := gpu.NewDevice(j.Chip)
+	device.Threads, device.Stdout, device.Stderr, device.Warn = j.Threads, j.Stdout, j.Stderr, j.Warn
+	program := NewProgram(device, j.File)
+	module, kernel, err := program.Kernel(j.Kernel)
 	if err != nil {
 		return nil, err
 	}
-	module.AssemblyLine = j.File.AssemblyLine
-	if uri, ok := fileURI(j.File.Name, object); ok {
-		module.URI = uri
-	}
-	l.Launch = gpu.Launch{Module: module, Kernel: kernel, Options: j.Options}
-	args, err := j.shape(&l.Launch)
-	if err != nil {
+	l := &Loaded{Device: device, warmup: j.Warmup, Launch: gpu.Launch{
+		Module: module, Kernel: kernel, Shape: codeobj.Shape{Grid: j.Grid, Block: j.Block, DynamicLDS: j.LDS}, Options: j.Options,
+	}}
+	if err := l.allocate(j.Args); err != nil {
 		return nil, err
 	}
-	if err := l.allocate(args); err != nil {
+	if err := program.Complete(&l.Launch); err != nil {
 		return nil, err
 	}
-	if err := l.Device.Check(&l.Launch); err != nil {
+	if err := device.Check(&l.Launch); err != nil {
 		return nil, err
+	}
+	// What Complete has added may point into a saved dispatch's memory.
+	for _, arg := range l.Launch.Args[len(l.Buffers):] {
+		l.Buffers = append(l.Buffers, program.BufferAt(arg))
 	}
 	if j.Warn != nil {
 		j.warnOfTypes(kernel)
-		if err := object.SourceError(); err != nil {
+		if err := module.SourceError(); err != nil {
 			j.Warn(err.Error())
 		}
 	}
-	for i, arg := range args {
+	for i, arg := range j.Args {
 		if arg.Fill != nil {
 			if err := arg.Fill(l.Buffers[i]); err != nil {
 				return nil, err
@@ -147,32 +142,6 @@ func (j *Job) Load() (*Loaded, error) {
 		}
 	}
 	return l, nil
-}
-
-// shape sets the launch's sizes, and returns all of its arguments.
-func (j *Job) shape(l *gpu.Launch) ([]Arg, error) {
-	args := j.Args
-	l.Grid, l.Block, l.DynamicLDS = j.Grid, j.Block, j.LDS
-	if j.File.Saved != nil {
-		args = j.shapeSaved(l)
-	}
-	if fixed := j.File.Launch; fixed != nil {
-		l.DynamicLDS = max(j.LDS, fixed.DynamicLDS)
-		if l.Block == [3]int{} {
-			l.Block = fixed.Block
-		}
-		if len(args)+fixed.TrailingNulls == len(l.Kernel.Args) {
-			args = slices.Concat(args, slices.Repeat([]Arg{{Value: make([]byte, pointerBytes)}}, fixed.TrailingNulls))
-		}
-	}
-	if l.Block == [3]int{} {
-		l.Block = l.Kernel.RequiredBlock
-	}
-	if l.Grid == [3]int{} || l.Block == [3]int{} {
-		return nil, advice.With(errors.New("a launch needs a grid (workgroups) and a block (work-items in each); "+l.Kernel.Signature()),
-			"grid", "give --grid and --block")
-	}
-	return args, nil
 }
 
 func (l *Loaded) allocate(args []Arg) error {
@@ -198,23 +167,9 @@ func (l *Loaded) allocate(args []Arg) error {
 			}
 			value, buffer = binary.LittleEndian.AppendUint64(nil, region.Base), region.Data
 		}
-		if l.replays && buffer == nil {
-			buffer = l.bufferAt(value)
-		}
 		l.Launch.Args, l.Buffers = append(l.Launch.Args, value), append(l.Buffers, buffer)
 	}
 	return nil
-}
-
-// fileURI names a code object as rocprofv3 does, if it is a file of its own.
-func fileURI(name string, object *codeobj.Object) (string, bool) {
-	path, err := filepath.Abs(name)
-	if err != nil {
-		return "", false
-	}
-	info, err := os.Stat(path)
-	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
-	return fmt.Sprintf("%s#offset=0&size=%d", uri.String(), len(object.ELF)), err == nil && info.Size() == int64(len(object.ELF))
 }
 
 // Run launches the kernel, after the warm-up launches. The recorder may be nil.

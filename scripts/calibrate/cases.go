@@ -159,7 +159,7 @@ func (all cases) scoreTable() string {
 
 func (all cases) rowTable() string {
 	var b strings.Builder
-	b.WriteString("| Chip | Launch | Measured µs | Simulated µs | Error | Timed |\n|---|---|--:|--:|--:|---|\n")
+	b.WriteString("| Chip | Case | Measured µs | Simulated µs | Error | Timed |\n|---|---|--:|--:|--:|---|\n")
 	for _, name := range chip.Names {
 		for _, m := range all.on(name) {
 			timed := "whole"

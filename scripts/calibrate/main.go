@@ -104,7 +104,7 @@ func (c *calibration) wants(kernel string) bool {
 }
 
 // job returns a launch as it was measured: after another that warmed the caches.
-func (c *calibration) job(ctx context.Context, l kernels.Launch) (*launch.Job, error) {
+func (c *calibration) job(ctx context.Context, l kernels.Case) (*launch.Job, error) {
 	if c.deviceLibs == "" {
 		return nil, errors.New("set WAVESIM_DEVICE_LIBS to the folder of ROCm's device library bitcode")
 	}

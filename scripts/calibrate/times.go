@@ -88,7 +88,7 @@ func (c *calibration) simulateRows(ctx context.Context, timings []kernels.Timing
 
 // size returns a launch's wave-instructions, from a rough run on one compute unit.
 func (c *calibration) size(ctx context.Context, t kernels.Timing) (uint64, error) {
-	j, err := c.job(ctx, t.Launch)
+	j, err := c.job(ctx, t.Case)
 	if err != nil {
 		return 0, err
 	}
@@ -104,7 +104,7 @@ func (c *calibration) size(ctx context.Context, t kernels.Timing) (uint64, error
 }
 
 func (c *calibration) simulate(ctx context.Context, t kernels.Timing) (row, error) {
-	j, err := c.job(ctx, t.Launch)
+	j, err := c.job(ctx, t.Case)
 	if err != nil {
 		return row{}, err
 	}

@@ -3,6 +3,8 @@
 package terminal
 
 import (
+	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -190,4 +192,11 @@ func Bar(share float64, width int) string {
 	partial := []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}
 	eighths := max(1, int(min(share, 1)*float64(width*8)+0.5))
 	return strings.Repeat("█", eighths/8) + partial[eighths%8]
+}
+
+// PrintPaths names the files that a command has written.
+func PrintPaths(w io.Writer, paths []string) {
+	for _, path := range paths {
+		fmt.Fprintln(w, "wrote", Printable(path))
+	}
 }

@@ -18,8 +18,8 @@ const (
 	PacketSize = 64
 )
 
-// Launch is what the ABI needs to know of one dispatch.
-type Launch struct {
+// Shape is what the ABI needs to know of one dispatch.
+type Shape struct {
 	// Grid counts workgroups and Block the work-items of each. None is 0.
 	Grid, Block [3]int
 	// DynamicLDS is the bytes of LDS that follow the kernel's static LDS.
@@ -38,7 +38,7 @@ type Kernarg struct {
 
 // CheckLaunch holds a launch against the limits of the kernel and of the
 // dispatch packet. A chip has limits of its own.
-func (k *Kernel) CheckLaunch(l Launch) error {
+func (k *Kernel) CheckLaunch(l Shape) error {
 	for dim, axis := range "xyz" {
 		groups, items := l.Grid[dim], l.Block[dim]
 		if groups < 1 || items < 1 {
@@ -66,7 +66,7 @@ func (k *Kernel) CheckLaunch(l Launch) error {
 //
 // A DynamicLDS argument is given as its size, an integer of 4 or 8 bytes. Size 0
 // makes it point at the launch's dynamic LDS.
-func (k *Kernel) Kernarg(values [][]byte, l Launch) (Kernarg, error) {
+func (k *Kernel) Kernarg(values [][]byte, l Shape) (Kernarg, error) {
 	if err := k.CheckLaunch(l); err != nil {
 		return Kernarg{}, err
 	}
@@ -145,7 +145,7 @@ func putInteger(segment []byte, arg Arg, value uint64) {
 
 // hiddenValues leaves out what is always 0: global offsets, and the remainders
 // of a grid of whole workgroups.
-func (l Launch) hiddenValues(dynamicLDS int) map[ArgKind]uint64 {
+func (l Shape) hiddenValues(dynamicLDS int) map[ArgKind]uint64 {
 	values := map[ArgKind]uint64{
 		"hidden_grid_dims":        uint64(l.dimensions()),
 		"hidden_dynamic_lds_size": uint64(dynamicLDS),
@@ -158,7 +158,7 @@ func (l Launch) hiddenValues(dynamicLDS int) map[ArgKind]uint64 {
 	return values
 }
 
-func (l Launch) dimensions() int {
+func (l Shape) dimensions() int {
 	dims := 3
 	for dims > 1 && l.Grid[dims-1] == 1 && l.Block[dims-1] == 1 {
 		dims--
@@ -175,7 +175,7 @@ type Packet struct {
 
 // DispatchPacket returns the HSA kernel dispatch packet that a kernel can read
 // through its dispatch pointer.
-func (l Launch) DispatchPacket(p Packet) [PacketSize]byte {
+func (l Shape) DispatchPacket(p Packet) [PacketSize]byte {
 	const (
 		kernelDispatch = 2
 		barrier        = 1 << 8

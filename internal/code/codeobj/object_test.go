@@ -79,7 +79,7 @@ func TestInlinedCallsLeadBackToTheKernel(t *testing.T) {
 
 func TestKernarg(t *testing.T) {
 	_, k := fixtureKernel(t, "saxpy", "gfx942")
-	launch := Launch{Grid: [3]int{7, 1, 1}, Block: [3]int{64, 2, 1}}
+	launch := Shape{Grid: [3]int{7, 1, 1}, Block: [3]int{64, 2, 1}}
 	values := [][]byte{[]byte("aaaa"), []byte("xxxxxxxx"), []byte("yyyyyyyy"), []byte("nnnn")}
 	segment, err := k.Kernarg(values, launch)
 	// The hidden block counts, group sizes and remainders follow at the next multiple of 8.
@@ -109,7 +109,7 @@ func TestAValueMayFillAdjacentArguments(t *testing.T) {
 		"aaaabb pppppppp cc dddd":        "; 4 given",
 		"aaaabbbb bbbb pppppppp cc dddd": "argument 0 needs 4 bytes, not 8",
 	} {
-		segment, err := k.Kernarg(bytes.Fields([]byte(given)), Launch{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}})
+		segment, err := k.Kernarg(bytes.Fields([]byte(given)), Shape{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}})
 		if !strings.HasPrefix(string(segment.Bytes), want) && !strings.HasSuffix(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %q, %v; want %q", given, segment.Bytes, err, want)
 		}
@@ -125,7 +125,7 @@ func TestSeveralValuesMayFillAStruct(t *testing.T) {
 		"ppppppppaaaabbbb cccc dddd":    "; 3 given", // a number has no parts
 		"pppppppp aaaabbbb cccccccc dd": "; 4 given",
 	} {
-		segment, err := k.Kernarg(bytes.Fields([]byte(given)), Launch{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}})
+		segment, err := k.Kernarg(bytes.Fields([]byte(given)), Shape{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}})
 		if !strings.HasPrefix(string(segment.Bytes), want) && !strings.HasSuffix(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %q, %v; want %q", given, segment.Bytes, err, want)
 		}

@@ -38,13 +38,17 @@ func kernelName(k Kernel) string {
 }
 
 func TestEveryPathEqualsPortable(t *testing.T) {
-	t.Logf("this processor has paths up to %v", bestPath())
-	for path := AVX2; path <= bestPath(); path++ {
-		for k := range kernelCount {
-			if err := compareWithPortable(k, path); err != nil {
-				t.Errorf("%s on %v: %v", kernelName(k), path, err)
+	for _, path := range []Path{AVX2, AVX512} {
+		t.Run(path.String(), func(t *testing.T) {
+			if path > bestPath() {
+				t.Skipf("this processor cannot run the %v path, so that is not tested", path)
 			}
-		}
+			for k := range kernelCount {
+				if err := compareWithPortable(k, path); err != nil {
+					t.Errorf("%s: %v", kernelName(k), err)
+				}
+			}
+		})
 	}
 }
 

@@ -68,6 +68,7 @@ func TestBadOverrides(t *testing.T) {
 		"dram.latency":        "not KEY=VALUE",
 		"dram.latency=fast":   "whole number from 8 to 100000 (cycles)",
 		"dram.latency=NaN":    "whole number",
+		"l1.replacement=lur":  "the nearest is lru, of lru, fifo, random",
 		"compute_units=0":     "from 1 to 4096",
 		"l1.line_bytes=96":    "power of two",
 		"l1.line_bytes=256":   "must not exceed l2.line_bytes",

@@ -20,8 +20,8 @@ type File struct {
 	// Objects has one entry, except for a program or library of several
 	// translation units.
 	Objects []*codeobj.Object
-	// Launch is what a Triton cache folder says of the launch, or nil.
-	Launch *Launch
+	// Fixed is what a Triton cache folder says of the launch, or nil.
+	Fixed *Fixed
 	// Saved is the launch and the memory of a saved dispatch, or nil.
 	Saved *snapshot.File
 	// AssemblyLine gives the line of the .s file that an instruction is on. It
@@ -29,8 +29,8 @@ type File struct {
 	AssemblyLine func(address uint64) codeobj.Location
 }
 
-// Launch is the part of a launch that the compiler fixed.
-type Launch struct {
+// Fixed is the part of a launch that the compiler fixed.
+type Fixed struct {
 	Block      [3]int
 	DynamicLDS int
 	// TrailingNulls counts the pointer arguments that follow the user's own.
@@ -66,7 +66,7 @@ func Open(ctx context.Context, path, target string) (*File, error) {
 	}
 	f, err := Read(path, data, target)
 	if err == nil {
-		f.Launch, err = tritonLaunchBeside(path)
+		f.Fixed, err = tritonLaunchBeside(path)
 	}
 	return f, err
 }

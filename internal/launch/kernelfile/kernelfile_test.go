@@ -121,7 +121,7 @@ func TestATritonFolderGivesTheLaunch(t *testing.T) {
 	}
 	for _, path := range []string{cache, folder, filepath.Join(folder, "k.hsaco")} {
 		f, err := Open(t.Context(), path, "")
-		if want := (Launch{[3]int{256, 1, 1}, 512, 2}); err != nil || f.Launch == nil || *f.Launch != want {
+		if want := (Fixed{[3]int{256, 1, 1}, 512, 2}); err != nil || f.Fixed == nil || *f.Fixed != want {
 			t.Errorf("%s: got %+v, %v; want %+v", path, f, err, want)
 		}
 	}

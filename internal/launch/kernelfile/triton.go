@@ -45,7 +45,7 @@ type tritonMetadata struct {
 }
 
 // tritonLaunchBeside reads NAME.json for NAME.hsaco. It returns nil if that is not Triton's.
-func tritonLaunchBeside(object string) (*Launch, error) {
+func tritonLaunchBeside(object string) (*Fixed, error) {
 	stem, ok := strings.CutSuffix(object, ".hsaco")
 	if !ok {
 		return nil, nil
@@ -65,7 +65,7 @@ func tritonLaunchBeside(object string) (*Launch, error) {
 	return launch, nil
 }
 
-func tritonLaunch(data []byte) (*Launch, error) {
+func tritonLaunch(data []byte) (*Fixed, error) {
 	const maxBlock = 1024
 	var m tritonMetadata
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m); err != nil {
@@ -75,7 +75,7 @@ func tritonLaunch(data []byte) (*Launch, error) {
 	if lanes != 32 && lanes != 64 || m.Warps == nil || *m.Warps < 1 || *m.Warps > maxBlock/lanes || m.Shared < 0 {
 		return nil, errors.New("num_warps, target.warp_size or shared is missing or out of range")
 	}
-	launch := &Launch{Block: [3]int{*m.Warps * lanes, 1, 1}, DynamicLDS: m.Shared}
+	launch := &Fixed{Block: [3]int{*m.Warps * lanes, 1, 1}, DynamicLDS: m.Shared}
 	// Triton 3.3 added a pointer to global scratch, and 3.5 one to profiling scratch.
 	if m.ProfileScratch != nil {
 		launch.TrailingNulls = 2

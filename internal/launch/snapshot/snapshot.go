@@ -27,8 +27,8 @@ const (
 	maxLaunchBytes, maxCodeBytes = 256 << 20, 2 << 30
 )
 
-// A Launch is all that a kernel was started with, but for the contents of memory.
-type Launch struct {
+// A Description is all that a kernel was started with, but for the contents of memory.
+type Description struct {
 	Version int    `json:"version"`
 	Chip    string `json:"chip"`
 	// Kernel is a symbol of the code object, which lies at ModuleBase.
@@ -53,7 +53,7 @@ type Region struct {
 func regionName(index int) string { return "memory/" + strconv.Itoa(index) }
 
 // Write saves a launch of a code object.
-func Write(w io.Writer, l Launch, code []byte, regions []*memory.Region) error {
+func Write(w io.Writer, l Description, code []byte, regions []*memory.Region) error {
 	l.Version = versions.Dispatch
 	for _, r := range regions {
 		l.Regions = append(l.Regions, Region{r.Name, r.Base, r.Stable(r.Base), uint64(len(r.Data))})
@@ -80,7 +80,7 @@ func Write(w io.Writer, l Launch, code []byte, regions []*memory.Region) error {
 
 // A File is a snapshot whose memory is still on disk. It is safe for concurrent use.
 type File struct {
-	Launch
+	Description
 	Code []byte
 	path string
 }
@@ -108,7 +108,7 @@ func (f *File) read(archive *zip.Reader) error {
 	if err != nil {
 		return err
 	}
-	if err := versions.Unmarshal(description, versions.Dispatch, &f.Launch); err != nil {
+	if err := versions.Unmarshal(description, versions.Dispatch, &f.Description); err != nil {
 		return fmt.Errorf("%s: %w", launchName, err)
 	}
 	f.Code, err = readPart(archive, codeName, maxCodeBytes)

@@ -19,7 +19,7 @@ func example(t testing.TB) []byte {
 	var saved bytes.Buffer
 	_, err := space.MapAt("on the host", hostAddress, []byte("second"))
 	if err == nil {
-		err = Write(&saved, Launch{Kernel: "k", Grid: [3]int{2, 1, 1}, Args: [][]byte{{7}}}, []byte("code"), space.Regions())
+		err = Write(&saved, Description{Kernel: "k", Grid: [3]int{2, 1, 1}, Args: [][]byte{{7}}}, []byte("code"), space.Regions())
 	}
 	if err != nil {
 		t.Fatal(err)

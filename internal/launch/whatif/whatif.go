@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/emu"
@@ -20,7 +21,6 @@ import (
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
-	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -162,7 +162,7 @@ func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limi
 	r := &Ranking{Version: versions.WhatIf, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Gains: make([]Gain, len(limits))}
 	threads := j.Threads
 	j.Threads = 1
-	err := batch.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {
+	err := parallel.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {
 		speedUp, err := limits[i].SpeedUp(ctx, j, base)
 		if r.Gains[i] = (Gain{Limit: limits[i].ID, Change: limits[i].Change, SpeedUp: speedUp}); err != nil {
 			r.Gains[i].Error = err.Error()

@@ -3,6 +3,7 @@
 package hip
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func (r *Runtime) launch(q request) error {
 	if l.Args, err = q.arguments(k.found); err != nil {
 		return err
 	}
-	if err := r.device.Check(l); err != nil {
+	if err := cmp.Or(k.module.program.Complete(l), r.device.Check(l)); err != nil {
 		return fmt.Errorf("%w: %w", errInvalidConfiguration, err)
 	}
 	if q.cooperative {

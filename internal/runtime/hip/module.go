@@ -13,15 +13,18 @@ import (
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 )
 
 // A module is a code object or a bundle. One that a program registers is read
 // only when it is used, since a library may register hundreds.
 type module struct {
-	name   string
-	image  io.ReaderAt
-	loaded *gpu.Module
+	name  string
+	image io.ReaderAt
+	// program and loaded are nil until then.
+	program *launch.Program
+	loaded  *gpu.Module
 	// managed holds the memory of each managed variable. The code has only a pointer to it.
 	managed map[string]address
 }
@@ -123,7 +126,8 @@ func (r *Runtime) load(m *module) error {
 		return fmt.Errorf("%w: %w", errNoBinaryForGPU, err)
 	}
 	if err == nil {
-		m.loaded, err = r.device.Load(file.Objects[0])
+		m.program = launch.NewProgram(r.device, file)
+		m.loaded, err = m.program.Module(file.Objects[0])
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", errInvalidImage, err)

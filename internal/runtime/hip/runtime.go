@@ -153,8 +153,9 @@ func (r *Runtime) report(name string, err error) status {
 	if !ok {
 		code = errUnknown
 	}
-	// What a launch advises is a flag of exec.
-	if text := "wavesim: " + name + ": " + advice.Text(err, func(string) bool { return true }); err != error(code) && !r.warned[text] { //nolint:errorlint // asks whether it is wrapped
+	// Of the flags that a launch advises, exec lacks only this one.
+	isFlag := func(flag string) bool { return flag != "grid" }
+	if text := "wavesim: " + name + ": " + advice.Text(err, isFlag); err != error(code) && !r.warned[text] { //nolint:errorlint // asks whether it is wrapped
 		r.warned[text] = true
 		fmt.Fprintln(r.process.Stderr, text)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/snapshot"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -45,7 +46,7 @@ func Join(stdout, stderr io.Writer) (*Session, error) {
 	}
 	s.Device, s.Paused, s.journal.folder = gpu.NewDevice(c), s.Filter.StartPaused, s.Folder
 	s.Device.Threads, s.Device.Stdout, s.Device.Stderr = s.Threads, stdout, stderr
-	s.Device.Warn = func(warning string) { fmt.Fprintln(stderr, "wavesim: warning:", warning) }
+	s.Device.Warn = launch.WarningsTo(stderr)
 	if s.Mode == gpu.Functional {
 		return s, nil
 	}
@@ -76,9 +77,8 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 			return err
 		}
 	}
-	l.Mode, l.Budget, l.WaveLimit, l.CheckWaits, l.CheckLDS = gpu.Functional, s.Budget, s.WaveLimit, s.Check, s.Check
-	l.CheckHazards = s.Check
-	l.PassStrays, l.Stream, l.Thread = s.PassStrays, stream, thread
+	s.ApplyTo(&l.Options)
+	l.Mode, l.Stream, l.Thread = gpu.Functional, stream, thread
 	chosen := s.recorder != nil && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches)
 	if chosen {
 		l.Mode, l.Recorder = s.Mode, s.recorder
@@ -98,11 +98,11 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 
 func (s *Session) save(l *gpu.Launch, done *entry) error {
 	done.Saved = filepath.Join(s.Folder, fmt.Sprintf("%d-%d%s", os.Getpid(), s.launches, snapshot.Extension))
-	launch := snapshot.Launch{
+	saved := snapshot.Description{
 		Chip: s.Device.Chip.Name, Kernel: l.Kernel.Name, ModuleBase: l.Module.Base,
 		Grid: l.Grid, Block: l.Block, DynamicLDS: l.DynamicLDS, Args: l.Args, Runtime: l.Runtime,
 	}
-	return output.Write(done.Saved, func(w io.Writer) error { return snapshot.Write(w, launch, l.Module.ELF, s.Device.ProgramMemory()) })
+	return output.Write(done.Saved, func(w io.Writer) error { return snapshot.Write(w, saved, l.Module.ELF, s.Device.ProgramMemory()) })
 }
 
 // A Marker is a roctx range, or a mark, which is a range of no length.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/launch"
 )
 
 // settingsVariable is the environment variable that holds the Settings, as JSON.
@@ -28,11 +29,9 @@ type Settings struct {
 	Overrides []string
 	Threads   int
 
-	Mode              gpu.Mode
-	Budget, WaveLimit int64
-	Check, PassStrays bool
-	Sampling          gpu.Sampling
-	Filter            Filter
+	launch.Settings
+	Sampling gpu.Sampling
+	Filter   Filter
 	// Save holds the launches to save with their memory.
 	Save Ranges
 }

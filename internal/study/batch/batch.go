@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
@@ -90,7 +91,7 @@ func (w *Work[R]) Run(ctx context.Context, o Options) (*Manifest[R], error) {
 			missing = append(missing, index)
 		}
 	}
-	err = Each(ctx, len(missing), o.Threads, o.Progress, func(ctx context.Context, i int) error { return w.do(ctx, o.Dir, missing[i]) })
+	err = parallel.Each(ctx, len(missing), o.Threads, o.Progress, func(ctx context.Context, i int) error { return w.do(ctx, o.Dir, missing[i]) })
 	if err != nil {
 		return nil, err
 	}

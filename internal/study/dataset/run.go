@@ -139,11 +139,15 @@ func (t *trial) generate(from *source, drawn spec.Spec) error {
 	t.source = strings.ReplaceAll(k.Source, placeholder, name)
 	jobOf := func(source string) (*launch.Job, error) {
 		file, err := kernelfile.Read(name+".s", []byte(source), c.Target)
+		if err != nil {
+			return nil, err
+		}
+		file.AssemblyLine = nil // generated code needs no check of its waits, which is slow
 		return &launch.Job{
 			File: file, Chip: c, Grid: [3]int{k.Grid, 1, 1}, Block: [3]int{k.Block, 1, 1}, Warmup: drawn.Warmup,
 			Args:    []launch.Arg{{Size: k.BufferBytes, Fill: func([]byte) error { return nil }}},
 			Options: gpu.Options{Mode: gpu.Exact, VGPRs: drawn.VGPRs, LDSBytes: drawn.LDSUse},
-		}, err
+		}, nil
 	}
 	if t.job, err = jobOf(t.source); err == nil && k.Even != "" {
 		t.even, err = jobOf(k.Even)

@@ -13,6 +13,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/tomlfile"
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -30,7 +31,7 @@ type Study struct {
 	inputs  []string
 	base    spec.Spec
 	axes    []spec.Axis
-	options gpu.Options
+	options launch.Settings
 	// points holds, for each point, the index of each axis's value.
 	points [][]int
 	loader spec.Loader
@@ -70,8 +71,8 @@ func Read(ctx context.Context, path string) (*Study, error) {
 	return s, f.Err()
 }
 
-// New returns the full grid of a launch's axes. Of the options it uses those that say how to simulate.
-func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options gpu.Options) (*Study, error) {
+// New returns the full grid of a launch's axes.
+func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options launch.Settings) (*Study, error) {
 	s := &Study{base: base, axes: axes, options: options, text: fmt.Sprintf("%+v\n%v\n%v %d", base, axes, options.Mode, options.Budget)}
 	for i := range axes {
 		inputs, err := axes[i].Check(base)
@@ -150,8 +151,8 @@ func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point,
 	if err != nil {
 		return p, err
 	}
-	j.Threads, j.Mode, j.Budget, j.WaveLimit = 1, s.options.Mode, s.options.Budget, s.options.WaveLimit
-	j.PassStrays = s.options.PassStrays
+	j.Threads = 1
+	s.options.ApplyTo(&j.Options)
 	d, err := j.Run(ctx)
 	if err != nil {
 		return p, err

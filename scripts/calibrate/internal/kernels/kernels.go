@@ -39,8 +39,8 @@ func Compile(ctx context.Context, kernel, target, deviceLibs string) ([]byte, er
 	return os.ReadFile(filepath.Join(dir, "kernel.hsaco"))
 }
 
-// A Launch is one run of a kernel.
-type Launch struct {
+// A Case is one run of a kernel.
+type Case struct {
 	Kernel string
 	// Chip is where it was measured, and Target what to compile for.
 	Chip, Target string

@@ -4,8 +4,8 @@ import "fmt"
 
 // Profile returns the launch behind a published stall profile: vgprbound,
 // ldsbound, empty, mfma_f8, vector_add or vcopy. Each stays valid with a smaller grid.
-func Profile(kernel string) (Launch, error) {
-	launch := Launch{Kernel: kernel, Chip: "mi300x", Target: "gfx942", Block: [3]int{256, 1, 1}}
+func Profile(kernel string) (Case, error) {
+	launch := Case{Kernel: kernel, Chip: "mi300x", Target: "gfx942", Block: [3]int{256, 1, 1}}
 	var groups int
 	switch kernel {
 	case "vgprbound", "ldsbound", "empty":
@@ -22,7 +22,7 @@ func Profile(kernel string) (Launch, error) {
 		const n = 1 << 24
 		groups, launch.Args = n/256, []Arg{doubles(n), doubles(n), doubles(n), integer(n), integer(0)}
 	default:
-		return Launch{}, fmt.Errorf("no stall profile is published for %q", kernel)
+		return Case{}, fmt.Errorf("no stall profile is published for %q", kernel)
 	}
 	launch.Grid = [3]int{groups, 1, 1}
 	return launch, nil

@@ -11,7 +11,7 @@ import (
 
 // A Timing is a launch with the time that it took on hardware.
 type Timing struct {
-	Launch
+	Case
 	// Size is the kernel's parameters as published, such as n=1024;k=32.
 	Size string
 	// Microseconds includes the launch overhead, and was measured with warm caches.
@@ -78,7 +78,7 @@ func ReadTimings(r io.Reader) ([]Timing, error) {
 }
 
 func parseTiming(row []string) (Timing, error) {
-	t := Timing{Launch: Launch{Chip: strings.ToLower(row[0]), Target: "gfx942", Kernel: row[1]}, Size: row[2]}
+	t := Timing{Case: Case{Chip: strings.ToLower(row[0]), Target: "gfx942", Kernel: row[1]}, Size: row[2]}
 	var launches int
 	_, err := fmt.Sscan(strings.Join(row[3:], " "),
 		&t.Grid[0], &t.Grid[1], &t.Grid[2], &t.Block[0], &t.Block[1], &t.Block[2], &launches, &t.Microseconds)

@@ -1,4 +1,4 @@
-package batch
+package parallel
 
 import (
 	"context"
@@ -23,7 +23,8 @@ func Each(ctx context.Context, count, threads int, progress func(done, total int
 			err := do(groupCtx, i)
 			lock.Lock()
 			defer lock.Unlock()
-			if done++; progress != nil {
+			done++
+			if progress != nil {
 				progress(done, int64(count))
 			}
 			return err
