@@ -11,7 +11,7 @@ import (
 const module = "github.com/wavesim/wavesim/"
 
 // stages are the folders of internal in the order of the data. None reaches a later one.
-var stages = []string{"base", "code", "emu", "formats", "report", "gpu", "launch", "runtime", "study", "testkit"}
+var stages = []string{"base", "code", "emu", "gpu", "formats", "report", "launch", "runtime", "study", "testkit"}
 
 // forbidden lists what else a package, and those under it, must not reach through any chain of imports.
 var forbidden = map[string][]string{
@@ -23,10 +23,10 @@ var forbidden = map[string][]string{
 	"sampler":               {"internal/gpu", "internal/emu", "arbiter", "validate", "internal/report"},
 	"internal/code/isa":     {"internal/code"},
 	"internal/code/codeobj": {"internal/code/asm"},
-	"internal/report":       {"report"},
+	"internal/report":       {"internal/gpu", "report"},
 	// The emulator knows nothing of time.
 	"internal/emu":         {"arbiter", "sampler"},
-	"internal/gpu":         {"fixtures", "validate", "internal/report", "internal/formats", "sim"},
+	"internal/gpu":         {"fixtures", "validate", "sim"},
 	"internal/gpu/memsys":  {"internal/gpu/timed", "internal/gpu/dispatch"},
 	"internal/gpu/observe": {"internal/gpu"},
 }
