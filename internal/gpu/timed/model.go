@@ -140,7 +140,7 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 // check refuses an instruction that would run, but has no time.
 func (m *model) check(source *emu.Op) error {
 	if source.Err != nil {
-		return nil
+		return nil //nolint:nilerr // a wave that reaches it faults
 	}
 	name := source.Inst.Op.Name
 	if _, ok := m.Matrix.Cycles[name]; !ok && traits.IsMatrix(name) {
