@@ -26,6 +26,8 @@ type Schedule struct {
 	PicksPerInterval float64
 	EveryWave        bool
 	Slots            int
+	// Together gives all units the same ticks, as a host trap goes to one wave slot of them all.
+	Together bool
 }
 
 // Tick is one sampling of a unit.
@@ -61,6 +63,9 @@ func (s *Schedule) width() float64 {
 }
 
 func (s *Schedule) search(unit int, firstBase uint64, from int64) Tick {
+	if s.Together {
+		unit = 0
+	}
 	width, key := s.width(), mix(s.Seed, uint64(unit))
 	for stratum := firstBase >> s.Level; ; stratum++ {
 		base := stratum

@@ -84,7 +84,7 @@ func (f *samplingFlags) addTo(cmd *cobra.Command) {
 	flags.Uint64Var(&f.Interval, "pc-sampling-interval", 0, "sample every `N` units (default: chosen from the launch)")
 	flags.BoolVar(&f.EveryWave, "every-wave", false, "at each tick sample every resident wave, which hardware cannot")
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed `N` of the sampling and of random buffers")
-	flags.Uint64Var(&f.Limit, "sample-limit", gpu.DefaultSampleLimit, "refuse to write more than `N` samples")
+	flags.Uint64Var(&f.Limit, "sample-limit", 0, fmt.Sprintf("refuse to write more than `N` samples (default %d)", gpu.DefaultSampleLimit))
 	complete(cmd, "pc-sampling-method", cobra.ShellCompDirectiveNoFileComp, "stochastic", "host_trap")
 	complete(cmd, "pc-sampling-unit", cobra.ShellCompDirectiveNoFileComp, "cycles", "time")
 }

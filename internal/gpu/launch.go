@@ -113,19 +113,19 @@ func (d *Device) run(ctx context.Context, l *launching) (*truth.Dispatch, error)
 	if l.Mode != Functional {
 		return d.runTimed(ctx, l)
 	}
-	executed, err := d.runFunctional(ctx, l, l.dispatch.All())
+	executed, err := d.runFunctional(ctx, l, functional.Config{})
 	return &truth.Dispatch{
 		CodeObjectID: l.Module.ID,
 		Summary:      truth.Summary{Kernel: l.Kernel.FormattedName(), WaveInstructions: uint64(executed), Notes: l.notes()},
 	}, err
 }
 
-func (d *Device) runFunctional(ctx context.Context, l *launching, groups dispatch.Selection) (int64, error) {
+func (d *Device) runFunctional(ctx context.Context, l *launching, config functional.Config) (int64, error) {
 	if l.dispatch.LDSOrder == dispatch.InTimeOrder {
-		return d.runInTimeOrder(ctx, l, groups)
+		return d.runInTimeOrder(ctx, l)
 	}
-	resident := int64(d.Chip.Units() * l.occupancy.Groups)
-	return functional.Run(ctx, l.dispatch, functional.Config{Groups: groups, Resident: resident, Pool: l.pool})
+	config.Resident, config.Pool = int64(d.Chip.Units()*l.occupancy.Groups), l.pool
+	return functional.Run(ctx, l.dispatch, config)
 }
 
 // Check returns the error that Launch would give before it ran anything.

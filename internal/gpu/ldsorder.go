@@ -52,10 +52,10 @@ func (d *Device) startOver(l *launching, cold bool) {
 	}
 }
 
-// runInTimeOrder runs workgroups under the scheduler for their results alone, and returns their wave-instructions.
-func (d *Device) runInTimeOrder(ctx context.Context, l *launching, groups dispatch.Selection) (int64, error) {
+// runInTimeOrder runs a launch under the scheduler for its results alone, and returns its wave-instructions.
+func (d *Device) runInTimeOrder(ctx context.Context, l *launching) (int64, error) {
 	result, err := timed.Run(ctx, l.dispatch, timed.Config{
-		Chip: d.Chip, Memory: d.cachesFor(l), Occupancy: l.occupancy, Groups: groups, Pool: l.pool, Clock: d.cycles,
+		Chip: d.Chip, Memory: d.cachesFor(l), Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles,
 	})
 	if err != nil {
 		return 0, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/advice"
 	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/sampler"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	// A chosen interval gives up to one sample for so many timed instructions,
+	// A chosen interval gives up to one sample for so many instructions,
 	// within these bounds, which keeps writing them a small part of the run.
 	instructionsPerSample    = 400
 	fewestWanted, mostWanted = 2000, 40_000
@@ -39,6 +40,8 @@ type Recorder struct {
 	kernels      map[*codeobj.Kernel]uint64
 	instructions map[record.PC]int32
 	batch        []record.Sample
+	// resampled counts the samples of extrapolated launches.
+	resampled uint64
 }
 
 // NewRecorder starts a capture of the device.
@@ -65,12 +68,12 @@ type recording struct {
 	*Recorder
 	launch   *launching
 	id       uint64
-	sampling observe.Sampling
 	schedule sampler.Schedule
 	// interval is that of the schedule at level 0.
 	interval uint64
-	// held are the samples so far, while the interval is still being chosen.
+	// held are the samples so far, up to room of them, while the interval is still being chosen.
 	held []observe.Sample
+	room int
 	// indices holds each op's place in the capture's instructions, plus one.
 	indices       []int32
 	written, last uint64
@@ -80,12 +83,7 @@ type recording struct {
 
 func (r *Recorder) start(l *launching) *recording {
 	rec := &recording{Recorder: r, launch: l, id: uint64(len(r.Capture.Dispatches) + 1), indices: make([]int32, len(l.dispatch.Ops))}
-	rec.schedule, rec.interval = r.sampling.schedule(r.device.Chip, rec.id)
-	rec.sampling = observe.Sampling{Schedule: &rec.schedule, Method: r.sampling.Method, MaxSkid: r.device.Chip.Sampling.HostTrapSkid, Deliver: rec.stream}
 	rec.reached = map[record.HardwareID]uint64{}
-	if r.sampling.Interval == 0 {
-		rec.sampling.Deliver = rec.hold
-	}
 	dim := func(sizes [3]int) record.Dim3 {
 		return record.Dim3{X: uint32(sizes[0]), Y: uint32(sizes[1]), Z: uint32(sizes[2])}
 	}
@@ -97,6 +95,20 @@ func (r *Recorder) start(l *launching) *recording {
 		WorkgroupSize: dim(l.Block), GridSize: dim([3]int{l.Grid[0] * l.Block[0], l.Grid[1] * l.Block[1], l.Grid[2] * l.Block[2]}),
 	})
 	return rec
+}
+
+// arm returns how to sample a run of the whole launch, or of an excerpt.
+func (r *recording) arm(excerpt bool) *observe.Sampling {
+	asked, c := r.sampling, r.device.Chip
+	r.schedule, r.interval = asked.schedule(c, r.id)
+	r.held, r.room = nil, mostWanted
+	sampling := &observe.Sampling{Schedule: &r.schedule, Method: asked.Method, MaxSkid: c.Sampling.HostTrapSkid, Deliver: r.hold}
+	if excerpt {
+		r.schedule.BaseCycles, r.schedule.Level, r.interval, r.room = denseInterval, 0, denseInterval, mostStates
+	} else if asked.Interval != 0 {
+		sampling.Deliver = r.stream
+	}
+	return sampling
 }
 
 func (r *Recorder) kernelID(m *Module, k *codeobj.Kernel) uint64 {
@@ -122,8 +134,8 @@ func (r *recording) dispatch() *record.Dispatch { return &r.Capture.Dispatches[r
 
 func (r *recording) hold(samples []observe.Sample) error {
 	r.held = append(r.held, samples...)
-	if len(r.held) > mostWanted {
-		r.thin(mostWanted)
+	if len(r.held) > r.room {
+		r.thin(r.room)
 	}
 	return nil
 }
@@ -155,16 +167,17 @@ func (r *recording) stream(samples []observe.Sample) error {
 }
 
 // startOver readies the recording for a run that repeats the last up to its first race.
-func (r *recording) startOver() {
-	r.held, r.replayed = nil, maps.Clone(r.reached)
-	r.schedule, _ = r.Recorder.sampling.schedule(r.device.Chip, r.id)
+func (r *recording) startOver() { r.replayed = maps.Clone(r.reached) }
+
+func tooManySamples(limit uint64) error {
+	return advice.With(fmt.Errorf("more than the limit of %d samples", limit),
+		"sample-limit", "choose a longer --pc-sampling-interval, or raise --sample-limit")
 }
 
 func (r *recording) write(samples []observe.Sample) error {
-	limit := cmp.Or(r.Recorder.sampling.Limit, DefaultSampleLimit)
+	limit := cmp.Or(r.sampling.Limit, DefaultSampleLimit)
 	if r.Samples += uint64(len(samples)); r.Samples > limit {
-		return advice.With(fmt.Errorf("more than the limit of %d samples", limit),
-			"sample-limit", "choose a longer --pc-sampling-interval, or raise --sample-limit")
+		return tooManySamples(limit)
 	}
 	r.written += uint64(len(samples))
 	for i := range samples {
@@ -215,13 +228,21 @@ func (r *recording) flush() error {
 	return nil
 }
 
-func (r *recording) finish(exact *truth.Dispatch, timedInstructions uint64) error {
+// finish takes the launch's truth and, if only an excerpt was timed, the estimate.
+func (r *recording) finish(exact *truth.Dispatch, instructions float64, e *extrapolate.Estimate) (err error) {
 	r.dispatch().End = r.dispatch().Start + exact.TimeNS
-	if r.Recorder.sampling.Interval == 0 {
-		r.thin(int(min(max(timedInstructions/instructionsPerSample, fewestWanted), mostWanted)))
-		if err := r.write(r.held); err != nil {
-			return err
-		}
+	wanted := int(min(max(instructions/instructionsPerSample, fewestWanted), mostWanted))
+	if e != nil {
+		err = r.resample(exact, e, wanted)
+	} else if r.sampling.Interval == 0 {
+		r.thin(wanted)
+		err = r.write(r.held)
+	}
+	if err != nil {
+		return err
+	}
+	if r.sampling.Method == record.Stochastic && r.sampling.Interval > longestOnHardware {
+		exact.Notes = append(exact.Notes, fmt.Sprintf("Hardware refuses a stochastic sampling interval above %d cycles.", longestOnHardware))
 	}
 	exact.ID, exact.Samples, exact.Interval = r.id, r.written, r.interval<<r.schedule.Level
 	r.Truth.Dispatches = append(r.Truth.Dispatches, *exact)

@@ -11,10 +11,11 @@ import (
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
-// The intervals that stochastic sampling hardware accepts, in cycles.
+// The intervals of stochastic sampling, in cycles.
 const (
-	shortestInterval = 256
-	longestInterval  = 1 << 31
+	shortestInterval  = 256
+	longestOnHardware = 1 << 20
+	longestInterval   = 1 << 31
 )
 
 // DefaultSampleLimit bounds the samples of one capture.
@@ -28,7 +29,7 @@ type Sampling struct {
 	Interval  uint64
 	EveryWave bool
 	Seed      uint64
-	// Limit bounds the samples. 0 is DefaultSampleLimit.
+	// Limit bounds the samples. 0 is DefaultSampleLimit, and lets those of an extrapolated launch be thinned.
 	Limit uint64
 }
 
@@ -61,7 +62,7 @@ func (s Sampling) Check() error {
 // schedule returns the ticks of a launch, and their interval at level 0.
 func (s Sampling) schedule(c *chip.Chip, dispatchID uint64) (schedule sampler.Schedule, base uint64) {
 	schedule = sampler.Schedule{
-		Seed: s.Seed + dispatchID<<32, EveryWave: s.EveryWave,
+		Seed: s.Seed + dispatchID<<32, EveryWave: s.EveryWave, Together: s.Method == record.HostTrap,
 		PicksPerInterval: c.Sampling.PicksPerInterval, Slots: c.SlotsPerUnit(),
 	}
 	base, unit := uint64(shortestInterval), 1.0

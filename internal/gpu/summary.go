@@ -41,9 +41,6 @@ func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *tr
 	}
 	slices.Sort(out.Notes)
 	out.Notes = append(d.chipNotes(), out.Notes...)
-	if extrapolation != nil && l.SkipResults {
-		out.Notes = append(out.Notes, "Samples come from the timed part alone. The work that was left out was not checked for faults.")
-	}
 	return out
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
@@ -23,68 +22,50 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	if err != nil {
 		return nil, err
 	}
-	plan, notes := d.plan(l, survey)
-	config := timed.Config{
-		Chip: d.Chip, Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles, Timeline: l.Timeline, Lift: l.Lift,
-		Groups:  l.dispatch.All(),
-		Suspect: survey.Suspect(ctx, l.dispatch),
+	t := &timing{Device: d, launching: l, survey: survey, run: l.dispatch}
+	if l.Mode == Exact || l.Mode == Budgeted && survey.Instructions() <= survey.Affordable(l.budget()) {
+		return t.time(ctx, nil)
 	}
-	if plan != nil {
-		plan.Apply(&config)
-		if config.Rehearsal = plan.Cuts() && !l.SkipResults; config.Rehearsal {
-			l.dispatch.Journal = new(memory.Journal)
-		}
-	}
-	config.Memory = d.cachesFor(l)
-	if l.Recorder != nil {
-		if l.recording == nil {
-			l.recording = l.Recorder.start(l)
-		}
-		config.Sampling = &l.recording.sampling
-	}
-	result, err := timed.Run(ctx, l.dispatch, config)
-	if err != nil {
-		return nil, err
-	}
-	timedInstructions := observe.Executed(result.Counts...)
-	var extrapolation *truth.Extrapolation
-	if plan != nil {
-		extrapolation = plan.Scale(result)
-		d.forgetIfOverrun(&result.Counters)
-		if err := d.completeResults(ctx, l, plan); err != nil {
-			return nil, err
-		}
-	}
-	dispatch := d.summarise(l, result, extrapolation)
-	dispatch.Notes = slices.Concat(dispatch.Notes, notes, l.notes())
-	d.cycles += result.Cycles
-	d.Overhead()
-	if l.recording != nil {
-		err = l.recording.finish(dispatch, uint64(timedInstructions))
-	}
-	return dispatch, err
+	return t.extrapolate(ctx)
 }
 
 func (l *launching) budget() int64 { return cmp.Or(l.Budget, extrapolate.DefaultBudget) }
 
-// plan returns the part of the launch to time, or nil for all of it.
-func (d *Device) plan(l *launching, survey *extrapolate.Survey) (plan *extrapolate.Plan, notes []string) {
-	if l.Mode == Exact {
-		return nil, nil
+// time runs a plan, or for nil the whole launch, under the scheduler.
+func (t *timing) time(ctx context.Context, plan *extrapolate.Plan) (*truth.Dispatch, error) {
+	d, l := t.Device, t.launching
+	config := timed.Config{
+		Chip: d.Chip, Memory: d.cachesFor(l), Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles, Timeline: l.Timeline, Lift: l.Lift,
+		Rehearsal: t.executed, Suspect: t.survey.Suspect(ctx, t.run),
 	}
-	budget := l.budget()
-	if budget = survey.Affordable(budget); l.Mode == Extrapolated {
-		budget = min(budget, survey.ForcedBudget())
+	if plan != nil {
+		config.Excerpt = &plan.Excerpt
 	}
-	plan = survey.Plan(l.dispatch, d.Chip, l.occupancy, budget)
-	switch {
-	case l.Mode != Extrapolated || plan != nil:
-	case survey.Dependent:
-		notes = append(notes, "The launch was timed whole: its workgroups depend on each other, so none can be left out.")
-	default:
-		notes = append(notes, "The launch was timed whole: it is too small to leave anything out.")
+	if l.Recorder != nil {
+		if l.recording == nil {
+			l.recording = l.Recorder.start(l)
+		}
+		config.Sampling = l.recording.arm(plan != nil)
 	}
-	return plan, notes
+	result, err := timed.Run(ctx, t.run, config)
+	if err != nil {
+		return nil, err
+	}
+	var estimate *extrapolate.Estimate
+	var extrapolation *truth.Extrapolation
+	if plan != nil {
+		estimate = plan.Scale(result)
+		extrapolation = new(estimate.Extrapolation)
+		d.forgetIfOverrun(&result.Counters)
+	}
+	dispatch := d.summarise(l, result, extrapolation)
+	dispatch.Notes = slices.Concat(dispatch.Notes, t.planNotes(plan), l.notes())
+	d.cycles += result.Cycles
+	d.Overhead()
+	if l.recording != nil {
+		err = l.recording.finish(dispatch, observe.Executed(result.Counts...), estimate)
+	}
+	return dispatch, err
 }
 
 // cachesFor readies the caches for a launch: its code may be in L2, and its arguments are in DRAM.
@@ -110,19 +91,4 @@ func (d *Device) forgetIfOverrun(whole *truth.Counters) {
 	if (last.Accesses-last.Hits)*uint64(d.Chip.L2.LineBytes) > uint64(capacity) {
 		d.caches = nil
 	}
-}
-
-// completeResults runs what an extrapolated launch left out, unless nobody needs it.
-func (d *Device) completeResults(ctx context.Context, l *launching, plan *extrapolate.Plan) error {
-	if l.SkipResults {
-		return nil
-	}
-	if plan.Cuts() {
-		l.dispatch.Journal.Undo()
-	}
-	if !l.dispatch.LDSOrder.Proven() {
-		l.dispatch.Journal = nil
-	}
-	_, err := d.runFunctional(ctx, l, plan.Rest())
-	return err
 }

@@ -76,7 +76,13 @@ type Summary struct {
 type Extrapolation struct {
 	Method         string  `json:"method"`
 	SimulatedShare float64 `json:"simulated_share"` // of the wave-instructions, 0 to 1
-	TimeError      float64 `json:"time_error"`      // estimated, relative to timing it whole
+	TimeError      float64 `json:"time_error"`      // a bound, relative to timing it whole
+	// TimeErrorKnown is false if TimeError covers only what was run, and Unseen then says what was not.
+	// It is nil in files whose TimeError is a rule of thumb.
+	TimeErrorKnown *bool  `json:"time_error_known,omitempty"`
+	Unseen         string `json:"unseen,omitempty"`
+	// DistinctStates counts the samples that are no copies of others.
+	DistinctStates uint64 `json:"distinct_states,omitempty"`
 }
 
 // Instruction is the time that waves spent at one PC.

@@ -82,6 +82,21 @@ func (j *Journal) Undo() {
 	*j = Journal{}
 }
 
+// Rewind is Undo, and returns a journal whose own Undo brings memory back to what it is now.
+func (j *Journal) Rewind() *Journal {
+	redo := new(Journal)
+	for _, r := range j.regions {
+		into := redo.region(r.data)
+		for word, blocks := range r.overwritten {
+			for ; blocks != 0; blocks &= blocks - 1 {
+				redo.save(into, uint64(64*word+bits.TrailingZeros64(blocks)))
+			}
+		}
+	}
+	j.Undo()
+	return redo
+}
+
 // Changes reports whether any of the pending writes differs from what memory holds.
 func (v *View) Changes() bool {
 	for i := range v.log {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
@@ -64,6 +65,16 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 	return code, nil
 }
 
+// LoopTop returns the index of the op to which an op branches back, or -1.
+func (c *Code) LoopTop(index int) int {
+	if op := &c.Ops[index]; c.Traits[index].Class == arbiter.Branch && op.Inst.Op.IsBranch() {
+		if top := c.At(op.Addr + uint64(op.Inst.BranchOffset())); top != nil && top.Index <= index {
+			return top.Index
+		}
+	}
+	return -1
+}
+
 // A Dispatch is one launch. Call Prepare once its fields are set.
 type Dispatch struct {
 	*Code
@@ -114,17 +125,6 @@ type Trace struct {
 
 // Groups returns the number of workgroups.
 func (d *Dispatch) Groups() int64 { return int64(d.Grid[0]) * int64(d.Grid[1]) * int64(d.Grid[2]) }
-
-// A Selection is the workgroups that a run covers, in the order they start.
-type Selection struct {
-	Count  int64
-	Number func(i int64) int64
-}
-
-// All selects every workgroup.
-func (d *Dispatch) All() Selection {
-	return Selection{Count: d.Groups(), Number: func(i int64) int64 { return i }}
-}
 
 // WavesPerGroup returns the number of waves in a workgroup.
 func (d *Dispatch) WavesPerGroup() int { return len(d.ids) }

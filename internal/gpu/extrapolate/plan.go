@@ -3,7 +3,6 @@ package extrapolate
 import (
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -15,55 +14,105 @@ import (
 const DefaultBudget = 100_000_000
 
 const (
-	// A generation is as many workgroups as the chip holds at once. The first
-	// and the last are timed, and at least leastSteady of those between.
-	leastSteady = 1
-	// A wave is cut to no fewer than shortestCut instructions, nor to fewer than
+	// A generation is as many workgroups as the chip holds at once. Thinning
+	// keeps the first, the last, one to measure and one to warm the caches for that.
+	leastGenerations = 4
+	// mostPicks bounds the workgroups of an excerpt, but for the long ones.
+	mostPicks = 1 << 19
+	// A wave is timed for no fewer than leastTimed instructions, nor for fewer than
 	// leastLaps times those that it executes at all: its loop must come round.
-	shortestCut, leastLaps = 1000, 4
+	leastTimed, leastLaps = 600, 3
+	// A wave that skips is timed in so many chunks, unless they would be shorter than leastChunk.
+	chunks, leastChunk = 32, 200
+	// Shortening by less than this is not worth its error.
+	leastShortening = 1.25
 	// A forced plan times an eighth of the launch, but if that is too little to
 	// fill the caches and queues, up to forcedFloor wave-instructions or half of it.
 	forcedShare, forcedFloor = 8, 6_000_000
 )
 
+// An Allowance is the wave-instructions that a plan may time, and those that it may execute.
+type Allowance struct{ Timed, Executed float64 }
+
+// Forced returns the wave-instructions to time so that most of the launch is left out.
+func (s *Survey) Forced() float64 {
+	return max(s.Instructions()/forcedShare, min(s.Instructions()/2, forcedFloor), 1)
+}
+
 // A Plan is the part of a launch to time.
 type Plan struct {
+	timed.Excerpt
 	chip   *chip.Chip
 	survey *Survey
-	d      *dispatch.Dispatch
-	// capacity is how many workgroups make a generation.
-	capacity int64
-	// between is the generations between the first and the last, and steady how many of them are timed.
-	between, steady int64
-	// shortening divides the length of each wave.
+	// generation is a multiple of dies, so that leaving some out moves no workgroup to another die.
+	dies, generation int64
+	// ratio is how many times faster than the launch the excerpt passes.
+	ratio float64
+	// Workgroups with a wave of long instructions or more are all kept, and shortened by the ratio.
+	long float32
+	// The others are thinned in strata, and shortened by shortening.
+	strata     []stratum
 	shortening float64
+	// origins has an entry for each pick.
+	origins []origin
 }
 
-// ForcedBudget returns a budget that leaves most of the launch out.
-func (s *Survey) ForcedBudget() int64 {
-	return int64(max(s.Instructions()/forcedShare, min(s.Instructions()/2, forcedFloor), 1))
+// Thinnable reports whether the launch has enough workgroups to leave some out.
+func (s *Survey) Thinnable(c *chip.Chip, o dispatch.Occupancy) bool {
+	return s.generations(generationOf(c, o)) > leastGenerations
 }
 
-// Plan returns the largest part of the launch that fits the budget, or nil for the whole.
-func (s *Survey) Plan(d *dispatch.Dispatch, c *chip.Chip, o dispatch.Occupancy, budget int64) *Plan {
-	if s.Instructions() <= float64(budget) {
+func generationOf(c *chip.Chip, o dispatch.Occupancy) int64 {
+	dies := timed.Dies(c)
+	return int64((c.Units()*o.Groups + dies - 1) / dies * dies)
+}
+
+// generations counts them. A last one that is thin would let the one before it run unhindered, so it joins that one.
+func (s *Survey) generations(generation int64) int64 {
+	return max((s.groups+generation/4)/generation, 1)
+}
+
+// Plan returns a part of the launch that fits an allowance, or nil for the whole.
+func (s *Survey) Plan(c *chip.Chip, o dispatch.Occupancy, a Allowance) *Plan {
+	total := s.Instructions()
+	if s.Dependent || total <= a.Timed {
 		return nil
 	}
-	perGroup := s.Instructions() / float64(s.groups)
-	p := &Plan{chip: c, survey: s, d: d, capacity: int64(c.Units() * o.Groups), shortening: 1}
-	// A last generation that is thin would let the one before it run unhindered, so it joins that one.
-	p.between = max((s.groups-p.capacity*3/4)/p.capacity-1, 0)
-	edges := s.groups - p.between*p.capacity
-	p.steady = min(max((int64(float64(budget)/perGroup)-edges)/p.capacity, leastSteady), p.between)
-	longest := s.mean(func(t *trial) int64 { return slices.Max(t.Lengths) })
-	if by := min(float64(p.timedGroups())*perGroup/float64(budget), longest/max(shortestCut, leastLaps*s.mean(distinctOps))); by >= 1.25 {
-		p.shortening = by
+	p := &Plan{chip: c, survey: s, dies: int64(timed.Dies(c)), generation: generationOf(c, o), ratio: total / a.Timed}
+	shortest := max(leastTimed, leastLaps*s.mean(distinctOps))
+	// Skipping keeps the order in which unlike workgroups meet, and thinning costs less.
+	preferSkipping := s.uneven() && s.canSkip()
+	p.long = math.MaxFloat32
+	if preferSkipping && s.sizes != nil {
+		for p.long = float32(p.ratio * shortest); total-p.shortOnes(0, s.groups).total > a.Executed; {
+			p.long *= 2
+		}
 	}
-	if p.timedGroups() == s.groups && !p.Cuts() {
+
+	short := p.shortOnes(0, s.groups)
+	length, timedWork := short.longest/max(short.groups, 1), short.total/p.ratio
+	mostShortening, keptWork := max(length/shortest, 1), timedWork
+	if preferSkipping {
+		keptWork = max(min(timedWork*mostShortening, a.Executed-(total-short.total)), timedWork)
+	}
+	generations := s.generations(p.generation)
+	kept := min(int64(float64(generations)*keptWork/max(short.total, 1)), mostPicks/p.generation)
+	keptWork = p.thin(max(kept, leastGenerations), generations)
+	if p.shortening = min(keptWork/max(timedWork, 1), mostShortening); p.shortening < leastShortening {
+		p.shortening = 1
+	}
+	if len(p.strata) == 1 && p.shortening == 1 && short.groups == float64(s.groups) {
 		return nil
 	}
+	p.Chunk = int64(max(s.mean(longestWave)/max(p.ratio*keptWork/total, p.shortening)/chunks, leastChunk))
+	if p.shortening > 1 && (keptWork > a.Executed || !s.canSkip()) {
+		p.Cut = p.cut
+	}
+	p.deal()
 	return p
 }
+
+func (p *Plan) shortOnes(first, end int64) bulk { return p.survey.bulk(first, end, 1, p.long) }
 
 func distinctOps(t *trial) (ops int64) {
 	for _, count := range t.Counts {
@@ -72,88 +121,29 @@ func distinctOps(t *trial) (ops int64) {
 	return ops
 }
 
-func (p *Plan) timedGroups() int64 { return p.survey.groups - (p.between-p.steady)*p.capacity }
+func longestWave(t *trial) int64 { return slices.Max(t.Lengths) }
 
-// Cuts reports whether waves are stopped early, which leaves memory in no useful state.
-func (p *Plan) Cuts() bool { return p.shortening > 1 }
-
-// generation returns the launch's generation that is timed as the i-th.
-func (p *Plan) generation(i int64) int64 {
-	switch {
-	case i == 0:
-		return 0
-	case i > p.steady:
-		return p.between + i - p.steady
-	}
-	// The settling generations and the measured ones each span the grid.
-	place := 2*(i-1) + 1
-	if i > p.settling() {
-		if place = 2 * (i - 1 - p.settling()); place > 2*p.settling() {
-			place = i - 1
-		}
-	}
-	return 1 + int64((float64(place)+0.5)*float64(p.between)/float64(p.steady))
+func (p *Plan) cut(pick *timed.Pick, wave int) (timed, length int64) {
+	like := p.survey.nearest(pick.Number)
+	share := float64(like.Lengths[wave]) / float64(longestWave(like))
+	instructions := share * float64(p.survey.size(pick.Number).Longest)
+	// A wave with little to do is left to wait for the others.
+	return int64(max(math.Ceil(instructions/p.shortening), leastTimed)), int64(max(instructions, 1))
 }
 
-// settling returns how many of the steady generations only fill the caches and queues.
-func (p *Plan) settling() int64 {
-	if p.steady == p.between {
-		return 0
-	}
-	return (p.steady - 1) / 2
-}
-
-// Apply makes a run time the planned part.
-func (p *Plan) Apply(config *timed.Config) {
-	config.Groups = dispatch.Selection{Count: p.timedGroups(), Number: func(i int64) int64 {
-		return p.generation(i/p.capacity)*p.capacity + i%p.capacity
-	}}
-	config.Steady = [2]int64{(1 + p.settling()) * p.capacity, (1 + p.steady) * p.capacity}
-	if p.Cuts() {
-		config.Cut = func(group int64, wave int) int64 {
-			lengths := p.survey.like(group).Lengths
-			// A wave with little to do is left to wait for the others.
-			if length := float64(lengths[wave]); length >= shortestCut || length*2 > float64(slices.Max(lengths)) {
-				return int64(math.Ceil(length / p.shortening))
-			}
-			return shortestCut
-		}
-	}
-}
-
-// finished returns, in order, the generations that the timed run leaves finished.
-func (p *Plan) finished() (generations []int64) {
-	if p.Cuts() {
-		return nil
-	}
-	for i := range p.steady + 3 {
-		generations = append(generations, p.generation(i))
-	}
-	slices.Sort(generations)
-	return slices.Compact(generations)
-}
-
-// Rest returns the workgroups that the timed run does not leave finished.
-func (p *Plan) Rest() dispatch.Selection {
-	finished, count := p.finished(), p.survey.groups
-	if !p.Cuts() {
-		count -= p.timedGroups()
-	}
-	return dispatch.Selection{Count: count, Number: func(i int64) int64 {
-		// The k-th finished generation has finished[k]-k of the others before it.
-		skipped := sort.Search(len(finished), func(k int) bool { return finished[k]-int64(k) > i/p.capacity })
-		return i + int64(skipped)*p.capacity
-	}}
-}
+// Complete reports whether running the excerpt executes the whole launch, and so gives its results.
+func (p *Plan) Complete() bool { return p.Cut == nil && int64(len(p.Picks)) == p.survey.groups }
 
 // method says what was timed.
 func (p *Plan) method() string {
 	var parts []string
-	if p.steady < p.between {
+	if int64(len(p.Picks)) < p.survey.groups {
 		parts = append(parts, "workgroups spread over the grid")
 	}
-	if p.Cuts() {
+	if p.Cut != nil {
 		parts = append(parts, "the first iterations of each wave")
+	} else if slices.ContainsFunc(p.Picks, func(pick timed.Pick) bool { return pick.Omitted > 0 }) {
+		parts = append(parts, "iterations spread over each long loop")
 	}
 	return strings.Join(parts, ", and ")
 }

@@ -4,172 +4,185 @@ import (
 	"math"
 
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-type trial = functional.Trial
-
-// stepError is the relative error of time that each kind of leaving out is
-// taken to add, beyond what the run's own scatter shows.
-const stepError = 0.03
-
-// enoughGenerations is how many must be measured for their starts to give the pace.
-const enoughGenerations = 6
-
-// Scale turns the result of the planned part into that of the whole launch,
-// which has a single Part, and says what it rests on.
-func (p *Plan) Scale(r *timed.Result) *truth.Extrapolation {
-	simulated := observe.Executed(r.Counts...)
-	cycles, variance := p.addGenerations(r)
-	early, late := p.scaleGroups(r, 0), p.scaleGroups(r, observe.Late)
-	if p.Cuts() {
-		before := waveCycles(early) + waveCycles(late)
-		guessed := p.lengthen(early, late)
-		cycles *= waveCycles(early) / before
-		variance += stepError*stepError + guessed*guessed + p.surveyVariance()
-	}
-	share := simulated / observe.Executed(early)
-	scaleCounters(&r.Counters, 1/share)
-	r.Counts, r.Cycles, r.Lifetimes = [][]observe.Count{early}, int64(cycles)+r.FlushCycles, waveCycles(early)
-	return &truth.Extrapolation{Method: p.method(), SimulatedShare: share, TimeError: math.Sqrt(variance)}
+// An Estimate says how a timed excerpt stands for its launch.
+type Estimate struct {
+	truth.Extrapolation
+	plan *Plan
+	// short and long are the two kinds of pick.
+	short, long kind
+	clocks      []clock // of each die
+	// shares holds the launch's cycles that are put down to each pick.
+	shares []float64
+	cycles float64
 }
 
-// addGenerations adds the time of the generations that were left out, at the
-// mean of the steady ones, and returns the relative variance of that.
-func (p *Plan) addGenerations(r *timed.Result) (cycles, variance float64) {
-	cycles = float64(r.Cycles - r.FlushCycles)
-	if p.steady == p.between {
-		return cycles, 0
-	}
-	var lengths []float64
-	for i := 1 + p.settling(); i <= p.steady; i++ {
-		lengths = append(lengths, float64(r.Generations[i+1]-r.Generations[i]))
-	}
-	mean, meanVariance := meanOf(lengths)
-	if len(lengths) < enoughGenerations {
-		// Starts come in bursts. The time for which workgroups hold their places is steadier.
-		mean = max(r.SteadyResidence/float64(int64(len(lengths))*p.capacity), p.dispatchCycles())
-	}
-	dropped := float64(p.between - p.steady)
-	cycles += dropped * mean
-	return cycles, stepError*stepError + meanVariance*dropped*dropped/(cycles*cycles)
+// A kind is picks that are shortened alike.
+type kind struct {
+	// timed is what they counted, by their weights, and counts what they would have unshortened.
+	timed, counts []observe.Count
+	// guessed is the wave-cycles of ops that were never timed.
+	guessed float64
+	// fixed is the cycles of a wave that do not grow with its loops.
+	fixed float64
 }
 
-// dispatchCycles returns the least time in which a generation can be started.
-func (p *Plan) dispatchCycles() float64 {
-	c := p.chip
-	each := max(c.Dispatch.WorkgroupCycles, p.d.WavesPerGroup()*c.Dispatch.WaveCycles)
-	return float64(p.capacity) * float64(each) / float64(min(c.XCDs*c.ShaderEngines, c.Units()))
+func (e *Estimate) kindOf(p *timed.Pick) *kind {
+	if p.Long {
+		return &e.long
+	}
+	return &e.short
 }
 
-// scaleGroups returns the early or the late counts of all workgroups.
-func (p *Plan) scaleGroups(r *timed.Result, when observe.Part) []observe.Count {
-	steady := float64(max(p.between-p.settling(), 1)) / float64(max(p.steady-p.settling(), 1))
-	counts := make([]observe.Count, len(r.Counts[0]))
+// Scale turns the result of the excerpt into that of the whole launch.
+func (p *Plan) Scale(r *timed.Result) *Estimate {
+	e := &Estimate{plan: p, shares: make([]float64, len(p.Picks))}
+	long := r.Counts[observe.Long|observe.Late]
+	if p.Cut != nil {
+		p.countCutOps(r.Counts)
+	}
+	e.short = p.lengthen(r.Counts[0], r.Counts[observe.Late], false)
+	e.long = p.lengthen(r.Counts[observe.Long], long, true)
+	for die := range p.Dealt {
+		e.clocks = append(e.clocks, e.stretchDie(p.Dealt[die]))
+		e.cycles = max(e.cycles, e.clocks[die].end)
+	}
+	counts := make([]observe.Count, len(long))
 	for i := range counts {
-		counts[i].Add(&r.Counts[when][i], 1)
-		counts[i].Add(&r.Counts[when|observe.Steady][i], steady)
+		counts[i].Add(&e.short.counts[i], 1)
+		counts[i].Add(&e.long.counts[i], 1)
 	}
-	return counts
+	var simulated float64
+	for i := range p.Picks {
+		simulated += float64(p.Picks[i].Timed)
+	}
+	e.Method, e.SimulatedShare = p.method(), min(simulated/observe.Executed(counts), 1)
+	e.TimeError, e.Unseen = e.bound(r), p.unseen()
+	e.TimeErrorKnown = new(e.Unseen == "")
+	r.Extend(counts, int64(e.cycles), 1/e.SimulatedShare)
+	return e
 }
 
-// queueingReasons are waits for other waves. They grow with the length of
-// those waves, wherever the waiting one stands: under oldest-first, a young
-// wave waits out its elders at one of its first instructions.
-var queueingReasons = []record.StallReason{record.ReasonArbiterNotWin, record.ReasonArbiterWinExStall, record.ReasonBarrierWait}
-
-// lengthen brings each op in counts up to the executions that the survey found,
-// at the cost it had once the caches were warm. An op that was never reached
-// costs the mean of its class. It returns the share of the cycles guessed so.
-func (p *Plan) lengthen(counts, late []observe.Count) (guessed float64) {
-	longer := p.survey.Instructions() / (observe.Executed(counts) + observe.Executed(late))
-	byClass := map[arbiter.Class]*observe.Count{}
-	queueing := make([]observe.Count, len(counts))
-	for i := range counts {
-		for _, reason := range queueingReasons {
-			queueing[i].Cycles[reason] = counts[i].Cycles[reason] + late[i].Cycles[reason]
-			counts[i].Cycles[reason], late[i].Cycles[reason] = 0, 0
+// countCutOps takes as omitted what the survey found and the cut waves did not reach.
+func (p *Plan) countCutOps(parts [][]observe.Count) {
+	s := p.survey
+	var wanted float64
+	for i := range p.Picks {
+		if pick := &p.Picks[i]; !pick.Long {
+			wanted += pick.Weight * float64(pick.Timed+pick.Omitted)
 		}
-		class := p.d.Traits[i].Class
-		if byClass[class] == nil {
-			byClass[class] = new(observe.Count)
-		}
-		counts[i].Add(&late[i], 1)
-		byClass[class].Add(&observe.Count{Executed: late[i].Executed, Cycles: late[i].Cycles}, 1)
 	}
-	for i := range counts {
-		expected := p.survey.mean(func(t *trial) int64 { return t.Counts[i] }) * float64(p.survey.groups)
-		missing, known := expected-counts[i].Executed, counts[i]
-		switch class := byClass[p.d.Traits[i].Class]; {
+	groups := wanted / s.mean(func(t *trial) int64 { return t.Instructions })
+	for i := range parts[0] {
+		late := &parts[observe.Late][i]
+		late.Omitted = max(groups*s.mean(func(t *trial) int64 { return t.Counts[i] })-parts[0][i].Executed-late.Executed, 0)
+	}
+}
+
+// queues reports whether a reason is a wait for other waves' loops. That grows
+// with those loops, wherever the waiting wave stands: under oldest-first, a
+// young wave waits out its elders at one of its first instructions.
+func (p *Plan) queues(op int, reason record.StallReason) bool {
+	return reason == record.ReasonArbiterNotWin || reason == record.ReasonBarrierWait ||
+		reason == record.ReasonArbiterWinExStall && !p.survey.d.Traits[op].UsesMemory()
+}
+
+// lengthen adds each op's omitted executions, at the cost it had once the caches
+// were warm. An op that was never timed costs the mean of its class.
+func (p *Plan) lengthen(early, late []observe.Count, long bool) (k kind) {
+	k.timed, k.counts = make([]observe.Count, len(early)), make([]observe.Count, len(early))
+	var omitted float64
+	byClass, traits := map[arbiter.Class]*observe.Count{}, p.survey.d.Traits
+	queueing := make([]observe.Count, len(early))
+	for i := range early {
+		k.timed[i].Add(&early[i], 1)
+		k.timed[i].Add(&late[i], 1)
+		for reason := range record.StallReason(record.NumReasons) {
+			if p.queues(i, reason) {
+				queueing[i].Cycles[reason], early[i].Cycles[reason], late[i].Cycles[reason] = k.timed[i].Cycles[reason], 0, 0
+			}
+		}
+		k.counts[i].Add(&early[i], 1)
+		k.counts[i].Add(&late[i], 1)
+		if byClass[traits[i].Class] == nil {
+			byClass[traits[i].Class] = new(observe.Count)
+		}
+		byClass[traits[i].Class].Add(&observe.Count{Executed: late[i].Executed, Cycles: late[i].Cycles}, 1)
+		omitted += late[i].Omitted
+	}
+	longer := 1 + omitted/max(observe.Executed(k.timed), 1)
+	for i := range early {
+		count, missing := &k.counts[i], late[i].Omitted
+		switch class := byClass[traits[i].Class]; {
 		case missing <= 0:
-		case late[i].Executed > 0:
-			counts[i].Add(&late[i], missing/late[i].Executed)
-		case known.Executed > 0:
-			counts[i] = observe.Count{}
-			counts[i].Add(&known, expected/known.Executed)
+		case late[i].Executed > early[i].Executed/2:
+			count.Add(&late[i], missing/late[i].Executed)
+		case count.Executed > 0:
+			count.Add(&early[i], missing/k.timed[i].Executed)
+			count.Add(&late[i], missing/k.timed[i].Executed)
 		case class.Executed > 0:
-			counts[i].Add(class, missing/class.Executed)
-			guessed += counts[i].Total()
+			count.Add(class, missing/class.Executed)
+			k.guessed += count.Total()
 		default:
-			counts[i] = p.unhindered(i, missing)
-			guessed += counts[i].Total()
+			*count = p.unhindered(i, missing)
+			k.guessed += count.Total()
 		}
-		counts[i].Add(&queueing[i], longer)
+		count.Add(&queueing[i], longer)
 	}
-	return guessed / waveCycles(counts)
+	var stretched, excess float64
+	for i := range p.Picks {
+		if pick := &p.Picks[i]; pick.Long == long {
+			stretched, excess = stretched+pick.Weight*pick.Stretched, excess+pick.Weight*pick.Excess
+		}
+	}
+	k.fixed = (stretched - observe.WaveCycles(k.counts)) / max(excess, math.SmallestNonzeroFloat32)
+	return k
 }
 
 // unhindered returns the count of an op that always takes one slot.
 func (p *Plan) unhindered(op int, executions float64) observe.Count {
-	c, class := observe.Count{Executed: executions}, p.d.Traits[op].Class
+	c, class := observe.Count{Executed: executions}, p.survey.d.Traits[op].Class
 	if class.Issues() {
 		c.Cycles[record.ReasonNone] = executions * float64(p.chip.Issue.SlotCycles)
 	}
 	return c
 }
 
-// surveyVariance returns the relative variance of the survey's estimate.
-func (p *Plan) surveyVariance() float64 {
-	var sizes []float64
-	for _, t := range p.survey.trials {
-		sizes = append(sizes, float64(t.Instructions))
+// stretch returns how many times longer a pick would have run unshortened.
+func (e *Estimate) stretch(p *timed.Pick) float64 {
+	if p.Longest.Omitted == 0 {
+		return 1
 	}
-	mean, variance := meanOf(sizes)
-	return variance / (mean * mean) * (1 - float64(len(sizes))/float64(p.survey.groups))
+	growing := max(float64(p.Longest.Cycles)-e.kindOf(p).fixed, 0)
+	return 1 + (p.Longest.Ratio()-1)*growing/float64(max(p.End-p.Start, 1))
 }
 
-// meanOf returns a sample's mean, and the variance of that mean.
-func meanOf(values []float64) (mean, variance float64) {
-	n := float64(len(values))
-	for _, v := range values {
-		mean += v / n
-	}
-	for _, v := range values {
-		variance += (v - mean) * (v - mean) / (n * max(n-1, 1))
-	}
-	return mean, variance
-}
-
-func waveCycles(counts []observe.Count) (total float64) {
-	for i := range counts {
-		total += counts[i].Total()
-	}
-	return total
-}
-
-func scaleCounters(c *truth.Counters, by float64) {
-	scale := func(values ...*uint64) {
-		for _, n := range values {
-			*n = uint64(float64(*n) * by)
+// Weight returns how many of the launch's samples a sample of the excerpt stands for.
+func (e *Estimate) Weight(s *observe.Sample, method record.Method) float64 {
+	pick := &e.plan.Picks[s.Pick]
+	k := e.kindOf(pick)
+	part, all := k.timed[s.Instruction].Total(), k.counts[s.Instruction].Total()
+	if method == record.Stochastic {
+		reason := s.Reason
+		if s.Issued {
+			reason = record.ReasonNone
 		}
+		part, all = k.timed[s.Instruction].Cycles[reason], k.counts[s.Instruction].Cycles[reason]
 	}
-	scale(&c.LDSCycles, &c.BankConflictCycles)
-	for level, t := range c.Memory {
-		scale(&t.Accesses, &t.Hits, &t.BytesRead, &t.BytesWritten)
-		c.Memory[level] = t
+	if part == 0 {
+		return pick.Weight
 	}
+	return pick.Weight * all / part
+}
+
+// Place returns the workgroup of the launch, and the cycle, that a moment of a pick stands for.
+// The fraction chooses among the workgroups.
+func (e *Estimate) Place(pick int32, cycle, fraction float64) (group int64, at float64) {
+	p := e.plan
+	return p.standIn(pick, fraction), e.clocks[p.Picks[pick].Number%p.dies].at(cycle)
 }

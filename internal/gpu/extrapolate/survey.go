@@ -1,9 +1,11 @@
 // Package extrapolate times part of a launch that is too big to time whole,
 // and scales the result.
 //
-// A survey runs a few workgroups functionally to size the launch. A plan then
-// leaves out whole chipfuls of workgroups and, if the budget still demands it,
-// the later part of each wave. What is left runs on the whole chip.
+// A Survey runs a few workgroups alone to size the launch. Where that is
+// affordable, a census then runs them all functionally and gives each one's true
+// size. A Plan compresses the launch's time by one ratio: it thins the stream of
+// short workgroups, and shortens the loops of long ones. That excerpt runs on the
+// whole chip, and Scale stretches what it measured back into an Estimate.
 package extrapolate
 
 import (
@@ -11,54 +13,95 @@ import (
 	"context"
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"slices"
 
+	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 )
 
+type trial = functional.Trial
+
 const (
 	// firstTrials are enough to see that a launch is small.
 	firstTrials = 3
-	maxTrials   = 64
+	// The next spread over the grid, and up to refiningTrials more go between neighbours that differ.
+	spreadTrials, refiningTrials = 64, 448
+	// alike is the relative difference up to which two sizes count as the same.
+	alike = 0.25
 )
 
-// A Survey is what some workgroups do when each runs alone.
+// A Survey is what is known of a launch before it is timed.
 type Survey struct {
+	d      *dispatch.Dispatch
 	groups int64
-	trials []functional.Trial // by number
-	// Dependent is set if workgroups wait for each other or share out work,
-	// so that none can be left out.
+	trials []trial // by number
+	// sizes is nil without a census.
+	sizes []functional.Size
+	// Dependent is set if workgroups wait for each other or for the clock, or
+	// share out work, so that none can be left out.
 	Dependent bool
 }
 
 // NewSurvey tries workgroups all over the grid. It stops early if the launch
 // is clearly within the budget, and returns a fault that a run might take long to reach.
 func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey, error) {
-	s := &Survey{groups: d.Groups()}
+	s := &Survey{d: d, groups: d.Groups()}
 	var spent, largest int64
 	small := func() bool { return float64(largest)*float64(s.groups) < float64(budget)/2 }
-	for i := range min(s.groups, maxTrials) {
+	for i := range min(s.groups, spreadTrials) {
 		if i >= firstTrials && small() || spent > max(budget, DefaultBudget)/2 {
 			break
 		}
-		trial, err := functional.Try(ctx, d, s.place(i))
-		spent, largest = spent+trial.Instructions, max(largest, trial.Instructions+trial.Scattered)
+		t, err := functional.Try(ctx, d, s.place(i))
+		spent, largest = spent+t.Instructions, max(largest, t.Instructions+t.Scattered)
 		switch {
 		case err != nil:
 			return nil, err
-		case trial.Fault != nil && d.LDSOrder == dispatch.InTimeOrder:
+		case t.Fault != nil && d.LDSOrder == dispatch.InTimeOrder:
 			return &Survey{}, nil //nolint:nilerr // a trial knows no time, so it may have lost a race
-		case trial.Runaway, trial.Fault != nil && !trial.Dependent && !small():
-			return nil, trial.Fault
-		case trial.Fault != nil || trial.Dependent:
-			return &Survey{Dependent: trial.Dependent}, nil //nolint:nilerr // the run itself will soon meet its first fault
+		case t.Runaway, t.Fault != nil && !t.Dependent && !small():
+			return nil, t.Fault
+		case t.Fault != nil || t.Dependent:
+			return &Survey{Dependent: t.Dependent}, nil //nolint:nilerr // the run itself will soon meet its first fault
 		}
-		s.trials = append(s.trials, trial)
+		s.add(t)
 	}
-	slices.SortFunc(s.trials, func(a, b functional.Trial) int { return cmp.Compare(a.Number, b.Number) })
 	return s, nil
+}
+
+func (s *Survey) add(t trial) { s.trials = slices.Insert(s.trials, s.after(t.Number), t) }
+
+// after returns the place of the first trial at or after a workgroup.
+func (s *Survey) after(number int64) int {
+	i, _ := slices.BinarySearchFunc(s.trials, number, func(t trial, n int64) int { return cmp.Compare(t.Number, n) })
+	return i
+}
+
+// Refine tries further workgroups, for so many wave-instructions, where the sizes are least sure.
+func (s *Survey) Refine(ctx context.Context, allowance int64) error {
+	for range refiningTrials {
+		var doubt float64
+		var number int64
+		for i := 1; i < len(s.trials); i++ {
+			a, b := &s.trials[i-1], &s.trials[i]
+			difference := math.Abs(float64(a.Instructions - b.Instructions))
+			if gap := b.Number - a.Number; gap > 1 && difference > alike*float64(min(a.Instructions, b.Instructions)) && difference*float64(gap) > doubt {
+				doubt, number = difference*float64(gap), a.Number+gap/2
+			}
+		}
+		if doubt == 0 || allowance <= 0 {
+			break
+		}
+		t, err := functional.Try(ctx, s.d, number)
+		if err != nil || t.Fault != nil || t.Dependent {
+			s.Dependent = t.Dependent
+			return err
+		}
+		s.add(t)
+		allowance -= t.Instructions
+	}
+	return nil
 }
 
 // Suspect returns a check for a runaway loop in a workgroup that the survey
@@ -69,7 +112,7 @@ func (s *Survey) Suspect(ctx context.Context, d *dispatch.Dispatch) func([]dispa
 	for i := range s.trials {
 		longest = max(longest, slices.Max(s.trials[i].Lengths))
 	}
-	done := len(s.trials) == 0
+	done := len(s.trials) == 0 || s.sizes != nil
 	return func(waves []dispatch.Resident) error {
 		var beyond int64
 		for _, w := range waves {
@@ -89,7 +132,7 @@ func (s *Survey) place(i int64) int64 {
 	if s.groups <= firstTrials {
 		return i
 	}
-	if s.groups <= maxTrials {
+	if s.groups <= spreadTrials {
 		order := make([]int64, s.groups)
 		for n := range order {
 			order[n] = int64(n)
@@ -97,38 +140,87 @@ func (s *Survey) place(i int64) int64 {
 		slices.SortFunc(order, func(a, b int64) int { return cmp.Compare(bits.Reverse8(uint8(a)), bits.Reverse8(uint8(b))) })
 		return order[i]
 	}
-	width := s.groups / maxTrials
-	stratum := int64(bits.Reverse8(uint8(i))>>2+maxTrials/2) % maxTrials
-	return int64(float64(stratum)/maxTrials*float64(s.groups)) + (i*7919+width/2)%width
+	width := s.groups / spreadTrials
+	stratum := int64(bits.Reverse8(uint8(i))>>2+spreadTrials/2) % spreadTrials
+	return int64(float64(stratum)/spreadTrials*float64(s.groups)) + (i*7919+width/2)%width
 }
 
-// Instructions estimates the launch's wave-instructions. It is 0 if unknown.
-func (s *Survey) Instructions() float64 {
-	return s.mean(func(t *functional.Trial) int64 { return t.Instructions }) * float64(s.groups)
+// Instructions returns the launch's wave-instructions: an estimate without a census, and 0 if unknown.
+func (s *Survey) Instructions() (total float64) {
+	if s.sizes == nil {
+		return s.mean(func(t *trial) int64 { return t.Instructions }) * float64(s.groups)
+	}
+	for _, size := range s.sizes {
+		total += float64(size.Total)
+	}
+	return total
 }
 
 // Affordable returns the wave-instructions that a budget pays for. Timing a
 // scattered cache line costs about as much as an instruction.
-func (s *Survey) Affordable(budget int64) int64 {
-	scattered := s.mean(func(t *functional.Trial) int64 { return t.Scattered }) * float64(s.groups)
-	return int64(math.Ceil(float64(budget) / (1 + scattered/max(s.Instructions(), 1))))
+func (s *Survey) Affordable(budget int64) float64 {
+	scattered, all := s.mean(func(t *trial) int64 { return t.Scattered }), s.mean(func(t *trial) int64 { return t.Instructions })
+	return float64(budget) / (1 + scattered/max(all, 1))
 }
 
-func (s *Survey) mean(of func(*functional.Trial) int64) (mean float64) {
+// Polls reports whether workgroups read what others may have just written.
+func (s *Survey) Polls() bool {
+	return slices.ContainsFunc(s.trials, func(t trial) bool { return t.Polls > 0 })
+}
+
+// canSkip reports whether waves can skip laps, which calls and polls interrupt.
+func (s *Survey) canSkip() bool {
+	const mostForAWave = 8
+	interruptions := s.mean(func(t *trial) int64 {
+		total := t.Polls
+		for i, count := range t.Counts {
+			if s.d.Traits[i].Class == arbiter.Jump {
+				total += count
+			}
+		}
+		return total
+	})
+	return s.d.LDSOrder != dispatch.InTimeOrder && interruptions <= float64(mostForAWave*s.d.WavesPerGroup())
+}
+
+// mean averages over the grid, in which each trial stands for the workgroups nearest to it.
+func (s *Survey) mean(of func(*trial) int64) (mean float64) {
 	for i := range s.trials {
-		mean += float64(of(&s.trials[i])) / float64(len(s.trials))
+		mean += float64(of(&s.trials[i])) * float64(s.border(i+1)-s.border(i))
 	}
-	return mean
+	return mean / float64(max(s.groups, 1))
 }
 
-// like returns the trial that stands for a workgroup. Picking among several
-// neighbours keeps both a trend over the grid and the scatter about it.
-func (s *Survey) like(number int64) *functional.Trial {
-	const neighbours = 8
-	i, _ := slices.BinarySearchFunc(s.trials, number, func(t functional.Trial, n int64) int { return cmp.Compare(t.Number, n) })
-	if i < len(s.trials) && s.trials[i].Number == number {
-		return &s.trials[i]
+// border returns the first workgroup that the i-th trial stands for.
+func (s *Survey) border(i int) int64 {
+	switch i {
+	case 0:
+		return 0
+	case len(s.trials):
+		return s.groups
 	}
-	first, end := max(i-neighbours/2, 0), min(i+neighbours/2, len(s.trials))
-	return &s.trials[first+int(rand.NewPCG(uint64(number), 0).Uint64()%uint64(end-first))]
+	return (s.trials[i-1].Number + s.trials[i].Number + 1) / 2
 }
+
+// nearest returns the trial that stands for a workgroup.
+func (s *Survey) nearest(number int64) *trial {
+	i := s.after(number)
+	if i == len(s.trials) || number < s.border(i) {
+		i--
+	}
+	return &s.trials[i]
+}
+
+// variance returns the relative variance of Instructions, from how far neighbouring trials differ.
+func (s *Survey) variance() (variance float64) {
+	if s.sizes != nil {
+		return 0
+	}
+	for i := 1; i < len(s.trials); i++ {
+		a, b := &s.trials[i-1], &s.trials[i]
+		variance += square(float64(a.Instructions-b.Instructions)*float64(b.Number-a.Number-1)) / 2
+	}
+	return variance / square(s.Instructions())
+}
+
+func square(x float64) float64 { return x * x }

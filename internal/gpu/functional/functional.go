@@ -35,11 +35,17 @@ const (
 
 // Config says what to run, and on what.
 type Config struct {
-	Groups dispatch.Selection
 	// Resident is how many workgroups the chip holds at once. So many can wait for each other.
 	Resident int64
 	Pool     *parallel.Pool
+	// Sizes, if set, has an entry for each workgroup, which is filled when that ends.
+	Sizes []Size
+	// Most, unless 0, is the wave-instructions past which the run is given up.
+	Most int64
 }
+
+// A Size counts the instructions of a workgroup, and of its longest wave.
+type Size struct{ Total, Longest float32 }
 
 // Run runs the workgroups and returns their wave-instructions.
 func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error) {
@@ -52,7 +58,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 	var executed, ended, executedAtEnding int64
 	idle, share, suspected := 0, false, false
 	step := func(worker, i int) { runners[i].runStretch(temps[worker]) }
-	for len(runners) > 0 {
+	for len(runners) > 0 && (config.Most == 0 || executed <= config.Most) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
@@ -75,7 +81,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 		if idle++; ended > endedBefore {
 			idle, executedAtEnding = 0, executed
 			if d.Progress != nil {
-				d.Progress(ended, config.Groups.Count)
+				d.Progress(ended, d.Groups())
 			}
 		}
 		if idle >= firstDeadlockCheck && idle&(idle-1) == 0 {
@@ -94,7 +100,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 }
 
 func newRunners(d *dispatch.Dispatch, config Config) []*runner {
-	count := min(config.Groups.Count, config.Resident, maxRunners)
+	count := min(d.Groups(), config.Resident, maxRunners)
 	wait := patience
 	if slices.ContainsFunc(d.Traits, func(t traits.Traits) bool { return t.Polls }) {
 		wait = 1
@@ -102,7 +108,7 @@ func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 	runners := make([]*runner, count)
 	for i := range count {
 		runners[i] = &runner{
-			Dispatch: d, view: d.Space.NewView(), groups: config.Groups, next: i, stride: count,
+			Dispatch: d, view: d.Space.NewView(), groups: d.Groups(), sizes: config.Sizes, next: i, stride: count,
 			room: int((config.Resident - i + count - 1) / count), patience: wait,
 		}
 	}
@@ -113,7 +119,8 @@ func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 type runner struct {
 	*dispatch.Dispatch
 	view           *memory.View
-	groups         dispatch.Selection
+	groups         int64
+	sizes          []Size
 	next, stride   int64
 	room, patience int
 
@@ -126,9 +133,9 @@ type runner struct {
 	fault           *dispatch.Fault
 }
 
-func (r *runner) done() bool { return len(r.running) == 0 && r.next >= r.groups.Count }
+func (r *runner) done() bool { return len(r.running) == 0 && r.next >= r.groups }
 
-func (r *runner) canStart() bool { return r.next < r.groups.Count && len(r.running) < r.room }
+func (r *runner) canStart() bool { return r.next < r.groups && len(r.running) < r.room }
 
 func (r *runner) start() {
 	var g *group
@@ -137,7 +144,7 @@ func (r *runner) start() {
 	} else {
 		g = newGroup(r.Dispatch)
 	}
-	g.start(r.groups.Number(r.next), r.view)
+	g.start(r.next, r.view)
 	r.running = append(r.running, g)
 	r.next += r.stride
 }
@@ -167,6 +174,9 @@ func (r *runner) runStretch(temps *emu.Temps) {
 		case g.live == 0:
 			r.running, r.spare = slices.Delete(r.running, i, i+1), append(r.spare, g)
 			r.ended, r.fruitless = r.ended+1, 0
+			if r.sizes != nil {
+				r.sizes[g.Number] = g.size()
+			}
 		case r.executed >= stretch:
 			r.running = append(slices.Delete(r.running, i, i+1), g)
 		default:
@@ -191,7 +201,7 @@ func hang(d *dispatch.Dispatch, runners []*runner) *dispatch.Fault {
 	}
 	var unstarted int64
 	for _, r := range runners {
-		unstarted += max(r.groups.Count-r.next+r.stride-1, 0) / r.stride
+		unstarted += max(r.groups-r.next+r.stride-1, 0) / r.stride
 	}
 	return d.Deadlock(waves, unstarted)
 }

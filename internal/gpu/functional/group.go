@@ -93,6 +93,14 @@ func (g *group) runWave(w *wave, budget int) (executed int) {
 	return executed
 }
 
+func (g *group) size() Size {
+	var total, longest int64
+	for i := range g.waves {
+		total, longest = total+g.waves[i].executed, max(longest, g.waves[i].executed)
+	}
+	return Size{float32(total), float32(longest)}
+}
+
 func (g *group) releaseBarrier() {
 	g.atBarrier = 0
 	for i := range g.waves {

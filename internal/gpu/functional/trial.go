@@ -9,6 +9,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
 const (
@@ -18,6 +19,7 @@ const (
 	// favouredStretches is how many stretches of each 64 start with the first
 	// wave, so that a runaway reaches the limit without all its siblings doing so too.
 	favouredStretches = 63
+	fasterClock       = 64
 )
 
 // A Trial is what one workgroup does when it runs alone.
@@ -28,7 +30,9 @@ type Trial struct {
 	Instructions    int64
 	// Scattered counts the cache lines beyond those that whole waves of the widest access would touch.
 	Scattered int64
-	// Dependent is set if the workgroup waits for others, or shares out work with them.
+	// Polls counts the executions of ops that can see what other workgroups write.
+	Polls int64
+	// Dependent is set if the workgroup waits for others or for the clock, or shares out work.
 	Dependent bool
 	Fault     *dispatch.Fault
 	// Runaway says that the Fault is a wave that passed the limit, or never can end.
@@ -48,7 +52,7 @@ func (g *group) count(first, ops int, touched *memory.Access) {
 
 // Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
 func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error) {
-	t := trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), temps: emu.BorrowTemps()}
+	t := trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), temps: emu.BorrowTemps(), clockRate: 1}
 	defer t.temps.Return()
 	defer t.journal.Undo()
 	for i := range d.Traits {
@@ -57,13 +61,25 @@ func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error)
 		}
 	}
 	trial, err := t.run(ctx, number)
-	if err != nil || trial.Dependent || trial.Runaway || t.polls(trial.Counts) == 0 {
+	trial.Polls = t.polls(trial.Counts)
+	if err != nil || trial.Dependent || trial.Runaway || trial.Polls == 0 && !t.readsClock(&trial) {
 		return trial, err
 	}
-	// A workgroup that takes its work from a shared queue finds little left the second time.
+	// The second time, a workgroup finds a shared queue empty, and a wait for a faster clock over sooner.
+	t.clockRate = fasterClock
 	again, err := t.run(ctx, number)
-	trial.Dependent = trial.Fault != nil || again.Instructions < trial.Instructions/2
+	trial.Dependent = trial.Fault != nil || again.Instructions < trial.Instructions/2 ||
+		trial.Polls == 0 && again.Instructions != trial.Instructions
 	return trial, err
+}
+
+func (t *trier) readsClock(trial *Trial) bool {
+	for i, count := range trial.Counts {
+		if in := t.Ops[i].Inst; count > 0 && in != nil && traits.MayReadClock(in) {
+			return true
+		}
+	}
+	return false
 }
 
 // FindRunaway tries the workgroup of the wave that has run longest again, alone.
@@ -86,6 +102,8 @@ type trier struct {
 	temps   *emu.Temps
 	journal memory.Journal
 	polling []int
+	// clockRate is the cycles that pass for each instruction.
+	clockRate uint64
 }
 
 func (t *trier) polls(counts []int64) (total int64) {
@@ -108,7 +126,7 @@ func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
 		if g.turn = 0; round&favouredStretches == 0 {
 			g.turn = round / (favouredStretches + 1) % len(g.waves)
 		}
-		_, trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch)
+		_, trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch*t.clockRate)
 		polls := t.polls(trial.Counts)
 		if len(t.polling) > 0 && t.view.Changes() {
 			pollsAtChange = polls

@@ -3,6 +3,7 @@
 package hostcall
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -61,6 +62,8 @@ type Server struct {
 	packets              uint64
 	buffer, heap, prints *memory.Region
 
+	// held, unless nil, lists what the kernel has freed, and a later rehearsal may still use.
+	held []uint64
 	// messages are those that lanes have begun and not ended.
 	messages map[uint64][]byte
 	lastID   uint64
@@ -167,7 +170,7 @@ func (s *Server) answer(service uint32, words []byte, rehearsal bool) error {
 		if address := le.Uint64(words); address != 0 && rehearsal {
 			return nil
 		} else if address != 0 {
-			return s.space.Free(address)
+			return s.free(address)
 		}
 		// On failure the answer stays 0, and the kernel's malloc returns null.
 		if region, err := s.space.Alloc("memory from device malloc", le.Uint64(words[8:])); err == nil {
@@ -209,8 +212,28 @@ func (s *Server) appendToMessage(words []byte, rehearsal bool) error {
 	return err
 }
 
+func (s *Server) free(address uint64) error {
+	if s.held == nil {
+		return s.space.Free(address)
+	}
+	s.held = append(s.held, address)
+	return nil
+}
+
+// HoldFrees keeps what kernels free until the function that it returns is called.
+func (s *Server) HoldFrees() (release func() error) {
+	s.held = []uint64{}
+	return func() (err error) {
+		for _, address := range s.held {
+			err = cmp.Or(err, s.space.Free(address))
+		}
+		s.held = nil
+		return err
+	}
+}
+
 // StartOver says that the launch has been undone and will run again, and must not print the same again.
-func (s *Server) StartOver() { s.repeats = maps.Clone(s.printed) }
+func (s *Server) StartOver() { s.repeats, s.held = maps.Clone(s.printed), s.held[:0] }
 
 var textSeed = maphash.MakeSeed()
 

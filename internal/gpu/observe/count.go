@@ -6,9 +6,9 @@ import "github.com/wavesim/wavesim/sampler/record"
 type Part int
 
 const (
-	// Steady marks the workgroups that run with the caches and queues full.
-	Steady Part = 1 << iota
-	// Late marks all but the first instructions of waves that are cut short.
+	// Long marks the workgroups that are too long to stand for others.
+	Long Part = 1 << iota
+	// Late marks all but the first instructions of waves that are shortened.
 	Late
 	// NumParts is how many sets of the flags there are.
 	NumParts = 4
@@ -16,7 +16,8 @@ const (
 
 // Count is the time that waves spent at one instruction.
 type Count struct {
-	Executed float64
+	// Omitted counts the executions that were skipped, and took no time.
+	Executed, Omitted float64
 	// Cycles is by stall reason. ReasonNone stands for the slots in which they issued.
 	Cycles [record.NumReasons]float64
 	// Blames holds a wait's cycles by the index of the op that it waited for.
@@ -55,6 +56,14 @@ func Executed(parts ...[]Count) (total float64) {
 		for i := range counts {
 			total += counts[i].Executed
 		}
+	}
+	return total
+}
+
+// WaveCycles returns the cycles of all ops.
+func WaveCycles(counts []Count) (total float64) {
+	for i := range counts {
+		total += counts[i].Total()
 	}
 	return total
 }

@@ -35,6 +35,8 @@ type Stay struct {
 	Blamed int32
 	// Row is the first of the Tally's rows for the wave's Part.
 	Row int32
+	// Weight is how many times the Tally counts the stay.
+	Weight int32
 	// AtBarrier is set for the stay that follows the issue of an s_barrier.
 	AtBarrier bool
 	// Trapped is set while a host trap is on its way to the wave.
@@ -114,6 +116,8 @@ type Sighting struct {
 	Op    *Op
 	Exec  uint64
 	Place record.HardwareID
+	// Pick is the place of the wave's workgroup in an excerpt of the launch.
+	Pick int32
 	// Only a stochastic sample shows the rest. Wave is its bit in the Decision.
 	Decision    *arbiter.Decision
 	Wave        arbiter.Waves

@@ -25,6 +25,7 @@ type Sample struct {
 	record.Sample
 	// Depth is that of the tick.
 	Depth uint8
+	Pick  int32
 }
 
 // A Sampler takes the samples of one unit.
@@ -110,7 +111,7 @@ func (p *Sampler) Deliver() error {
 
 // locate returns the part of a sample that both methods have.
 func locate(s *Stay, seen *Sighting, tick sampler.Tick) Sample {
-	return Sample{Depth: uint8(tick.Depth), Sample: record.Sample{
+	return Sample{Depth: uint8(tick.Depth), Pick: seen.Pick, Sample: record.Sample{
 		Timestamp: uint64(tick.Cycle), ExecMask: seen.Exec, Instruction: seen.Op.Index, Hardware: seen.Place,
 		Workgroup: record.Dim3{X: s.Group[0], Y: s.Group[1], Z: s.Group[2]}, WaveInGroup: s.Index,
 	}}

@@ -15,7 +15,8 @@ type Tally struct {
 type row struct {
 	executed int64
 	delays   Delays
-	_        int64 // fills the host's cache line
+	// omitted is how many more times this op was skipped than the one before it.
+	omitted int64
 }
 
 // A blame is the time that an s_waitcnt spent on one memory instruction.
@@ -31,17 +32,45 @@ func NewTally(rows int) Tally {
 
 // Left charges a stay.
 func (t *Tally) Left(s *Stay, op *Op, now int64) {
-	index := s.Row + op.Index
+	index, weight := s.Row+op.Index, int64(s.Weight)
 	r := &t.rows[index]
 	if !s.AtBarrier {
-		r.executed++
+		r.executed += weight
 	}
 	if now == s.Since {
 		return
 	}
-	s.Delays(op, now, &r.delays)
+	if weight == 1 {
+		s.Delays(op, now, &r.delays)
+	} else {
+		var delays Delays
+		s.Delays(op, now, &delays)
+		for cause, cycles := range delays {
+			r.delays[cause] += weight * cycles
+		}
+	}
 	if !op.Issues && op.Profile.Reasons[arbiter.Executing] == record.ReasonWaitcnt && s.Blamed != NoBlame {
-		t.blames[index] = addBlame(t.blames[index], blame{s.Blamed, now - s.Fetched})
+		t.blames[index] = addBlame(t.blames[index], blame{s.Blamed, weight * (now - s.Fetched)})
+	}
+}
+
+// Omit counts consecutive ops that a wave has skipped.
+func (t *Tally) Omit(s *Stay, first, ops int) {
+	t.rows[int(s.Row)+first].omitted += int64(s.Weight)
+	t.rows[int(s.Row)+first+ops].omitted -= int64(s.Weight)
+}
+
+// Merge adds another tally.
+func (t *Tally) Merge(other *Tally) {
+	for i := range t.rows {
+		r, from := &t.rows[i], &other.rows[i]
+		r.executed, r.omitted = r.executed+from.executed, r.omitted+from.omitted
+		for cause, cycles := range from.delays {
+			r.delays[cause] += cycles
+		}
+		for _, b := range other.blames[i] {
+			t.blames[i] = addBlame(t.blames[i], b)
+		}
 	}
 }
 
@@ -55,18 +84,24 @@ func addBlame(blames []blame, b blame) []blame {
 	return append(blames, b)
 }
 
-// AddTo adds an op's row, counted from a first one, to a count. An issue takes a slot of so many cycles.
-func (t *Tally) AddTo(c *Count, op *Op, firstRow int, slot int64) {
-	index := firstRow + int(op.Index)
-	r := &t.rows[index]
-	c.Executed += float64(r.executed)
-	for cause, cycles := range r.delays {
-		c.Cycles[op.Profile.Reasons[cause]] += float64(cycles)
+// Counts returns the rows from a first one on, for so many ops. An issue takes
+// a slot of so many cycles, and a weight of 1 stands for so many waves.
+func (t *Tally) Counts(firstRow, ops int, op func(int) *Op, slot int64, unit float64) []Count {
+	counts := make([]Count, ops)
+	var omitted int64
+	for i := range counts {
+		c, r := &counts[i], &t.rows[firstRow+i]
+		omitted += r.omitted
+		c.Executed, c.Omitted = unit*float64(r.executed), unit*float64(omitted)
+		for cause, cycles := range r.delays {
+			c.Cycles[op(i).Profile.Reasons[cause]] += unit * float64(cycles)
+		}
+		if op(i).Issues {
+			c.Cycles[record.ReasonNone] = c.Executed * float64(slot)
+		}
+		for _, b := range t.blames[firstRow+i] {
+			c.blame(int(b.op), unit*float64(b.cycles))
+		}
 	}
-	if op.Issues {
-		c.Cycles[record.ReasonNone] = c.Executed * float64(slot)
-	}
-	for _, b := range t.blames[index] {
-		c.blame(int(b.op), float64(b.cycles))
-	}
+	return counts
 }

@@ -14,7 +14,8 @@ func (g *group) openBarrier(u *unit, now int64) {
 	if len(g.atBarrier) < g.live {
 		return
 	}
-	if !u.polls && !g.cut {
+	skipped := g.pick != nil && g.pick.Shortening > 1 && !g.cut && u.emulator.skipTogether(g.atBarrier)
+	if !u.polls && !g.cut && !skipped {
 		u.emulator.executeTogether(g.atBarrier)
 	}
 	for _, w := range g.atBarrier {

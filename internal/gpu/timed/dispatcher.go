@@ -18,18 +18,18 @@ type dispatcher struct {
 	run               *run
 	dies              []*die
 	started, finished int64
-	// generations holds the cycle at which each chipful of workgroups began to start.
-	generations []int64
 }
 
 type die struct {
 	*dispatcher
 	engines []*engine
 	turn    int
-	// group is the next of the selection that this die starts, and at the earliest cycle for that.
+	// group is the next workgroup that this die starts, and at the earliest cycle for that.
 	group, at int64
-	releases  []release // by time
-	sorted    bool
+	// picks, in an excerpt, replaces group.
+	picks    []int32
+	releases []release // by time
+	sorted   bool
 }
 
 type engine struct {
@@ -65,11 +65,17 @@ type release struct {
 	last      bool
 }
 
+// Dies returns how many dies take workgroups, each in turn.
+func Dies(c *chip.Chip) int { return min(c.XCDs, c.Units()) }
+
 func newDispatcher(r *run) *dispatcher {
 	c := r.Chip
 	d := &dispatcher{run: r}
-	for i := range min(c.XCDs, c.Units()) {
+	for i := range Dies(c) {
 		d.dies = append(d.dies, &die{dispatcher: d, group: int64(i)})
+		if r.Excerpt != nil {
+			d.dies[i].picks = r.Excerpt.Dealt[i]
+		}
 	}
 	all, agendas := make([]resources, c.Units()), make([]agenda, c.Units())
 	for index := range all {
@@ -115,7 +121,19 @@ func (d *dispatcher) place(before int64) {
 	}
 }
 
-func (d *die) hasWork() bool { return d.group < d.run.Config.Groups.Count }
+func (d *die) hasWork() bool {
+	return len(d.picks) > 0 || d.run.Excerpt == nil && d.group < d.run.groups
+}
+
+// takeGroup returns the number of the die's next workgroup or, in an excerpt, the index of its next pick.
+func (d *die) takeGroup() (group int64) {
+	if d.started++; d.run.Excerpt != nil {
+		group, d.picks = int64(d.picks[0]), d.picks[1:]
+		return group
+	}
+	group, d.group = d.group, d.group+int64(len(d.dies))
+	return group
+}
 
 func (d *die) next() int64 {
 	if !d.sorted {
@@ -172,21 +190,15 @@ func (d *die) start(e *engine) {
 		free.agenda.unit = newUnit(r, free.agenda, free.index, free.place)
 		r.used = append(r.used, free.agenda)
 	}
-	waves, share := r.WavesPerGroup(), free.openShare()
+	group, waves, share := d.takeGroup(), r.WavesPerGroup(), free.openShare()
 	free.shareTurn++
 	for i := range waves {
 		at := r.model.onSlot(d.at + int64(i*r.Chip.Dispatch.WaveCycles))
-		free.agenda.unit.residents.expect(arrival{at: at, group: d.group, index: uint8(i), simd: free.takeSlot(share)})
+		free.agenda.unit.residents.expect(arrival{at: at, group: group, index: uint8(i), simd: free.takeSlot(share)})
 	}
 	share.groups--
 	free.update()
 	e.free = d.at + int64(max(r.Chip.Dispatch.WorkgroupCycles, waves*r.Chip.Dispatch.WaveCycles))
-
-	if capacity := int64(r.Chip.Units() * r.Occupancy.Groups); d.group/capacity == int64(len(d.generations)) {
-		d.generations = append(d.generations, d.at)
-	}
-	d.group += int64(len(d.dies))
-	d.started++
 }
 
 func (r *resources) shareOf(simd uint8) *share {

@@ -44,6 +44,11 @@
 // matter, or that reads the clock. Such an op is executed when it issues.
 // turns.go says which those are.
 //
+// # Excerpts
+//
+// To extrapolate, a run times an Excerpt: some of the workgroups, each with a
+// weight, whose waves may skip laps of their loops (skip.go) or be cut short.
+//
 // # The host's caches
 //
 // A whole chip's state is larger than the host's caches, and every window visits

@@ -60,7 +60,7 @@ func (r *run) commit() error {
 		r.Commit(view)
 	}
 	if r.Progress != nil {
-		r.Progress(r.dispatcher.finished, r.Config.Groups.Count)
+		r.Progress(r.dispatcher.finished, r.groups)
 	}
 	if r.Between != nil {
 		if err := r.Between(r.Rehearsal); err != nil {
@@ -89,7 +89,7 @@ func (r *run) checkDeadlock() error {
 		waves, live = u.residents.appendTo(waves), live+u.residents.live
 	}
 	if len(waves) == live {
-		if fault := r.Deadlock(waves, r.Config.Groups.Count-r.dispatcher.started); fault != nil {
+		if fault := r.Deadlock(waves, r.groups-r.dispatcher.started); fault != nil {
 			return fault
 		}
 	}

@@ -46,9 +46,9 @@ type op struct {
 	action action
 	pipe   record.Pipe
 	// usesCounters is set if it raises a wait counter or waits for one.
-	usesCounters bool
-	pairable     bool
-	control      memsys.Control
+	usesCounters         bool
+	pairable, readsClock bool
+	control              memsys.Control
 	// inTurn is set if the emulator must wait for it to issue, since its order
 	// among other waves' instructions can matter, or since it reads the clock.
 	inTurn bool
@@ -74,6 +74,8 @@ type op struct {
 	*traits.Traits
 	source    *emu.Op
 	registers registerSet
+	// loop is the outermost loop around the op, and freeLoop the outermost without a barrier.
+	loop, freeLoop span
 }
 
 func (o *op) accesses() bool { return o.action >= accessScalar && o.action <= accessVector }
@@ -164,6 +166,7 @@ func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lif
 	}
 	o.usesCounters = t.Class == arbiter.Wait || o.raises != nil
 	if in := source.Inst; in != nil {
+		o.readsClock = traits.MayReadClock(in)
 		o.control = memsys.Control{
 			Coherent: t.Coherent, Streaming: in.SLC, Invalidates: traits.InvalidatesL1(in), AlwaysHits: lift.Hits != nil && lift.Hits(source),
 		}

@@ -24,7 +24,6 @@ type residents struct {
 
 // occupancy is how full one unit has been.
 type occupancy struct {
-	steadyResidence               int64
 	end, liveSince                int64
 	waveCycles, squaredWaveCycles float64
 }
@@ -32,7 +31,7 @@ type occupancy struct {
 // An arrival is a wave that the dispatcher has sent.
 type arrival struct {
 	at          int64
-	group       int64 // in the selection
+	group       int64 // from takeGroup
 	index, simd uint8
 }
 
@@ -40,10 +39,12 @@ type group struct {
 	dispatch.Group
 	slot uint8
 	// live counts the waves that have not ended, and held those that still hold resources.
-	live, held       int
-	started, drained int64
-	steady           bool
-	atBarrier        []*wave
+	live, held int
+	drained    int64
+	// pick is nil outside an excerpt.
+	pick      *Pick
+	pickIndex int32
+	atBarrier []*wave
 	// cut is set once one of the waves has been stopped early.
 	cut      bool
 	landings []*landing
@@ -73,8 +74,12 @@ func (p *residents) startGroup(a arrival) {
 		p.groups++
 	}
 	r := p.unit.run
-	r.StartGroup(&g.Group, r.Config.Groups.Number(a.group))
-	g.started, g.steady = a.at, r.Steady[0] <= a.group && a.group < r.Steady[1]
+	number := a.group
+	if r.Excerpt != nil {
+		g.pick, g.pickIndex = &r.Excerpt.Picks[a.group], int32(a.group)
+		number, g.pick.Start = g.pick.Number, a.at
+	}
+	r.StartGroup(&g.Group, number)
 	g.live, g.held, g.cut = r.WavesPerGroup(), r.WavesPerGroup(), false
 	g.landings, p.starting = g.landings[:0], g
 }
@@ -90,12 +95,8 @@ func (p *residents) startWave(a arrival, now int64) {
 	w.SIMD, w.Slot, w.Index, w.Group = s.id, uint8(bits.TrailingZeros32(^s.slots)), a.index, &g.ID
 	w.counters.reset()
 	w.trace.length, w.trace.ahead = 0, 0
-	if r.Cut != nil {
-		total := r.Cut(g.Number, int(a.index))
-		w.left, w.lateLeft = total/earlyShare, total-total/earlyShare
-	}
-	if g.steady {
-		w.Row = int32(int(observe.Steady) * len(u.ops))
+	if w.Weight = 1; g.pick != nil {
+		w.joinExcerpt(r, now)
 	}
 	r.StartWave(w.emulated, &g.Group, int(a.index), (u.index*len(u.simds)+int(s.id))*u.Unit.WaveSlots+int(w.Slot), u.emulator.view)
 	r.Place(w.emulated, w.place())
@@ -125,6 +126,9 @@ func (p *residents) newWave() (w *wave) {
 // endWave takes a wave off its SIMD. Its resources stay held until its stores are done.
 func (p *residents) endWave(w *wave, now int64) {
 	w.takeTraps(observe.AllInstructions)
+	if w.group.pick != nil {
+		w.leaveExcerpt(now)
+	}
 	w.simd.remove(w)
 	p.setLive(p.live-1, now)
 	if p.live == 0 {
@@ -149,8 +153,8 @@ func (p *residents) drain(w *wave) {
 	if g.held == 0 {
 		done = g.drained
 		p.spareGroups = append(p.spareGroups, g)
-		if g.steady {
-			p.occupancy.steadyResidence += done + latency - g.started
+		if g.pick != nil {
+			g.pick.End = done
 		}
 	}
 	u.outbox.releases = append(u.outbox.releases, release{done + latency, u.agenda.resources, w.SIMD, g.held == 0})
@@ -177,7 +181,7 @@ func (p *residents) appendTo(waves []dispatch.Resident) []dispatch.Resident {
 				continue
 			}
 			resident := dispatch.Resident{Wave: w.emulated}
-			if u.run.Cut == nil {
+			if !w.isCut() {
 				resident.Executed = u.run.WaveLimit - w.left
 			}
 			if w.AtBarrier && w.Ready >= never && w.trace.ahead == 0 {

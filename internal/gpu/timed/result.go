@@ -12,28 +12,37 @@ type Result struct {
 	// Cycles includes the FlushCycles that follow the last wave.
 	Cycles, FlushCycles int64
 	// Counts has an entry for each op, in each Part that the run tallied.
-	Counts [][]observe.Count
-	// Generations holds the cycle at which each chipful of workgroups began to start.
-	Generations []int64
-	// SteadyResidence is the sum of the cycles for which the Steady workgroups held their resources.
-	SteadyResidence float64
-	// Lifetimes is the sum of the cycles for which the waves lived.
-	Lifetimes float64
-	Counters  truth.Counters
+	Counts   [][]observe.Count
+	Counters truth.Counters
+	// Chunks holds the pace of shortened waves, from their first chunk on.
+	Chunks [MaxChunks]Chunk
+
+	model *model
+	// addressCycles is the time for which the address units were busy.
+	addressCycles float64
 }
 
 func (r *run) result() *Result {
-	result := &Result{Generations: r.dispatcher.generations}
+	result, tally := &Result{model: r.model}, &r.workers[0].tally
+	for i := range r.workers {
+		if i > 0 {
+			tally.Merge(&r.workers[i].tally)
+		}
+		for n, c := range r.workers[i].chunks {
+			result.Chunks[n].Cycles += c.Cycles
+			result.Chunks[n].Instructions += c.Instructions
+		}
+	}
+	op := func(i int) *observe.Op { return &r.model.ops[i].Op }
 	for part := range r.parts() {
-		result.Counts = append(result.Counts, r.counts(part*len(r.model.ops)))
+		result.Counts = append(result.Counts, tally.Counts(part*len(r.model.ops), len(r.Ops), op, r.model.slot, r.weightUnit))
 	}
 	var near memsys.Usage
-	var squared float64
+	var lifetimes, squared float64
 	for _, a := range r.used {
 		o := &a.unit.residents.occupancy
 		result.Cycles = max(result.Cycles, o.end)
-		result.Lifetimes += o.waveCycles
-		result.SteadyResidence += float64(o.steadyResidence)
+		lifetimes += o.waveCycles
 		squared += o.squaredWaveCycles
 		a.unit.memory.AddTo(&near)
 	}
@@ -46,44 +55,51 @@ func (r *run) result() *Result {
 	if r.Chip.InfinityCache.Bytes > 0 {
 		c.Memory["infinity_cache"] = infinityCache
 	}
-	unitCycles := float64(max(result.Cycles, 1)) * float64(r.Chip.Units())
 	c.Occupancy = truth.Occupancy{
-		Slots: r.Chip.SlotsPerUnit(), Possible: r.Occupancy.Waves, LimitedBy: r.Occupancy.LimitedBy,
-		Achieved: result.Lifetimes / unitCycles, MeanWaveCount: squared / max(result.Lifetimes, 1),
+		Slots: r.Chip.SlotsPerUnit(), Possible: r.Occupancy.Waves, LimitedBy: r.Occupancy.LimitedBy, MeanWaveCount: squared / max(lifetimes, 1),
 	}
-	c.Utilisation = r.pipeUtilisation(result, unitCycles*float64(r.Chip.Unit.SIMDs))
-	c.Utilisation["lds"] = float64(c.LDSCycles) / (unitCycles * float64(r.Chip.Unit.CUs))
-	c.Utilisation["vector_memory"] = float64(near.AddressCycles) / (unitCycles * float64(r.Chip.Unit.CUs))
+	result.addressCycles = float64(near.AddressCycles)
+	result.findRates(lifetimes)
 	return result
 }
 
-// counts adds up the workers' tallies from a row on.
-func (r *run) counts(firstRow int) []observe.Count {
-	counts := make([]observe.Count, len(r.Ops))
-	for i := range counts {
-		for w := range r.workers {
-			r.workers[w].tally.AddTo(&counts[i], &r.model.ops[i].Op, firstRow, r.model.slot)
+// Extend makes the result of an excerpt that of the whole launch, which has one
+// Part, lasts so many cycles before the flush, and has so many times the traffic.
+func (r *Result) Extend(counts []observe.Count, cycles int64, traffic float64) {
+	r.Counts, r.Cycles, r.addressCycles = [][]observe.Count{counts}, cycles+r.FlushCycles, r.addressCycles*traffic
+	scale := func(values ...*uint64) {
+		for _, n := range values {
+			*n = uint64(float64(*n) * traffic)
 		}
 	}
-	return counts
+	scale(&r.Counters.LDSCycles, &r.Counters.BankConflictCycles)
+	for level, t := range r.Counters.Memory {
+		scale(&t.Accesses, &t.Hits, &t.BytesRead, &t.BytesWritten)
+		r.Counters.Memory[level] = t
+	}
+	r.findRates(observe.WaveCycles(counts))
 }
 
-func (r *run) pipeUtilisation(result *Result, simdCycles float64) map[string]float64 {
+// findRates works out how full and how busy the chip was, given the cycles for which all waves lived.
+func (r *Result) findRates(lifetimes float64) {
+	m := r.model
 	var valu, matrix, scalar float64
-	for i := range r.Ops {
-		o, executed := &r.model.ops[i], 0.0
-		for _, part := range result.Counts {
-			executed += part[i].Executed
-		}
-		switch o.Class {
+	for i, count := range r.Counts[0] {
+		switch o := &m.ops[i]; o.Class {
 		case arbiter.Vector, arbiter.DualVector:
-			valu += executed * float64(o.valuCycles)
+			valu += count.Executed * float64(o.valuCycles)
 		case arbiter.Matrix:
-			matrix += executed * float64(o.cycles)
+			matrix += count.Executed * float64(o.cycles)
 		case arbiter.Scalar:
-			scalar += executed * float64(r.model.slot)
+			scalar += count.Executed * float64(m.slot)
 		}
 	}
+	unitCycles := float64(max(r.Cycles, 1)) * float64(m.Units())
+	simdCycles, cuCycles := unitCycles*float64(m.Unit.SIMDs), unitCycles*float64(m.Unit.CUs)
+	r.Counters.Occupancy.Achieved = lifetimes / unitCycles
 	// Two instructions that issue as a pair share their cycles.
-	return map[string]float64{"valu": min(valu/simdCycles, 1), "matrix": min(matrix/simdCycles, 1), "scalar": scalar / simdCycles}
+	r.Counters.Utilisation = map[string]float64{
+		"valu": min(valu/simdCycles, 1), "matrix": min(matrix/simdCycles, 1), "scalar": scalar / simdCycles,
+		"lds": float64(r.Counters.LDSCycles) / cuCycles, "vector_memory": r.addressCycles / cuCycles,
+	}
 }

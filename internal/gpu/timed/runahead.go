@@ -26,14 +26,17 @@ func (e *emulator) resume(w *wave) *op {
 	u := e.unit
 	if w.left == 0 && w.lateLeft > 0 {
 		w.left, w.lateLeft = w.lateLeft, 0
-		w.Row += int32(int(observe.Late) * len(u.ops))
+		w.becomeLate()
+	}
+	if w.left < w.skipBelow {
+		e.skipAlone(w)
 	}
 	if w.left > 0 {
 		if o := e.nextOf(w); o.inTurn || e.execute(w, o) {
 			return o
 		}
 	}
-	if u.run.Cut == nil {
+	if !w.isCut() {
 		u.outbox.report(func() *dispatch.Fault { return u.run.Runaway(w.emulated) })
 	}
 	w.takeTraps(observe.AllInstructions)

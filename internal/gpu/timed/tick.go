@@ -51,7 +51,7 @@ func (u *unit) tick(ticks *observe.Sampler) {
 }
 
 func (w *wave) sighting() observe.Sighting {
-	return observe.Sighting{Op: &w.op.Op, Exec: w.exec(), Place: w.place()}
+	return observe.Sighting{Op: &w.op.Op, Exec: w.exec(), Place: w.place(), Pick: w.group.pickIndex}
 }
 
 // takeTraps lets a wave that has been sent host traps take those that it has reached.

@@ -26,8 +26,6 @@ const (
 	sharedUnits, sharedRequests = 4, 256
 	// firstDeadlockCheck counts windows in which no wave ended.
 	firstDeadlockCheck = 256
-	// earlyShare divides a cut wave's instructions to give those that warm the caches.
-	earlyShare = 3
 )
 
 // Config says what to run, and on what.
@@ -35,7 +33,6 @@ type Config struct {
 	Chip      *chip.Chip
 	Memory    *memsys.System
 	Occupancy dispatch.Occupancy
-	Groups    dispatch.Selection
 	Pool      *parallel.Pool
 	// Clock is the device's cycle count at the start.
 	Clock int64
@@ -44,10 +41,8 @@ type Config struct {
 	Timeline *observe.Timeline // nil for none
 	Lift     Lift
 
-	// Cut, if set, gives the number of instructions after which a wave is stopped.
-	Cut func(group int64, wave int) int64
-	// Steady is the part of Groups, from Steady[0] up to Steady[1], that is tallied apart.
-	Steady [2]int64
+	// Excerpt, if set, is run in place of the whole launch.
+	Excerpt *Excerpt
 	// Rehearsal says that what the run writes will be undone.
 	Rehearsal bool
 	// Suspect, if set, is shown the live waves when none has ended for long. Its error ends the run.
@@ -68,7 +63,7 @@ type Lift struct {
 
 // parts returns how many Parts the run can tally.
 func (c *Config) parts() int {
-	if c.Cut == nil && c.Steady[1] == 0 {
+	if c.Excerpt == nil {
 		return 1
 	}
 	return observe.NumParts
@@ -77,8 +72,11 @@ func (c *Config) parts() int {
 type run struct {
 	*dispatch.Dispatch
 	Config
-	model      *model
-	window     int64
+	model  *model
+	window int64
+	// groups counts the workgroups to run.
+	groups     int64
+	weightUnit float64
 	dispatcher *dispatcher
 	workers    []worker
 	spare      spareWaves
@@ -99,6 +97,7 @@ type run struct {
 type worker struct {
 	temps    *emu.Temps
 	tally    observe.Tally
+	chunks   [MaxChunks]Chunk
 	spare    *dispatch.Wave
 	waves    hostcache.Arena[wave]
 	emulated hostcache.Arena[dispatch.Wave]
@@ -108,7 +107,7 @@ type worker struct {
 	_        [128]byte // keeps the workers out of each other's cache lines
 }
 
-// Run times the selected workgroups.
+// Run times a launch.
 func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, error) {
 	model, err := newModel(d, &config)
 	if err != nil {
@@ -116,6 +115,11 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	}
 	r := &run{Dispatch: d, Config: config, model: model, workers: make([]worker, config.Pool.Threads())}
 	r.window = max(int64(min(config.Memory.Lookahead(), config.Chip.Dispatch.ReleaseLatency))/r.model.slot, 1) * r.model.slot
+	r.groups, r.weightUnit = d.Groups(), config.Excerpt.weightUnit()
+	if config.Excerpt != nil {
+		r.groups = int64(len(config.Excerpt.Picks))
+		model.findLoops(d)
+	}
 	r.dispatcher = newDispatcher(r)
 	r.tasks.advance, r.tasks.settle = r.advance, r.settle
 	for i := range r.workers {
@@ -126,7 +130,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	}
 	for windows := 0; ; windows++ {
 		start := r.nextEvent()
-		if start >= never && r.dispatcher.finished < config.Groups.Count {
+		if start >= never && r.dispatcher.finished < r.groups {
 			return nil, errors.New("the scheduler has lost track of a wave; this is a bug in wavesim")
 		} else if start >= never {
 			return r.result(), nil

@@ -62,9 +62,8 @@ func mayPollLDS(d *dispatch.Dispatch, ops []op) bool {
 			lastBarrier = i
 		case o.Class == arbiter.Jump, len(o.Writes) > 0 && (o.Class == arbiter.LDS || o.Class == arbiter.Flat):
 			lastRead = i
-		case o.Class == arbiter.Branch && o.source.Inst.Op.IsBranch():
-			top := d.At(o.source.Addr + uint64(o.source.Inst.BranchOffset()))
-			if top != nil && top.Index <= lastRead && top.Index > lastBarrier {
+		case o.Class == arbiter.Branch:
+			if top := d.LoopTop(i); top <= lastRead && top > lastBarrier {
 				return true
 			}
 		}

@@ -14,6 +14,7 @@ type wave struct {
 	// The counters and the trace start out in these, near the rest of the wave.
 	inlineCounters [traits.NumCounters][usualPending]pending
 	inlineTrace    inlineTrace
+	shortening
 }
 
 const usualPending = 4
@@ -26,6 +27,8 @@ type timing struct {
 	// left counts down the instructions that the emulator may still execute.
 	// Under a Cut, lateLeft more follow, which are tallied as Late.
 	left, lateLeft int64
+	// skipBelow is the value of left under which the wave is due to skip.
+	skipBelow int64
 
 	// line is that of the instruction cache which the wave has in its buffer.
 	line             uint32

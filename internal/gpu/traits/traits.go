@@ -206,3 +206,9 @@ func hasAny(match func(name, part string) bool, name, parts string) bool {
 	}
 	return false
 }
+
+// MayReadClock reports whether an instruction can tell a wave the time.
+func MayReadClock(in *isa.Inst) bool {
+	name := in.Op.Name
+	return name == "s_memtime" || name == "s_memrealtime" || name == "s_getreg_b32" || strings.HasPrefix(name, "s_sendmsg_rtn")
+}

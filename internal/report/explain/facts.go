@@ -3,12 +3,14 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // Origin says in one line where a profile's figures come from.
@@ -78,9 +80,19 @@ func timeFact(k *profile.Kernel) string {
 		text += ", " + terminal.Plural(s.Cycles, "cycle") + ", " + terminal.Plural(s.WaveInstructions, "wave-instruction")
 	}
 	if k.Simulation != nil && k.Simulation.Extrapolated {
-		text += " (extrapolated)"
+		text += " (" + extrapolationFact(k.Simulation.Extrapolation) + ")"
 	}
 	return text
+}
+
+func extrapolationFact(e *truth.Extrapolation) string {
+	switch {
+	case e == nil || e.TimeErrorKnown == nil:
+		return "extrapolated, with no measured bound"
+	case !*e.TimeErrorKnown:
+		return "extrapolated, with no bound: " + e.Unseen
+	}
+	return fmt.Sprintf("extrapolated, within %.0f%% of --exact", math.Ceil(100*e.TimeError))
 }
 
 func launchFact(k *profile.Kernel) string {

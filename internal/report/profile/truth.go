@@ -90,8 +90,13 @@ func (i *Instruction) blame(load *Instruction, cycles uint64) {
 
 func (s *Stream) noteApproximations(k *Kernel, summary *truth.Summary) {
 	if e := summary.Extrapolation; e != nil {
-		s.collector.Note(fmt.Sprintf("%s was extrapolated (%s): %.3g%% of its work was timed, and its time may be "+
-			"off by about %.2g%%. Run with --exact to time all of it.", k.Name, e.Method, 100*e.SimulatedShare, 100*e.TimeError))
+		note := fmt.Sprintf("%s was extrapolated (%s): %.3g%% of its work was timed. Run with --exact to time all of it.",
+			k.Name, e.Method, 100*e.SimulatedShare)
+		if e.DistinctStates > 0 {
+			note += fmt.Sprintf(" Its %d samples are copies of %d states of the timed part, each moved to a time and a workgroup that it stands for.",
+				summary.Samples, e.DistinctStates)
+		}
+		s.collector.Note(note)
 	}
 	for _, note := range summary.Notes {
 		s.collector.Note(note)

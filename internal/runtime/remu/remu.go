@@ -96,6 +96,6 @@ func execute(d *dispatch.Dispatch) (err error) {
 	}()
 	pool := parallel.NewPool(1)
 	defer pool.Close()
-	_, err = functional.Run(context.Background(), d, functional.Config{Groups: d.All(), Resident: residentGroups, Pool: pool})
+	_, err = functional.Run(context.Background(), d, functional.Config{Resident: residentGroups, Pool: pool})
 	return err
 }

@@ -1,0 +1,93 @@
+package extrapolate
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/wavesim/wavesim/internal/gpu/observe"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
+)
+
+const (
+	// deviations makes a bound of a standard deviation.
+	deviations = 2
+	// unexplained is the error that no scatter shows, such as that of the caches' contents,
+	// if nothing is timed. It is set on the first suite of scripts/benchmark -uneven.
+	unexplained = 0.04
+)
+
+// bound returns the relative error of the time, from the scatter of what was timed.
+func (e *Estimate) bound(r *timed.Result) float64 {
+	variance, drift := e.thinningError()
+	cycles := observe.WaveCycles(e.short.counts) + observe.WaveCycles(e.long.counts)
+	added := 1 - (observe.WaveCycles(e.short.timed)+observe.WaveCycles(e.long.timed))/cycles
+	variance += added*chunkVariance(r.Chunks[:]) + square((e.short.guessed+e.long.guessed)/cycles)
+	if !e.plan.Complete() {
+		variance += e.plan.survey.variance()
+	}
+	return deviations*math.Sqrt(variance) + math.Abs(drift) + unexplained*(1-e.SimulatedShare)
+}
+
+// thinningError compares the pace of each stratum with its neighbour's, which
+// gives a relative variance, and of its later half with its earlier, which shows
+// whether the caches had settled.
+func (e *Estimate) thinningError() (variance, drift float64) {
+	p := e.plan
+	type half struct{ cycles, cost float64 }
+	halves := make([][2]half, len(p.strata))
+	for i := range p.Picks {
+		if pick, o := &p.Picks[i], p.origins[i]; !pick.Long && p.strata[o.stratum].thinned() {
+			h := &halves[o.stratum][o.half]
+			h.cycles += e.shares[i] / float64(p.dies) / e.cycles
+			h.cost += pick.Weight * p.cost(bulk{groups: 1, total: float64(pick.Timed + pick.Omitted)})
+		}
+	}
+	var before half
+	for _, h := range halves {
+		if h[0].cost == 0 || h[1].cost == 0 {
+			continue
+		}
+		all := half{h[0].cycles + h[1].cycles, h[0].cost + h[1].cost}
+		step := (h[1].cycles/h[1].cost - h[0].cycles/h[0].cost) * all.cost / 2
+		variance, drift = variance+step*step, drift+step
+		if before.cost > 0 {
+			// A change of pace may lie anywhere between the two.
+			variance += square((all.cycles/all.cost-before.cycles/before.cost)*min(all.cost, before.cost)) / 12
+		}
+		before = all
+	}
+	return variance, drift
+}
+
+// chunkVariance returns the relative variance of the time of all chunks, from
+// how far the pace of each differs from the one before. The first has the wave's start in it.
+func chunkVariance(chunks []timed.Chunk) (variance float64) {
+	total := float64(chunks[0].Cycles)
+	pace := func(c timed.Chunk) float64 { return float64(c.Cycles) / float64(c.Instructions) }
+	for i := 1; i < len(chunks) && chunks[i].Instructions > 0; i++ {
+		if total += float64(chunks[i].Cycles); i > 1 {
+			variance += square((pace(chunks[i])-pace(chunks[i-1]))*float64(chunks[i].Instructions)) / 4
+		}
+	}
+	return variance / square(max(total, 1))
+}
+
+// unseen says what could make the time wrong by any amount, if anything.
+func (p *Plan) unseen() string {
+	s := p.survey
+	switch {
+	case p.Cut != nil:
+		return "the later iterations of its loops were never timed"
+	case s.sizes != nil || p.Complete():
+		return ""
+	}
+	mayVary := s.Polls()
+	for i := range s.d.Ops {
+		mayVary = mayVary || s.d.LoopTop(i) >= 0
+	}
+	if !mayVary {
+		return ""
+	}
+	never := 100 * (1 - float64(len(p.Picks))/float64(s.groups))
+	return fmt.Sprintf("%.0f%% of its workgroups never ran, and one of those may take far longer", math.Floor(never))
+}
