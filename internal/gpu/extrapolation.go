@@ -66,7 +66,11 @@ func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 	if !t.SkipResults {
 		executed = 0
 	}
-	timed := s.Affordable(int64(math.Ceil(min(max(budget-executed/functionalGain, budget/4), budget/2))))
+	// A regular launch needs less timed, and pays for what it executes from the budget.
+	if !s.Uneven() {
+		budget = min(max(budget-executed/functionalGain, budget/4), budget/2)
+	}
+	timed := s.Affordable(int64(math.Ceil(budget)))
 	if t.Mode == Extrapolated {
 		timed = min(timed, s.Forced())
 	}
@@ -107,7 +111,7 @@ func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable 
 		t.run.Journal = prepared.Journal.Rewind()
 		defer t.run.Journal.Undo()
 	}
-	return t.time(ctx, t.plan(float64(executed), executable-float64(min(executed, int64(executable)))/2))
+	return t.time(ctx, t.plan(float64(executed), executable))
 }
 
 func (t *timing) planNotes(plan *extrapolate.Plan) []string {

@@ -6,14 +6,16 @@ import (
 
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
+	"github.com/wavesim/wavesim/sampler/record"
 )
 
 const (
 	// deviations makes a bound of a standard deviation.
 	deviations = 2
-	// unexplained is the error that no scatter shows, such as that of the caches' contents,
-	// if nothing is timed. It is set on the first suite of scripts/benchmark -uneven.
-	unexplained = 0.04
+	// No scatter shows what leaving work out does to the start and end of a launch, or to
+	// the caches' contents. These are set on the tuning suite of scripts/uneven: the error if
+	// next to nothing is timed, and the further error if all of a wave's time is waiting for memory.
+	edgeError, cacheError = 0.03, 0.10
 )
 
 // bound returns the relative error of the time, from the scatter of what was timed.
@@ -25,7 +27,11 @@ func (e *Estimate) bound(r *timed.Result) float64 {
 	if !e.plan.Complete() {
 		variance += e.plan.survey.variance()
 	}
-	return deviations*math.Sqrt(variance) + math.Abs(drift) + unexplained*(1-e.SimulatedShare)
+	var waiting float64
+	for i := range e.short.counts {
+		waiting += e.short.counts[i].Cycles[record.ReasonWaitcnt] + e.long.counts[i].Cycles[record.ReasonWaitcnt]
+	}
+	return deviations*math.Sqrt(variance) + math.Abs(drift) + (edgeError+cacheError*waiting/cycles)*(1-e.SimulatedShare)
 }
 
 // thinningError compares the pace of each stratum with its neighbour's, which

@@ -70,8 +70,8 @@ func (s *Survey) bulk(first, end, step int64, long float32) (b bulk) {
 	return b
 }
 
-// uneven reports whether some workgroup is much larger than the mean.
-func (s *Survey) uneven() bool {
+// Uneven reports whether some workgroup is much larger than the mean.
+func (s *Survey) Uneven() bool {
 	var largest float32
 	for _, size := range s.sizes {
 		largest = max(largest, size.Total)

@@ -81,7 +81,7 @@ func (s *Survey) Plan(c *chip.Chip, o dispatch.Occupancy, a Allowance) *Plan {
 	p := &Plan{chip: c, survey: s, dies: int64(timed.Dies(c)), generation: generationOf(c, o), ratio: total / a.Timed}
 	shortest := max(leastTimed, leastLaps*s.mean(distinctOps))
 	// Skipping keeps the order in which unlike workgroups meet, and thinning costs less.
-	preferSkipping := s.uneven() && s.canSkip()
+	preferSkipping := s.Uneven() && s.canSkip()
 	p.long = math.MaxFloat32
 	if preferSkipping && s.sizes != nil {
 		for p.long = float32(p.ratio * shortest); total-p.shortOnes(0, s.groups).total > a.Executed; {
@@ -98,10 +98,10 @@ func (s *Survey) Plan(c *chip.Chip, o dispatch.Occupancy, a Allowance) *Plan {
 	generations := s.generations(p.generation)
 	kept := min(int64(float64(generations)*keptWork/max(short.total, 1)), mostPicks/p.generation)
 	keptWork = p.thin(max(kept, leastGenerations), generations)
-	if p.shortening = min(keptWork/max(timedWork, 1), mostShortening); p.shortening < leastShortening {
+	if p.shortening = min(keptWork/max(timedWork, 1), mostShortening); p.shortening < min(leastShortening, p.ratio) {
 		p.shortening = 1
 	}
-	if len(p.strata) == 1 && p.shortening == 1 && short.groups == float64(s.groups) {
+	if !slices.ContainsFunc(p.strata, stratum.thinned) && p.shortening == 1 && short.groups == float64(s.groups) {
 		return nil
 	}
 	p.Chunk = int64(max(s.mean(longestWave)/max(p.ratio*keptWork/total, p.shortening)/chunks, leastChunk))

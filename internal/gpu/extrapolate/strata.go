@@ -12,9 +12,11 @@ const (
 	// The launch's start is timed for a quarter of the kept generations, since
 	// it fills the caches, and its end for a tenth.
 	headShare, tailShare = 4, 10
-	// A stratum has about stratumGenerations that are kept, and one in warmShare of them only warms the caches.
-	stratumGenerations, warmShare = 4, 3
-	mostStrata                    = 32
+	// A stratum keeps about stratumLength times the root of the kept generations, and
+	// one in warmShare of them only warms the caches: reuse can span many generations.
+	stratumLength, warmShare = 3, 2
+	// Changes along the grid may always make fewestChanges strata, and never more than mostStrata.
+	fewestChanges, mostStrata = 5, 32
 	// mostBlocks bounds the places at which strata can meet.
 	mostBlocks = 2048
 	// waveCost is what starting a wave counts for, in instructions.
@@ -27,7 +29,7 @@ type stratum struct{ first, warm, measured, last, end int64 }
 
 func whole(first, end int64) stratum { return stratum{first, first, first, end, end} }
 
-func (s *stratum) thinned() bool { return s.measured != s.first || s.last != s.end }
+func (s stratum) thinned() bool { return s.measured != s.first || s.last != s.end }
 
 // cost is what time is taken to be in proportion to, within a stratum.
 func (p *Plan) cost(b bulk) float64 {
@@ -42,7 +44,7 @@ func (p *Plan) thin(kept, generations int64) (work float64) {
 	}
 	head, tail := max(kept/headShare, 1), max(kept/tailShare, 1)
 	middle := kept - head - tail
-	borders := p.borders(head, generations-tail, int(min(max(middle/stratumGenerations, 1), mostStrata)), int(middle/2))
+	borders := p.borders(head, generations-tail, int(math.Sqrt(float64(middle))/stratumLength), int(max(middle/2, fewestChanges)))
 	p.strata[0] = whole(0, head*size)
 	for i := 1; i < len(borders); i++ {
 		first, length := borders[i-1], borders[i]-borders[i-1]
