@@ -27,6 +27,7 @@ type Schedule struct {
 	EveryWave        bool
 	Slots            int
 	// Together gives all units the same ticks, as a host trap goes to one wave slot of them all.
+	// The first ticks are each unit's own, or a short launch would show one slot or none.
 	Together bool
 }
 
@@ -62,10 +63,20 @@ func (s *Schedule) width() float64 {
 	return s.BaseCycles / s.PicksPerInterval
 }
 
+// apartRounds is how many ticks for each slot the units have apart, before they go Together.
+const apartRounds = 4
+
 func (s *Schedule) search(unit int, firstBase uint64, from int64) Tick {
-	if s.Together {
-		unit = 0
+	apart := uint64(apartRounds * s.Slots)
+	if !s.Together || firstBase < apart {
+		if own := s.searchOwn(unit, firstBase, from); !s.Together || own.base < apart {
+			return own
+		}
 	}
+	return s.searchOwn(0, max(firstBase, apart), from)
+}
+
+func (s *Schedule) searchOwn(unit int, firstBase uint64, from int64) Tick {
 	width, key := s.width(), mix(s.Seed, uint64(unit))
 	for stratum := firstBase >> s.Level; ; stratum++ {
 		base := stratum

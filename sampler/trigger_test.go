@@ -57,3 +57,13 @@ func TestIntervalBeyondAnyRunNeverTicks(t *testing.T) {
 		t.Errorf("ticked at %d", got)
 	}
 }
+
+func TestUnitsTickTogetherAfterTheFirstRounds(t *testing.T) {
+	s := Schedule{BaseCycles: 1000, PicksPerInterval: 1, Slots: 32, Together: true}
+	if a, b := s.Next(1, 1e6), s.Next(2, 1e6); a != b {
+		t.Errorf("late ticks differ: %+v and %+v", a, b)
+	}
+	if a, b := s.Next(1, 0), s.Next(2, 0); a == b {
+		t.Errorf("the first ticks are both %+v", a)
+	}
+}

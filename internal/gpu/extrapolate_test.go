@@ -2,11 +2,14 @@ package gpu_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 func TestExtrapolationAgreesWithTimingWhole(t *testing.T) {
@@ -58,13 +61,13 @@ again:
 	s_sub_u32 s8, s8, 1
 	s_cbranch_scc0 again`
 
-func TestLongLoopsAreCutAndTheirResultsAreWhole(t *testing.T) {
+func TestLongLoopsAreShortenedAndTheirResultsAreWhole(t *testing.T) {
 	j := assembled(t, loadChip(t, "mi300x"), countingLoop)
 	j.Grid[0] = 4
 	whole := run(t, j)
 	j.Budget = 20_000
 	part := sample(t, j, gpu.Sampling{})
-	within(t, "the share timed", part.Extrapolation.SimulatedShare, 0.03, 0.05)
+	within(t, "the share timed", part.Extrapolation.SimulatedShare, 0.015, 0.05)
 	within(t, "the time's ratio", slowdown(part.Dispatch, whole), 0.99, 1.01)
 	if last := words(part.buffers[0])[255]; last != 20_000 || part.WaveInstructions != whole.WaveInstructions {
 		t.Errorf("a lane counted to %d in %d instructions, want 20000 in %d", last, part.WaveInstructions, whole.WaveInstructions)
@@ -93,5 +96,80 @@ func TestAFaultLateInAHugeLaunchIsFoundAtOnce(t *testing.T) {
 	j.Grid[0], j.Block[0], j.Mode = 1<<30+1<<20, 1, gpu.Exact
 	if _, err := j.Run(t.Context()); !errors.As(err, new(*dispatch.Fault)) {
 		t.Errorf("got %v, want a fault", err)
+	}
+}
+
+// spin loops s8 times.
+const spin = `
+again:
+	v_add_f32 v3, 1.0, v3
+	v_mul_f32 v3, 0.5, v3
+	s_sub_u32 s8, s8, 1
+	s_cbranch_scc0 again
+`
+
+func TestUnevenLaunchesAreExtrapolatedWithinTheirBound(t *testing.T) {
+	c := loadChip(t, "mi300x", "compute_units=4", "xcds=2")
+	for name, body := range map[string]string{
+		"one long workgroup": "s_cmp_eq_u32 s2, 5001\ns_cselect_b32 s8, 60000, 20" + spin,
+		"shrinking work":     "s_sub_u32 s8, 8000, s2\ns_lshr_b32 s8, s8, 7" + spin,
+		"a heavy end":        "s_cmp_gt_u32 s2, 7000\ns_cselect_b32 s8, 200, 5" + spin,
+	} {
+		j := assembled(t, c, prologue+body)
+		j.Grid[0] = 8000
+		whole := run(t, j)
+		j.Budget = int64(whole.WaveInstructions / 3)
+		part := sample(t, j, gpu.Sampling{})
+		if !part.Extrapolated || !*part.Extrapolation.TimeErrorKnown {
+			t.Fatalf("%s: the extrapolation is %+v", name, part.Extrapolation)
+		}
+		bound := min(part.Extrapolation.TimeError, 0.05)
+		within(t, name+": the time's ratio", slowdown(part.Dispatch, whole), 1-bound, 1+bound)
+		within(t, name+": the distance of shares", whole.WaveCycles.Distance(part.WaveCycles), 0, 0.03)
+	}
+}
+
+func TestAWaitForTheClockIsTimedWhole(t *testing.T) {
+	j := assembled(t, loadChip(t, "mi300x"), prologue+`s_memtime s[10:11]
+	again:
+		s_memtime s[12:13]
+		s_waitcnt lgkmcnt(0)
+		s_sub_u32 s12, s12, s10
+		s_cmp_lt_u32 s12, 100000
+		s_cbranch_scc1 again`)
+	j.Grid[0], j.Budget = 16, 100_000
+	if d := run(t, j); d.Extrapolated || d.Cycles < 100_000 || d.Cycles > 105_000 {
+		t.Errorf("it took %d cycles, and extrapolated is %v", d.Cycles, d.Extrapolated)
+	}
+}
+
+func TestAnExtrapolatedLaunchGivesItsWholeCapture(t *testing.T) {
+	j, _ := fixture(t, loadChip(t, "mi210", "compute_units=6"), "divergent", 4)
+	for _, sampling := range []gpu.Sampling{{Interval: 256}, {Method: record.HostTrap, Interval: 1, EveryWave: true}} {
+		j.Mode = gpu.Exact
+		whole := sample(t, j, sampling)
+		j.Mode, j.Threads = gpu.Extrapolated, 1
+		part := sample(t, j, sampling)
+		checkSamples(t, part)
+		within(t, "the ratio of samples", float64(len(part.samples))/float64(len(whole.samples)), 0.93, 1.07)
+		var lateInTime, lateInGrid float64
+		shares, d := truth.WaveCycles{}, part.capture.Dispatches[0]
+		for _, s := range part.samples {
+			if s.Timestamp > (d.Start+d.End)/2 {
+				lateInTime++
+			}
+			if int(s.Workgroup.X) >= j.Grid[0]/2 {
+				lateInGrid++
+			}
+			shares[map[bool]string{true: truth.Issued, false: s.Reason.String()}[s.Issued]]++
+		}
+		within(t, "the share in the later half", lateInTime/float64(len(part.samples)), 0.45, 0.55)
+		within(t, "the share in the grid's second half", lateInGrid/float64(len(part.samples)), 0.45, 0.55)
+		if sampling.Method == record.Stochastic {
+			within(t, "the distance from the truth", part.WaveCycles.Distance(shares), 0, 0.03)
+		}
+		if j.Threads = 3; !slices.Equal(part.samples, sample(t, j, sampling).samples) {
+			t.Error("the samples depend on the threads")
+		}
 	}
 }

@@ -66,15 +66,22 @@ func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 	if !t.SkipResults {
 		executed = 0
 	}
-	// A regular launch needs less timed, and pays for what it executes from the budget.
-	if !s.Uneven() {
-		budget = min(max(budget-executed/functionalGain, budget/4), budget/2)
+	planFor := func(budget float64) *extrapolate.Plan {
+		timed := s.Affordable(int64(math.Ceil(budget)))
+		if t.Mode == Extrapolated {
+			timed = min(timed, s.Forced())
+		}
+		return s.Plan(t.Chip, t.occupancy, extrapolate.Allowance{Timed: timed, Executed: executable})
 	}
-	timed := s.Affordable(int64(math.Ceil(budget)))
-	if t.Mode == Extrapolated {
-		timed = min(timed, s.Forced())
+	if s.Uneven() {
+		return planFor(budget)
 	}
-	return s.Plan(t.Chip, t.occupancy, extrapolate.Allowance{Timed: timed, Executed: executable})
+	// A regular launch needs less timed, and pays from the budget for what it executes. A cut executes nothing more.
+	left := max(budget-executed/functionalGain, budget/4)
+	if plan := planFor(min(left, budget/2)); plan == nil || plan.Cut == nil {
+		return plan
+	}
+	return planFor(left)
 }
 
 // executeAndRehearse takes a census, which gives the results, and then times a
