@@ -152,19 +152,26 @@ func TestAnExtrapolatedLaunchGivesItsWholeCapture(t *testing.T) {
 		part := sample(t, j, sampling)
 		checkSamples(t, part)
 		within(t, "the ratio of samples", float64(len(part.samples))/float64(len(whole.samples)), 0.93, 1.07)
-		var lateInTime, lateInGrid float64
-		shares, d := truth.WaveCycles{}, part.capture.Dispatches[0]
+		late := func(of *sampled) (inTime, inGrid float64) {
+			d, each := of.capture.Dispatches[0], 1/float64(len(of.samples))
+			for _, s := range of.samples {
+				if s.Timestamp > (d.Start+d.End)/2 {
+					inTime += each
+				}
+				if int(s.Workgroup.X) >= j.Grid[0]/2 {
+					inGrid += each
+				}
+			}
+			return inTime, inGrid
+		}
+		inTime, inGrid := late(part)
+		wantInTime, wantInGrid := late(whole)
+		within(t, "the share in the later half", inTime, wantInTime-0.04, wantInTime+0.04)
+		within(t, "the share in the grid's second half", inGrid, wantInGrid-0.04, wantInGrid+0.04)
+		shares := truth.WaveCycles{}
 		for _, s := range part.samples {
-			if s.Timestamp > (d.Start+d.End)/2 {
-				lateInTime++
-			}
-			if int(s.Workgroup.X) >= j.Grid[0]/2 {
-				lateInGrid++
-			}
 			shares[map[bool]string{true: truth.Issued, false: s.Reason.String()}[s.Issued]]++
 		}
-		within(t, "the share in the later half", lateInTime/float64(len(part.samples)), 0.45, 0.55)
-		within(t, "the share in the grid's second half", lateInGrid/float64(len(part.samples)), 0.45, 0.55)
 		if sampling.Method == record.Stochastic {
 			within(t, "the distance from the truth", part.WaveCycles.Distance(shares), 0, 0.03)
 		}

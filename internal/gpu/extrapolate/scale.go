@@ -42,17 +42,16 @@ func (e *Estimate) kindOf(p *timed.Pick) *kind {
 // Scale turns the result of the excerpt into that of the whole launch.
 func (p *Plan) Scale(r *timed.Result) *Estimate {
 	e := &Estimate{plan: p, shares: make([]float64, len(p.Picks))}
-	long := r.Counts[observe.Long|observe.Late]
 	if p.Cut != nil {
 		p.countCutOps(r.Counts)
 	}
 	e.short = p.lengthen(r.Counts[0], r.Counts[observe.Late], false)
-	e.long = p.lengthen(r.Counts[observe.Long], long, true)
+	e.long = p.lengthen(r.Counts[observe.Long], r.Counts[observe.Long|observe.Late], true)
 	for die := range p.Dealt {
 		e.clocks = append(e.clocks, e.stretchDie(p.Dealt[die]))
 		e.cycles = max(e.cycles, e.clocks[die].end)
 	}
-	counts := make([]observe.Count, len(long))
+	counts := make([]observe.Count, len(e.short.counts))
 	for i := range counts {
 		counts[i].Add(&e.short.counts[i], 1)
 		counts[i].Add(&e.long.counts[i], 1)
@@ -137,10 +136,12 @@ func (p *Plan) lengthen(early, late []observe.Count, long bool) (k kind) {
 	var stretched, excess float64
 	for i := range p.Picks {
 		if pick := &p.Picks[i]; pick.Long == long {
-			stretched, excess = stretched+pick.Weight*pick.Stretched, excess+pick.Weight*pick.Excess
+			// The other waves of a workgroup mostly wait for the longest, and so grow with it.
+			cycles, ratio := pick.Weight*float64(pick.WaveCycles), pick.Longest.Ratio()
+			stretched, excess = stretched+cycles*ratio, excess+(ratio-1)*cycles/float64(max(pick.Longest.Cycles, 1))
 		}
 	}
-	k.fixed = (stretched - observe.WaveCycles(k.counts)) / max(excess, math.SmallestNonzeroFloat32)
+	k.fixed = max(stretched-observe.WaveCycles(k.counts), 0) / max(excess, math.SmallestNonzeroFloat32)
 	return k
 }
 

@@ -33,8 +33,8 @@ type Pick struct {
 	Timed, Omitted int64
 	// Longest is the wave with the most instructions.
 	Longest Life
-	// Stretched sums each wave's cycles times its Ratio, and Excess each Ratio less one.
-	Stretched, Excess float64
+	// WaveCycles sums the lives of all its waves.
+	WaveCycles int64
 }
 
 // A Life is what one wave did.
@@ -100,7 +100,7 @@ func (w *wave) leaveExcerpt(now int64) {
 	}
 	p := w.group.pick
 	p.Timed, p.Omitted = p.Timed+life.Timed, p.Omitted+life.Omitted
-	p.Stretched, p.Excess = p.Stretched+float64(life.Cycles)*life.Ratio(), p.Excess+life.Ratio()-1
+	p.WaveCycles += life.Cycles
 	if life.Timed+life.Omitted > p.Longest.Timed+p.Longest.Omitted {
 		p.Longest = life
 	}
