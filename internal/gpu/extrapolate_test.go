@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -177,6 +178,20 @@ func TestAnExtrapolatedLaunchGivesItsWholeCapture(t *testing.T) {
 		}
 		if j.Threads = 3; !slices.Equal(part.samples, sample(t, j, sampling).samples) {
 			t.Error("the samples depend on the threads")
+		}
+	}
+}
+
+func TestEveryFixtureKeepsItsResultsOnATinyBudget(t *testing.T) {
+	for _, name := range []string{"mi300x", "rx7900xtx"} {
+		for _, f := range fixtures.All() {
+			j, host := fixture(t, loadChip(t, name), f.Name, 1)
+			j.Budget, j.CheckWaits, j.CheckLDS = 1000, true, true
+			part := sample(t, j, gpu.Sampling{})
+			if err := host.Check(part.buffers); err != nil {
+				t.Errorf("%s on %s: %v", f.Name, name, err)
+			}
+			checkSamples(t, part)
 		}
 	}
 }

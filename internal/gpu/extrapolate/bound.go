@@ -15,7 +15,7 @@ const (
 	// No scatter shows what leaving work out does to the start and end of a launch, or to
 	// the caches' contents. These are set on the tuning suite of scripts/uneven: the error if
 	// next to nothing is timed, and the further error if all of a wave's time is waiting for memory.
-	edgeError, cacheError = 0.03, 0.10
+	edgeError, cacheError = 0.05, 0.15
 )
 
 // bound returns the relative error of the time, from the scatter of what was timed.

@@ -1,8 +1,6 @@
 package extrapolate
 
 import (
-	"math"
-
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
@@ -133,15 +131,18 @@ func (p *Plan) lengthen(early, late []observe.Count, long bool) (k kind) {
 		}
 		count.Add(&queueing[i], longer)
 	}
-	var stretched, excess float64
+	// Had all of a wave's own time grown with its instructions, there would be so much more of it.
+	queued := observe.WaveCycles(queueing)
+	spared := (observe.WaveCycles(k.timed)-queued)*longer - (observe.WaveCycles(k.counts) - queued*longer)
+	var waves float64
 	for i := range p.Picks {
 		if pick := &p.Picks[i]; pick.Long == long {
-			// The other waves of a workgroup mostly wait for the longest, and so grow with it.
-			cycles, ratio := pick.Weight*float64(pick.WaveCycles), pick.Longest.Ratio()
-			stretched, excess = stretched+cycles*ratio, excess+(ratio-1)*cycles/float64(max(pick.Longest.Cycles, 1))
+			waves += pick.Weight * float64(p.survey.d.WavesPerGroup())
 		}
 	}
-	k.fixed = max(stretched-observe.WaveCycles(k.counts), 0) / max(excess, math.SmallestNonzeroFloat32)
+	if omitted > 0 {
+		k.fixed = max(spared, 0) / (longer - 1) / waves
+	}
 	return k
 }
 

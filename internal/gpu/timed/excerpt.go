@@ -33,8 +33,6 @@ type Pick struct {
 	Timed, Omitted int64
 	// Longest is the wave with the most instructions.
 	Longest Life
-	// WaveCycles sums the lives of all its waves.
-	WaveCycles int64
 }
 
 // A Life is what one wave did.
@@ -100,7 +98,6 @@ func (w *wave) leaveExcerpt(now int64) {
 	}
 	p := w.group.pick
 	p.Timed, p.Omitted = p.Timed+life.Timed, p.Omitted+life.Omitted
-	p.WaveCycles += life.Cycles
 	if life.Timed+life.Omitted > p.Longest.Timed+p.Longest.Omitted {
 		p.Longest = life
 	}
