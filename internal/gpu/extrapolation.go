@@ -29,6 +29,11 @@ type timing struct {
 	executed bool
 }
 
+// withinBudget reports whether the budget decides, and pays for all that the launch is known to have.
+func (t *timing) withinBudget() bool {
+	return t.Mode == Budgeted && t.survey.Instructions() <= t.survey.Affordable(t.budget())
+}
+
 // extrapolate learns as much of the launch as it can afford to, and times a part that stands for it.
 func (t *timing) extrapolate(ctx context.Context) (*truth.Dispatch, error) {
 	s, inTimeOrder := t.survey, t.dispatch.LDSOrder == dispatch.InTimeOrder
@@ -60,7 +65,7 @@ func (t *timing) extrapolate(ctx context.Context) (*truth.Dispatch, error) {
 // plan returns the part to time, given the wave-instructions that were or will be executed only for that.
 func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 	s, budget := t.survey, float64(t.budget())
-	if t.Mode == Budgeted && s.Instructions() <= s.Affordable(t.budget()) {
+	if t.withinBudget() {
 		return nil
 	}
 	if !t.SkipResults {

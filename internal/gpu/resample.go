@@ -54,7 +54,6 @@ func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wan
 
 	random := rand.New(rand.NewPCG(r.schedule.Seed, 0))
 	due, each, copied := random.Float64(), rate(), make([]observe.Sample, 1)
-	grid := r.launch.Grid
 	for i := range states {
 		if due += weights[i] * each; due >= 1 {
 			exact.Extrapolation.DistinctStates++
@@ -65,9 +64,8 @@ func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wan
 			group, at := e.Place(states[i].Pick, cycle, random.Float64())
 			copied[0] = states[i]
 			copied[0].Timestamp = uint64(at)
-			copied[0].Workgroup = record.Dim3{
-				X: uint32(group % int64(grid[0])), Y: uint32(group / int64(grid[0]) % int64(grid[1])), Z: uint32(group / int64(grid[0]) / int64(grid[1])),
-			}
+			id := r.launch.dispatch.GroupID(group)
+			copied[0].Workgroup = record.Dim3{X: id[0], Y: id[1], Z: id[2]}
 			if err := r.write(copied); err != nil {
 				return err
 			}

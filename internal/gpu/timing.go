@@ -23,7 +23,7 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 		return nil, err
 	}
 	t := &timing{Device: d, launching: l, survey: survey, run: l.dispatch}
-	if l.Mode == Exact || l.Mode == Budgeted && survey.Instructions() <= survey.Affordable(l.budget()) {
+	if l.Mode == Exact || t.withinBudget() {
 		return t.time(ctx, nil)
 	}
 	return t.extrapolate(ctx)

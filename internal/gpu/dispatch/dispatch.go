@@ -196,7 +196,7 @@ type Group struct {
 
 // StartGroup makes g the workgroup of that number, reusing its storage.
 func (d *Dispatch) StartGroup(g *Group, number int64) {
-	g.Number, g.ID = number, d.groupID(number)
+	g.Number, g.ID = number, d.GroupID(number)
 	if g.LDS == nil {
 		g.LDS = make([]byte, d.LDSBytes, d.LDSBytes+d.LDSPadding)
 	} else {
@@ -206,7 +206,8 @@ func (d *Dispatch) StartGroup(g *Group, number int64) {
 	d.watchGroup(g)
 }
 
-func (d *Dispatch) groupID(number int64) [3]uint32 {
+// GroupID returns the place in the grid of the workgroup of a number.
+func (d *Dispatch) GroupID(number int64) [3]uint32 {
 	x, y := int64(d.Grid[0]), int64(d.Grid[1])
 	return [3]uint32{uint32(number % x), uint32(number / x % y), uint32(number / x / y)}
 }
@@ -214,5 +215,5 @@ func (d *Dispatch) groupID(number int64) [3]uint32 {
 // DescribeWave names the wave of a Number.
 func (d *Dispatch) DescribeWave(number int64) string {
 	each := int64(d.WavesPerGroup())
-	return (&Wave{Group: &Group{ID: d.groupID(number / each)}, Index: int(number % each)}).String()
+	return (&Wave{Group: &Group{ID: d.GroupID(number / each)}, Index: int(number % each)}).String()
 }
