@@ -1,0 +1,47 @@
+package chip
+
+// Issue holds the times from one instruction's issue to the same wave's next.
+type Issue struct {
+	SlotCycles     int         `key:"slot_cycles" unit:"cycles" range:"1 4" doc:"between a SIMD's issue slots"`
+	BranchTaken    int         `key:"branch_taken" unit:"cycles" range:"1 100000" doc:"a taken branch or a jump"`
+	BranchNotTaken int         `key:"branch_not_taken" unit:"cycles" range:"1 100000" doc:"a branch that falls through"`
+	Barrier        int         `key:"barrier" unit:"cycles" range:"1 100000" doc:"a barrier, for the last wave to arrive"`
+	Arbitration    Arbitration `key:"arbitration" choices:"oldest round_robin" default:"oldest" doc:"which ready wave of the highest priority gets a pipe"`
+	SleepCycles    int         `key:"sleep_cycles" unit:"cycles" range:"1 100000" doc:"one unit of s_sleep"`
+}
+
+// VALU holds the cycles for which a native wave's instruction occupies the pipe.
+type VALU struct {
+	Cycles            int `key:"cycles" unit:"cycles" range:"1 4096" doc:"a plain instruction"`
+	Transcendental    int `key:"transcendental" unit:"cycles" range:"1 4096" doc:"exp, log, rcp, rsq, sqrt, sin and cos"`
+	F64               int `key:"f64" unit:"cycles" range:"1 4096" doc:"double precision"`
+	F64Transcendental int `key:"f64_transcendental" unit:"cycles" range:"1 4096" doc:"double-precision rcp, rsq and sqrt"`
+	PackedF32         int `key:"packed_f32" unit:"cycles" range:"1 4096" doc:"two f32 operations in one instruction"`
+	Multiply32        int `key:"multiply32" unit:"cycles" range:"1 4096" doc:"32-bit integer multiplies"`
+	Integer64         int `key:"integer64" unit:"cycles" range:"1 4096" doc:"64-bit shifts, adds, moves and compares"`
+	SeparateTrans     int `key:"separate_transcendental" unit:"0 or 1" range:"0 1" doc:"1 if transcendentals run beside other instructions"`
+	DualIssue         int `key:"dual_issue" unit:"0 or 1" range:"0 1" doc:"1 if two waves can issue plain 32-bit instructions in one slot"`
+	DualIssueVGPRs    int `key:"dual_issue_vgprs" unit:"registers" range:"0 3" default:"1" doc:"the most VGPR sources that each of those may have"`
+}
+
+// Forward holds the times from a producer's last issue slot to its consumer's issue.
+type Forward struct {
+	VALUToVALU   int `key:"valu_to_valu" unit:"cycles" range:"1 64" doc:"a VALU result read by the VALU"`
+	TransToVALU  int `key:"transcendental_to_valu" unit:"cycles" range:"1 64" doc:"a transcendental's result read by the VALU"`
+	VALUToSALU   int `key:"valu_to_salu" unit:"cycles" range:"1 64" doc:"an SGPR from the VALU read by a scalar instruction or a branch"`
+	VALUToMemory int `key:"valu_to_memory" unit:"cycles" range:"1 64" doc:"a VALU result read by an LDS or vector-memory instruction"`
+	SALUToSALU   int `key:"salu_to_salu" unit:"cycles" range:"1 64" doc:"a scalar result read by the SALU or the VALU"`
+	SALUToBranch int `key:"salu_to_branch" unit:"cycles" range:"1 64" doc:"a scalar result read by a branch"`
+	SALUToMemory int `key:"salu_to_memory" unit:"cycles" range:"1 64" doc:"a scalar result read by a vector-memory instruction"`
+}
+
+// LDS describes a unit's local data share.
+type LDS struct {
+	Bytes          int `key:"bytes" unit:"per unit" range:"0 16777216" doc:"capacity"`
+	WorkgroupBytes int `key:"workgroup_bytes" unit:"bytes" range:"0 16777216" doc:"the most that one workgroup can have"`
+	Granule        int `key:"granule" unit:"bytes" range:"1 65536" doc:"a workgroup's LDS is rounded up to a multiple of this"`
+	Banks          int `key:"banks" unit:"banks" range:"32 64" power:"2" doc:"banks, each of which serves one dword a cycle"`
+	ConflictCycles int `key:"conflict_cycles" unit:"cycles" range:"0 64" doc:"each extra pass that a bank conflict needs"`
+	Latency        int `key:"latency" unit:"cycles" range:"1 100000" doc:"from issue to the end of the wait, less the passes over the banks"`
+	Queue          int `key:"queue" unit:"per SIMD" range:"1 64" doc:"instructions that can wait for the banks"`
+}
