@@ -1,4 +1,4 @@
-package main
+package results
 
 import (
 	"image/color"
@@ -18,11 +18,11 @@ var okabeIto = []color.RGBA{
 	{204, 121, 167, 255}, {0, 0, 0, 255}, {86, 180, 233, 255}, {150, 140, 20, 255},
 }
 
-// plot draws how many times too slow or too fast each simulated time is.
-func (all cases) plot(w io.Writer) error {
+// Plot draws how many times too slow or too fast each application's simulated time is.
+func (rows Rows) Plot(w io.Writer) error {
 	const shortest, longest, band = 10, 5e6, 0.15
 	p := plot.New()
-	p.Title.Text = "Launches left out of the fit. Dashed lines: 15% off."
+	p.Title.Text = "Applications. Dashed lines: 15% off."
 	p.X.Label.Text, p.Y.Label.Text = "measured time", "simulated / measured"
 	p.X.Scale, p.Y.Scale = plot.LogScale{}, plot.LogScale{}
 	p.X.Tick.Marker = plot.ConstantTicks{
@@ -43,8 +43,8 @@ func (all cases) plot(w io.Writer) error {
 	}
 	for i, name := range chip.Names {
 		points := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: okabeIto[i%len(okabeIto)], Radius: 3, Shape: draw.CircleGlyph{}}}
-		for _, m := range all.on(name) {
-			points.XYs = append(points.XYs, plotter.XY{X: m.measured, Y: m.predicted / m.measured})
+		for _, r := range rows.As(Application).on(name) {
+			points.XYs = append(points.XYs, plotter.XY{X: r.Measured, Y: r.Simulated / r.Measured})
 		}
 		if len(points.XYs) > 0 {
 			p.Add(points)

@@ -1,0 +1,80 @@
+package cases
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/wavesim/wavesim/scripts/calibrate/internal/host"
+	"github.com/wavesim/wavesim/scripts/calibrate/internal/results"
+	"github.com/wavesim/wavesim/scripts/calibrate/internal/table"
+)
+
+// measured holds the figures as they were published.
+//
+//go:embed measured/*.csv
+var measured embed.FS
+
+// A program repeats one kind of measurement.
+type program struct {
+	role results.Role
+	unit results.Unit
+	run  func(*host.Host, size) float64
+}
+
+func micro(unit results.Unit, run func(*host.Host, size) float64) program {
+	return program{results.Microbenchmark, unit, run}
+}
+
+var programs = map[string]program{
+	"f32_strided":  micro(results.Cycles, strided("float")),
+	"f64_strided":  micro(results.Cycles, strided("double")),
+	"f32_tiled":    micro(results.Cycles, tiled("float")),
+	"f64_tiled":    micro(results.Cycles, tiled("double")),
+	"chase":        micro(results.Cycles, chase),
+	"reread":       micro(results.GBPerSecond, reread),
+	"slices":       micro(results.GBPerSecond, readSlices),
+	"back_to_back": micro(results.GBPerSecond, backToBack),
+	"write":        micro(results.GBPerSecond, stream{"write", 1}.fromDRAM),
+	"read":         micro(results.GBPerSecond, stream{"read", 1}.fromDRAM),
+	"scale":        micro(results.GBPerSecond, stream{"scale", 2}.fromDRAM),
+	"triad":        micro(results.GBPerSecond, stream{"triad", 4}.fromDRAM),
+	"point3":       micro(results.GBPerSecond, stream{"point3", 2}.fromDRAM),
+	"point5":       micro(results.GBPerSecond, stream{"point5", 2}.fromDRAM),
+	"cached_write": micro(results.GBPerSecond, stream{"write", 1}.fromCache),
+	"cached_read":  micro(results.GBPerSecond, stream{"read", 1}.fromCache),
+	"cached_scale": micro(results.GBPerSecond, stream{"scale", 2}.fromCache),
+	"cached_triad": micro(results.GBPerSecond, stream{"triad", 4}.fromCache),
+}
+
+func readOwn() (all []Case, err error) {
+	paths, err := fs.Glob(measured, "measured/*")
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		file, err := measured.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := table.ReadFile(path, file, func(cells *table.Record) { all = append(all, ownCase(cells)) }); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func ownCase(cells *table.Record) Case {
+	name, sizeText := cells.Text("program"), cells.Text("size")
+	p, known := programs[name]
+	if !known {
+		cells.Check(fmt.Errorf("there is no program %q", name))
+	}
+	s, err := parseSize(sizeText)
+	cells.Check(err)
+	row := results.Row{
+		Chip: cells.Text("chip"), Family: cells.Text("family"), Name: nameOf(name, sizeText),
+		Role: p.role, Unit: p.unit, Measured: cells.Number("measured"), Source: cells.Text("source"),
+	}
+	return Case{row, func(h *host.Host) float64 { return p.run(h, s) }}
+}
