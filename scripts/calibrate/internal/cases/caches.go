@@ -1,9 +1,7 @@
 package cases
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/wavesim/wavesim/sampler/truth"
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/host"
@@ -35,27 +33,18 @@ func readSlices(h *host.Host, s size) float64 {
 	}))
 }
 
-// chase returns the cycles of a load in a chain that visits the lines of so many KiB in random order.
-func chase(h *host.Host, s size) float64 {
-	const lineBytes, steps, shortLap = 128, 2048, 1 << 16
-	h.Whole()
-	c, bytes := h.Device.Chip, s["kib"]<<10
-	order := rand.New(rand.NewPCG(1, 1)).Perm(bytes / lineBytes)
-	lap := order
-	if bytes > 2*max(c.L2.Bytes, c.InfinityCache.Bytes) {
-		// No cache keeps a line for a whole lap, so its end is enough to fill the TLBs.
-		lap = order[max(len(order)-shortLap, 0):]
-	}
-	lines, cycles := h.Bytes(bytes), h.Doubles(2)
-	lapBuffer := h.Ints(len(lap), func(i int) int { return lap[i] })
-	if h.Failed(nil) {
-		return 0
-	}
-	address := func(step int) uint64 { return lines.Address + uint64(order[step%len(order)]*lineBytes) }
-	for step := range steps {
-		binary.LittleEndian.PutUint64(lines.Data[address(step)-lines.Address:], address(step+1))
-	}
-	h.Launch(h.Kernel("chase", "chase"), host.Dim{1}, host.Dim{256},
-		lines, lapBuffer, host.Int(len(lap)), host.Long(address(0)), host.Int(steps), cycles)
-	return float64(binary.LittleEndian.Uint64(cycles.Data)) / steps
+// sweep fills the chip with workgroups that read one window until 8 GiB have been moved.
+func sweep(h *host.Host, s size) float64 {
+	const few, block, elementBytes = 1, 256, 16
+	groups, bytes := 8*h.Device.Chip.ComputeUnits, s["kib"]<<10
+	kernel, window, totals := h.Kernel("rates", "sweep"), h.Bytes(bytes), h.Floats(groups*block)
+	var short *truth.Dispatch
+	each := steadyCycles(h, few, few+max(32/s["kib"], 1), func(sweeps int) *truth.Dispatch {
+		d := h.Launch(kernel, host.Dim{groups}, host.Dim{block}, window, host.Int(bytes/elementBytes), host.Int(sweeps), totals)
+		if sweeps == few {
+			short = d
+		}
+		return d
+	})
+	return h.Timed(short) + each*float64(8<<30/(groups*bytes)-few)/float64(h.Device.Chip.ClockMHz)
 }

@@ -21,6 +21,7 @@ var kinds = []struct {
 	role           results.Role
 }{
 	{"empty_", "dispatch", results.Microbenchmark},
+	{"launch_", "launches", results.Microbenchmark},
 	{"fma", "arithmetic", results.Microbenchmark},
 	{"lds_", "lds", results.Microbenchmark},
 	{"one_counter_", "atomics", results.Microbenchmark},
@@ -44,10 +45,10 @@ type countedLaunch struct {
 	count float64
 }
 
-// readLaunches reads the reference material's cases.csv, in which lines of one chip and name add up to one time.
+// readLaunches reads the reference material's cases.csv, and sizes.csv. Lines of one chip and name add up to one time.
 func readLaunches(path string) (all []Case, err error) {
 	launches := map[string][]countedLaunch{}
-	err = table.Read(path, func(cells *table.Record) {
+	add := func(cells *table.Record) {
 		c := Case{Row: launchRow(cells)}
 		id := c.ID()
 		if c.Outside = strings.HasPrefix(cells.Text("kernel_file"), elsewhere); !c.Outside {
@@ -63,7 +64,11 @@ func readLaunches(path string) (all []Case, err error) {
 		if !slices.ContainsFunc(all, func(other Case) bool { return other.ID() == id }) {
 			all = append(all, c)
 		}
-	})
+	}
+	if err := table.Read(path, add); err != nil {
+		return nil, err
+	}
+	err = table.ReadFS(measured, "sizes.csv", add)
 	return all, err
 }
 

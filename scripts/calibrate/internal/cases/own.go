@@ -10,9 +10,9 @@ import (
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/table"
 )
 
-// measured holds the figures as they were published.
+// measured holds published figures: those of the programs, and in sizes.csv more launches of the reference material's kernels.
 //
-//go:embed measured/*.csv
+//go:embed measured/*.csv sizes.csv
 var measured embed.FS
 
 // A program repeats one kind of measurement.
@@ -26,12 +26,42 @@ func micro(unit results.Unit, run func(*host.Host, size) float64) program {
 	return program{results.Microbenchmark, unit, run}
 }
 
+func application(run func(*host.Host, size) float64) program {
+	return program{results.Application, results.Microseconds, run}
+}
+
 var programs = map[string]program{
+	"cedd":            application(detectEdges),
+	"cg":              application(conjugateGradients),
+	"mg":              application(multigrid),
+	"cutcp":           application(coulomb),
+	"parboil_sgemm":   application(product),
+	"shoc_gemm":       application(product),
+	"2mm":             application(twoProducts),
+	"parboil_spmv":    application(raggedProduct),
+	"parboil_stencil": application(sevenPoints),
+	"shoc_stencil2d":  application(ninePoints),
+	"gramschmidt":     application(gramSchmidt),
+	"gaussian":        application(eliminate),
+	"lud":             application(decompose),
+	"pathfinder":      application(descend),
+	"devicememory":    application(threePasses),
+	"sort":            application(bitonicSort),
+
+	// At its narrowest, the path's kernel is too short to count.
+	"queue":        micro(results.Microseconds, descend),
+	"empty":        micro(results.Cycles, dispatchRate),
+	"mad_i32":      micro(results.Microseconds, oneWorkgroup("mad_i32", 1)),
+	"fma_f16":      micro(results.Microseconds, oneWorkgroup("fma_f16", 1)),
+	"shuffle":      micro(results.Microseconds, oneWorkgroup("swap_lanes", 4)),
+	"mixbench":     micro(results.Microseconds, mixed),
+	"sweep":        micro(results.Microseconds, sweep),
+	"scalar_chase": micro(results.Cycles, scalarChain.follow),
 	"f32_strided":  micro(results.Cycles, strided("float")),
 	"f64_strided":  micro(results.Cycles, strided("double")),
 	"f32_tiled":    micro(results.Cycles, tiled("float")),
 	"f64_tiled":    micro(results.Cycles, tiled("double")),
-	"chase":        micro(results.Cycles, chase),
+	"chase":        micro(results.Cycles, pointerChain.follow),
 	"reread":       micro(results.GBPerSecond, reread),
 	"slices":       micro(results.GBPerSecond, readSlices),
 	"back_to_back": micro(results.GBPerSecond, backToBack),
@@ -53,11 +83,7 @@ func readOwn() (all []Case, err error) {
 		return nil, err
 	}
 	for _, path := range paths {
-		file, err := measured.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		if err := table.ReadFile(path, file, func(cells *table.Record) { all = append(all, ownCase(cells)) }); err != nil {
+		if err := table.ReadFS(measured, path, func(cells *table.Record) { all = append(all, ownCase(cells)) }); err != nil {
 			return nil, err
 		}
 	}

@@ -17,6 +17,8 @@ var Pairs = slices.Concat(
 	chain("mi210", "yax_lds_full", "yax_strided", "yax_lds_small"),
 	chain("mi300a", "yax_grid4", "yax_strided", "yax_coalesced"),
 	chain("mi300a", "yax_lds_full", "yax_strided", "yax_lds_small"),
+	chain("mi300x", "gemm_naive_128", "gemm_tiled_128"),
+	chain("mi300x", "gemm_naive_256", "gemm_tiled_256"),
 	chain("mi300x", "gemm_naive_512", "gemm_tiled_512"),
 )
 

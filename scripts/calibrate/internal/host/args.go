@@ -48,6 +48,11 @@ func (h *Host) Floats(n int) Buffer { return h.Bytes(4 * n) }
 // Doubles allocates n zeros of 64 bits.
 func (h *Host) Doubles(n int) Buffer { return h.Bytes(8 * n) }
 
+// Values allocates n floats.
+func (h *Host) Values(n int, at func(i int) float32) Buffer {
+	return h.Ints(n, func(i int) int { return int(math.Float32bits(at(i))) })
+}
+
 // Ints allocates n integers of 32 bits.
 func (h *Host) Ints(n int, at func(i int) int) Buffer {
 	b := h.Floats(n)

@@ -27,6 +27,9 @@ type Host struct {
 	simulator *Simulator
 	programs  map[*kernelfile.File]*launch.Program
 	err       error
+	// lastNS is how far the last launch moved the device's clock.
+	last   *truth.Dispatch
+	lastNS uint64
 }
 
 // Failed keeps the first error, and reports whether there has been one.
@@ -74,7 +77,10 @@ func (h *Host) Launch(k Kernel, grid, block Dim, args ...Arg) *truth.Dispatch {
 	for _, arg := range args {
 		l.Args = append(l.Args, arg.bytes())
 	}
-	return h.observed(h.Device.Launch(h.ctx, l))
+	before := h.Device.Nanoseconds()
+	h.last = h.observed(h.Device.Launch(h.ctx, l))
+	h.lastNS = h.Device.Nanoseconds() - before
+	return h.last
 }
 
 // LaunchAlone runs a launch from a kernel file on a device of its own, after its warm-up.
@@ -90,18 +96,6 @@ func (h *Host) LaunchAlone(s spec.Spec) (*truth.Dispatch, float64) {
 	return d, h.Timed(d)
 }
 
-// Timed returns the microseconds between two HIP events around one launch.
-func (h *Host) Timed(d *truth.Dispatch) float64 {
-	return float64(d.TimeNS+uint64(h.Device.Chip.LaunchOverheadNS)) / 1000
-}
-
-// Queued returns the microseconds of launches that follow each other with no wait on the host.
-func (h *Host) Queued(launches func()) float64 {
-	before := h.Device.Nanoseconds()
-	launches()
-	return float64(h.Device.Nanoseconds()-before) / 1000
-}
-
 // Rebuild changes parameters of the chip. It must come before the device is used.
 func (h *Host) Rebuild(overrides ...string) {
 	if c, err := h.Device.Chip.With(overrides...); !h.Failed(err) {
@@ -113,6 +107,9 @@ func (h *Host) start(c *chip.Chip) {
 	h.Device = gpu.NewDevice(c)
 	h.Device.Threads = h.Threads
 }
+
+// Economise lowers the budget, for a launch so regular that a small part tells all.
+func (h *Host) Economise(budget int64) { h.Budget = min(cmp.Or(h.Budget, budget), budget) }
 
 // Whole has launches timed whole whatever the budget, for those that have been made small.
 func (h *Host) Whole() { h.Budget = gpu.DefaultBudget }

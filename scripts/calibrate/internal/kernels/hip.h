@@ -15,6 +15,7 @@ extern "C" {
 __attribute__((device, const)) unsigned long __ockl_get_num_groups(unsigned axis);
 __attribute__((device)) float __ocml_sin_f32(float);
 __attribute__((device)) float __ocml_cos_f32(float);
+__attribute__((device, const)) float __ocml_atan2_f32(float, float);
 __attribute__((device)) double __ocml_sin_f64(double);
 __attribute__((device, pure)) double __ocml_pow_f64(double, double);
 }
@@ -23,6 +24,7 @@ INLINE unsigned thread_x() { return __builtin_amdgcn_workitem_id_x(); }
 INLINE unsigned thread_y() { return __builtin_amdgcn_workitem_id_y(); }
 INLINE unsigned block_x() { return __builtin_amdgcn_workgroup_id_x(); }
 INLINE unsigned block_y() { return __builtin_amdgcn_workgroup_id_y(); }
+INLINE unsigned block_z() { return __builtin_amdgcn_workgroup_id_z(); }
 INLINE unsigned block_width() { return __builtin_amdgcn_workgroup_size_x(); }
 INLINE unsigned block_height() { return __builtin_amdgcn_workgroup_size_y(); }
 INLINE unsigned grid_width() { return __ockl_get_num_groups(0); }
@@ -45,3 +47,11 @@ INLINE double shuffle(double value, int lane) {
   words.y = __builtin_amdgcn_ds_bpermute(address, words.y);
   return __builtin_bit_cast(double, words);
 }
+
+INLINE int smaller(int a, int b) { return a < b ? a : b; }
+INLINE int larger(int a, int b) { return a > b ? a : b; }
+
+// Arrays that no other argument overlaps.
+typedef const float *__restrict In;
+typedef float *__restrict Out;
+typedef const int *__restrict Indices;

@@ -46,11 +46,19 @@ func Read(path string, visit func(*Record)) error {
 	if err != nil {
 		return err
 	}
-	return ReadFile(path, file, visit)
+	return read(path, file, visit)
 }
 
-// ReadFile is Read for an open file, which it closes.
-func ReadFile(name string, file fs.File, visit func(*Record)) error {
+// ReadFS is Read for a file of a file system.
+func ReadFS(files fs.FS, path string, visit func(*Record)) error {
+	file, err := files.Open(path)
+	if err != nil {
+		return err
+	}
+	return read(path, file, visit)
+}
+
+func read(name string, file fs.File, visit func(*Record)) error {
 	defer file.Close()
 	lines, err := csv.NewReader(file).ReadAll()
 	if err != nil {
