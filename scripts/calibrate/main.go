@@ -22,7 +22,8 @@ import (
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/results"
 )
 
-const quickBudget = 2_000_000
+// Below quickBudget little is saved, and the L2 takes in all that the timed part of a stream writes.
+const quickBudget = 10_000_000
 
 // destinations say where rows come from besides the simulator, and where they go.
 type destinations struct {
@@ -35,7 +36,7 @@ func main() {
 	log.SetFlags(0)
 	c, d := new(calibration), new(destinations)
 	flag.StringVar(&c.shared, "shared", "../shared", "the `folder` of reference material")
-	flag.StringVar(&c.launchTable, "cases", "", "a copy of the reference material's `table` of launches, which may name kernels that it lacks")
+	flag.StringVar(&c.upstream, "upstream", "", "the `folder` of the kernel files that the table of launches marks with upstream:")
 	flag.Func("only", "simulate the rows whose CHIP/FAMILY/NAME matches a `regexp`", func(s string) (err error) {
 		c.only, err = regexp.Compile(s)
 		return err

@@ -19,7 +19,7 @@ import (
 
 // runs reports whether the project can simulate a row itself.
 func (c *calibration) runs(r results.Row) bool {
-	return slices.ContainsFunc(c.cases, func(one cases.Case) bool { return one.ID() == r.ID() && one.Run != nil }) ||
+	return slices.ContainsFunc(c.cases, func(one cases.Case) bool { return one.ID() == r.ID() && !one.Outside }) ||
 		slices.ContainsFunc(profiles.All, func(p profiles.Profile) bool { return strings.HasPrefix(r.ID(), p.ID()+"/") })
 }
 
@@ -54,9 +54,7 @@ func (c *calibration) publish(newer results.Rows, docs string) error {
 		return err
 	}
 	// The row of a case that has been removed goes with it.
-	known := func(r results.Row) bool {
-		return r.Outside || c.runs(r) || slices.ContainsFunc(c.cases, func(one cases.Case) bool { return one.ID() == r.ID() })
-	}
+	known := func(r results.Row) bool { return r.Outside || c.runs(r) }
 	if err := output.Write(stem+".csv", stored.Where(known).Updated(newer).Write); err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -21,18 +20,17 @@ import (
 // A calibration says what to simulate, and how.
 type calibration struct {
 	host.Settings
-	shared, launchTable string
-	only                *regexp.Regexp
-	role                results.Role
-	leaveOut, verbose   bool
+	shared, upstream  string
+	only              *regexp.Regexp
+	role              results.Role
+	leaveOut, verbose bool
 
 	cases     []cases.Case
 	simulator host.Simulator
 }
 
 func (c *calibration) readCases() (err error) {
-	hardware := filepath.Join(c.shared, "hardware")
-	c.cases, err = cases.All(cmp.Or(c.launchTable, filepath.Join(hardware, "cases", "cases.csv")), filepath.Join(hardware, "kernel-times.csv"))
+	c.cases, err = cases.All(c.shared, c.upstream)
 	return err
 }
 
@@ -50,7 +48,7 @@ func (c *calibration) simulate(ctx context.Context) (rows results.Rows, err erro
 			continue
 		}
 		if one.Run == nil {
-			log.Printf("%s is skipped: its code is not in the project", one.ID())
+			log.Printf("%s is skipped: its code is not in the project; see -upstream", one.ID())
 			continue
 		}
 		row, err := c.simulateCase(ctx, one)

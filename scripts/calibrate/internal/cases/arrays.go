@@ -19,6 +19,15 @@ func threePasses(h *host.Host, s size) float64 {
 // A layer is one launch of a bitonic sort.
 type layer struct{ distance, run int }
 
+func layersOf(n int) (layers []layer) {
+	for run := 2; run <= n; run *= 2 {
+		for distance := run / 2; distance > 0; distance /= 2 {
+			layers = append(layers, layer{distance, run})
+		}
+	}
+	return layers
+}
+
 // apply does on the host what the kernel would.
 func (l layer) apply(keys []byte) {
 	for low := range len(keys) / 4 {
@@ -37,12 +46,7 @@ func bitonicSort(h *host.Host, s size) float64 {
 	h.Whole()
 	n, random := s["n"], seeded()
 	kernel, keys := h.Kernel("bitonic", "bitonic"), h.Ints(n, func(int) int { return int(random.Int32()) })
-	var layers []layer
-	for run := 2; run <= n; run *= 2 {
-		for distance := run / 2; distance > 0; distance /= 2 {
-			layers = append(layers, layer{distance, run})
-		}
-	}
+	layers := layersOf(n)
 	var done int
 	return sampled(len(layers), 12, func(i int) float64 {
 		// Which keys are swapped depends on the layers that are not simulated.

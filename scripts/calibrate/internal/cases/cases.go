@@ -3,6 +3,7 @@ package cases
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,13 +19,14 @@ type Case struct {
 	Run func(*host.Host) float64
 }
 
-// All returns the cases of a table of launches, of a table of kernel times, and of the project's own tables.
-func All(launchTable, timeTable string) ([]Case, error) {
-	launches, err := readLaunches(launchTable)
+// All returns the project's own cases, and those of the reference material in shared.
+// upstream, unless empty, is the folder of the kernels that neither may hold.
+func All(shared, upstream string) ([]Case, error) {
+	launches, err := readLaunches(filepath.Join(shared, "hardware", "cases"), upstream)
 	if err != nil {
 		return nil, err
 	}
-	times, err := readKernelTimes(timeTable)
+	times, err := readKernelTimes(filepath.Join(shared, "hardware", "kernel-times.csv"))
 	if err != nil {
 		return nil, err
 	}

@@ -52,14 +52,14 @@ func decompose(h *host.Host, s size) float64 {
 func gramSchmidt(h *host.Host, s size) float64 {
 	const n, passes = 512, 3
 	rows := s["m"]
-	squares, root := h.Kernel("dense", "add_squares"), h.Kernel("dense", "take_root")
+	addSquares, root := h.Kernel("dense", "add_squares"), h.Kernel("dense", "take_root")
 	normalise, project := h.Kernel("dense", "normalise"), h.Kernel("dense", "project_out")
 	a, q, r, norm := h.Floats(rows*n), h.Floats(rows*n), h.Floats(n*n), h.Floats(1)
 	return passes * sampled(n, 8, func(column int) float64 {
-		m, n, k := host.Int(rows), host.Int(n), host.Int(column)
-		return h.Timed(h.Launch(squares, lines(rows), line, a, norm, m, n, k)) +
-			h.Timed(h.Launch(root, host.Dim{1}, host.Dim{1}, norm, r, n, k)) +
-			h.Timed(h.Launch(normalise, lines(rows), line, a, q, norm, m, n, k)) +
-			h.Timed(h.Launch(project, lines(int(n-1-k)), line, a, q, r, m, n, k))
+		m, width, k := host.Int(rows), host.Int(n), host.Int(column)
+		return h.Timed(h.Launch(addSquares, lines(rows), line, a, norm, m, width, k)) +
+			h.Timed(h.Launch(root, host.Dim{1}, host.Dim{1}, norm, r, width, k)) +
+			h.Timed(h.Launch(normalise, lines(rows), line, a, q, norm, m, width, k)) +
+			h.Timed(h.Launch(project, lines(n-1-column), line, a, q, r, m, width, k))
 	})
 }

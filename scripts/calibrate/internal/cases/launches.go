@@ -46,13 +46,18 @@ type countedLaunch struct {
 }
 
 // readLaunches reads the reference material's cases.csv, and sizes.csv. Lines of one chip and name add up to one time.
-func readLaunches(path string) (all []Case, err error) {
+func readLaunches(dir, upstream string) (all []Case, err error) {
 	launches := map[string][]countedLaunch{}
 	add := func(cells *table.Record) {
 		c := Case{Row: launchRow(cells)}
 		id := c.ID()
-		if c.Outside = strings.HasPrefix(cells.Text("kernel_file"), elsewhere); !c.Outside {
-			launches[id] = append(launches[id], parseLaunch(filepath.Dir(path), cells))
+		file, outside := strings.CutPrefix(cells.Text("kernel_file"), elsewhere)
+		from := dir
+		if outside {
+			c.Outside, from = true, upstream
+		}
+		if from != "" {
+			launches[id] = append(launches[id], parseLaunch(from, file, cells))
 			c.Run = func(h *host.Host) (total float64) {
 				for _, l := range launches[id] {
 					_, microseconds := h.LaunchAlone(l.Spec)
@@ -65,7 +70,7 @@ func readLaunches(path string) (all []Case, err error) {
 			all = append(all, c)
 		}
 	}
-	if err := table.Read(path, add); err != nil {
+	if err := table.Read(filepath.Join(dir, "cases.csv"), add); err != nil {
 		return nil, err
 	}
 	err = table.ReadFS(measured, "sizes.csv", add)
@@ -85,9 +90,9 @@ func launchRow(cells *table.Record) results.Row {
 	return r
 }
 
-func parseLaunch(dir string, cells *table.Record) countedLaunch {
+func parseLaunch(dir, file string, cells *table.Record) countedLaunch {
 	l := countedLaunch{spec.Spec{Dir: dir}, cells.Number("count")}
-	cells.Check(l.Set("file", cells.Text("kernel_file")))
+	cells.Check(l.Set("file", file))
 	for _, key := range []string{"kernel", "chip", "grid", "block", "lds", "warmup"} {
 		cells.Check(l.Set(key, cells.Text(key)))
 	}

@@ -30,6 +30,9 @@ func application(run func(*host.Host, size) float64) program {
 	return program{results.Application, results.Microseconds, run}
 }
 
+// programs repeat the measurements of RRZE-HPC/gpu-benches at 1038c5d, and of
+// sarchlab/gpu_benchmarks at 4d25e388, the version whose parameters are those of
+// the published times. Applications whose times include copies from the host are left out.
 var programs = map[string]program{
 	"cedd":            application(detectEdges),
 	"cg":              application(conjugateGradients),
@@ -57,6 +60,7 @@ var programs = map[string]program{
 	"mixbench":     micro(results.Microseconds, mixed),
 	"sweep":        micro(results.Microseconds, sweep),
 	"scalar_chase": micro(results.Cycles, scalarChain.follow),
+
 	"f32_strided":  micro(results.Cycles, strided("float")),
 	"f64_strided":  micro(results.Cycles, strided("double")),
 	"f32_tiled":    micro(results.Cycles, tiled("float")),
