@@ -136,6 +136,7 @@ func TestOldestWaveGoesFirstUnlessAnotherHasPriority(t *testing.T) {
 		s_cmp_eq_u32 s8, 256
 		s_cbranch_scc0 1
 		s_setprio %d
+		.p2align 3
 		.rept 200
 		v_fma_f32 v3, v3, v4, v5
 		.endr

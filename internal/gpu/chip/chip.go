@@ -23,6 +23,7 @@ type Chip struct {
 
 	Unit     Unit     `key:"unit"`
 	Dispatch Dispatch `key:"dispatch"`
+	Fetch    Fetch    `key:"fetch"`
 	Issue    Issue    `key:"issue"`
 	VALU     VALU     `key:"valu"`
 	Forward  Forward  `key:"forward"`

@@ -1,5 +1,12 @@
 package chip
 
+// Fetch describes how a wave's instruction buffer is filled.
+type Fetch struct {
+	Bytes   int `key:"bytes" unit:"bytes" range:"16 4096" power:"2" default:"32" doc:"the aligned block of code that one fetch brings"`
+	Blocks  int `key:"blocks" unit:"per wave" range:"2 64" default:"2" doc:"blocks that the buffer holds"`
+	Latency int `key:"latency" unit:"cycles" range:"0 4096" default:"0" doc:"one fetch, of which a wave has one under way; 0 if the buffer never runs dry"`
+}
+
 // Issue holds the times from one instruction's issue to the same wave's next.
 type Issue struct {
 	SlotCycles     int         `key:"slot_cycles" unit:"cycles" range:"1 4" doc:"between a SIMD's issue slots"`

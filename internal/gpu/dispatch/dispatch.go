@@ -65,12 +65,20 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 	return code, nil
 }
 
+// Target returns the index of the op to which an op branches, or -1.
+func (c *Code) Target(index int) int {
+	if op := &c.Ops[index]; c.Traits[index].Class == arbiter.Branch && op.Inst.Op.IsBranch() {
+		if target := c.At(op.Addr + uint64(op.Inst.BranchOffset())); target != nil {
+			return target.Index
+		}
+	}
+	return -1
+}
+
 // LoopTop returns the index of the op to which an op branches back, or -1.
 func (c *Code) LoopTop(index int) int {
-	if op := &c.Ops[index]; c.Traits[index].Class == arbiter.Branch && op.Inst.Op.IsBranch() {
-		if top := c.At(op.Addr + uint64(op.Inst.BranchOffset())); top != nil && top.Index <= index {
-			return top.Index
-		}
+	if top := c.Target(index); top <= index {
+		return top
 	}
 	return -1
 }

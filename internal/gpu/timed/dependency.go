@@ -8,55 +8,46 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
-// lookBack is how many issued instructions a wave remembers the times of.
-const lookBack = 16
-
-// A dependency holds an instruction until some cycles after an earlier one issued.
-//
-// Dependencies are found once, along the path that falls through. A wave that
-// arrives by a taken branch has spent longer on that than any result needs.
-type dependency struct {
-	// back counts issued instructions: 1 is the one before.
-	back, cycles int32
-}
-
-func (m *model) findDependencies() {
-	for i := len(m.ops) - 2; i >= 0; i-- {
-		switch o := &m.ops[i]; {
+// findDependencies lists for each op the results that it may have to wait for.
+func (p *paths) findDependencies() {
+	f := &p.Forward
+	var longestOp int32
+	for i := range p.ops {
+		if o := &p.ops[i]; o.valuCycles > 0 {
+			longestOp = max(longestOp, o.cycles)
+		}
+	}
+	reach := longestOp + int32(max(f.VALUToVALU, f.TransToVALU, f.VALUToSALU, f.VALUToMemory, f.SALUToSALU, f.SALUToBranch, f.SALUToMemory))
+	for i := len(p.ops) - 2; i >= 0; i-- {
+		switch o := &p.ops[i]; {
 		case o.Issues:
-			o.dependencies = m.dependenciesOf(i)
+			o.dependencies = p.dependenciesOf(o, reach)
 		case o.action == pause && o.cycles == 0:
 			// s_delay_alu holds the wave for the instruction after it.
-			o.dependencies = m.ops[i+1].dependencies
+			o.dependencies = p.ops[i+1].dependencies
 		}
 	}
 }
 
-func (m *model) dependenciesOf(index int) (found []dependency) {
-	consumer := &m.ops[index]
-	var back, longest int32
-	for i := index - 1; i >= 0 && back < lookBack; i-- {
-		producer := &m.ops[i]
-		if producer.action == end || producer.action == branch && !producer.isConditional() {
-			break
-		}
-		if !producer.Issues {
-			continue
-		}
-		back++
-		cycles := m.forwarding(producer, consumer)
-		// What the instructions between take anyway needs no check.
-		if spare := cycles - back*int32(m.slot); spare > longest {
-			if _, depends := traits.Common(producer.Writes, consumer.Reads); depends {
-				found, longest = append(found, dependency{back, cycles}), spare
+func (p *paths) dependenciesOf(consumer *op, reach int32) (found []dependency) {
+	ways := []path{{from: consumer.Index}}
+	for back := uint8(1); back <= lookBack && len(ways) > 0; back++ {
+		ways = p.lengthen(ways, reach)
+		for i := range ways {
+			way, producer := &ways[i], &p.ops[ways[i].from]
+			cycles := p.forwarding(producer, consumer)
+			// What the instructions between take anyway needs no check.
+			if stall := cycles - way.cycles; stall > way.stall && consumer.awaits(producer) {
+				found, way.stall = append(found, dependency{cycles, stepOf(producer), back}), stall
 			}
 		}
 	}
 	return slices.Clip(found)
 }
 
-func (o *op) isConditional() bool {
-	return o.Class == arbiter.Branch && o.source.Inst.Op.Name != "s_branch"
+func (o *op) awaits(producer *op) bool {
+	_, depends := traits.Common(producer.Writes, o.Reads)
+	return depends
 }
 
 // forwarding returns the cycles from a producer's issue to that of an

@@ -9,8 +9,7 @@ import (
 func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 	u, o := s.unit, w.op
 	u.events.Left(&w.Stay, &o.Op, now)
-	w.count++
-	w.issued[w.count%lookBack] = now
+	w.history.add(stepOf(o), now)
 	following, next := o.next, now+u.slot
 	earliest, action := next, o.action
 	var arriving *landing
@@ -36,6 +35,7 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 		following, earliest = &u.ops[entry.next], now+int64(u.Issue.BranchNotTaken)
 		if entry.taken {
 			earliest = now + int64(o.cycles)
+			w.history.amend(jumpTo(following), now)
 		}
 	case joinBarrier:
 		s.withdraw(o.pipe, bit)

@@ -62,8 +62,9 @@ type op struct {
 	// cycles is how long it holds its pipe or, if it has none, its wave.
 	cycles int32
 	// valuCycles is how long it keeps other instructions from the VALU.
-	valuCycles   int32
-	dependencies []dependency
+	valuCycles int32
+	// dependencies delay its operands, and fetches its arrival.
+	dependencies, fetches []dependency
 
 	// limits holds the count to which each counter must fall before the op can go.
 	limits [traits.NumCounters]uint8
@@ -128,12 +129,16 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 	}
 	cut := traits.Of(nil)
 	*m.cutOp() = op{Op: observe.Op{Index: int32(len(d.Ops)), Hidden: true, Profile: m.generation.Profile(cut.Class)}, action: end, Traits: &cut}
-	m.findDependencies()
+	ways := newPaths(m, d)
+	ways.findDependencies()
+	if c.Fetch.Latency > 0 && !config.Lift.Fetch {
+		ways.findFetches()
+	}
 	m.findTurns(d)
 	for i := range d.Ops {
 		o, next := &m.ops[i], &m.ops[i+1]
 		o.flowsOn = next.Issues && o.action != branch && next.action == o.action && next.pipe == o.pipe && next.pairable == o.pairable &&
-			next.line == o.line && next.dependencies == nil && (!next.usesCounters || o.entryServesNext)
+			next.line == o.line && next.dependencies == nil && next.fetches == nil && (!next.usesCounters || o.entryServesNext)
 	}
 	m.findRegisters(d.Code.VGPRs, d.AGPRs)
 	return m, nil

@@ -36,12 +36,10 @@ type timing struct {
 	// draining is set once the wave has ended, while its memory instructions are under way.
 	draining bool
 
-	// issued holds the issue cycles of the last instructions, the newest at count.
-	count uint8
 	group *group
 	// emulated holds the wave's registers. It is nil once the emulator is done with them.
 	emulated *dispatch.Wave
-	issued   [lookBack]int64
+	history  history
 }
 
 // bit returns the wave as a member of its SIMD's sets.
@@ -59,6 +57,7 @@ func (w *wave) moveOn(o *op, now, since, earliest int64) {
 		o = u.emulator.resume(w)
 	}
 	w.op, w.AtBarrier, w.Since, w.Fetched, w.Refused = o, false, since, since, 0
+	earliest = w.history.allows(o.fetches, earliest)
 	if o.line != w.line && o.line != 0 {
 		w.line = o.line
 		earliest = u.memory.Code.Fetch(w, o.source.Addr, o.line+u.lineBias, now, earliest)
@@ -80,9 +79,7 @@ func (w *wave) findReady() {
 	if !o.Issues {
 		ready += int64(o.cycles)
 	}
-	for _, d := range o.dependencies {
-		ready = max(ready, w.issued[(w.count-uint8(d.back)+1)%lookBack]+int64(d.cycles))
-	}
+	ready = w.history.allows(o.dependencies, ready)
 	if o.usesCounters {
 		ready = max(ready, w.counterWait())
 	}
