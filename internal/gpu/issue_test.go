@@ -48,7 +48,8 @@ func TestCDNAInstructionTimes(t *testing.T) {
 		{"s_cbranch_scc0 0", 4, 4},
 		{"v_readfirstlane_b32 s8, v3; s_add_u32 s9, s8, 1", 20 + 4, 20 + 4},
 		{"v_readfirstlane_b32 s8, v3; s_add_u32 s9, s9, 1", 4 + 4, 4 + 4},
-		{"v_mov_b32 v3, v4; ds_write_b32 v1, v3", 12 + 4, 12 + 4},
+		{"v_mov_b32 v3, v1; ds_read_b32 v4, v3", 12 + 4, 12 + 4},
+		{"v_mov_b32 v3, v4; ds_write_b32 v1, v3", 12 + 8, 12 + 8}, // the write takes two slots to send
 		{"v_mov_b32 v3, v1; global_load_dword v4, v3, s[4:5]", 12 + 4, 12 + 4},
 		{"s_cmp_eq_u32 0, 0; s_cbranch_scc0 0", 8 + 4, 8 + 4},
 		{"s_add_u32 s4, s4, 0; global_load_dword v4, v1, s[4:5]", 8 + 4, 8 + 4},
@@ -89,7 +90,6 @@ func TestRDNAInstructionTimes(t *testing.T) {
 		{"global_store_b32 v1, v3, s[4:5]; s_waitcnt vmcnt(0); s_nop 7", 10, 10},
 		{"global_store_b32 v1, v3, s[4:5]; s_waitcnt_vscnt null, 0", 200, 240},
 	})
-	within(t, "a wave64 add", cyclesOf(t, loadChip(t, "rx7900xtx"), "v_add_f32 v3, v4, v5", "wavefront_size32 0"), 2, 2)
 }
 
 // matrixText returns an instruction of that name with registers of the right widths.

@@ -87,9 +87,10 @@ func TestStridedAccessIsSlowerThanCoalesced(t *testing.T) {
 func TestBankConflicts(t *testing.T) {
 	c := loadChip(t, "mi300x")
 	// Two passes serve a wave's dwords, and each further lane on a bank needs one more.
+	// Sending the addresses takes 4 cycles, and the rest 40, as in rocRoller's LDS model.
 	for shift, passes := range map[int]float64{2: 2, 3: 4, 5: 16, 7: 64} {
 		lines := fmt.Sprintf("v_lshlrev_b32 v3, %d, v0; ds_read_b32 v4, v3; s_waitcnt lgkmcnt(0)", shift)
-		within(t, lines, cyclesOf(t, c, lines), 12+46+passes, 12+46+passes+3)
+		within(t, lines, cyclesOf(t, c, lines), 12+4+40+passes, 12+4+40+passes+3)
 	}
 	small := loadChip(t, "mi300x", "compute_units=16")
 	conflicting, padded := runFixture(t, small, "transpose_conflict"), runFixture(t, small, "transpose_padded")

@@ -29,6 +29,9 @@ type VALU struct {
 	SeparateTrans     int `key:"separate_transcendental" unit:"0 or 1" range:"0 1" doc:"1 if transcendentals run beside other instructions"`
 	DualIssue         int `key:"dual_issue" unit:"0 or 1" range:"0 1" doc:"1 if two waves can issue plain 32-bit instructions in one slot"`
 	DualIssueVGPRs    int `key:"dual_issue_vgprs" unit:"registers" range:"0 3" default:"1" doc:"the most VGPR sources that each of those may have"`
+	SecondALU         int `key:"second_alu" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if a wave of twice the native size takes one pass for simple instructions"`
+	Banks             int `key:"banks" unit:"banks" range:"0 16" default:"0" doc:"banks of VGPRs, each of which gives one register a cycle; 0 if they never conflict"`
+	ReadAhead         int `key:"read_ahead" unit:"cycles" range:"0 64" default:"1" doc:"how long before its turn an instruction can start to read them"`
 }
 
 // Forward holds the times from a producer's last issue slot to its consumer's issue.
@@ -48,7 +51,13 @@ type LDS struct {
 	WorkgroupBytes int `key:"workgroup_bytes" unit:"bytes" range:"0 16777216" doc:"the most that one workgroup can have"`
 	Granule        int `key:"granule" unit:"bytes" range:"1 65536" doc:"a workgroup's LDS is rounded up to a multiple of this"`
 	Banks          int `key:"banks" unit:"banks" range:"32 64" power:"2" doc:"banks, each of which serves one dword a cycle"`
+	WriteBanks     int `key:"write_banks" unit:"banks" range:"32 64" power:"2" default:"64" doc:"the most banks that a write or an atomic can use at once"`
+	SplitBytes     int `key:"split_bytes" unit:"bytes" range:"0 16777216" default:"0" doc:"in WGP mode, the run of addresses that one CU's banks serve; 0 if each SIMD uses its own CU's"`
 	ConflictCycles int `key:"conflict_cycles" unit:"cycles" range:"0 64" doc:"each extra pass that a bank conflict needs"`
-	Latency        int `key:"latency" unit:"cycles" range:"1 100000" doc:"from issue to the end of the wait, less the passes over the banks"`
+	Latency        int `key:"latency" unit:"cycles" range:"1 100000" doc:"from issue to the end of the wait, less the time on the buses and the banks"`
 	Queue          int `key:"queue" unit:"per SIMD" range:"1 64" doc:"instructions that can wait for the banks"`
+	SendBytes      int `key:"send_bytes" unit:"per cycle" range:"0 65536" default:"0" doc:"the bus that takes addresses and data to LDS; 0 for no limit"`
+	SendSIMDs      int `key:"send_simds" unit:"SIMDs" range:"1 4" default:"2" doc:"SIMDs that share that bus"`
+	ReturnBytes    int `key:"return_bytes" unit:"per cycle" range:"0 65536" default:"0" doc:"the bus that brings results back; 0 for no limit"`
+	ReturnSIMDs    int `key:"return_simds" unit:"SIMDs" range:"1 4" default:"2" doc:"SIMDs that share that bus"`
 }

@@ -11,14 +11,14 @@ type LDS struct {
 	cycles, conflictCycles uint64
 }
 
-// Access books the banks for some passes, of which some are due to conflicts.
-// It returns when they take the access, and when that is done.
-func (l *LDS) Access(now int64, passes, conflicts int) (start, done int64) {
+// Book books the banks for some passes, of which some are due to conflicts.
+// It returns when they take the access, and for how long.
+func (l *LDS) Book(now int64, passes, conflicts int) (start, cycles int64) {
 	conflictCycles := conflicts * l.ConflictCycles
-	cycles := int64(max(passes-conflicts, l.leastCycles) + conflictCycles)
+	cycles = int64(max(passes-conflicts, l.leastCycles) + conflictCycles)
 	start = max(now, l.free)
 	l.free = start + cycles
 	l.cycles += uint64(cycles)
 	l.conflictCycles += uint64(conflictCycles)
-	return start, l.free + int64(l.Latency)
+	return start, cycles
 }

@@ -3,7 +3,6 @@ package timed
 import (
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
-	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // A wave is the client of its memory instructions.
@@ -18,21 +17,13 @@ func (w *wave) accessScalar(now int64) {
 	}
 }
 
-// useLDS books the banks, and returns when the access is done.
-func (s *simd) useLDS(entry *traceEntry, now int64) int64 {
-	start, done := s.cu.LDS.Access(now, int(entry.passes), int(entry.conflicts))
-	s.ldsQueue.Take(start)
-	s.free[record.PipeLDS] = s.ldsQueue.Free()
-	return done
-}
-
 // accessVector sends an instruction to the address unit. A load to LDS may have a landing.
 func (w *wave) accessVector(now int64, arriving *landing) {
 	s, o, entry := w.simd, w.op, w.trace.take()
 	a := s.cu.Pipe.Add()
 	a.Client, a.Ticket.Op, a.Control, a.Issued, a.Done, a.Returns = w, o.Index, o.control, now, now, len(o.Writes) > 0
 	if entry.spaces&memory.LDS != 0 {
-		a.Done = s.useLDS(entry, now)
+		a.Done = w.useLDS(entry, now)
 	}
 	if entry.spaces&^memory.LDS != 0 {
 		a.Kind, a.Repeats, a.Returns = entry.kind, entry.repeats, entry.kind == memory.Load || entry.returns

@@ -15,6 +15,8 @@ func (p *paths) findDependencies() {
 	for i := range p.ops {
 		if o := &p.ops[i]; o.valuCycles > 0 {
 			longestOp = max(longestOp, o.cycles)
+		} else {
+			longestOp = max(longestOp, int32(o.sendCycles))
 		}
 	}
 	reach := longestOp + int32(max(f.VALUToVALU, f.TransToVALU, f.VALUToSALU, f.VALUToMemory, f.SALUToSALU, f.SALUToBranch, f.SALUToMemory))
@@ -45,9 +47,10 @@ func (p *paths) dependenciesOf(consumer *op, reach int32) (found []dependency) {
 	return slices.Clip(found)
 }
 
+// awaits reports whether an op must leave a producer its forwarding time.
 func (o *op) awaits(producer *op) bool {
 	_, depends := traits.Common(producer.Writes, o.Reads)
-	return depends
+	return depends || producer.action == accessLDS
 }
 
 // forwarding returns the cycles from a producer's issue to that of an
@@ -65,6 +68,12 @@ func (m *model) forwarding(producer, consumer *op) int32 {
 			return int32(f.SALUToMemory)
 		}
 		return int32(f.SALUToSALU)
+	case accessLDS:
+		// The wave's other vector instructions wait while it reads its registers. The bus holds up the next of LDS.
+		if toALU || consumer.action == accessVector {
+			return int32(producer.sendCycles)
+		}
+		return 0
 	case useMatrix:
 		if producer.source.Inst.Arch.Target.Has(isa.SoftwareHazards) {
 			return 0

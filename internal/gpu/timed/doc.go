@@ -4,7 +4,8 @@
 // # Parts
 //
 // The model is the kernel's code with its timing on one chip: an op for each
-// instruction, with its pipe, its cycles and the operands that it waits for.
+// instruction, with its pipe, its cycles and the earlier instructions that it may
+// wait for. A wave's history tells which of those lay on the path that it took.
 //
 // The dispatcher starts workgroups on units, which are CUs or on RDNA WGPs. It
 // knows of each unit only its free resources, and hears of a wave's end a

@@ -47,7 +47,7 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 	case accessScalar:
 		w.accessScalar(now)
 	case accessLDS:
-		w.counters[o.counter].raise(o, now, s.useLDS(w.trace.peek(), now))
+		w.counters[o.counter].raise(o, now, w.useLDS(w.trace.peek(), now))
 		if !o.entryServesNext {
 			w.trace.nextEntry++
 		}

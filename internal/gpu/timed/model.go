@@ -63,6 +63,8 @@ type op struct {
 	cycles int32
 	// valuCycles is how long it keeps other instructions from the VALU.
 	valuCycles int32
+	// sendCycles and returnCycles are its times on the buses to LDS and back.
+	sendCycles, returnCycles int16
 	// dependencies delay its operands, and fetches its arrival.
 	dependencies, fetches []dependency
 
@@ -129,6 +131,9 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 	}
 	cut := traits.Of(nil)
 	*m.cutOp() = op{Op: observe.Op{Index: int32(len(d.Ops)), Hidden: true, Profile: m.generation.Profile(cut.Class)}, action: end, Traits: &cut}
+	if c.VALU.Banks > 0 && m.passes == 1 {
+		m.addBankStalls()
+	}
 	ways := newPaths(m, d)
 	ways.findDependencies()
 	if c.Fetch.Latency > 0 && !config.Lift.Fetch {
@@ -177,6 +182,7 @@ func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lif
 		}
 	}
 	m.plan(o, lift)
+	m.planLDS(o, source.Inst)
 	o.Issues = o.action < pause
 }
 
@@ -250,6 +256,9 @@ func (m *model) planVector(o *op, in *isa.Inst) {
 		traits.Multiply32: v.Multiply32, traits.Integer64: v.Integer64,
 	}[o.Rate]
 	o.action, o.cycles = useVALU, int32(cycles*m.passes)
+	if v.SecondALU == 1 && traits.SuitsSecondALU(in) {
+		o.cycles = int32(cycles)
+	}
 	o.valuCycles = o.cycles
 	if o.Rate == traits.Transcendental && v.SeparateTrans == 1 {
 		o.action, o.valuCycles = useTranscendental, int32(v.Cycles*m.passes)

@@ -91,7 +91,7 @@ func (p *residents) startWave(a arrival, now int64) {
 		p.startGroup(a)
 	}
 	w, g := p.newWave(), p.starting
-	w.timing = timing{simd: s, group: g, emulated: u.emulator.acquire(), left: r.WaveLimit}
+	w.timing = timing{simd: s, group: g, banks: u.banksOf(g, s), emulated: u.emulator.acquire(), left: r.WaveLimit}
 	w.SIMD, w.Slot, w.Index, w.Group = s.id, uint8(bits.TrailingZeros32(^s.slots)), a.index, &g.ID
 	w.counters.reset()
 	w.trace.length, w.trace.ahead = 0, 0

@@ -154,7 +154,11 @@ func (e *emulator) traceAccess(t *trace, o *op, a *memory.Access) {
 	entry, before := e.addEntry(t), len(t.lines)
 	entry.spaces, entry.kind, entry.returns = a.Spaces, a.Kind, a.Returns
 	if a.Spaces&memory.LDS != 0 {
-		passes, conflicts := a.LDSCycles(c.LDS.Banks)
+		banks := c.LDS.Banks
+		if a.Shared.Kind != memory.Load {
+			banks = min(banks, c.LDS.WriteBanks)
+		}
+		passes, conflicts := a.LDSCycles(banks)
 		entry.passes, entry.conflicts = uint8(passes), uint8(conflicts)
 	}
 	switch {

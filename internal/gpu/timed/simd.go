@@ -28,10 +28,11 @@ type simd struct {
 	refusedAt int64
 
 	// free holds the cycle from which each pipe can take an instruction.
-	free                  [record.NumPipes]int64
-	transcendentalFree    int64
-	ldsQueue, vectorQueue memsys.Queue
-	cu                    *memsys.CU
+	free               [record.NumPipes]int64
+	transcendentalFree int64
+	lds                ldsPath
+	vectorQueue        memsys.Queue
+	cu                 *memsys.CU
 
 	id    uint8
 	count uint8

@@ -23,6 +23,7 @@ type unit struct {
 	simds []simd
 	// queues holds the entries of the SIMDs' queues.
 	queues    []int64
+	ldsBuses  ldsBuses
 	residents residents
 	emulator  emulator
 	memory    memsys.Unit
@@ -62,7 +63,7 @@ func newUnit(r *run, a *agenda, index int, place record.HardwareID) *unit {
 		entries := u.queues[i*each:][:each]
 		u.simds[i] = simd{
 			next: never, nextWake: never, unit: u, id: uint8(i), cu: &u.memory.CUs[i*c.Unit.CUs/len(u.simds)],
-			ldsQueue: memsys.QueueIn(entries[:c.LDS.Queue]), vectorQueue: memsys.QueueIn(entries[c.LDS.Queue:]),
+			lds: u.newLDSPath(i, entries[:c.LDS.Queue]), vectorQueue: memsys.QueueIn(entries[c.LDS.Queue:]),
 		}
 	}
 	u.events.Sampler = observe.NewSampler(r.Sampling, index, u.slot)

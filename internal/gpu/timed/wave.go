@@ -3,6 +3,7 @@ package timed
 import (
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
@@ -37,6 +38,7 @@ type timing struct {
 	draining bool
 
 	group *group
+	banks *memsys.LDS
 	// emulated holds the wave's registers. It is nil once the emulator is done with them.
 	emulated *dispatch.Wave
 	history  history

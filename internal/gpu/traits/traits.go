@@ -173,6 +173,18 @@ func rateOf(name string) Rate {
 	return Plain
 }
 
+// SuitsSecondALU reports whether RDNA's second, simpler ALU can take half of a wave64
+// instruction. These are the commoner ones that Mesa's cycle estimator lists.
+func SuitsSecondALU(in *isa.Inst) bool {
+	const (
+		floats = "v_add_f v_sub_f v_subrev_f v_mul_f v_fma_f v_fmac_f v_fmaak_f v_fmamk_f v_min_f v_max_f"
+		others = "v_mov_b v_cndmask_b v_dot2_f v_dot2_bf16 v_dot2acc_f"
+	)
+	name := in.Op.Name
+	plain := in.Ext == isa.Plain && rateOf(name) == Plain
+	return plain && (hasAny(strings.HasPrefix, name, floats) || hasAny(strings.HasPrefix, name, others))
+}
+
 func (t *Traits) setCounters(in *isa.Inst) {
 	target, traffic := in.Arch.Target, in.Traffic()
 	for i := range counters[target] {
