@@ -2,13 +2,9 @@ package memory
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu/loadstore"
 )
-
-// SectorBytes is the size of the parts of a cache line that Line tells apart.
-const SectorBytes = 32
 
 // An Access records what one instruction touched, for the timing model. The
 // emulator fills it; Spaces is 0 when the instruction touched nothing.
@@ -91,133 +87,10 @@ func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint3
 	loadstore.Bound(&s.Offset, offsets, -s.origin, 0, lanes)
 }
 
-// A Line is a cache line that an access touched: its address, and in the top
-// byte a bit for each SectorBytes of it that were touched.
-type Line uint64
-
-const sectorShift = 56
-
-func lineOf(addr uint64, sectors uint8) Line { return Line(addr | uint64(sectors)<<sectorShift) }
-
-// Addr returns where the line starts.
-func (l Line) Addr() uint64 { return uint64(l) & (1<<sectorShift - 1) }
-
-// Bytes returns the size of the touched sectors, in a cache whose own are a power of two times SectorBytes.
-func (l Line) Bytes(sectorBytes int) int {
-	touched, firsts := uint8(l>>sectorShift), uint8(0xff)
-	for step := 1; step*SectorBytes < sectorBytes; step *= 2 {
-		touched, firsts = touched|touched>>step, 0xff/(1<<(2*step)-1)
-	}
-	return bits.OnesCount8(touched&firsts) * sectorBytes
-}
-
 // pieces returns how many separate runs of bytes a lane touches, and their size.
 func (a *Access) pieces(interleaved bool) (count, size uint64) {
 	if interleaved && a.Size > 4 {
 		return uint64(a.Size / 4), 4
 	}
 	return 1, uint64(a.Size)
-}
-
-// AppendLines appends the distinct lines touched in global memory and scratch,
-// in the order of first touch. lineBytes is 32, 64, 128 or 256.
-func (a *Access) AppendLines(lines []Line, lineBytes int) []Line {
-	if a.Spaces&^LDS == 0 {
-		return lines
-	}
-	if a.Starts == 1 && a.Interleaved == 0 {
-		return appendRun(lines, a.Addr[0], uint64(a.Size)*a.runFrom(0), uint64(lineBytes))
-	}
-	set := lineSet{lines: lines, first: len(lines), lineBytes: uint64(lineBytes)}
-	var start, end uint64 // of runs that adjoin or overlap
-	for plain := a.Starts &^ a.Interleaved; plain != 0; plain &= plain - 1 {
-		lane := bits.TrailingZeros64(plain) & 63
-		addr := a.Addr[lane]
-		if addr < start || addr > end {
-			set.add(start, end)
-			start, end = addr, addr
-		}
-		end = max(end, addr+uint64(a.Size)*a.runFrom(lane))
-	}
-	set.add(start, end)
-	count, size := a.pieces(true)
-	for rest := a.Starts & a.Interleaved; rest != 0; rest &= rest - 1 {
-		lane := bits.TrailingZeros64(rest) & 63
-		for i := range count {
-			addr := a.Addr[lane] + i*a.RowBytes
-			set.add(addr, addr+size*a.runFrom(lane))
-		}
-	}
-	return set.lines
-}
-
-// SameAddress returns the most lanes that named one global address, which is
-// how many times an atomic must go round.
-func (a *Access) SameAddress() int {
-	if a.Spaces&^LDS == 0 {
-		return 0
-	}
-	if a.Starts&(a.Starts-1) == 0 {
-		return 1
-	}
-	var room [64]uint64
-	sorted := room[:0]
-	for starts := a.Starts; starts != 0; starts &= starts - 1 {
-		lane := bits.TrailingZeros64(starts)
-		_, size := a.pieces(a.Interleaved>>lane&1 != 0)
-		for i := range a.runFrom(lane) {
-			sorted = append(sorted, a.Addr[lane]+i*size)
-		}
-	}
-	slices.Sort(sorted)
-	worst, start := 0, 0
-	for i, addr := range sorted {
-		if addr != sorted[start] {
-			start = i
-		}
-		worst = max(worst, i-start+1)
-	}
-	return worst
-}
-
-func appendRun(lines []Line, addr, n, lineBytes uint64) []Line {
-	for end := addr + n; addr < end; {
-		var line Line
-		line, addr = firstLine(addr, end, lineBytes)
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-// firstLine returns the first line of the bytes from addr to end, and where the rest starts.
-func firstLine(addr, end, lineBytes uint64) (Line, uint64) {
-	base := addr &^ (lineBytes - 1)
-	end = min(end, base+lineBytes)
-	first, last := (addr-base)/SectorBytes, (end-1-base)/SectorBytes
-	return lineOf(base, uint8(uint(2)<<(last&7)-uint(1)<<(first&7))), end
-}
-
-// A lineSet keeps lines[first:] distinct.
-type lineSet struct {
-	lines     []Line
-	first     int
-	lineBytes uint64
-	// places holds, by hash, the place plus one of the line last met. Zero spares a new line the search.
-	places [256]uint16
-}
-
-func (s *lineSet) add(addr, end uint64) {
-	for addr < end {
-		var line Line
-		line, addr = firstLine(addr, end, s.lineBytes)
-		place, own := &s.places[line.Addr()*0x9e3779b97f4a7c15>>56], s.lines[s.first:]
-		if *place != 0 && own[*place-1].Addr() != line.Addr() {
-			*place = uint16(1 + slices.IndexFunc(own, func(l Line) bool { return l.Addr() == line.Addr() }))
-		}
-		if *place != 0 {
-			own[*place-1] |= line
-		} else {
-			s.lines, *place = append(s.lines, line), uint16(len(own)+1)
-		}
-	}
 }

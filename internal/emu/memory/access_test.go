@@ -80,13 +80,24 @@ func TestLinesMatchAByteByByteCount(t *testing.T) {
 	})
 }
 
-func TestSameAddress(t *testing.T) {
+func TestOnlyNeighbouringLanesShareAWrite(t *testing.T) {
 	var a Access
-	for distinct, want := range map[uint32]int{1: 64, 3: 22, 64: 1} {
-		a.Begin(Atomic, 4, false)
-		a.Add(Global, allLanes, 0, offsetsOf(func(lane uint32) uint32 { return lane % distinct * 4 }), 0)
-		if got := a.SameAddress(); got != want {
-			t.Errorf("%d addresses: worst count %d, want %d", distinct, got, want)
+	for name, c := range map[string]struct {
+		kind   Kind
+		offset func(lane uint32) uint32
+		lines  int
+	}{
+		"dense":                   {Store, func(lane uint32) uint32 { return 4 * lane }, 2},
+		"one address":             {Store, func(uint32) uint32 { return 0 }, 1},
+		"two lines in turn":       {Store, func(lane uint32) uint32 { return lane%2*128 + lane/2*4 }, 64},
+		"dense atomics":           {Atomic, func(lane uint32) uint32 { return 4 * lane }, 2},
+		"atomics on one address":  {Atomic, func(uint32) uint32 { return 0 }, 64},
+		"atomics on four in turn": {Atomic, func(lane uint32) uint32 { return lane % 4 * 4 }, 16},
+	} {
+		a.Begin(c.kind, 4, false)
+		a.Add(Global, allLanes, 0, offsetsOf(c.offset), 0)
+		if got := len(a.AppendWrites(nil, 128)); got != c.lines {
+			t.Errorf("%s: %d lines, want %d", name, got, c.lines)
 		}
 	}
 }

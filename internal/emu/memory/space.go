@@ -48,8 +48,8 @@ type Region struct {
 
 	serial int
 	owned  bool
-	// stable is the address that caches see in place of Base, which differs
-	// from run to run when it is a host pointer.
+	// stable is the address that caches see in place of Base. Bases lie far apart
+	// to catch stray accesses, and a host pointer differs from run to run.
 	stable uint64
 }
 
@@ -62,8 +62,7 @@ func (r *Region) Contains(addr, n uint64) bool {
 	return offset < size && n <= size-offset
 }
 
-// Stable returns the address under which caches know addr. It is addr itself
-// unless the region lies at a host address.
+// Stable returns the address under which caches know addr.
 func (r *Region) Stable(addr uint64) uint64 { return addr - r.Base + r.stable }
 
 // A Space is a set of regions with unmapped gaps between them. The same calls
@@ -71,19 +70,20 @@ func (r *Region) Stable(addr uint64) uint64 { return addr - r.Base + r.stable }
 type Space struct {
 	regions   []*Region // by Base
 	next      uint64
+	packed    uint64 // the end of the last stable address
 	serial    int
 	allocated uint64
 	host      bool
 }
 
 // NewSpace returns an empty address space.
-func NewSpace() *Space { return &Space{next: heapBase} }
+func NewSpace() *Space { return &Space{next: heapBase, packed: heapBase} }
 
 // NewHostSpace returns a space in which every address outside its regions is
 // the host process's own pointer. Only null pointers fault there: any other
 // wild access does what it would do in the host's code. The pointers must not
 // be to Go's heap, whose collector rejects a slice that spans several objects.
-func NewHostSpace() *Space { return &Space{next: heapBase, host: true} }
+func NewHostSpace() *Space { return &Space{next: heapBase, packed: heapBase, host: true} }
 
 // Alloc adds a zeroed region. The host pays only for the pages that are touched.
 func (s *Space) Alloc(name string, size uint64) (*Region, error) {
@@ -101,7 +101,10 @@ func (s *Space) AllocAt(name string, base, stable, size uint64) (*Region, error)
 	if base >= SharedAperture-size || stable < heapBase || stable >= heapEnd-size || s.overlapping(base, base+size) != nil {
 		return nil, fmt.Errorf("%s cannot lie at %#x", name, base)
 	}
-	s.next = max(s.next, nextBase(stable+size))
+	if IsSimulated(base) {
+		s.next = max(s.next, nextBase(base+size))
+	}
+	s.packed = max(s.packed, stable+size)
 	return s.own(s.insert(&Region{Name: name, Base: base, Data: hostcache.Make[byte](int(size)), stable: stable})), nil
 }
 
@@ -124,8 +127,8 @@ func (s *Space) own(r *Region) *Region {
 
 // Map adds the caller's memory as a region at a simulated address.
 func (s *Space) Map(name string, data []byte) *Region {
-	base := s.place(uint64(len(data)))
-	return s.insert(&Region{Name: name, Base: base, Data: data, stable: base})
+	size := uint64(len(data))
+	return s.insert(&Region{Name: name, Base: s.place(size), Data: data, stable: s.pack(size)})
 }
 
 // MapAt adds the caller's memory at an address of the caller's choice, usually
@@ -138,7 +141,7 @@ func (s *Space) MapAt(name string, base uint64, data []byte) (*Region, error) {
 	if other := s.overlapping(base, end); other != nil {
 		return nil, fmt.Errorf("%s cannot be mapped at %#x: it overlaps %s", name, base, other.Name)
 	}
-	return s.insert(&Region{Name: name, Base: base, Data: data, stable: s.place(uint64(len(data)))}), nil
+	return s.insert(&Region{Name: name, Base: base, Data: data, stable: s.pack(uint64(len(data)))}), nil
 }
 
 // overlapping returns a region that one from base to end would collide with, or nil.
@@ -221,6 +224,22 @@ func (s *Space) place(size uint64) uint64 {
 		}
 		s.next = nextBase(s.regions[i-1].End())
 	}
+}
+
+// pack returns a stable address as ROCm's runtime would choose it: small
+// allocations share large pages, and others start on one.
+func (s *Space) pack(size uint64) uint64 {
+	const smallPage, largePage = 4 << 10, 2 << 20
+	align := uint64(smallPage)
+	if size >= largePage {
+		align = largePage
+	}
+	start := (s.packed + align - 1) &^ (align - 1)
+	if start+size >= heapEnd {
+		start = heapBase
+	}
+	s.packed = start + size
+	return start
 }
 
 func nextBase(end uint64) uint64 { return (end + 2*gap - 1) &^ (gap - 1) }

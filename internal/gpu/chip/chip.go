@@ -32,6 +32,7 @@ type Chip struct {
 	InstructionCache ScalarCache   `key:"instruction_cache"`
 	ScalarCache      ScalarCache   `key:"scalar_cache"`
 	Address          Address       `key:"address"`
+	TLB              TLB           `key:"tlb"`
 	L1               L1            `key:"l1"`
 	L2               L2            `key:"l2"`
 	InfinityCache    InfinityCache `key:"infinity_cache"`

@@ -199,6 +199,8 @@ func (c *Chip) check() error {
 		return fmt.Errorf("issue.slot_cycles = 3: must be 1, 2 or 4")
 	case c.L1.SectorBytes > c.L1.LineBytes:
 		return fmt.Errorf("l1.sector_bytes = %d: must not exceed l1.line_bytes, %d", c.L1.SectorBytes, c.L1.LineBytes)
+	case c.Address.Quads == 1 && bits.OnesCount(uint(c.Address.LookupsPerCycle)) != 1:
+		return fmt.Errorf("address.lookups_per_cycle = %d: must be a power of two while address.quads is 1", c.Address.LookupsPerCycle)
 	case c.L1.LineBytes > c.L2.LineBytes:
 		return fmt.Errorf("l1.line_bytes = %d: must not exceed l2.line_bytes, %d", c.L1.LineBytes, c.L2.LineBytes)
 	}

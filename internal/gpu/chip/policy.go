@@ -4,8 +4,8 @@ package chip
 type Policy struct {
 	Ways        int         `key:"ways" unit:"lines" range:"1 64" doc:"associativity"`
 	Replacement Replacement `key:"replacement" choices:"lru fifo random" default:"lru" doc:"which line leaves a full set"`
-	SetHash     SetHash     `key:"set_hash" choices:"folded modulo" default:"folded" doc:"whether higher address bits join a line's set number"`
-	Streaming   Streaming   `key:"streaming" choices:"evict_first ignore" default:"evict_first" doc:"what a line's non-temporal hint does"`
+	SetHash     SetHash     `key:"set_hash" choices:"folded modulo scrambled" default:"folded" doc:"a line's set: its number turned by its higher bits, its number alone, or as if at random"`
+	Streaming   Streaming   `key:"streaming" choices:"evict_first ignore bypass" default:"evict_first" doc:"what a line's non-temporal hint does"`
 }
 
 // These are parameters with a name for a value. Their constants are in the order of the choices.
@@ -29,10 +29,18 @@ const (
 	Random
 )
 
-// The first choices of a SetHash and of Streaming. The second turns each off.
+// The choices of a SetHash.
 const (
-	Folded     SetHash   = 0
-	EvictFirst Streaming = 0
+	Folded SetHash = iota
+	Modulo
+	Scrambled
+)
+
+// The choices of Streaming. Only a vector L1 can be bypassed; other caches then evict first.
+const (
+	EvictFirst Streaming = iota
+	Ignore
+	Bypass
 )
 
 // The choices of an Arbitration.

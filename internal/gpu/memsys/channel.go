@@ -1,6 +1,8 @@
 package memsys
 
 import (
+	"math/bits"
+
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -13,14 +15,12 @@ import (
 // the slowest has served it. Booking a later cycle would idle the port for
 // requests that arrive meanwhile.
 type channel struct {
-	chip          *chip.Chip
-	l2            []l2Slice // by XCD
-	infinityCache *Tags     // nil if the chip has none
-	fabric, dram  Port
-	dramQueue     Queue
-	atomics       []atomicLine
-	waiting       []waiting
-	traffic       traffic
+	chip    *chip.Chip
+	l2      []l2Slice // by XCD
+	below   fabric
+	atomics []atomicLine
+	waiting []waiting
+	traffic truth.Traffic
 }
 
 // A waiting request comes with what it takes to prefetch all that serving it reads.
@@ -34,6 +34,8 @@ type l2Slice struct {
 	tags   Tags
 	port   Port
 	misses Queue
+	// dirtied holds the lines that may be dirty, from the oldest.
+	dirtied []Key
 }
 
 // atomicLine serialises the atomics of all XCDs on one line.
@@ -42,67 +44,121 @@ type atomicLine struct {
 	free int64
 }
 
-type traffic struct{ l2, infinityCache, dram truth.Traffic }
-
 func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
-	share := func(gigabytesPerSecond int) Port {
-		return NewPort(float64(gigabytesPerSecond) * 1000 / float64(c.ClockMHz*c.L2.Channels))
-	}
-	ch := &channel{
-		chip:      c,
-		fabric:    share(c.InfinityCache.Bandwidth),
-		dram:      share(c.DRAM.Bandwidth),
-		dramQueue: NewQueue(c.DRAM.Queue),
-		atomics:   make([]atomicLine, c.L2.AtomicLines),
-	}
+	ch := &channel{chip: c, below: newFabric(c, allocate), atomics: make([]atomicLine, c.L2.AtomicLines)}
 	for range c.XCDs {
 		tags := newTags(c.L2.Bytes/c.L2.Channels, c.L2.LineBytes, c.L2.Policy, allocate)
-		ch.l2 = append(ch.l2, l2Slice{tags, NewPort(float64(c.L2.BytesPerCycle)), NewQueue(c.L2.Queue)})
-	}
-	if c.InfinityCache.Bytes > 0 {
-		tags := newTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Policy, allocate)
-		ch.infinityCache = &tags
+		ch.l2 = append(ch.l2, l2Slice{tags: tags, port: NewPort(float64(c.L2.BytesPerCycle)), misses: NewQueue(c.L2.Queue)})
 	}
 	return ch
 }
 
 func (ch *channel) prefetch(r waiting) {
 	spans := [3]hostcache.Span{ch.l2[r.xcd].tags.Place(r.key), hostcache.Of(r.Request)}
-	if ch.infinityCache != nil {
-		spans[2] = ch.infinityCache.Place(r.key)
+	if ch.below.cache != nil {
+		spans[2] = ch.below.cache.Place(r.key)
 	}
 	hostcache.Prefetch(spans[:]...)
 }
 
 // serve returns when a request's wait ends.
 func (ch *channel) serve(r *Request, now int64) int64 {
-	l2 := &ch.l2[r.XCD]
-	start := l2.port.Take(now, max(int(r.Bytes), ch.chip.L2.BytesPerCycle/ch.chip.L2.RequestsPerCycle))
-	done := start + int64(ch.chip.L2.Latency)
-	line := l2.tags.Touch(r.key)
-	ch.traffic.l2.Count(line != nil, r.Kind != memory.Load, int(r.Bytes))
+	c, l2 := &ch.chip.L2, &ch.l2[r.XCD]
+	busy := max(int(r.Bytes), int(max(r.pieces, 1))*c.BytesPerCycle/c.RequestsPerCycle)
+	start := l2.port.Take(now, busy)
+	switch {
+	case r.fence:
+		return max(start, ch.clean(r.XCD, 0, now)) + int64(ch.below.latency())
+	case c.Coherent == 0 && (r.Kind == memory.Atomic || r.Kind == memory.Store && r.deviceScope):
+		return ch.passBy(r, now, start)
+	}
+	line := l2.tags.Use(r.key, r.Streaming)
+	ch.traffic.Count(line != nil, r.Kind != memory.Load, int(r.Bytes))
 	if line == nil {
 		var evicted Line
 		line, evicted = l2.tags.Fill(r.key, r.Streaming)
-		if evicted&dirty != 0 {
-			start = max(start, ch.writeBack(evicted.key(), now))
+		*line |= unfilled
+		if evicted.marks() != 0 {
+			start = max(start, ch.writeBack(r.XCD, evicted, now))
 		}
-		// A store needs no fetch: the line keeps a mask of the bytes written.
-		if done = start + int64(ch.chip.L2.Latency); r.Kind != memory.Store {
-			done = ch.fetch(r.key, now, max(start, l2.misses.Free()))
+	}
+	// A store needs no fetch: the line keeps a mask of what was written.
+	done := start + int64(c.Latency)
+	if r.Kind != memory.Store {
+		if *line&unfilled != 0 {
+			*line &^= unfilled
+			done = ch.below.fetch(r, now, max(start, l2.misses.Free()))
 			l2.misses.Take(done)
+			line.SetReady(done)
+		} else {
+			done = line.Ready(done)
 		}
-		line.SetReady(done)
-	} else if r.Kind != memory.Store {
-		done = line.Ready(done)
 	}
 	if r.Kind != memory.Load {
-		*line |= dirty
+		done = max(done, ch.markDirty(r, line, now)+int64(c.Latency))
 	}
-	if r.Repeats > 0 {
+	if r.Kind == memory.Atomic {
 		done = ch.serialise(r, done)
 	}
 	return done
+}
+
+// markDirty returns when there was room for another dirty line.
+func (ch *channel) markDirty(r *Request, line *Line, now int64) int64 {
+	l2, before := &ch.l2[r.XCD], line.marks()
+	line.setMarks(before | r.quarters)
+	if before != 0 || ch.chip.L2.DirtyPercent == 100 && ch.chip.L2.Coherent == 1 {
+		return now
+	}
+	l2.dirtied = append(l2.dirtied, r.key)
+	return ch.clean(r.XCD, len(l2.tags.lines)*ch.chip.L2.DirtyPercent/100, now)
+}
+
+// clean writes back an XCD's oldest dirty lines until so many are left, and returns when that is done.
+func (ch *channel) clean(xcd uint8, left int, now int64) int64 {
+	l2, done := &ch.l2[xcd], now
+	for ; len(l2.dirtied) > left; l2.dirtied = l2.dirtied[1:] {
+		if line := l2.tags.Peek(l2.dirtied[0]); line != nil && line.marks() != 0 {
+			done = max(done, ch.writeBack(xcd, *line, now))
+			line.setMarks(0)
+		}
+	}
+	return done
+}
+
+// writeBack returns when the levels below have taken a line's dirty quarters.
+func (ch *channel) writeBack(xcd uint8, line Line, now int64) int64 {
+	accepted, shared := ch.below.write(xcd, line.key(), bits.OnesCount8(line.marks())*ch.chip.L2.LineBytes/4, now)
+	if shared {
+		ch.probe(line.key(), int(xcd))
+	}
+	return accepted
+}
+
+// probe makes the copies of a line stale in every L2 but one.
+func (ch *channel) probe(key Key, spared int) {
+	for xcd := range ch.l2 {
+		if line := ch.l2[xcd].tags.Peek(key); line != nil && xcd != spared {
+			*line |= unfilled
+		}
+	}
+}
+
+// passBy serves a write in the level below, where the XCDs meet.
+func (ch *channel) passBy(r *Request, now, start int64) int64 {
+	ch.traffic.Count(false, true, int(r.Bytes))
+	if r.Kind == memory.Atomic {
+		done, read := ch.below.modify(r, now, start)
+		if read {
+			ch.probe(r.key, noXCD)
+		}
+		return ch.serialise(r, done)
+	}
+	accepted, read := ch.below.write(noXCD, r.key, int(r.Bytes), now)
+	if read {
+		ch.probe(r.key, noXCD)
+	}
+	return max(start, accepted) + int64(ch.below.latency())
 }
 
 func (ch *channel) serialise(r *Request, done int64) int64 {
@@ -111,66 +167,26 @@ func (ch *channel) serialise(r *Request, done int64) int64 {
 		done = max(done, line.free)
 	}
 	each := int64(ch.chip.L2.AtomicCycles)
-	*line = atomicLine{r.key, done + int64(r.Repeats)*each}
+	*line = atomicLine{r.key, done + int64(max(r.pieces, 1))*each}
 	return line.free - each
 }
 
-// fetch returns when a line that missed in L2 reaches the wave.
-func (ch *channel) fetch(key Key, now, start int64) int64 {
-	if ch.infinityCache == nil {
-		return ch.readDRAM(now, start)
-	}
-	line, hit, accepted := ch.enterInfinityCache(key, false, now)
-	start = max(start, accepted)
-	if hit {
-		return line.Ready(start + int64(ch.chip.InfinityCache.Latency))
-	}
-	done := ch.readDRAM(now, start)
-	line.SetReady(done)
-	return done
-}
-
-// writeBack returns when the levels below L2 have taken a dirty line. The
-// Infinity Cache sits on the memory's side and holds no dirty data.
-func (ch *channel) writeBack(key Key, now int64) int64 {
-	accepted := ch.useDRAM(true, now)
-	if ch.infinityCache == nil {
-		return accepted
-	}
-	line, _, crossed := ch.enterInfinityCache(key, true, now)
-	line.SetReady(crossed)
-	return max(accepted, crossed)
-}
-
-func (ch *channel) flush(now int64) (done int64) {
-	for i := range ch.l2 {
-		for _, line := range ch.l2[i].tags.lines {
-			if line&dirty != 0 {
-				done = max(done, ch.writeBack(line.key(), now))
+// endLaunch writes back and empties what the chip does not keep, and returns when that is done.
+func (ch *channel) endLaunch(now int64) (done int64) {
+	for xcd := range uint8(len(ch.l2)) {
+		l2 := &ch.l2[xcd]
+		if ch.chip.L2.Coherent == 0 {
+			done = max(done, ch.clean(xcd, 0, now))
+		}
+		if ch.chip.L2.Persists == 1 {
+			continue
+		}
+		for _, line := range l2.tags.lines {
+			if line.marks() != 0 {
+				done = max(done, ch.writeBack(xcd, line, now))
 			}
 		}
-		ch.l2[i].tags.Clear()
+		l2.tags.Clear()
 	}
 	return done
-}
-
-func (ch *channel) enterInfinityCache(key Key, write bool, now int64) (line *Line, hit bool, accepted int64) {
-	accepted = ch.fabric.Take(now, ch.chip.L2.LineBytes)
-	line = ch.infinityCache.Touch(key)
-	ch.traffic.infinityCache.Count(line != nil, write, ch.chip.L2.LineBytes)
-	if hit = line != nil; !hit {
-		line, _ = ch.infinityCache.Fill(key, false)
-	}
-	return line, hit, accepted
-}
-
-func (ch *channel) readDRAM(now, start int64) int64 {
-	done := max(start, ch.useDRAM(false, now), ch.dramQueue.Free()) + int64(ch.chip.DRAM.Latency)
-	ch.dramQueue.Take(done)
-	return done
-}
-
-func (ch *channel) useDRAM(write bool, now int64) int64 {
-	ch.traffic.dram.Count(true, write, ch.chip.L2.LineBytes)
-	return ch.dram.Take(now, ch.chip.L2.LineBytes)
 }

@@ -1,6 +1,9 @@
 package memsys
 
-import "github.com/wavesim/wavesim/internal/base/hostcache"
+import (
+	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+)
 
 const fractionBits = 16
 
@@ -23,6 +26,34 @@ func (p *Port) Take(cycle int64, bytes int) int64 {
 	start := max(p.free, cycle<<fractionBits)
 	p.free = start + int64(bytes)*p.perByte
 	return start >> fractionBits
+}
+
+// A bankedPort is a port with banks behind it. The banks together are faster than the
+// port, but lines meet in them by chance, and the more often the busier it is.
+type bankedPort struct {
+	Port
+	banks []Port
+}
+
+func newBankedPort(bytesPerCycle float64, lineBytes int, c chip.Banks) bankedPort {
+	const mostBanks = 1 << 12
+	p := bankedPort{Port: NewPort(bytesPerCycle)}
+	together := bytesPerCycle / c.BankLoad
+	if c.BankCycles > 0 {
+		p.banks = make([]Port, min(max(int(together*float64(c.BankCycles)/float64(lineBytes)), 1), mostBanks))
+	}
+	for i := range p.banks {
+		p.banks[i] = NewPort(together / float64(len(p.banks)))
+	}
+	return p
+}
+
+func (p *bankedPort) take(key Key, cycle int64, bytes int) int64 {
+	start := p.Take(cycle, bytes)
+	if len(p.banks) == 0 {
+		return start
+	}
+	return max(start, p.banks[uint64(scramble(^uint32(key)))*uint64(len(p.banks))>>32].Take(cycle, bytes))
 }
 
 // Queue has a fixed number of entries, which are reused in the order taken.

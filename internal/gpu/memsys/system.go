@@ -18,14 +18,18 @@ const MaxWindow = 256
 
 // Request is one line's trip from a compute unit and back.
 type Request struct {
-	Cycle int64
-	Done  int64 // set by Serve
-	Bytes uint16
-	XCD   uint8
-	Kind  memory.Kind
-	// Repeats is how many lanes of an atomic name one address.
-	Repeats   uint8
+	Cycle     int64
+	Done      int64 // set by Serve
+	Bytes     uint16
+	XCD       uint8
+	Kind      memory.Kind
 	Streaming bool
+
+	// A write is made of so many pieces, and touches some quarters of its line in L2.
+	pieces, quarters uint8
+	deviceScope      bool
+	// fence asks for the dirty lines to be written back.
+	fence bool
 
 	channel uint8
 	key     Key // within the channel
@@ -115,8 +119,8 @@ func (s *System) Evict(addr, size uint64) {
 		for i := range ch.l2 {
 			ch.l2[i].tags.Drop(key)
 		}
-		if ch.infinityCache != nil {
-			ch.infinityCache.Drop(key)
+		if ch.below.cache != nil {
+			ch.below.cache.Drop(key)
 		}
 	})
 }
@@ -177,13 +181,11 @@ func (s *System) Serve(index int) {
 	ch.waiting = ch.waiting[:0]
 }
 
-// Flush empties the L2s at a cycle, if the chip ends a launch so, and returns when that is done.
+// Flush does to the L2s what the chip ends a launch with, from a cycle, and returns when that is done.
 func (s *System) Flush(cycle int64) int64 {
 	done := cycle + s.epoch
-	if s.chip.L2.Persists == 0 {
-		for _, ch := range s.channels {
-			done = max(done, ch.flush(cycle+s.epoch))
-		}
+	for _, ch := range s.channels {
+		done = max(done, ch.endLaunch(cycle+s.epoch))
 	}
 	return done - s.epoch
 }
@@ -193,10 +195,10 @@ func (s *System) Flush(cycle int64) int64 {
 func (s *System) Finish(cycles int64) (l2, infinityCache, dram truth.Traffic) {
 	s.epoch += cycles + s.chip.OverheadCycles()
 	for _, ch := range s.channels {
-		l2.Add(ch.traffic.l2)
-		infinityCache.Add(ch.traffic.infinityCache)
-		dram.Add(ch.traffic.dram)
-		ch.traffic = traffic{}
+		l2.Add(ch.traffic)
+		infinityCache.Add(ch.below.cacheTraffic)
+		dram.Add(ch.below.dramTraffic)
+		ch.traffic, ch.below.cacheTraffic, ch.below.dramTraffic = truth.Traffic{}, truth.Traffic{}, truth.Traffic{}
 	}
 	return l2, infinityCache, dram
 }

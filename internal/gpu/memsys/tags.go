@@ -20,29 +20,38 @@ func KeyOf(addr uint64, lineBytes int) Key {
 	return Key((line + line>>keyBits*0x2545f491) & (1<<keyBits - 1))
 }
 
-// Line is a cache's record of one line: its key plus one, a dirty bit, and the
-// low bits of the cycle at which its data arrives. Zero is an empty way.
+// Line is a cache's record of one line. From the top, it holds its key plus one,
+// the unfilled bit, four marks, and the low bits of the cycle at which its data
+// arrives. Zero is an empty way.
 type Line uint64
 
 const (
-	dirty    Line = 1 << 32
-	keyShift      = 33
+	keyShift = 33
+	// unfilled is set on a line that a store has brought in, and that has not been fetched.
+	unfilled  Line = 1 << 32
+	markShift      = 28
+	readyMask      = 1<<markShift - 1
 	// horizon tells a fill that is on its way from one so old that its cycle has wrapped.
-	horizon = 1 << 24
+	horizon = 1 << 16
 )
 
 func (l Line) key() Key { return Key(l>>keyShift) - 1 }
 
+// marks are the dirty quarters of a line in L2, and its readers in the Infinity Cache.
+func (l Line) marks() uint8 { return uint8(l>>markShift) & 0xf }
+
+func (l *Line) setMarks(marks uint8) { *l = *l&^(0xf<<markShift) | Line(marks)<<markShift }
+
 // Ready returns the later of a cycle and the arrival of the line's data.
 func (l Line) Ready(cycle int64) int64 {
-	if wait := uint32(l) - uint32(cycle); wait < horizon {
-		return cycle + int64(wait)
+	if wait := (int64(l) - cycle) & readyMask; wait < horizon {
+		return cycle + wait
 	}
 	return cycle
 }
 
 // SetReady records when the line's data arrives.
-func (l *Line) SetReady(cycle int64) { *l = *l>>32<<32 | Line(uint32(cycle)) }
+func (l *Line) SetReady(cycle int64) { *l = *l&^readyMask | Line(cycle&readyMask) }
 
 // Tags are the contents of a set-associative cache.
 type Tags struct {
@@ -50,9 +59,8 @@ type Tags struct {
 	lines      []Line
 	sets, ways uint32
 	// fills counts the lines that have entered, from which random replacement draws.
-	fills uint32
-	// foldBits is the step in which higher bits of a key join the number of its set.
-	foldBits    uint8
+	fills       uint32
+	hash        chip.SetHash
 	replacement chip.Replacement
 	heedsHints  bool
 }
@@ -66,22 +74,41 @@ func newTags(bytes, lineBytes int, policy chip.Policy, allocate func(int) []Line
 	lines := max(bytes/lineBytes, 1)
 	ways := min(policy.Ways, lines)
 	sets := lines / ways
-	foldBits := keyBits
-	if policy.SetHash == chip.Folded {
-		foldBits = max(bits.Len(uint(sets-1)), 1)
-	}
 	return Tags{
 		lines: allocate(sets * ways), sets: uint32(sets), ways: uint32(ways),
-		foldBits: uint8(foldBits), replacement: policy.Replacement, heedsHints: policy.Streaming == chip.EvictFirst,
+		hash: policy.SetHash, replacement: policy.Replacement, heedsHints: policy.Streaming != chip.Ignore,
 	}
 }
 
-// set may mix in higher bits, so that power-of-two strides reach all sets while
-// consecutive lines still fill them evenly.
+// golden is 2³² over the golden ratio, whose multiples are spread most evenly.
+const golden = 0x9e3779b9
+
 func (t *Tags) set(key Key) []Line {
-	k := uint32(key)
-	_, index := divide(k+k>>t.foldBits+k>>t.foldBits>>t.foldBits, t.sets)
+	lap, index := divide(uint32(key), t.sets)
+	switch t.hash {
+	case chip.Folded:
+		// Consecutive lines fill the sets evenly, and strides reach them all.
+		if index += uint32(uint64(lap*golden) * uint64(t.sets) >> 32); index >= t.sets {
+			index -= t.sets
+		}
+	case chip.Scrambled:
+		index = uint32(uint64(scramble(uint32(key))) * uint64(t.sets) >> 32)
+	}
 	return t.lines[index*t.ways:][:t.ways]
+}
+
+func scramble(n uint32) uint32 {
+	n *= golden
+	n = (n ^ n>>15) * golden
+	return (n ^ n>>13) * golden
+}
+
+// Use is Touch, unless the access is streaming and so leaves a line's age alone.
+func (t *Tags) Use(key Key, streaming bool) *Line {
+	if streaming && t.heedsHints {
+		return t.Peek(key)
+	}
+	return t.Touch(key)
 }
 
 // Touch returns a line and counts that as a use, or returns nil. The pointer is

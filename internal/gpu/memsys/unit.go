@@ -103,7 +103,7 @@ func (u *Unit) TakeAnswers() {
 func (u *Unit) request(list *[]Request, addr uint64, cycle int64, bytes int) *Request {
 	*list = append(*list, Request{})
 	r := &(*list)[len(*list)-1]
-	r.Cycle, r.Bytes, r.XCD = cycle, uint16(bytes), u.xcd
+	r.Cycle, r.Bytes, r.XCD, r.quarters = cycle, uint16(bytes), u.xcd, 0xf
 	u.system.route(r, addr)
 	return r
 }

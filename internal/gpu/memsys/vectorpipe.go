@@ -13,6 +13,7 @@ type VectorPipe struct {
 	unit     *Unit
 	l1       *chip.L1
 	tags     Tags
+	tlb      tlb
 	toL2     Port
 	inFlight Queue
 	traffic  truth.Traffic
@@ -41,8 +42,10 @@ type VectorPipe struct {
 type Control struct {
 	// Coherent passes the nearest cache by, and Streaming marks lines that will not be used again.
 	Coherent, Streaming bool
-	// Invalidates empties the vector L1.
-	Invalidates bool
+	// DeviceScope is set if other XCDs must see a store.
+	DeviceScope bool
+	// Invalidates empties the vector L1, and WritesBack lets other XCDs see this one's dirty lines.
+	Invalidates, WritesBack bool
 	// AlwaysHits is for what-if runs.
 	AlwaysHits bool
 }
@@ -57,13 +60,14 @@ type Access struct {
 	Issued, Done int64
 	Control
 	Kind    memory.Kind
-	Repeats uint8
 	Returns bool
 
 	// open is set while a request of this window is unanswered, and closed once the client knows the end.
 	open, closed bool
 	// start is when the address unit took it, or Never.
-	start           int64
+	start int64
+	// translation is how much longer than the address unit it waits for the TLB.
+	translation     int32
 	cycles          int32
 	lines, lookedUp int32
 }
@@ -79,7 +83,7 @@ func newVectorPipe(u *Unit, lanes int) VectorPipe {
 	return VectorPipe{
 		accesses: make([]Access, 0, usual), lines: make([]memory.Line, 0, 2*usual),
 		requests: make([]Request, 0, 2*usual), owners: make([]owner, 0, 2*usual),
-		unit: u, l1: &c.L1, tags: NewTags(c.L1.Bytes, c.L1.LineBytes, c.L1.Policy), resume: Never,
+		unit: u, l1: &c.L1, tags: NewTags(c.L1.Bytes, c.L1.LineBytes, c.L1.Policy), resume: Never, tlb: newTLB(&c.TLB),
 		toL2: NewPort(float64(c.L1.BytesPerCycle)), inFlight: NewQueue(c.L1.Queue),
 		leastCycles: c.Address.Cycles * max(lanes/c.Unit.Lanes, 1),
 	}
@@ -91,11 +95,11 @@ func (p *VectorPipe) Add() *Access {
 	return &p.accesses[len(p.accesses)-1]
 }
 
-// Submit starts the newest access, which touches some lines and moves so many bytes.
-func (p *VectorPipe) Submit(lines []memory.Line, bytes int) {
+// Submit starts the newest access, which touches some lines, moves so many bytes, and whose quads take some cycles.
+func (p *VectorPipe) Submit(lines []memory.Line, bytes, quadCycles int) {
 	a := &p.accesses[len(p.accesses)-1]
 	p.lines = append(p.lines, lines...)
-	cycles := max(p.leastCycles, divideUp(bytes, p.l1.BytesPerCycle), divideUp(len(lines), p.unit.chip.Address.LookupsPerCycle))
+	cycles := max(p.leastCycles, quadCycles, divideUp(bytes, p.l1.BytesPerCycle), divideUp(len(lines), p.unit.chip.Address.LookupsPerCycle))
 	a.lines, a.cycles = int32(len(lines)), int32(cycles)
 	p.busy += uint64(cycles)
 	if p.head == len(p.accesses)-1 {
@@ -123,7 +127,7 @@ func (p *VectorPipe) send() {
 			p.nextLine++
 		}
 		p.free = max(p.free, a.start+int64(a.cycles))
-		a.Done = max(a.Done, p.free-int64(p.leastCycles)+int64(p.l1.Latency))
+		a.Done = max(a.Done, p.free-int64(p.leastCycles)+int64(p.l1.Latency)+int64(a.translation))
 		if a.Returns && (a.open || p.loadsOpen) {
 			p.loadsOpen = true
 		} else if !a.open {
@@ -143,6 +147,13 @@ func (p *VectorPipe) begin(a *Access) {
 	if a.Invalidates {
 		p.tags.Clear()
 	}
+	if c := p.unit.chip; a.WritesBack && c.L2.Coherent == 0 {
+		for channel := range c.L2.Channels {
+			p.requests = append(p.requests, Request{Cycle: a.start, XCD: p.unit.xcd, fence: true, channel: uint8(channel)})
+			p.owners = append(p.owners, owner{p.head, new(int64)})
+		}
+		a.open = true
+	}
 }
 
 // lookUp takes one line through the cache, or reports that it must wait for a later window.
@@ -151,8 +162,14 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	if p.resume >= p.unit.windowEnd {
 		return false
 	}
+	if taken := p.tlb.translate(line.Addr(), p.resume); taken > p.resume {
+		p.free, p.resume = taken, taken
+	}
+	if !a.AlwaysHits {
+		a.translation = int32(max(p.tlb.ready-p.resume, 0))
+	}
 	key, bytes := KeyOf(line.Addr(), p.l1.LineBytes), line.Bytes(p.l1.SectorBytes)
-	cached := a.Kind == memory.Load && !a.Coherent
+	cached := a.Kind == memory.Load && !a.Coherent && (!a.Streaming || p.l1.Streaming != chip.Bypass || a.AlwaysHits)
 	if cached && (p.tags.Touch(key) != nil || a.AlwaysHits) {
 		p.traffic.Count(true, false, bytes)
 		return true
@@ -169,10 +186,27 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	}
 	p.toL2.Take(at, bytes)
 	r := p.unit.request(&p.requests, line.Addr(), at, bytes)
-	r.Kind, r.Repeats, r.Streaming = a.Kind, a.Repeats, a.Streaming
+	r.Kind, r.Streaming = a.Kind, a.Streaming
+	if a.Kind != memory.Load {
+		r.pieces, r.quarters = uint8(line.Bytes(p.l1.WriteBytes)/p.l1.WriteBytes), quartersOf(line, p.unit.chip.L2.LineBytes)
+		r.deviceScope = a.DeviceScope
+	}
 	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(Never)})
 	p.free, a.open = at, true
 	return true
+}
+
+// quartersOf returns which quarters of its line in L2 a line of L1 touches.
+func quartersOf(line memory.Line, l2LineBytes int) (quarters uint8) {
+	sectors := line.Sectors() << (line.Addr() & uint64(l2LineBytes-1) / memory.SectorBytes)
+	if l2LineBytes == 4*memory.SectorBytes {
+		return sectors
+	}
+	for quarter := range 4 {
+		first, last := quarter*l2LineBytes/4/memory.SectorBytes, ((quarter+1)*l2LineBytes/4-1)/memory.SectorBytes
+		quarters |= (sectors>>first | sectors>>last) & 1 << quarter
+	}
+	return quarters
 }
 
 func (p *VectorPipe) finish(a *Access) {
@@ -190,7 +224,7 @@ func (p *VectorPipe) takeAnswers() {
 	}
 	for i, o := range p.owners {
 		a, done := &p.accesses[o.access], p.requests[i].Done
-		a.Done, a.open, *o.entry = max(a.Done, done), false, done
+		a.Done, a.open, *o.entry = max(a.Done, done+int64(a.translation)), false, done
 	}
 	for i := range p.accesses[:p.head] {
 		if a := &p.accesses[i]; !a.closed {

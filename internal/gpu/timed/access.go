@@ -26,7 +26,7 @@ func (w *wave) accessVector(now int64, arriving *landing) {
 		a.Done = w.useLDS(entry, now)
 	}
 	if entry.spaces&^memory.LDS != 0 {
-		a.Kind, a.Repeats, a.Returns = entry.kind, entry.repeats, entry.kind == memory.Load || entry.returns
+		a.Kind, a.Returns = entry.kind, entry.kind == memory.Load || entry.returns
 	}
 	a.Queued = s.vectorQueue.Take(never)
 	s.watchVectorQueue()
@@ -36,7 +36,7 @@ func (w *wave) accessVector(now int64, arriving *landing) {
 	if arriving != nil {
 		arriving.wave, arriving.ticket = w, a.Ticket
 	}
-	s.cu.Pipe.Submit(w.trace.takeLines(entry), int(entry.lanes)*int(entry.laneBytes))
+	s.cu.Pipe.Submit(w.trace.takeLines(entry), int(entry.lanes)*int(entry.laneBytes), int(entry.quadCycles))
 }
 
 // Started is called when the address unit takes one of the wave's accesses.

@@ -179,6 +179,7 @@ func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lif
 		o.readsClock = traits.MayReadClock(in)
 		o.control = memsys.Control{
 			Coherent: t.Coherent, Streaming: in.SLC, Invalidates: traits.InvalidatesL1(in), AlwaysHits: lift.Hits != nil && lift.Hits(source),
+			DeviceScope: in.SCC, WritesBack: in.Op.Name == "buffer_wbl2" && in.SCC,
 		}
 	}
 	m.plan(o, lift)

@@ -167,10 +167,14 @@ func (e *emulator) traceAccess(t *trace, o *op, a *memory.Access) {
 	case o.action == accessScalar:
 		t.lines = a.AppendLines(t.lines, c.ScalarCache.LineBytes)
 	default:
-		t.lines = a.AppendLines(t.lines, c.L1.LineBytes)
+		if a.Kind == memory.Load {
+			t.lines = a.AppendLines(t.lines, c.L1.LineBytes)
+		} else {
+			t.lines = a.AppendWrites(t.lines, c.L1.LineBytes)
+		}
 		entry.lanes, entry.laneBytes = uint8(bits.OnesCount64(a.Lanes)), uint8(a.Size)
-		if a.Kind == memory.Atomic {
-			entry.repeats = uint8(a.SameAddress())
+		if c.Address.Quads == 1 {
+			entry.quadCycles = uint8(a.QuadCycles(c.L1.LineBytes, c.Address.LookupsPerCycle))
 		}
 	}
 	entry.lines = uint16(len(t.lines) - before)

@@ -27,7 +27,7 @@ type traceEntry struct {
 	spaces            memory.Spaces
 	kind              memory.Kind
 	returns           bool
-	repeats, lanes    uint8
+	quadCycles, lanes uint8
 	laneBytes         uint8
 	passes, conflicts uint8 // in LDS
 	lines             uint16

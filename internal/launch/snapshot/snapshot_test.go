@@ -44,7 +44,7 @@ func TestMemoryComesBackAtItsAddresses(t *testing.T) {
 	if f.Kernel != "k" || f.Args[0][0] != 7 || string(f.Code) != "code" || host == nil || string(host.Data) != "second" {
 		t.Fatalf("it holds %+v and %v", f, host)
 	}
-	if later := space.Map("later", nil); later.Base <= host.Stable(hostAddress) {
+	if later := space.Map("later", nil); later.Stable(later.Base) <= host.Stable(hostAddress) {
 		t.Errorf("a new region at %#x is not past the saved ones", later.Base)
 	}
 }

@@ -1,0 +1,132 @@
+package memory
+
+import "math/bits"
+
+// CDNA's address unit takes four requests in a cycle. A request is one lane or,
+// if lanes are a dword at most and each quad of a row of 16 reads neighbouring
+// elements, a whole quad. Requests that need one bank of the tags or of the data
+// for different addresses take turns.
+const (
+	quadLanes, rowLanes = 4, 16
+	// The data banks are so many and so wide.
+	dataBanks, dataBankShift = 8, 3
+)
+
+// An extent is the first and the last byte of a request.
+type extent struct{ first, last uint64 }
+
+// QuadCycles returns how long the access holds such an address unit. The tags have a power of two of banks.
+func (a *Access) QuadCycles(lineBytes, tagBanks int) (cycles int) {
+	if a.Interleaved != 0 {
+		return 0 // its bytes take longer
+	}
+	size, narrow := uint64(a.Size), a.Size <= 4
+	banks := banking{uint(bits.TrailingZeros(uint(lineBytes))), uint64(tagBanks - 1)}
+	var row [rowLanes]uint64
+	var next uint64
+	for first := 0; a.Lanes>>first != 0; first += rowLanes {
+		lanes, starts := uint16(a.Lanes>>first), uint16(a.Starts>>first)
+		if lanes == 1<<rowLanes-1 && starts <= 1 {
+			if starts == 1 {
+				next = a.Addr[first]
+			}
+			next += rowLanes * size
+			if narrow {
+				cycles++
+			} else {
+				cycles += rowLanes / quadLanes
+			}
+			continue
+		}
+		for lane := range row {
+			if starts>>lane&1 != 0 {
+				next = a.Addr[first+lane]
+			}
+			row[lane], next = next, next+size
+		}
+		var requests [quadLanes]extent
+		// Wide lanes go quad by quad, and narrow ones one from each quad.
+		step, apart := quadLanes, 1
+		if narrow {
+			if n := coalesce(&requests, &row, lanes, size); n >= 0 {
+				cycles += banks.cycles(requests[:n])
+				continue
+			}
+			step, apart = 1, quadLanes
+		}
+		for turn := range quadLanes {
+			n := 0
+			for i := range quadLanes {
+				if lane := (turn*step + i*apart) % rowLanes; lanes>>lane&1 != 0 {
+					requests[n], n = extent{row[lane], row[lane] + size - 1}, n+1
+				}
+			}
+			cycles += banks.cycles(requests[:n])
+		}
+	}
+	return cycles
+}
+
+// coalesce makes a request of each quad that has lanes, and returns their number, or -1 if a quad is too spread.
+func coalesce(requests *[quadLanes]extent, row *[rowLanes]uint64, lanes uint16, size uint64) (n int) {
+	for quad := 0; quad < rowLanes; quad += quadLanes {
+		low, high := ^uint64(0), uint64(0)
+		for lane := quad; lane < quad+quadLanes; lane++ {
+			if lanes>>lane&1 != 0 {
+				low, high = min(low, row[lane]), max(high, row[lane])
+			}
+		}
+		if low > high {
+			continue
+		} else if high-low >= quadLanes*size {
+			return -1
+		}
+		requests[n], n = extent{low, high + size - 1}, n+1
+	}
+	return n
+}
+
+type banking struct {
+	lineShift uint
+	tagMask   uint64
+}
+
+func (b banking) cycles(requests []extent) int {
+	if len(requests) <= 1 {
+		return len(requests)
+	}
+	low, high := requests[0].first, requests[0].last
+	for _, r := range requests[1:] {
+		low, high = min(low, r.first), max(high, r.last)
+	}
+	if high>>dataBankShift-low>>dataBankShift < dataBanks {
+		return 1
+	}
+	turns := busiestBank(requests, dataBankShift, dataBanks-1)
+	if turns >= len(requests) {
+		return turns
+	}
+	return max(turns, busiestBank(requests, b.lineShift, b.tagMask))
+}
+
+// busiestBank returns the most distinct units that the requests need of one bank.
+func busiestBank(requests []extent, unitShift uint, mask uint64) int {
+	var counts [64]uint8
+	var most uint8
+	for i, r := range requests {
+	units:
+		for unit := r.first >> (unitShift & 63); unit <= r.last>>(unitShift&63); unit++ {
+			count := &counts[unit&mask&63]
+			if *count > 0 {
+				for _, earlier := range requests[:i] {
+					if earlier.first>>(unitShift&63) <= unit && unit <= earlier.last>>(unitShift&63) {
+						continue units
+					}
+				}
+			}
+			*count++
+			most = max(most, *count)
+		}
+	}
+	return int(most)
+}

@@ -1,0 +1,125 @@
+package memsys
+
+import (
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// A fabric is a channel's levels below L2. Its Infinity Cache sits on the memory's
+// side, holds no dirty data, and remembers which XCDs have read a line.
+type fabric struct {
+	chip       *chip.Chip
+	cache      *Tags // nil if the chip has none
+	link, dram bankedPort
+	dramQueue  Queue
+	// lastRead and lastWrite are when DRAM was last asked for each.
+	lastRead, lastWrite       int64
+	cacheTraffic, dramTraffic truth.Traffic
+}
+
+// A line's readers are none, one XCD plus one, or several.
+const (
+	noReaders, severalReaders = 0, 0xf
+	noXCD                     = 0xf
+)
+
+func newFabric(c *chip.Chip, allocate func(int) []Line) fabric {
+	share := func(gigabytesPerSecond int, banks chip.Banks) bankedPort {
+		return newBankedPort(float64(gigabytesPerSecond)*1000/float64(c.ClockMHz*c.L2.Channels), c.L2.LineBytes, banks)
+	}
+	f := fabric{
+		chip: c, link: share(c.InfinityCache.Bandwidth, c.InfinityCache.Banks), dram: share(c.DRAM.Bandwidth, c.DRAM.Banks),
+		dramQueue: NewQueue(c.DRAM.Queue), lastRead: -Never, lastWrite: -Never,
+	}
+	if c.InfinityCache.Bytes > 0 {
+		f.cache = new(newTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Policy, allocate))
+	}
+	return f
+}
+
+// latency is that of the first level.
+func (f *fabric) latency() int {
+	if f.cache == nil {
+		return f.chip.DRAM.Latency
+	}
+	return f.chip.InfinityCache.Latency
+}
+
+// fetch returns when a line that L2 lacks reaches the wave.
+func (f *fabric) fetch(r *Request, now, start int64) int64 {
+	done, line := f.read(r, f.chip.L2.LineBytes, now, start)
+	if line == nil {
+		return done
+	} else if readers := line.marks(); readers == noReaders || readers == r.XCD+1 {
+		line.setMarks(r.XCD + 1)
+	} else {
+		line.setMarks(severalReaders)
+	}
+	return done
+}
+
+// modify returns when an atomic's old value reaches the wave, and whether an L2 may hold the line.
+func (f *fabric) modify(r *Request, now, start int64) (done int64, read bool) {
+	done, line := f.read(r, 2*int(r.Bytes), now, start)
+	if line == nil {
+		return done, true
+	}
+	read = line.marks() != noReaders
+	line.setMarks(noReaders)
+	return done, read
+}
+
+func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
+	if f.cache == nil {
+		return f.readDRAM(r.key, now, start), nil
+	}
+	start = max(start, f.link.take(r.key, now, bytes))
+	line := f.cache.Use(r.key, r.Streaming)
+	f.cacheTraffic.Count(line != nil, false, bytes)
+	if line != nil {
+		return line.Ready(start + int64(f.chip.InfinityCache.Latency)), line
+	}
+	line, _ = f.cache.Fill(r.key, r.Streaming)
+	done := f.readDRAM(r.key, now, start)
+	line.SetReady(done)
+	return done, line
+}
+
+// write returns when some bytes of a line have been taken, and whether another XCD may hold the line.
+func (f *fabric) write(xcd uint8, key Key, bytes int, now int64) (accepted int64, shared bool) {
+	accepted = f.useDRAM(key, true, bytes, now)
+	if f.cache == nil {
+		return accepted, f.chip.XCDs > 1
+	}
+	crossed, line := f.link.take(key, now, bytes), f.cache.Touch(key)
+	f.cacheTraffic.Count(line != nil, true, bytes)
+	if line == nil {
+		line, _ = f.cache.Fill(key, false)
+		line.SetReady(crossed)
+	}
+	if shared = line.marks() != noReaders && line.marks() != xcd+1; shared {
+		line.setMarks((xcd + 1) & 0xf)
+	}
+	return max(accepted, crossed), shared
+}
+
+func (f *fabric) readDRAM(key Key, now, start int64) int64 {
+	done := max(start, f.useDRAM(key, false, f.chip.L2.LineBytes, now), f.dramQueue.Free()) + int64(f.chip.DRAM.Latency)
+	f.dramQueue.Take(done)
+	return done
+}
+
+func (f *fabric) useDRAM(key Key, write bool, bytes int, now int64) int64 {
+	c := &f.chip.DRAM
+	f.dramTraffic.Count(true, write, bytes)
+	cost, opposite := float64(bytes), f.lastWrite
+	if write {
+		cost, opposite, f.lastWrite = cost*c.WriteTime, f.lastRead, now
+	} else {
+		f.lastRead = now
+	}
+	if now-opposite < int64(c.Latency) {
+		cost *= c.Turnaround
+	}
+	return f.dram.take(key, now, int(cost+0.5))
+}
