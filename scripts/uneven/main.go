@@ -83,7 +83,7 @@ func launchOf(dir string, fields []string) (spec.Spec, error) {
 	for _, arg := range fields[3:] {
 		err = errors.Join(err, s.AddArg(arg))
 	}
-	for key, whole := range map[string]int{"compute_units": 304, "xcds": 8, "infinity_cache.bytes": 256 << 20, "infinity_cache.bandwidth": 5900, "dram.bandwidth": 4199} {
+	for key, whole := range map[string]int{"compute_units": 304, "xcds": 8, "infinity_cache.bytes": 256 << 20, "infinity_cache.bandwidth": 5420, "dram.bandwidth": 4199} {
 		if n > 1 {
 			s.Overrides = append(s.Overrides, fmt.Sprintf("%s=%d", key, whole/n))
 		}
