@@ -195,3 +195,28 @@ func TestEveryFixtureKeepsItsResultsOnATinyBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestWavesSkipABarrierOnlyTogether(t *testing.T) {
+	// Each lap, a wave adds what its neighbour has left in LDS. Arithmetic follows both barriers.
+	j := assembled(t, loadChip(t, "mi300x"), prologue+`v_xor_b32 v2, 256, v1
+		v_mov_b32 v3, 1
+		s_movk_i32 s8, 2999
+	again:
+		ds_write_b32 v1, v3
+		s_waitcnt lgkmcnt(0)
+		s_barrier
+		ds_read_b32 v4, v2
+		s_waitcnt lgkmcnt(0)
+		s_barrier
+		v_add_u32 v3, v4, v3
+		s_sub_u32 s8, s8, 1
+		s_cbranch_scc0 again`, "group_segment_fixed_size 512")
+	j.Block[0] = 128
+	whole := run(t, j)
+	j.Budget = int64(whole.WaveInstructions / 4)
+	part := run(t, j)
+	if !part.Extrapolated || !*part.Extrapolation.TimeErrorKnown {
+		t.Fatalf("the extrapolation is %+v", part.Extrapolation)
+	}
+	within(t, "the distance of shares", whole.WaveCycles.Distance(part.WaveCycles), 0, 0.01)
+}

@@ -171,8 +171,8 @@ func TestDispatchOrderAndRate(t *testing.T) {
 	out := words(sample(t, j, gpu.Sampling{}).buffers[0])
 	for wave := range 64 * 4 {
 		group, index := wave/4, wave%4
-		// Each of an XCD's four shader engines starts a workgroup every 16 cycles, and a wave every 4.
-		want := [3]uint32{[]uint32{0, 2, 1, 3}[index], uint32(group % 8), uint32(group/32*16 + 4*index)}
+		// Each of an XCD's four shader engines starts a workgroup every 32 cycles, and a wave every 4.
+		want := [3]uint32{[]uint32{0, 2, 1, 3}[index], uint32(group % 8), uint32(group/32*32 + 4*index)}
 		if got := [3]uint32{out[4*wave], out[4*wave+1], out[4*wave+2] - out[2]}; got != want {
 			t.Fatalf("wave %d of workgroup %d has SIMD, XCD and start %v, want %v", index, group, got, want)
 		}

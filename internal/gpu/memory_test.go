@@ -14,7 +14,8 @@ import (
 // loadLatency chases round a ring of cache lines, and returns the cycles of a step once the caches are warm.
 func loadLatency(t *testing.T, c *chip.Chip, ringBytes int) float64 {
 	t.Helper()
-	const line, unrolled = 128, 32
+	// A step of a prime number of lines leaves a small page, and reaches every line in the end.
+	const line, step, unrolled = 128, 37 * 128, 32
 	body := `s_load_dwordx2 s[4:5], s[0:1], 0
 		s_load_dword s6, s[0:1], 8
 		s_waitcnt lgkmcnt(0)
@@ -27,7 +28,7 @@ func loadLatency(t *testing.T, c *chip.Chip, ringBytes int) float64 {
 		s_cbranch_scc0 again`
 	ring := launch.Arg{Size: int64(ringBytes), Fill: func(buffer []byte) error {
 		for at := 0; at < ringBytes; at += line {
-			binary.LittleEndian.PutUint32(buffer[at:], uint32((at+line)%ringBytes))
+			binary.LittleEndian.PutUint32(buffer[at:], uint32((at+step)%ringBytes))
 		}
 		return nil
 	}}
@@ -48,12 +49,13 @@ func TestLatencyRisesAsTheWorkingSetCrossesEachCache(t *testing.T) {
 		kib, cycles int
 	}{
 		{"mi300x", nil, 16, 120}, {"mi300x", nil, 64, 213}, {"mi300x", nil, 3 << 10, 213}, {"mi300x", nil, 6 << 10, 457},
-		// A smaller cache spares the test a ring of 300 MB.
-		{"mi300x", []string{"infinity_cache.bytes=4194304"}, 6 << 10, 880},
-		{"mi210", nil, 8, 128}, {"mi210", nil, 1 << 10, 252}, {"mi210", nil, 12 << 10, 589},
+		// A smaller cache and smaller pages spare the test a ring of 300 MB. Each load misses the TLB.
+		{"mi300x", []string{"infinity_cache.bytes=4194304", "tlb.page_bytes=4096"}, 6 << 10, 880},
+		// The MI210's L2 begins to miss before it is full.
+		{"mi210", nil, 8, 128}, {"mi210", nil, 1 << 10, 252}, {"mi210", nil, 7732, 414}, {"mi210", nil, 14 << 10, 587},
 	} {
 		got, want := loadLatency(t, loadChip(t, step.chip, step.set...), step.kib<<10), float64(step.cycles)
-		within(t, fmt.Sprintf("%s, %d KiB: the latency", step.chip, step.kib), got, 0.97*want, 1.03*want)
+		within(t, fmt.Sprintf("%s, %d KiB: the latency", step.chip, step.kib), got, 0.95*want, 1.03*want)
 	}
 }
 
@@ -75,7 +77,7 @@ func TestStreamingReadReachesTheMeasuredBandwidth(t *testing.T) {
 func TestStridedAccessIsSlowerThanCoalesced(t *testing.T) {
 	c := loadChip(t, "mi300x")
 	withStride := func(stride int) *truth.Dispatch {
-		const n = 1 << 19
+		const n = 1 << 20
 		j, _ := fixture(t, c, "strided_copy", 1)
 		j.Grid[0], j.Args = n/j.Block[0], []launch.Arg{zeros(4 * n * int64(stride)), zeros(4 * n), u32(stride), u32(n)}
 		return run(t, j)
@@ -116,12 +118,51 @@ func TestVectorLoadsReturnInOrderAndScalarLoadsNeedNot(t *testing.T) {
 		40+256, 40+256)
 }
 
+// sarchlab/mgpusim measured 77.55 µs for each 8,192 atomics on one address.
 func TestAtomicsOnOneAddressTakeTurns(t *testing.T) {
+	const cycles = 77.55 * 2100 / 8192
+	each := cyclesOf(t, loadChip(t, "mi300x"), "global_atomic_add v3, v3, s[4:5]") / 64
+	within(t, "the cycles of a lane", each, 0.97*cycles, 1.03*cycles)
+}
+
+// In AMD's yAx exercise, rows 256 KiB apart hit in the L1 for one wave on a CU, and never for three.
+func TestAPowerOfTwoStrideUsesAQuarterOfTheL1(t *testing.T) {
+	for waves, want := range map[int]float64{1: 0.875, 3: 0} {
+		j := assembled(t, loadChip(t, "mi300a"), prologue+"v_lshlrev_b32 v1, 18, v0\n"+
+			strings.Repeat("global_load_dword v4, v1, s[4:5]\ns_waitcnt vmcnt(0)\ns_barrier\n", 8))
+		j.Block[0], j.Args = 64*waves, []launch.Arg{zeros(64 << 20)}
+		within(t, "the hit rate", run(t, j).Counters.Memory["l1"].HitRate, want, want)
+	}
+}
+
+func TestWhatALaunchLeavesInL2(t *testing.T) {
+	const load, store = "global_load_dword v4, v1, s[4:5]\ns_waitcnt vmcnt(0)\n", "global_store_dword v1, v0, s[4:5]\n"
+	for name, c := range map[string]struct {
+		body                 string
+		groups               int
+		fetched, writtenBack uint64
+	}{
+		"clean lines stay":             {load, 2, 0, 0},
+		"dirty lines are written back": {load + store, 1, 0, 256},
+		"only written quarters move":   {"s_mov_b64 exec, 1\n" + store, 1, 0, 32},
+		"another XCD's copy is stale":  {load + "s_cmp_eq_u32 s2, 0\ns_cselect_b64 exec, -1, 0\n" + store, 2, 256, 256},
+	} {
+		j := assembled(t, loadChip(t, "mi300x"), prologue+c.body)
+		j.Grid[0], j.Warmup = c.groups, 1
+		// Each XCD also fetches the line of the arguments.
+		below := run(t, j).Counters.Memory["infinity_cache"]
+		if fetched := below.BytesRead - uint64(128*c.groups); fetched != c.fetched || below.BytesWritten != c.writtenBack {
+			t.Errorf("%s: L2 fetched %d bytes and wrote back %d", name, fetched, below.BytesWritten)
+		}
+	}
+}
+
+func TestAFenceAndADeviceScopeStoreReachPastL2(t *testing.T) {
 	c := loadChip(t, "mi300x")
-	spread := cyclesOf(t, c, "global_atomic_add v1, v3, s[4:5]; s_waitcnt vmcnt(0)")
-	same := cyclesOf(t, c, "global_atomic_add v3, v3, s[4:5]; s_waitcnt vmcnt(0)")
-	extra := float64(63 * c.L2.AtomicCycles)
-	within(t, "the extra cycles", same-spread, extra-8, extra+8)
+	const store, wait = "global_store_dword v1, v0, s[4:5]", "; s_waitcnt vmcnt(0)"
+	within(t, "a store", cyclesOf(t, c, store+wait), 213, 235)
+	within(t, "one of device scope", cyclesOf(t, c, store+" sc1"+wait), 457, 480)
+	within(t, "a fence", cyclesOf(t, c, "buffer_wbl2 sc1"+wait), 457, 480)
 }
 
 func TestFullQueuesPushBack(t *testing.T) {

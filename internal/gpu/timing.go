@@ -77,7 +77,7 @@ func (d *Device) cachesFor(l *launching) *memsys.System {
 	if d.Chip.L2.HoldsCode == 1 {
 		caches.Preload(ops[0].Addr, ops[len(ops)-1].Addr-ops[0].Addr)
 	}
-	caches.Evict(d.runtime.Base, uint64(len(d.runtime.Data)))
+	caches.Evict(d.runtime.Stable(d.runtime.Base), uint64(len(d.runtime.Data)))
 	return caches
 }
 

@@ -31,6 +31,8 @@ const (
 
 	heapBase uint64 = 0x1000_0000_0000
 	heapEnd         = ScratchBase
+	// Stable addresses start apart from bases, under which caches know instructions.
+	packedBase = (heapBase + heapEnd) / 2
 
 	// Regions start on multiples of the gap and lie at least that far apart.
 	gapShift        = 28
@@ -77,13 +79,13 @@ type Space struct {
 }
 
 // NewSpace returns an empty address space.
-func NewSpace() *Space { return &Space{next: heapBase, packed: heapBase} }
+func NewSpace() *Space { return &Space{next: heapBase, packed: packedBase} }
 
 // NewHostSpace returns a space in which every address outside its regions is
 // the host process's own pointer. Only null pointers fault there: any other
 // wild access does what it would do in the host's code. The pointers must not
 // be to Go's heap, whose collector rejects a slice that spans several objects.
-func NewHostSpace() *Space { return &Space{next: heapBase, packed: heapBase, host: true} }
+func NewHostSpace() *Space { return &Space{next: heapBase, packed: packedBase, host: true} }
 
 // Alloc adds a zeroed region. The host pays only for the pages that are touched.
 func (s *Space) Alloc(name string, size uint64) (*Region, error) {
@@ -236,7 +238,7 @@ func (s *Space) pack(size uint64) uint64 {
 	}
 	start := (s.packed + align - 1) &^ (align - 1)
 	if start+size >= heapEnd {
-		start = heapBase
+		start = packedBase
 	}
 	s.packed = start + size
 	return start

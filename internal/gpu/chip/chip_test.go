@@ -57,7 +57,7 @@ func TestOverridesLeaveTheOriginalAlone(t *testing.T) {
 	if err != nil || c.DRAM.Latency != 400 || c.Matrix.Cycles[mfma] != 8 {
 		t.Fatalf("got %+v, %v", c, err)
 	}
-	if base.DRAM.Latency != 880 || base.Matrix.Cycles[mfma] != 16 {
+	if base.DRAM.Latency != 784 || base.Matrix.Cycles[mfma] != 16 {
 		t.Error("the original changed")
 	}
 }

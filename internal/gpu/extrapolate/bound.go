@@ -87,11 +87,7 @@ func (p *Plan) unseen() string {
 	case s.sizes != nil || p.Complete():
 		return ""
 	}
-	mayVary := s.Polls()
-	for i := range s.d.Ops {
-		mayVary = mayVary || s.d.LoopTop(i) >= 0
-	}
-	if !mayVary {
+	if !s.Polls() && !hasLoop(s.d) {
 		return ""
 	}
 	never := 100 * (1 - float64(len(p.Picks))/float64(s.groups))

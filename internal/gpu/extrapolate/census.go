@@ -33,6 +33,7 @@ func (s *Survey) Learn(sizes []functional.Size, complete bool) {
 	s.Dependent = difference > alike*alone
 	if complete {
 		s.sizes = sizes
+		s.counted = s.bulk(0, s.groups, 1, math.MaxFloat32).total
 	}
 }
 

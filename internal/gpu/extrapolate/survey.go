@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/big"
 	"math/bits"
 	"slices"
 
@@ -23,8 +24,8 @@ import (
 type trial = functional.Trial
 
 const (
-	// firstTrials are enough to see that a launch is small.
-	firstTrials = 3
+	// firstTrials are enough to see that a launch is small. If it has loops, trials go on for trialShare of its size.
+	firstTrials, trialShare = 3, 0.02
 	// The next spread over the grid, and up to refiningTrials more go between neighbours that differ.
 	spreadTrials, refiningTrials = 64, 448
 	// alike is the relative difference up to which two sizes count as the same.
@@ -36,8 +37,9 @@ type Survey struct {
 	d      *dispatch.Dispatch
 	groups int64
 	trials []trial // by number
-	// sizes is nil without a census.
-	sizes []functional.Size
+	// sizes is nil without a census, and counted is their sum.
+	sizes   []functional.Size
+	counted float64
 	// Dependent is set if workgroups wait for each other or for the clock, or
 	// share out work, so that none can be left out.
 	Dependent bool
@@ -48,9 +50,11 @@ type Survey struct {
 func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey, error) {
 	s := &Survey{d: d, groups: d.Groups()}
 	var spent, largest int64
+	loops := hasLoop(d)
 	small := func() bool { return float64(largest)*float64(s.groups) < float64(budget)/2 }
 	for i := range min(s.groups, spreadTrials) {
-		if i >= firstTrials && small() || spent > max(budget, DefaultBudget)/2 {
+		enough := !loops || float64(spent) > trialShare*float64(largest)*float64(s.groups)
+		if i >= firstTrials && small() && enough || spent > max(budget, DefaultBudget)/2 {
 			break
 		}
 		t, err := functional.Try(ctx, d, s.place(i))
@@ -68,6 +72,15 @@ func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey
 		s.add(t)
 	}
 	return s, nil
+}
+
+func hasLoop(d *dispatch.Dispatch) bool {
+	for i := range d.Ops {
+		if d.LoopTop(i) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Survey) add(t trial) { s.trials = slices.Insert(s.trials, s.after(t.Number), t) }
@@ -126,34 +139,23 @@ func (s *Survey) Suspect(ctx context.Context, d *dispatch.Dispatch) func([]dispa
 	}
 }
 
-// place returns the i-th workgroup to try. Each prefix of the sequence is spread
-// over the grid, and the odd step keeps it from following one column.
+// place returns the i-th workgroup to try. Steps of the golden ratio spread each
+// prefix of the sequence over the grid, and over every period that its work may have.
 func (s *Survey) place(i int64) int64 {
-	if s.groups <= firstTrials {
-		return i
+	step := big.NewInt(int64(float64(s.groups) / math.Phi))
+	for groups, one := big.NewInt(s.groups), big.NewInt(1); new(big.Int).GCD(nil, nil, step, groups).Cmp(one) != 0; {
+		step.Add(step, one)
 	}
-	if s.groups <= spreadTrials {
-		order := make([]int64, s.groups)
-		for n := range order {
-			order[n] = int64(n)
-		}
-		slices.SortFunc(order, func(a, b int64) int { return cmp.Compare(bits.Reverse8(uint8(a)), bits.Reverse8(uint8(b))) })
-		return order[i]
-	}
-	width := s.groups / spreadTrials
-	stratum := int64(bits.Reverse8(uint8(i))>>2+spreadTrials/2) % spreadTrials
-	return int64(float64(stratum)/spreadTrials*float64(s.groups)) + (i*7919+width/2)%width
+	high, low := bits.Mul64(uint64(i), step.Uint64())
+	return (s.groups/2 + int64(bits.Rem64(high, low, uint64(s.groups)))) % s.groups
 }
 
 // Instructions returns the launch's wave-instructions: an estimate without a census, and 0 if unknown.
-func (s *Survey) Instructions() (total float64) {
+func (s *Survey) Instructions() float64 {
 	if s.sizes == nil {
 		return s.mean(func(t *trial) int64 { return t.Instructions }) * float64(s.groups)
 	}
-	for _, size := range s.sizes {
-		total += float64(size.Total)
-	}
-	return total
+	return s.counted
 }
 
 // Affordable returns the wave-instructions that a budget pays for. Timing a

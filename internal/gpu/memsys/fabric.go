@@ -1,6 +1,7 @@
 package memsys
 
 import (
+	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -73,7 +74,12 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 	if f.cache == nil {
 		return f.readDRAM(r.key, now, start), nil
 	}
-	start = max(start, f.link.take(r.key, now, bytes))
+	if r.Kind == memory.Atomic {
+		// Its turn on the line covers that at the bank.
+		start = max(start, f.link.Take(now, bytes))
+	} else {
+		start = max(start, f.link.take(r.key, now, bytes))
+	}
 	line := f.cache.Use(r.key, r.Streaming)
 	f.cacheTraffic.Count(line != nil, false, bytes)
 	if line != nil {

@@ -66,17 +66,29 @@ func TestReplacementPolicies(t *testing.T) {
 	}
 }
 
-func TestOnlyAFoldedHashSpreadsAStrideOverTheSets(t *testing.T) {
-	const sets = 16
-	for hash, want := range map[chip.SetHash]int{chip.Folded: sets, chip.Folded + 1: 1} {
-		tags, held := NewTags(sets*64, 64, chip.Policy{Ways: 1, SetHash: hash}), 0
-		for i := range Key(sets) {
-			if _, evicted := tags.Fill(i*sets, false); evicted == 0 {
-				held++
+func TestSetHashes(t *testing.T) {
+	const sets, ways = 64, 4
+	// held returns the share of as many lines as fit, so far apart, that a cache keeps.
+	held := func(hash chip.SetHash, stride Key) (share float64) {
+		tags := NewTags(sets*ways*64, 64, chip.Policy{Ways: ways, SetHash: hash})
+		for i := range Key(sets * ways) {
+			if _, evicted := tags.Fill(i*stride, false); evicted == 0 {
+				share += 1.0 / (sets * ways)
 			}
 		}
-		if held != want {
-			t.Errorf("hash %d keeps %d lines, want %d", hash, held, want)
+		return share
+	}
+	for _, c := range []struct {
+		hash        chip.SetHash
+		stride      Key
+		least, most float64
+	}{
+		{chip.Folded, 1, 1, 1}, {chip.Folded, sets, 0.9, 1}, {chip.Modulo, 1, 1, 1}, {chip.Modulo, sets, 1.0 / sets, 1.0 / sets},
+		// With a Poisson count of mean 4 in each set, 80% fit.
+		{chip.Scrambled, 1, 0.75, 0.86}, {chip.Scrambled, sets, 0.75, 0.86},
+	} {
+		if got := held(c.hash, c.stride); got < c.least || got > c.most {
+			t.Errorf("%+v: it keeps %v", c, got)
 		}
 	}
 }

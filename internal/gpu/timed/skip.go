@@ -59,6 +59,18 @@ func (m *model) findLoops(d *dispatch.Dispatch) {
 	}
 }
 
+// skippable returns, for each op, how many a wave can skip from there at once.
+// The others must see a barrier, and a clock or a poll depends on the time.
+func (m *model) skippable(d *dispatch.Dispatch) []int32 {
+	counts := make([]int32, len(m.ops))
+	for i := len(d.Ops) - 1; i >= 0; i-- {
+		if o := &m.ops[i]; o.Class != arbiter.Barrier && o.action != end && !o.readsClock && !o.Polls {
+			counts[i] = min(counts[i+1]+1, d.Straight[i])
+		}
+	}
+	return counts
+}
+
 // owed returns the instructions that the wave must skip to keep to its shortening.
 func (w *wave) owed() int64 {
 	return int64((w.group.pick.Shortening-1)*float64(w.timedInstructions())) - w.omitted
@@ -139,14 +151,7 @@ func (e *emulator) skipRun(w *wave, loop span) bool {
 	if !loop.holds(o) {
 		return false
 	}
-	count := min(int64(u.run.Straight[o.Index]), w.left)
-	if count == 0 {
-		return false
-	}
-	last := &u.ops[int64(o.Index)+count-1]
-	if last.Class == arbiter.Barrier || last.action == end || last.readsClock || last.Polls {
-		count--
-	}
+	count := min(int64(u.run.skippable[o.Index]), w.left)
 	return count > 0 && e.omit(w, count) == emu.Running
 }
 

@@ -77,6 +77,7 @@ type run struct {
 	// groups counts the workgroups to run.
 	groups     int64
 	weightUnit float64
+	skippable  []int32
 	dispatcher *dispatcher
 	workers    []worker
 	spare      spareWaves
@@ -119,6 +120,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 	if config.Excerpt != nil {
 		r.groups = int64(len(config.Excerpt.Picks))
 		model.findLoops(d)
+		r.skippable = model.skippable(d)
 	}
 	r.dispatcher = newDispatcher(r)
 	r.tasks.advance, r.tasks.settle = r.advance, r.settle
