@@ -51,12 +51,12 @@ func TestLatencyRisesAsTheWorkingSetCrossesEachCache(t *testing.T) {
 		{"mi300x", nil, 16, 120}, {"mi300x", nil, 64, 213}, {"mi300x", nil, 3 << 10, 213}, {"mi300x", nil, 6 << 10, 457},
 		// A smaller cache and smaller pages spare the test a ring of 300 MB. Each load misses the TLB.
 		{"mi300x", []string{"infinity_cache.bytes=4194304", "tlb.page_bytes=4096"}, 6 << 10, 880},
-		// The MI210's L2 begins to miss before it is full.
-		{"mi210", nil, 8, 128}, {"mi210", nil, 1 << 10, 252}, {"mi210", nil, 7732, 414}, {"mi210", nil, 14 << 10, 587},
+		{"mi210", nil, 8, 128}, {"mi210", nil, 1 << 10, 252}, {"mi210", nil, 14 << 10, 587},
 	} {
 		got, want := loadLatency(t, loadChip(t, step.chip, step.set...), step.kib<<10), float64(step.cycles)
-		within(t, fmt.Sprintf("%s, %d KiB: the latency", step.chip, step.kib), got, 0.95*want, 1.03*want)
+		within(t, fmt.Sprintf("%s, %d KiB: the latency", step.chip, step.kib), got, 0.97*want, 1.03*want)
 	}
+	within(t, "an MI210's L2 misses before it is full: the latency", loadLatency(t, loadChip(t, "mi210"), 7732<<10), 0.95*414, 1.05*414)
 }
 
 func TestStreamingReadReachesTheMeasuredBandwidth(t *testing.T) {

@@ -42,12 +42,13 @@ type System struct {
 	epoch    int64
 	byCycle  [MaxWindow][]waiting
 	pending  int
-	code     []*Tags // by unit
+	// Of all that is in a unit, only these outlive a launch.
+	code, pages []Tags // by unit, and by CU
 }
 
 // New returns a system with empty caches.
 func New(c *chip.Chip) *System {
-	s := &System{chip: c, code: make([]*Tags, c.Units())}
+	s := &System{chip: c, code: make([]Tags, c.Units()), pages: make([]Tags, c.ComputeUnits)}
 	lines := make([]Line, (c.XCDs*c.L2.Bytes+c.InfinityCache.Bytes)/c.L2.LineBytes+(c.XCDs+1)*c.L2.Channels)
 	allocate := func(n int) (taken []Line) {
 		taken, lines = lines[:n], lines[n:]
@@ -59,17 +60,13 @@ func New(c *chip.Chip) *System {
 	return s
 }
 
-// instructionCache returns a unit's instruction cache for a new launch. It is
-// the only cache of a unit that a launch does not empty.
-func (s *System) instructionCache(unit int) *Tags {
-	if s.code[unit] == nil {
-		c := &s.chip.InstructionCache
-		tags := NewTags(c.Bytes, c.LineBytes, c.Policy)
-		s.code[unit] = &tags
-	} else {
-		s.code[unit].Settle()
+// lasting returns, for a new launch, a cache that keeps its contents.
+func lasting(kept *Tags, bytes, lineBytes int, policy chip.Policy) Tags {
+	if kept.lines == nil {
+		*kept = NewTags(bytes, lineBytes, policy)
 	}
-	return s.code[unit]
+	kept.Settle()
+	return *kept
 }
 
 // Lookahead returns the least time from a request to its answer.

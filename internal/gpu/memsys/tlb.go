@@ -12,8 +12,10 @@ type tlb struct {
 	ready int64
 }
 
-func newTLB(c *chip.TLB) tlb {
-	return tlb{TLB: c, tags: NewTags(c.Entries, 1, chip.Policy{Ways: c.Entries}), misses: NewQueue(c.Queue)}
+// tlb returns a CU's TLB for a new launch, which finds the last one's entries.
+func (s *System) tlb(cu int) tlb {
+	c := &s.chip.TLB
+	return tlb{TLB: c, tags: lasting(&s.pages[cu], c.Entries, 1, chip.Policy{Ways: c.Entries}), misses: NewQueue(c.Queue)}
 }
 
 // translate returns when the TLB takes an address that comes at a cycle, and sets ready.

@@ -50,12 +50,12 @@ type CU struct {
 
 // Init readies the unit of an index, on an XCD, for a launch whose waves have so many lanes.
 func (u *Unit) Init(s *System, index int, xcd uint8, lanes int) {
-	c := s.chip
+	c, code := s.chip, &s.chip.InstructionCache
 	*u = Unit{chip: c, system: s, xcd: xcd, CUs: make([]CU, c.Unit.CUs)}
-	u.Code = ScalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: *s.instructionCache(index)}
+	u.Code = ScalarCache{ScalarCache: &c.InstructionCache, unit: u, tags: lasting(&s.code[index], code.Bytes, code.LineBytes, code.Policy)}
 	u.Constants = ScalarCache{ScalarCache: &c.ScalarCache, unit: u, tags: NewTags(c.ScalarCache.Bytes, c.ScalarCache.LineBytes, c.ScalarCache.Policy)}
 	for i := range u.CUs {
-		u.CUs[i] = CU{LDS: LDS{LDS: &c.LDS, leastCycles: max(lanes/c.LDS.Banks, 1)}, Pipe: newVectorPipe(u, lanes)}
+		u.CUs[i] = CU{LDS: LDS{LDS: &c.LDS, leastCycles: max(lanes/c.LDS.Banks, 1)}, Pipe: newVectorPipe(u, lanes, s.tlb(index*len(u.CUs)+i))}
 	}
 }
 

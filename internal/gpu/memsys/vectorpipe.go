@@ -77,13 +77,13 @@ type owner struct {
 	entry  *int64 // in inFlight
 }
 
-func newVectorPipe(u *Unit, lanes int) VectorPipe {
+func newVectorPipe(u *Unit, lanes int, translator tlb) VectorPipe {
 	const usual = 32
 	c := u.chip
 	return VectorPipe{
 		accesses: make([]Access, 0, usual), lines: make([]memory.Line, 0, 2*usual),
 		requests: make([]Request, 0, 2*usual), owners: make([]owner, 0, 2*usual),
-		unit: u, l1: &c.L1, tags: NewTags(c.L1.Bytes, c.L1.LineBytes, c.L1.Policy), resume: Never, tlb: newTLB(&c.TLB),
+		unit: u, l1: &c.L1, tags: NewTags(c.L1.Bytes, c.L1.LineBytes, c.L1.Policy), resume: Never, tlb: translator,
 		toL2: NewPort(float64(c.L1.BytesPerCycle)), inFlight: NewQueue(c.L1.Queue),
 		leastCycles: c.Address.Cycles * max(lanes/c.Unit.Lanes, 1),
 	}
