@@ -43,7 +43,7 @@ func TestApplicationsStayNearTheHardware(t *testing.T) {
 func TestMicrobenchmarksStayNearTheHardware(t *testing.T) {
 	s := simulated(t,
 		"f32_strided_gap[0-3]", "f64_tiled_width4", "chase_kib15", "chase_kib1151", "scalar_chase_kib8", "reread_kib8",
-		"mi210/streams/scale_block1024", "mi210/dispatch/cached_write_kib383_block256", "back_to_back_n60482_block256",
+		"mi210/streams/scale_block1024", "mi210/streams/cached_write_kib383_block256", "back_to_back_n60482_block256",
 		"empty_block256", "fma32_16384", "mad_i32_steps16384", "launch_fma32_256", "shuffle_steps1024", "lds_recurrence_128",
 	).Score()
 	if s.Mean > 0.25 || s.Median > 0.18 {

@@ -38,7 +38,12 @@ func (s stream) fromDRAM(h *host.Host, p size) float64 {
 func (s stream) fromCache(h *host.Host, p size) float64 {
 	// The period is odd, so each lap is aligned differently.
 	period, block := (p["kib"]+1)*64-31, p["block"]
-	groups := max(period/block+1, 4*h.Device.Chip.ComputeUnits)
+	c, laps := h.Device.Chip, 1
+	if c.XCDs > 1 && s.arrays*8*period < c.L2.Bytes/4 {
+		// Each L2 comes to hold it all, but only after hundreds of laps. One more workgroup to a lap makes that a few.
+		period, laps = period+block, 2*c.XCDs+1
+	}
+	groups := max(laps*period/block+1, 4*c.ComputeUnits)
 	launch := s.launcher(h, period, block, fmt.Sprint("PERIOD=", period))
 	return gbPerSecond(h, s.arrays*8*block, steadyCycles(h, groups, 2*groups, launch))
 }

@@ -24,7 +24,7 @@ func tiled(element string) func(*host.Host, size) float64 {
 func cyclesPerLoad(h *host.Host, kernel host.Kernel, block host.Dim, spacing int) float64 {
 	const loadsPerPass, lanes = 8, 32
 	in, out := h.Doubles(64*spacing+128), h.Doubles(strideItems)
-	return steadyCycles(h, 16, 64, func(passes int) *truth.Dispatch {
+	return steadyCycles(h, 6, 18, func(passes int) *truth.Dispatch {
 		return h.Launch(kernel, host.Dim{1}, block, in, out, host.Int(0), host.Int(spacing), host.Int(passes))
 	}) / (loadsPerPass * strideItems / lanes)
 }

@@ -54,7 +54,7 @@ func chains(occupied float64, reasons Counts) func(*comparison) {
 // matrixLoop's launch is not published. Its samples suggest about three waves on each SIMD.
 func matrixLoop(wavesPerSIMD int) func(*comparison) {
 	return func(c *comparison) {
-		d := c.warm("mfma_f8", wavesPerSIMD*c.Device.Chip.ComputeUnits, host.Int(1000), c.Floats(1))
+		d := c.Launch(c.Kernel("mfma_f8", "mfma_f8"), host.Dim{wavesPerSIMD * c.Device.Chip.ComputeUnits}, host.Dim{256}, host.Int(400), c.Floats(1))
 		c.reasons(Counts{truth.Issued: 40, notWin: 128, noInst: 40, internal: 9, dependency: 6}, d)
 		c.instructions(Counts{"s_nop": 38, "v_mfma_f32_32x32x16_fp8_fp8": 148, "s_add_i32": 11, "s_cmp_eq_u32": 14, "s_cbranch_scc0": 12}, d)
 	}

@@ -20,7 +20,7 @@ var okabeIto = []color.RGBA{
 
 // Plot draws how many times too slow or too fast each application's simulated time is.
 func (rows Rows) Plot(w io.Writer) error {
-	const shortest, longest, band = 10, 5e6, 0.15
+	const shortest, longest, band = 5, 5e6, 0.15
 	p := plot.New()
 	p.Title.Text = "Applications. Dashed lines: 15% off."
 	p.X.Label.Text, p.Y.Label.Text = "measured time", "simulated / measured"
@@ -31,7 +31,7 @@ func (rows Rows) Plot(w io.Writer) error {
 	}
 	p.Y.Tick.Marker = plot.ConstantTicks{
 		{Value: 1. / 32, Label: "1/32"}, {Value: 1. / 16, Label: "1/16"}, {Value: 1. / 8, Label: "1/8"}, {Value: 1. / 4, Label: "1/4"},
-		{Value: 1. / 2, Label: "1/2"}, {Value: 1, Label: "1"}, {Value: 2, Label: "2"},
+		{Value: 1. / 2, Label: "1/2"}, {Value: 2. / 3, Label: "2/3"}, {Value: 1, Label: "1"}, {Value: 1.5, Label: "3/2"}, {Value: 2, Label: "2"},
 	}
 	for _, ratio := range []float64{1, 1 + band, 1 - band} {
 		line := &plotter.Line{XYs: plotter.XYs{{X: shortest, Y: ratio}, {X: longest, Y: ratio}}}
