@@ -87,12 +87,18 @@ func TestAnLDSWriteHoldsUpItsWave(t *testing.T) {
 	})
 }
 
-// The cycles are those of tinygrad's model of thread traces, whose writes take one more.
+// mgpusim's table has 60 cycles for each step of a chain of shuffles on an MI300X, with its loop.
+func TestAPermuteTakesLongerThanARead(t *testing.T) {
+	checkTimings(t, "mi300x", []timing{{"ds_bpermute_b32 v3, v1, v3; s_waitcnt lgkmcnt(0)", 56, 60}})
+}
+
+// The cycles are those of tinygrad's model of thread traces, where those that send data take one more.
 func TestRDNALDSLatencies(t *testing.T) {
 	const wait = "; s_waitcnt lgkmcnt(0)"
 	checkTimings(t, "rx7900xtx", []timing{
 		{"ds_load_b32 v3, v1" + wait, 31, 31},
 		{"ds_load_b128 v[4:7], v2" + wait, 37, 37},
+		{"ds_bpermute_b32 v3, v1, v3" + wait, 34, 35},
 		{"ds_store_b32 v1, v3" + wait, 32, 33},
 		{"ds_store_b128 v2, v[4:7]" + wait, 38, 39},
 	})

@@ -40,7 +40,8 @@ func (m *model) planLDS(o *op, in *isa.Inst) {
 		return int16((4*in.Arch.Lanes()*registers + bytesPerCycle - 1) / bytesPerCycle)
 	}
 	const address = 1
-	o.sendCycles = cycles(address+vectorWidth(in.Data[0])+vectorWidth(in.Data[1]), m.LDS.SendBytes)
+	data := vectorWidth(in.Data[0]) + vectorWidth(in.Data[1])
+	o.sendCycles, o.sendsData = cycles(address+data, m.LDS.SendBytes), data > 0
 	o.returnCycles = cycles(vectorWidth(in.Dst), m.LDS.ReturnBytes)
 }
 
@@ -73,6 +74,10 @@ func (w *wave) useLDS(entry *traceEntry, now int64) int64 {
 	start, cycles := w.banks.Book(now, int(entry.passes), int(entry.conflicts))
 	end := max(start, sent) + cycles
 	if o.returnCycles > 0 {
+		// A read's results flow back as the banks give them. A permute's or an atomic's follow its data.
+		if o.sendsData {
+			start = end
+		}
 		start = max(start, *p.returnFree)
 		*p.returnFree = start + int64(o.returnCycles)
 		end = max(end, *p.returnFree)

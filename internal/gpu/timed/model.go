@@ -65,6 +65,8 @@ type op struct {
 	valuCycles int32
 	// sendCycles and returnCycles are its times on the buses to LDS and back.
 	sendCycles, returnCycles int16
+	// sendsData is set if it sends LDS more than addresses.
+	sendsData bool
 	// dependencies delay its operands, and fetches its arrival.
 	dependencies, fetches []dependency
 

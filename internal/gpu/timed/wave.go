@@ -59,7 +59,9 @@ func (w *wave) moveOn(o *op, now, since, earliest int64) {
 		o = u.emulator.resume(w)
 	}
 	w.op, w.AtBarrier, w.Since, w.Fetched, w.Refused = o, false, since, since, 0
-	earliest = w.history.allows(o.fetches, earliest)
+	if o.fetches != nil {
+		earliest = w.history.allows(o.fetches, earliest)
+	}
 	if o.line != w.line && o.line != 0 {
 		w.line = o.line
 		earliest = u.memory.Code.Fetch(w, o.source.Addr, o.line+u.lineBias, now, earliest)
@@ -71,7 +73,9 @@ func (w *wave) moveOn(o *op, now, since, earliest int64) {
 	if o.dependencies != nil || o.usesCounters || !o.Issues {
 		w.findReady()
 	}
-	w.takeTraps(1)
+	if w.Trapped {
+		w.takeTraps(1)
+	}
 }
 
 // findReady works out when the wave can issue or, if its instruction needs no pipe, go on.
