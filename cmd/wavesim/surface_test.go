@@ -144,7 +144,14 @@ func commandSurface(t *testing.T) (lines []string) {
 	c, err := chip.Load("mi300x")
 	check(t, err)
 	for _, p := range c.Parameters() {
-		lines = append(lines, fmt.Sprintf("name: chip parameter %s (%s)", p.Key, p.Unit))
+		// A parameter's choices have a line each, so that more can be added.
+		units := []string{p.Unit}
+		if p.Choice != "" {
+			units = strings.Split(p.Unit, " or ")
+		}
+		for _, unit := range units {
+			lines = append(lines, fmt.Sprintf("name: chip parameter %s (%s)", p.Key, unit))
+		}
 	}
 	for _, f := range fixtures.All() {
 		lines = append(lines, "name: kernel "+f.Name)

@@ -5,7 +5,6 @@ package gpu
 import (
 	"fmt"
 	"io"
-	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -33,8 +32,10 @@ type Device struct {
 	Warn func(warning string)
 
 	caches *memsys.System // nil while they are empty
-	// cycles counts the time of the timed launches, with their overhead.
-	cycles            int64
+	// cycles counts the time of launches and transfers, with what lies between them.
+	cycles int64
+	// queued is the launches since the last event.
+	queued            queue
 	modules, launches uint64
 	// runtime holds the dispatch packet, the queue and the arguments of a launch.
 	runtime  *memory.Region
@@ -46,22 +47,6 @@ type Device struct {
 // NewDevice returns a device with cold caches and nothing allocated.
 func NewDevice(c *chip.Chip) *Device {
 	return &Device{Chip: c, Space: memory.NewSpace(), strayed: map[uint64]bool{}}
-}
-
-// Nanoseconds returns the simulated time since the device was made.
-func (d *Device) Nanoseconds() uint64 { return d.Chip.Nanoseconds(d.cycles) }
-
-// Timestamp returns the simulated time on a capture's clock.
-func (d *Device) Timestamp() uint64 { return epochNS + d.Nanoseconds() }
-
-// Transfer lets the time pass that DRAM takes to move so many bytes.
-func (d *Device) Transfer(bytes uint64) {
-	d.cycles += int64(math.Ceil(float64(bytes) / float64(d.Chip.DRAM.Bandwidth) * float64(d.Chip.ClockMHz) / 1000))
-}
-
-// Overhead lets the time pass that a host timer sees between two kernels.
-func (d *Device) Overhead() {
-	d.cycles += d.Chip.OverheadCycles()
 }
 
 // ProgramMemory returns the regions that hold a program's code and data.

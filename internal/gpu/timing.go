@@ -60,8 +60,7 @@ func (t *timing) time(ctx context.Context, plan *extrapolate.Plan) (*truth.Dispa
 	}
 	dispatch := d.summarise(l, result, extrapolation)
 	dispatch.Notes = slices.Concat(dispatch.Notes, t.planNotes(plan), l.notes())
-	d.cycles += result.Cycles
-	d.Overhead()
+	d.Pass(result.Cycles)
 	if l.recording != nil {
 		err = l.recording.finish(dispatch, observe.Executed(result.Counts...), estimate)
 	}

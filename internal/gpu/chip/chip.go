@@ -19,6 +19,9 @@ type Chip struct {
 	UnitsPerArray    int `key:"units_per_array" unit:"units" range:"1 16" default:"16" doc:"units of a shader engine that count as one shader array"`
 	RealTimeMHz      int `key:"real_time_mhz" unit:"MHz" range:"1 100000" default:"100" doc:"the clock that s_memrealtime reads"`
 	LaunchOverheadNS int `key:"launch_overhead_ns" unit:"ns" range:"0 1000000000" doc:"what a host timer adds to a kernel's own time"`
+	EventFloorNS     int `key:"event_floor_ns" unit:"ns" range:"0 1000000000" default:"0" doc:"the least time between two events with a launch between them"`
+	LaunchGapNS      int `key:"launch_gap_ns" unit:"ns" range:"0 1000000000" default:"1200" doc:"from a kernel's end to the start of the next in its queue"`
+	LaunchIntervalNS int `key:"launch_interval_ns" unit:"ns" range:"0 1000000000" default:"0" doc:"the least time between the starts of two queued kernels"`
 	SRAMECC          int `key:"sram_ecc" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a CDNA chip's registers have ECC, so that a D16 load zeroes the other half; a code object's own setting wins"`
 
 	Unit     Unit     `key:"unit"`
@@ -87,8 +90,8 @@ func (c *Chip) Units() int { return c.ComputeUnits / c.Unit.CUs }
 // SlotsPerUnit returns how many waves a unit can hold.
 func (c *Chip) SlotsPerUnit() int { return c.Unit.SIMDs * c.Unit.WaveSlots }
 
-// OverheadCycles returns the time between two launches.
-func (c *Chip) OverheadCycles() int64 { return int64(c.LaunchOverheadNS) * int64(c.ClockMHz) / 1000 }
+// Cycles converts nanoseconds, rounding down.
+func (c *Chip) Cycles(nanoseconds int) int64 { return int64(nanoseconds) * int64(c.ClockMHz) / 1000 }
 
 // Nanoseconds converts cycles, rounding down.
 func (c *Chip) Nanoseconds(cycles int64) uint64 { return uint64(cycles) * 1000 / uint64(c.ClockMHz) }

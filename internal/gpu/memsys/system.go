@@ -190,7 +190,7 @@ func (s *System) Flush(cycle int64) int64 {
 // Finish ends a launch of some length, and returns what each level served.
 // The next launch counts its cycles from zero again.
 func (s *System) Finish(cycles int64) (l2, infinityCache, dram truth.Traffic) {
-	s.epoch += cycles + s.chip.OverheadCycles()
+	s.epoch += cycles + s.chip.Cycles(s.chip.LaunchGapNS)
 	for _, ch := range s.channels {
 		l2.Add(ch.traffic)
 		infinityCache.Add(ch.below.cacheTraffic)

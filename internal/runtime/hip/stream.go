@@ -101,6 +101,6 @@ func (r *Runtime) defineEvents() {
 // stamp gives an event, if there is one, the simulated time.
 func (r *Runtime) stamp(handle address) {
 	if e := r.events.objects[handle]; e != nil {
-		e.recorded, e.nanoseconds = true, r.device.Nanoseconds()
+		e.recorded, e.nanoseconds = true, r.device.Event()
 	}
 }

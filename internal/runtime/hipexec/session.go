@@ -90,7 +90,7 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 	if chosen {
 		s.recorder.Truth.Dispatches = nil // the journal has it
 	} else {
-		s.Device.Overhead()
+		s.Device.Pass(0)
 	}
 	done.Launches = s.launches
 	return cmp.Or(err, s.journal.append(done))

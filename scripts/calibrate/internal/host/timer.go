@@ -4,7 +4,8 @@ import "github.com/wavesim/wavesim/sampler/truth"
 
 // Timed returns the microseconds between two HIP events around one launch.
 func (h *Host) Timed(d *truth.Dispatch) float64 {
-	return float64(d.TimeNS+uint64(h.Device.Chip.LaunchOverheadNS)) / 1000
+	c := h.Device.Chip
+	return float64(max(d.TimeNS+uint64(c.LaunchOverheadNS), uint64(c.EventFloorNS))) / 1000
 }
 
 // Queued returns the microseconds of launches in a long queue, with no event and no wait on the host.
