@@ -9,6 +9,7 @@ package main
 #include <stdio.h>
 
 void call_host(uint64_t function, uint64_t a, uint64_t b, uint64_t c);
+uint64_t find_symbol(const char *name);
 */
 import "C"
 
@@ -38,6 +39,9 @@ var runtime = sync.OnceValue(func() *hip.Runtime {
 		Stdout: stream{C.stdout}, Stderr: stream{C.stderr},
 		Call: func(function, a, b, c uint64) {
 			C.call_host(C.uint64_t(function), C.uint64_t(a), C.uint64_t(b), C.uint64_t(c))
+		},
+		Symbol: func(name string) uint64 {
+			return uint64(C.find_symbol((*C.char)(unsafe.Pointer(unsafe.StringData(name + "\x00")))))
 		},
 	})
 	if err != nil {

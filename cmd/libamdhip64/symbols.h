@@ -188,3 +188,6 @@ VERSION(ROCTX_4.1)
 SYMBOL(roctxGetThreadId) SYMBOL(roctxMarkA) SYMBOL(roctxNameHipDevice) SYMBOL(roctxNameHipStream) SYMBOL(roctxNameHsaAgent)
 SYMBOL(roctxNameOsThread) SYMBOL(roctxProfilerPause) SYMBOL(roctxProfilerResume) SYMBOL(roctxRangePop) SYMBOL(roctxRangePushA)
 SYMBOL(roctxRangeStartA) SYMBOL(roctxRangeStop) SYMBOL(roctx_version_major) SYMBOL(roctx_version_minor)
+
+VERSION(WAVESIM_1)
+SYMBOL(wavesimMapTensor) SYMBOL(wavesimUnmapTensor)

@@ -30,6 +30,8 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Call calls a C function with three integer arguments.
 	Call func(function, a, b, c uint64)
+	// Symbol returns the address of one of the library's own functions, or 0.
+	Symbol func(name string) uint64
 }
 
 // A Runtime answers the calls of all the program's threads, one at a time.
@@ -87,6 +89,7 @@ func New(process Process) (*Runtime, error) {
 	for _, define := range []func(){
 		r.defineErrors, r.defineDevice, r.defineAllocation, r.defineCopies, r.defineModules, r.defineLaunches,
 		r.defineOccupancy, r.defineStreams, r.defineMarkers,
+		r.defineProcAddress, r.defineTensors,
 	} {
 		define()
 	}

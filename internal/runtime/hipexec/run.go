@@ -17,6 +17,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
+	"github.com/wavesim/wavesim/internal/runtime/triton"
 )
 
 const (
@@ -139,7 +140,11 @@ func environment(library string, h handover) ([]string, error) {
 			return nil, err
 		}
 	}
+	pythonPath, err := triton.Install(h.Folder, os.Getenv("PYTHONPATH"))
+	if err != nil {
+		return nil, err
+	}
 	settings, err := json.Marshal(h)
 	searched := strings.TrimSuffix(h.Folder+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
-	return append(os.Environ(), settingsVariable+"="+string(settings), "LD_LIBRARY_PATH="+searched), err
+	return append(os.Environ(), settingsVariable+"="+string(settings), "LD_LIBRARY_PATH="+searched, "PYTHONPATH="+pythonPath), err
 }

@@ -1,0 +1,1 @@
+"""Adapts Triton and CPU PyTorch to the stand-in HIP library."""
