@@ -22,10 +22,10 @@ func FuzzFilesBesideACapture(f *testing.F) {
 	j.Grid[0] = 1
 	loaded := must(j.Load())
 	recorder := must(loaded.Device.NewRecorder(gpu.Sampling{Interval: 1024, EveryWave: true}))
-	files := must(launch.CreateFiles(f.TempDir(), "a", []capture.Format{capture.JSON}, recorder.Capture))
+	files := must(launch.CreateFiles(f.TempDir(), "a", recorder.Truth.Chip, []capture.Format{capture.JSON}, recorder.Capture))
 	recorder.To = []record.Writer{files}
 	must(loaded.Run(f.Context(), recorder))
-	paths := must(files.Close(recorder.Truth))[:1]
+	paths := must(files.Close(recorder.Truth.Dispatches...))[:1]
 	whole := must(Files(f.Context(), paths, Options{}))
 	f.Add(must(os.ReadFile(files.Prefix+truth.Suffix)), []byte(`{"code_objects": [{"id": 1, "symbols": [{"instructions": [
 		{"name": "s_waitcnt vmcnt(0)", "comment": "a.hip:1", "virtual_address": 5632}]}]}]}`))

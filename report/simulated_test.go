@@ -26,10 +26,10 @@ func simulate(t *testing.T, name, chipName string) (object string, samples []str
 	}
 	loaded := must(j.Load())
 	recorder := must(loaded.Device.NewRecorder(gpu.Sampling{}))
-	files := must(launch.CreateFiles(dir, "run", []capture.Format{capture.Arrow}, recorder.Capture))
+	files := must(launch.CreateFiles(dir, "run", recorder.Truth.Chip, []capture.Format{capture.Arrow}, recorder.Capture))
 	recorder.To = []record.Writer{files}
 	must(loaded.Run(t.Context(), recorder))
-	return j.File.Name, must(files.Close(recorder.Truth))[:1]
+	return j.File.Name, must(files.Close(recorder.Truth.Dispatches...))[:1]
 }
 
 // Following the code must find every load that the simulator knows a wait was for.

@@ -115,25 +115,16 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 		fmt.Fprintln(w, "wavesim: the program launched no kernel, so no capture was written")
 	}
 	for _, p := range result.Processes {
-		var timed, extrapolated, nanoseconds uint64
-		for _, d := range p.Truth.Dispatches {
-			if nanoseconds += d.TimeNS; d.WaveCycles != nil {
-				timed++
-			}
-			if d.Extrapolated {
-				extrapolated++
-			}
+		fmt.Fprintf(w, "wavesim: %s on %s, %d timed", terminal.Plural(p.Launches, "kernel call"), terminal.Printable(result.Chip), p.Timed)
+		if p.Extrapolated > 0 {
+			fmt.Fprintf(w, " (%d by extrapolation)", p.Extrapolated)
 		}
-		fmt.Fprintf(w, "wavesim: %s on %s, %d timed", terminal.Plural(p.Launches, "kernel call"), terminal.Printable(p.Truth.Chip), timed)
-		if extrapolated > 0 {
-			fmt.Fprintf(w, " (%d by extrapolation)", extrapolated)
-		}
-		if timed > 0 {
+		if p.Timed > 0 {
 			advice := `which "wavesim report" explains`
 			if p.Samples == 0 {
 				advice = "as the launches are short; --every-wave gives more"
 			}
-			fmt.Fprintf(w, ": %.1f µs and %s, %s", float64(nanoseconds)/1000, terminal.Plural(p.Samples, "sample"), advice)
+			fmt.Fprintf(w, ": %.1f µs and %s, %s", float64(p.TimeNS)/1000, terminal.Plural(p.Samples, "sample"), advice)
 		}
 		fmt.Fprintln(w)
 		terminal.PrintPaths(w, p.Paths)

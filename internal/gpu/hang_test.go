@@ -48,3 +48,25 @@ func TestLoopsThatNeverEndAreToldFromThoseThatDo(t *testing.T) {
 		}
 	}
 }
+
+func TestAFunctionalWaveThatWaitsDoesNotSpinThroughItsTurn(t *testing.T) {
+	const groups, lap = 200, 4
+	// Each workgroup waits until the counter reaches its number, and then raises it.
+	j := assembled(t, loadChip(t, "mi210"), prologue+`v_mov_b32 v1, 0
+		again: global_load_dword v3, v1, s[4:5] glc
+		s_waitcnt vmcnt(0)
+		v_cmp_ne_u32 vcc, s2, v3
+		s_cbranch_vccnz again
+		v_add_u32 v3, 1, v3
+		global_store_dword v1, v3, s[4:5]`)
+	j.Mode, j.Grid[0] = gpu.Functional, groups
+	loaded, err := j.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := loaded.Run(t.Context(), nil)
+	// Workgroup n needs a lap for each of the n before it.
+	if needed := uint64(lap * groups * groups / 2); err != nil || words(loaded.Buffers[0])[0] != groups || d.WaveInstructions > 2*needed {
+		t.Errorf("got %+v, %v and the count %d; want about %d instructions", d, err, words(loaded.Buffers[0])[0], needed)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
+	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // A Module is a code object in device memory.
@@ -31,6 +32,7 @@ type Module struct {
 	compiled map[*codeobj.Kernel]*dispatch.Code
 	// ldsOrders holds the order that each kernel has needed so far.
 	ldsOrders map[*codeobj.Kernel]dispatch.LDSOrder
+	listed    map[uint64]record.Instruction // by address
 }
 
 // Load puts a code object into device memory.
@@ -65,6 +67,7 @@ func (d *Device) adopt(object *codeobj.Object, region *memory.Region) *Module {
 		URI:    fmt.Sprintf("memory://0#offset=%#x&size=%d", region.Base, len(object.ELF)),
 		target: target, sramECC: usesSRAMECC(d.Chip, object.Processor),
 		compiled: map[*codeobj.Kernel]*dispatch.Code{}, ldsOrders: map[*codeobj.Kernel]dispatch.LDSOrder{},
+		listed: map[uint64]record.Instruction{},
 	}
 }
 
@@ -139,6 +142,19 @@ func (m *Module) allBesideOtherKernels(k *codeobj.Kernel) (pieces []emu.Code) {
 		pieces = append(pieces, m.piece(start, max(start, section.End())))
 	}
 	return slices.DeleteFunc(pieces, func(piece emu.Code) bool { return len(piece.Bytes) == 0 })
+}
+
+// listing returns an op's text and source lines, which cost more to work out than a short launch does to run.
+func (m *Module) listing(op *emu.Op) record.Instruction {
+	listed, ok := m.listed[op.Addr]
+	if !ok {
+		listed = record.Instruction{Text: ".long", Comment: m.Comment(op.Addr - m.Base)}
+		if op.Inst != nil {
+			listed.Text = op.Inst.String()
+		}
+		m.listed[op.Addr] = listed
+	}
+	return listed
 }
 
 // Describe names an op by its text, its offset and its source line.

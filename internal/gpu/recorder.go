@@ -40,6 +40,9 @@ type Recorder struct {
 	kernels      map[*codeobj.Kernel]uint64
 	instructions map[record.PC]int32
 	batch        []record.Sample
+	codeObjects  map[uint64]bool
+	// forgotten counts the dispatches that Capture no longer holds.
+	forgotten uint64
 	// resampled counts the samples of extrapolated launches.
 	resampled uint64
 }
@@ -59,8 +62,14 @@ func (d *Device) NewRecorder(s Sampling) (*Recorder, error) {
 	return &Recorder{
 		Capture: &record.Capture{Method: s.Method, Fields: s.Method.Fields(), Simulated: true, Agents: []record.Agent{agent}},
 		Truth:   &truth.File{Chip: c.Name},
-		device:  d, sampling: s, kernels: map[*codeobj.Kernel]uint64{}, instructions: map[record.PC]int32{},
+		device:  d, sampling: s, kernels: map[*codeobj.Kernel]uint64{}, instructions: map[record.PC]int32{}, codeObjects: map[uint64]bool{},
 	}, s.Check()
+}
+
+// Forget drops the dispatches so far from Capture and Truth, for a caller that has stored them.
+func (r *Recorder) Forget() {
+	r.forgotten += uint64(len(r.Capture.Dispatches))
+	r.Capture.Dispatches, r.Truth.Dispatches = r.Capture.Dispatches[:0], nil
 }
 
 // A recording is the part of a capture that one launch makes.
@@ -82,7 +91,7 @@ type recording struct {
 }
 
 func (r *Recorder) start(l *launching) *recording {
-	rec := &recording{Recorder: r, launch: l, id: uint64(len(r.Capture.Dispatches) + 1), indices: make([]int32, len(l.dispatch.Ops))}
+	rec := &recording{Recorder: r, launch: l, id: r.forgotten + uint64(len(r.Capture.Dispatches)+1), indices: make([]int32, len(l.dispatch.Ops))}
 	rec.reached = map[record.HardwareID]uint64{}
 	dim := func(sizes [3]int) record.Dim3 {
 		return record.Dim3{X: uint32(sizes[0]), Y: uint32(sizes[1]), Z: uint32(sizes[2])}
@@ -116,7 +125,8 @@ func (r *Recorder) kernelID(m *Module, k *codeobj.Kernel) uint64 {
 		return id
 	}
 	c, descriptor := r.Capture, &k.Descriptor
-	if !slices.ContainsFunc(c.CodeObjects, func(o record.CodeObject) bool { return o.ID == m.ID }) {
+	if !r.codeObjects[m.ID] {
+		r.codeObjects[m.ID] = true
 		c.CodeObjects = append(c.CodeObjects, record.CodeObject{ID: m.ID, AgentID: agentID, URI: m.URI, LoadBase: m.Base, LoadSize: m.ImageSize})
 	}
 	r.kernels[k] = uint64(len(c.Kernels) + 1)
@@ -130,7 +140,7 @@ func (r *Recorder) kernelID(m *Module, k *codeobj.Kernel) uint64 {
 	return r.kernels[k]
 }
 
-func (r *recording) dispatch() *record.Dispatch { return &r.Capture.Dispatches[r.id-1] }
+func (r *recording) dispatch() *record.Dispatch { return &r.Capture.Dispatches[r.id-r.forgotten-1] }
 
 func (r *recording) hold(samples []observe.Sample) error {
 	r.held = append(r.held, samples...)
@@ -202,12 +212,8 @@ func (r *recording) complete(sample *observe.Sample) record.Sample {
 	if r.indices[op.Index] == 0 {
 		index, known := r.instructions[s.PC]
 		if !known {
-			instruction := record.Instruction{Text: ".long", Comment: m.Comment(s.PC.Offset)}
-			if op.Inst != nil {
-				instruction.Text = op.Inst.String()
-			}
 			index = int32(len(r.Capture.Instructions))
-			r.instructions[s.PC], r.Capture.Instructions = index, append(r.Capture.Instructions, instruction)
+			r.instructions[s.PC], r.Capture.Instructions = index, append(r.Capture.Instructions, m.listing(op))
 		}
 		r.indices[op.Index] = index + 1
 	}

@@ -47,8 +47,9 @@ func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *tr
 func (l *launching) instructionTruth(index int, count *observe.Count) truth.Instruction {
 	ops, base := l.dispatch.Ops, l.Module.Base
 	offset := ops[index].Addr - base
+	listed := l.Module.listing(&ops[index])
 	out := truth.Instruction{
-		Offset: offset, Text: ops[index].Inst.String(), Comment: l.Module.Comment(offset),
+		Offset: offset, Text: listed.Text, Comment: listed.Comment,
 		Executed: uint64(math.Round(count.Executed)), WaveCycles: truth.WaveCycles{},
 	}
 	for reason, cycles := range count.Cycles {

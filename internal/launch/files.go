@@ -3,8 +3,10 @@ package launch
 import (
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -16,6 +18,8 @@ type Files struct {
 	Prefix  string
 	samples *capture.Writer // nil for a functional run
 	pending []pendingFile
+	// truth is nil for a functional run.
+	truth, summary *dispatchList
 }
 
 type pendingFile struct {
@@ -23,18 +27,64 @@ type pendingFile struct {
 	path string
 }
 
-// CreateFiles starts a run's outputs. The capture is nil for a functional run.
-func CreateFiles(dir, prefix string, formats []capture.Format, c *record.Capture) (*Files, error) {
+// A dispatchList is a file with an item for each dispatch.
+type dispatchList struct {
+	pendingFile
+	list *output.List
+}
+
+// CreateFiles starts the outputs of a run on a chip. The capture is nil for a functional run.
+func CreateFiles(dir, prefix, chip string, formats []capture.Format, c *record.Capture) (_ *Files, err error) {
 	f := &Files{Prefix: filepath.Join(dir, prefix)}
 	if c == nil {
-		if err := output.MakeDir(filepath.Dir(f.Prefix)); err != nil {
-			return nil, err
-		}
-		return f, nil
+		err = output.MakeDir(filepath.Dir(f.Prefix))
+	} else if f.samples, err = capture.Create(dir, prefix, formats, c); err == nil {
+		f.truth, err = createList(f.Prefix+truth.Suffix, versions.Truth, chip, false)
 	}
-	var err error
-	f.samples, err = capture.Create(dir, prefix, formats, c)
-	return f, err
+	if err == nil {
+		f.summary, err = createList(f.Prefix+summarySuffix, versions.Summary, chip, true)
+	}
+	if err != nil {
+		f.Abort()
+		return nil, err
+	}
+	return f, nil
+}
+
+func createList(path string, version int, chip string, indented bool) (*dispatchList, error) {
+	file, err := output.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	frame := struct {
+		Version    int         `json:"version"`
+		Chip       string      `json:"chip"`
+		Dispatches [0]struct{} `json:"dispatches"`
+	}{Version: version, Chip: chip}
+	return &dispatchList{pendingFile{file, path}, output.NewList(file, frame, indented)}, nil
+}
+
+func (l *dispatchList) add(item []byte) error {
+	if err := l.list.Add(item); err != nil {
+		return output.CannotWrite(l.path, err)
+	}
+	return nil
+}
+
+// AddDispatch adds a launch's summary, and its truth as a truth.Encoder gives it. A functional run has no truth.
+func (f *Files) AddDispatch(s *truth.Summary, exact []byte) error {
+	item, err := summaryEntry(s)
+	if err == nil && f.truth != nil {
+		err = f.truth.add(exact)
+	}
+	if err != nil {
+		return err
+	}
+	return f.summary.add(item)
+}
+
+func (f *Files) lists() []*dispatchList {
+	return slices.DeleteFunc([]*dispatchList{f.truth, f.summary}, func(l *dispatchList) bool { return l == nil })
 }
 
 // Write adds samples.
@@ -50,17 +100,25 @@ func (f *Files) Reserve(path string) (io.Writer, error) {
 	return file, nil
 }
 
-// Close writes the summary, and the truth unless the run was functional. It
+// Close takes the dispatches of a run that has not added them one by one. It
 // makes all the files appear, the summary last, and returns their paths.
-func (f *Files) Close(exact *truth.File) (paths []string, err error) {
+func (f *Files) Close(dispatches ...truth.Dispatch) (paths []string, err error) {
 	defer f.Abort()
-	if f.samples != nil {
-		if err := f.add(f.Prefix+truth.Suffix, exact.Write); err != nil {
+	var encoder truth.Encoder
+	for i := range dispatches {
+		exact, err := encoder.Encode(&dispatches[i])
+		if err == nil {
+			err = f.AddDispatch(&dispatches[i].Summary, exact)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	if err := f.add(f.Prefix+summarySuffix, func(w io.Writer) error { return writeSummary(w, exact) }); err != nil {
-		return nil, err
+	for _, l := range f.lists() {
+		if err := l.list.Close(); err != nil {
+			return nil, output.CannotWrite(l.path, err)
+		}
+		f.pending = append(f.pending, l.pendingFile)
 	}
 	for _, file := range f.pending {
 		if err := file.Finish(); err != nil {
@@ -81,17 +139,6 @@ func (f *Files) Close(exact *truth.File) (paths []string, err error) {
 	return paths, nil
 }
 
-func (f *Files) add(path string, write func(io.Writer) error) error {
-	w, err := f.Reserve(path)
-	if err != nil {
-		return err
-	}
-	if err := write(w); err != nil {
-		return output.CannotWrite(path, err)
-	}
-	return nil
-}
-
 // Abort drops all that was written. After Close it does nothing, so it can be deferred.
 func (f *Files) Abort() {
 	if f.samples != nil {
@@ -99,5 +146,8 @@ func (f *Files) Abort() {
 	}
 	for _, file := range f.pending {
 		file.Discard()
+	}
+	for _, l := range f.lists() {
+		l.Discard()
 	}
 }

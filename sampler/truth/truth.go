@@ -3,14 +3,8 @@
 package truth
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
-
-	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
 // Suffix follows the output prefix in a truth file's name.
@@ -154,27 +148,4 @@ func (t *Traffic) Add(other Traffic) {
 	t.BytesRead += other.BytesRead
 	t.BytesWritten += other.BytesWritten
 	t.HitRate = float64(t.Hits) / float64(max(t.Accesses, 1))
-}
-
-// Write writes f as JSON, with the format's version.
-func (f *File) Write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
-		Version int `json:"version"`
-		*File
-	}{versions.Truth, f})
-}
-
-// Read reads a truth file.
-func Read(path string) (*File, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var f File
-	if err := versions.Unmarshal(data, versions.Truth, &f); err != nil {
-		return nil, fmt.Errorf("cannot read the truth file %s: %w", path, err)
-	}
-	return &f, nil
 }

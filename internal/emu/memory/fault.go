@@ -76,16 +76,11 @@ func (s *Space) Fault(addr, n uint64) *Fault {
 }
 
 func (s *Space) nearest(addr uint64) *Region {
-	switch i := s.after(addr); {
-	case len(s.regions) == 0:
-		return nil
-	case i == 0:
-		return s.regions[0]
-	case i == len(s.regions) || addr < s.regions[i-1].End() || addr-s.regions[i-1].End() <= s.regions[i].Base-addr:
-		return s.regions[i-1]
-	default:
-		return s.regions[i]
+	below, above := s.regions.below(addr), s.regions.above(addr)
+	if above == nil || below != nil && (addr < below.End() || addr-below.End() <= above.Base-addr) {
+		return below
 	}
+	return above
 }
 
 // Locate says how n bytes at offset miss something of the given name and size.

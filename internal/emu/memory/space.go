@@ -6,7 +6,6 @@ package memory
 import (
 	"fmt"
 	"slices"
-	"sort"
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/base/hostcache"
@@ -37,6 +36,9 @@ const (
 	// Regions start on multiples of the gap and lie at least that far apart.
 	gapShift        = 28
 	gap      uint64 = 1 << gapShift
+	// The heap has room for only 65,536 such regions, so those after the first widelySpaced get narrowGap.
+	widelySpaced        = 1 << 14
+	narrowGap    uint64 = 1 << 20
 )
 
 // A Region is one allocation or mapping.
@@ -70,7 +72,7 @@ func (r *Region) Stable(addr uint64) uint64 { return addr - r.Base + r.stable }
 // A Space is a set of regions with unmapped gaps between them. The same calls
 // give the same addresses on every run. It must not change during a stretch.
 type Space struct {
-	regions   []*Region // by Base
+	regions   regionList
 	next      uint64
 	packed    uint64 // the end of the last stable address
 	serial    int
@@ -92,7 +94,11 @@ func (s *Space) Alloc(name string, size uint64) (*Region, error) {
 	if err := s.checkRoom(name, size); err != nil {
 		return nil, err
 	}
-	return s.own(s.Map(name, hostcache.Make[byte](int(size)))), nil
+	base := s.place(size)
+	if base+size > heapEnd {
+		return nil, fmt.Errorf("%s needs %d bytes, and no free range of device addresses is so long", name, size)
+	}
+	return s.own(s.insert(&Region{Name: name, Base: base, Data: hostcache.Make[byte](int(size)), stable: s.pack(size)})), nil
 }
 
 // AllocAt is Alloc at the address, and the stable address, that a region had in another run.
@@ -104,7 +110,7 @@ func (s *Space) AllocAt(name string, base, stable, size uint64) (*Region, error)
 		return nil, fmt.Errorf("%s cannot lie at %#x", name, base)
 	}
 	if IsSimulated(base) {
-		s.next = max(s.next, nextBase(base+size))
+		s.next = max(s.next, nextBase(base+size, s.gap()))
 	}
 	s.packed = max(s.packed, stable+size)
 	return s.own(s.insert(&Region{Name: name, Base: base, Data: hostcache.Make[byte](int(size)), stable: stable})), nil
@@ -148,8 +154,8 @@ func (s *Space) MapAt(name string, base uint64, data []byte) (*Region, error) {
 
 // overlapping returns a region that one from base to end would collide with, or nil.
 func (s *Space) overlapping(base, end uint64) *Region {
-	if i := s.after(max(end, base+1) - 1); i > 0 && (s.regions[i-1].End() > base || s.regions[i-1].Base == base) {
-		return s.regions[i-1]
+	if r := s.regions.below(max(end, base+1) - 1); r != nil && (r.End() > base || r.Base == base) {
+		return r
 	}
 	return nil
 }
@@ -158,27 +164,26 @@ func (s *Space) overlapping(base, end uint64) *Region {
 func IsSimulated(addr uint64) bool { return addr >= heapBase && addr < heapEnd }
 
 // Regions lists the regions by address.
-func (s *Space) Regions() []*Region { return slices.Clone(s.regions) }
+func (s *Space) Regions() []*Region { return slices.Concat(s.regions...) }
 
 // Free removes the region that starts at base. Later accesses to it fault.
 func (s *Space) Free(base uint64) error {
-	i := s.after(base) - 1
-	if i < 0 || s.regions[i].Base != base {
+	r := s.regions.below(base)
+	if r == nil || r.Base != base {
 		return fmt.Errorf("no allocation starts at %#x", base)
 	}
-	r := s.regions[i]
 	if r.owned {
 		s.allocated -= uint64(len(r.Data))
 	}
 	r.Data = nil // views may still remember the region
-	s.regions = slices.Delete(s.regions, i, i+1)
+	s.regions.remove(r)
 	return nil
 }
 
 // Find returns the region that holds all n bytes at addr, or nil.
 func (s *Space) Find(addr, n uint64) *Region {
-	if i := s.after(addr); i > 0 && s.regions[i-1].Contains(addr, n) {
-		return s.regions[i-1]
+	if r := s.regions.below(addr); r != nil && r.Contains(addr, n) {
+		return r
 	}
 	if s.host {
 		return hostRegion(addr, n)
@@ -198,34 +203,40 @@ func (s *Space) Bytes(addr, n uint64) ([]byte, error) {
 	return r.Data[addr-r.Base:][:n:n], nil
 }
 
-// after returns the index of the first region that starts above addr.
-func (s *Space) after(addr uint64) int {
-	return sort.Search(len(s.regions), func(i int) bool { return s.regions[i].Base > addr })
-}
-
 func (s *Space) insert(r *Region) *Region {
 	r.serial = s.serial
 	s.serial++
-	s.regions = slices.Insert(s.regions, s.after(r.Base), r)
+	s.regions.insert(r)
 	return r
 }
 
 // place finds room for size bytes. Addresses are reused only after the whole
 // heap has gone by, so that a stale pointer faults.
 func (s *Space) place(size uint64) uint64 {
-	wrapped := false
+	wrapped, gap := false, s.gap()
 	for {
-		if s.next+size+gap > heapEnd && !wrapped {
+		if s.next+size+gap > heapEnd {
+			if wrapped {
+				s.next = heapBase
+				return heapEnd
+			}
 			s.next, wrapped = heapBase, true
 		}
 		base := s.next
-		i := s.after(base + size + gap - 1)
-		if i == 0 || s.regions[i-1].Base < base && s.regions[i-1].End()+gap <= base {
-			s.next = nextBase(base + size)
+		r := s.regions.below(base + size + gap - 1)
+		if r == nil || r.Base < base && r.End()+gap <= base {
+			s.next = nextBase(base+size, gap)
 			return base
 		}
-		s.next = nextBase(s.regions[i-1].End())
+		s.next = nextBase(r.End(), gap)
 	}
+}
+
+func (s *Space) gap() uint64 {
+	if s.serial < widelySpaced {
+		return gap
+	}
+	return narrowGap
 }
 
 // pack returns a stable address as ROCm's runtime would choose it: small
@@ -244,7 +255,7 @@ func (s *Space) pack(size uint64) uint64 {
 	return start
 }
 
-func nextBase(end uint64) uint64 { return (end + 2*gap - 1) &^ (gap - 1) }
+func nextBase(end, gap uint64) uint64 { return (end + 2*gap - 1) &^ (gap - 1) }
 
 // hostRegion presents the host's own memory around addr as a region. Nothing
 // is read but the bytes that a kernel asks for.

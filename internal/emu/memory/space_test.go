@@ -49,7 +49,8 @@ func TestFreedMemoryFaultsEvenThroughAnOldView(t *testing.T) {
 func TestAddressesAreReusedAroundLiveRegions(t *testing.T) {
 	s := NewSpace()
 	kept := mustAlloc(t, s, "kept", 64)
-	for range 2 * (heapEnd - heapBase) / gap {
+	s.next = heapEnd - 100*gap
+	for range 200 {
 		r := mustAlloc(t, s, "passing", 1)
 		if r.Base < kept.End()+gap || r.End() > heapEnd || s.Free(r.Base) != nil {
 			t.Fatalf("a region was placed at %#x", r.Base)
@@ -91,5 +92,26 @@ func TestScratchStartsZeroedForEachWave(t *testing.T) {
 	s.Reset(1, 16, 64)
 	if s.Position(3, 9) != 2*256+3*4+1 || s.Rows(s.Size())[s.Position(3, 9)] != 0 || s.Base() < first+s.Size() {
 		t.Errorf("position %d, base %#x after %#x", s.Position(3, 9), s.Base(), first)
+	}
+}
+
+func TestMoreRegionsThanWideGapsHaveRoomFor(t *testing.T) {
+	s := NewSpace()
+	regions := make([]*Region, 100_000)
+	for i := range regions {
+		regions[i] = mustAlloc(t, s, "small", 8)
+	}
+	for i := 0; i < len(regions); i += 2 {
+		if err := s.Free(regions[i].Base); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i, r := range regions {
+		if found := s.Find(r.Base+4, 4); (found == r) != (i%2 == 1) || !IsSimulated(r.Base) || s.Find(r.Base+8, 1) != nil {
+			t.Fatalf("at region %d, %#x, lies %v", i, r.Base, found)
+		}
+		if i%2 == 1 && (s.nearest(r.Base-1) != r || s.nearest(r.End()) != r) {
+			t.Fatalf("region %d is not the nearest to its own ends", i)
+		}
 	}
 }

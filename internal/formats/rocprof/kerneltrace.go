@@ -75,6 +75,12 @@ func WriteKernelTrace(w io.Writer, c *record.Capture) error {
 	}
 	text = endRow(text)
 	for _, d := range c.Dispatches {
+		if len(text) >= flushBytes {
+			if _, err := w.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
 		node, listed := nodes[d.AgentID]
 		if !listed {
 			node = d.AgentID

@@ -101,15 +101,15 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 
 func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 	count := min(d.Groups(), config.Resident, maxRunners)
-	wait := patience
-	if slices.ContainsFunc(d.Traits, func(t traits.Traits) bool { return t.Polls }) {
+	wait, polls := patience, slices.ContainsFunc(d.Traits, func(t traits.Traits) bool { return t.Polls })
+	if polls {
 		wait = 1
 	}
 	runners := make([]*runner, count)
 	for i := range count {
 		runners[i] = &runner{
 			Dispatch: d, view: d.Space.NewView(), groups: d.Groups(), sizes: config.Sizes, next: i, stride: count,
-			room: int((config.Resident - i + count - 1) / count), patience: wait,
+			room: int((config.Resident - i + count - 1) / count), patience: wait, polls: polls,
 		}
 	}
 	return runners
@@ -123,6 +123,7 @@ type runner struct {
 	sizes          []Size
 	next, stride   int64
 	room, patience int
+	polls          bool
 
 	running, spare []*group
 	fruitless      int
@@ -143,6 +144,7 @@ func (r *runner) start() {
 		g, r.spare = r.spare[last], r.spare[:last]
 	} else {
 		g = newGroup(r.Dispatch)
+		g.maySpin = r.polls
 	}
 	g.start(r.next, r.view)
 	r.running = append(r.running, g)

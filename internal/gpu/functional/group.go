@@ -17,12 +17,15 @@ type group struct {
 	// trial, if set, is told of each instruction.
 	trial *Trial
 	lines []memory.Line
+	// maySpin is set if the code has polls.
+	maySpin bool
 }
 
 type wave struct {
 	dispatch.Wave
 	status   emu.Status
 	executed int64
+	spin     spinWatch
 }
 
 func newGroup(d *dispatch.Dispatch) *group {
@@ -34,7 +37,7 @@ func (g *group) start(number int64, view *memory.View) {
 	g.live, g.atBarrier, g.turn = len(g.waves), 0, 0
 	for i := range g.waves {
 		w := &g.waves[i]
-		w.status, w.executed = emu.Running, 0
+		w.status, w.executed, w.spin = emu.Running, 0, spinWatch{}
 		g.d.StartWave(&w.Wave, &g.Group, i, i, view)
 	}
 }
@@ -78,7 +81,9 @@ func (g *group) run(budget int, temps *emu.Temps, clock uint64) (executed int, f
 }
 
 func (g *group) runWave(w *wave, budget int) (executed int) {
-	if g.trial == nil {
+	if g.maySpin {
+		executed, w.status = g.runUntilSpinning(w, budget)
+	} else if g.trial == nil {
 		executed, w.status = w.Run(budget)
 	} else {
 		for executed < budget && w.status == emu.Running {

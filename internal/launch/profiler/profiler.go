@@ -74,13 +74,13 @@ func (o *Options) start(j *launch.Job, prefix string) (*session, error) {
 	s := &session{Options: o, Loaded: loaded, job: j, exact: &truth.File{Chip: j.Chip.Name}}
 	prefix = cmp.Or(o.Prefix, prefix)
 	if o.Mode == gpu.Functional {
-		s.files, err = launch.CreateFiles(o.Dir, prefix, nil, nil)
+		s.files, err = launch.CreateFiles(o.Dir, prefix, j.Chip.Name, nil, nil)
 		return s, err
 	}
 	if s.recorder, err = loaded.Device.NewRecorder(o.Sampling); err != nil {
 		return nil, err
 	}
-	s.files, err = launch.CreateFiles(o.Dir, prefix, o.Formats, s.recorder.Capture)
+	s.files, err = launch.CreateFiles(o.Dir, prefix, j.Chip.Name, o.Formats, s.recorder.Capture)
 	s.profile, s.exact = report.NewBuilder(s.recorder.Capture), s.recorder.Truth
 	s.recorder.To = []record.Writer{s.files, s.profile}
 	return s, err
@@ -109,7 +109,7 @@ func (s *session) simulate(ctx context.Context) error {
 
 // finish makes the files appear, and prints the profile and their paths.
 func (s *session) finish(sources fs.FS) error {
-	paths, err := s.files.Close(s.exact)
+	paths, err := s.files.Close(s.exact.Dispatches...)
 	if err == nil {
 		err = s.printProfile(sources)
 	}

@@ -14,8 +14,15 @@ func (s *Stream) SetTruth(file *truth.File) error {
 	if len(file.Dispatches) != len(s.capture.Dispatches) || len(file.Dispatches) == 0 {
 		return fmt.Errorf("it has %d dispatches and the capture %d", len(file.Dispatches), len(s.capture.Dispatches))
 	}
+	totals := map[*truth.Instruction]uint64{}
 	for i := range file.Dispatches {
-		if err := s.checkDispatch(&file.Dispatches[i]); err != nil {
+		d := &file.Dispatches[i]
+		if _, known := totals[listingOf(d)]; !known {
+			for _, instruction := range d.Instructions {
+				totals[listingOf(d)] += instruction.WaveCycles.Total()
+			}
+		}
+		if err := s.checkDispatch(d, totals[listingOf(d)]); err != nil {
 			return err
 		}
 	}
@@ -23,7 +30,16 @@ func (s *Stream) SetTruth(file *truth.File) error {
 	return nil
 }
 
-func (s *Stream) checkDispatch(d *truth.Dispatch) error {
+// listingOf is the same for dispatches that share their instructions, as the repeats of a long run do.
+func listingOf(d *truth.Dispatch) *truth.Instruction {
+	if len(d.Instructions) == 0 {
+		return nil
+	}
+	return &d.Instructions[0]
+}
+
+// checkDispatch takes the wave-cycles of the dispatch's instructions.
+func (s *Stream) checkDispatch(d *truth.Dispatch, cycles uint64) error {
 	switch l := s.launch(d.ID); {
 	case l.symbol == nil:
 		return fmt.Errorf("the capture has no dispatch %d", d.ID)
@@ -34,10 +50,6 @@ func (s *Stream) checkDispatch(d *truth.Dispatch) error {
 	case d.TimeNS != duration(l.dispatch):
 		return fmt.Errorf("its dispatch %d takes %d ns and the capture's %d", d.ID, d.TimeNS, duration(l.dispatch))
 	}
-	var cycles uint64
-	for _, instruction := range d.Instructions {
-		cycles += instruction.WaveCycles.Total()
-	}
 	if cycles != d.WaveCycles.Total() || cycles == 0 && d.Samples > 0 {
 		return fmt.Errorf("the instructions of its dispatch %d account for %d of %d wave-cycles", d.ID, cycles, d.WaveCycles.Total())
 	}
@@ -45,6 +57,16 @@ func (s *Stream) checkDispatch(d *truth.Dispatch) error {
 }
 
 func (s *Stream) applyTruth() {
+	type use struct {
+		kernel  *draft
+		listing *truth.Instruction
+	}
+	repeats := map[use]uint64{}
+	for i := range s.truth.Dispatches {
+		d := &s.truth.Dispatches[i]
+		l := s.launch(d.ID)
+		repeats[use{s.kernel(l.symbol, l.agent), listingOf(d)}]++
+	}
 	for i := range s.truth.Dispatches {
 		d := &s.truth.Dispatches[i]
 		l := s.launch(d.ID)
@@ -52,12 +74,15 @@ func (s *Stream) applyTruth() {
 		if k.Simulation == nil || d.TimeNS > k.Simulation.TimeNS {
 			k.Simulation = &d.Summary
 		}
-		k.addCycles(d.Instructions, s.capture.Fields.Has(record.FieldPC))
+		if u := (use{k, listingOf(d)}); repeats[u] > 0 {
+			k.addCycles(d.Instructions, repeats[u], s.capture.Fields.Has(record.FieldPC))
+			delete(repeats, u)
+		}
 		s.noteApproximations(k.Kernel, &d.Summary)
 	}
 }
 
-func (d *draft) addCycles(counted []truth.Instruction, hasPCs bool) {
+func (d *draft) addCycles(counted []truth.Instruction, times uint64, hasPCs bool) {
 	byOffset := make(map[uint64]*Instruction, len(counted))
 	for _, from := range counted {
 		key := instructionKey{Instruction: record.Instruction{Text: from.Text, Comment: from.Comment}}
@@ -66,15 +91,15 @@ func (d *draft) addCycles(counted []truth.Instruction, hasPCs bool) {
 		}
 		inst := d.instruction(key)
 		byOffset[from.Offset] = inst
-		inst.Executed += from.Executed
+		inst.Executed += times * from.Executed
 		for name, cycles := range from.WaveCycles {
-			inst.Time[ParseState(name)] += cycles
+			inst.Time[ParseState(name)] += times * cycles
 		}
 	}
 	for _, from := range counted {
 		for _, wait := range from.Waits {
 			if load := byOffset[wait.Offset]; load != nil && wait.Cycles > 0 {
-				byOffset[from.Offset].blame(load, wait.Cycles)
+				byOffset[from.Offset].blame(load, times*wait.Cycles)
 			}
 		}
 	}

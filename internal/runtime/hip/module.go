@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
@@ -22,9 +21,10 @@ import (
 type module struct {
 	name  string
 	image io.ReaderAt
-	// program and loaded are nil until then.
+	// program, loaded and kernels are nil until then.
 	program *launch.Program
 	loaded  *gpu.Module
+	kernels map[string]*codeobj.Kernel
 	// managed holds the memory of each managed variable. The code has only a pointer to it.
 	managed map[string]address
 }
@@ -132,6 +132,10 @@ func (r *Runtime) load(m *module) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", errInvalidImage, err)
 	}
+	m.kernels = map[string]*codeobj.Kernel{}
+	for _, k := range m.loaded.Kernels {
+		m.kernels[k.Name] = k
+	}
 	for name, pointer := range m.managed {
 		if symbol, ok := m.loaded.Variable(name); ok {
 			binary.LittleEndian.PutUint64(m.loaded.Image[symbol.Address:], uint64(pointer))
@@ -157,12 +161,14 @@ func (r *Runtime) resolve(k *kernel) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(k.module.loaded.Kernels, func(other *codeobj.Kernel) bool { return other.Name == k.name }) {
+	found := k.module.kernels[k.name]
+	if found == nil {
 		return fmt.Errorf("%w: %s has no kernel %s", errNotFound, k.module.name, k.name)
 	}
-	if k.found, err = k.module.loaded.Kernel(k.name); err != nil {
-		return fmt.Errorf("%w: %w", errInvalidImage, err)
+	if err := found.Descriptor.CheckUsable(); err != nil {
+		return fmt.Errorf("%w: %s: descriptor of %s: %w", errInvalidImage, k.module.name, found.FormattedName(), err)
 	}
+	k.found = found
 	return nil
 }
 

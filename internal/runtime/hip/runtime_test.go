@@ -12,7 +12,7 @@ import (
 
 // Whole programs are tried in cmd/wavesim's reference tests.
 func newRuntime(t *testing.T) (*Runtime, *strings.Builder) {
-	t.Setenv("WAVESIM_EXEC", `{"Protocol": 1, "Chip": "mi300x"}`)
+	t.Setenv("WAVESIM_EXEC", `{"Protocol": 2, "Chip": "mi300x"}`)
 	var messages strings.Builder
 	r, err := New(Process{Stdout: &messages, Stderr: &messages})
 	if err != nil {

@@ -1,7 +1,6 @@
 package hipexec
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"os"
@@ -12,26 +11,23 @@ import (
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/snapshot"
 	"github.com/wavesim/wavesim/sampler/record"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
-
-const markerSuffix = "_marker_api_trace.csv"
 
 // A Process is the record of one process of the program.
 type Process struct {
-	// Launches counts all of them, and Truth holds those that were recorded.
+	// Launches counts all of them, and Total those that were timed.
 	Launches, Samples uint64
-	Truth             *truth.File
-	Paths             []string
+	Total
+	Paths []string
 }
 
-func (o Output) create(s Settings) (*launch.Files, *record.Capture, error) {
+func (o Output) create(chipName string, s Settings) (*launch.Files, *record.Capture, error) {
 	c := &record.Capture{Method: s.Sampling.Method, Fields: s.Sampling.Method.Fields(), Simulated: true}
 	sampled := c
 	if s.Mode == gpu.Functional {
 		sampled = nil
 	}
-	files, err := launch.CreateFiles(o.Dir, o.Prefix, o.Formats, sampled)
+	files, err := launch.CreateFiles(o.Dir, o.Prefix, chipName, o.Formats, sampled)
 	return files, c, err
 }
 
@@ -41,7 +37,7 @@ func (o Output) check(program string, s Settings) error {
 	if other, _ := o.expanded(program, 1); err != nil || filepath.Dir(filepath.Join(named.Dir, named.Prefix)) != filepath.Dir(filepath.Join(other.Dir, other.Prefix)) {
 		return err // the folder is not known before the process is
 	}
-	files, _, err := named.create(s)
+	files, _, err := named.create("", s)
 	if err == nil {
 		files.Abort()
 	}
@@ -58,11 +54,11 @@ func (o Output) collect(folder, chipName string, s Settings) (processes []Proces
 		if filepath.Ext(e.Name()) != journalExtension {
 			continue
 		}
-		own, p := o, Process{Truth: &truth.File{Chip: chipName}}
+		own, p := o, Process{}
 		if len(processes) > 0 {
 			own.Prefix += "_" + strconv.Itoa(len(processes)+1)
 		}
-		if err := own.write(&p, filepath.Join(folder, e.Name()), s); err != nil {
+		if err := own.write(&p, filepath.Join(folder, e.Name()), chipName, s); err != nil {
 			return processes, err
 		}
 		processes = append(processes, p)
@@ -70,22 +66,24 @@ func (o Output) collect(folder, chipName string, s Settings) (processes []Proces
 	return processes, nil
 }
 
-func (o Output) write(p *Process, journal string, s Settings) error {
-	files, c, err := o.create(s)
+func (o Output) write(p *Process, journal, chipName string, s Settings) error {
+	files, c, err := o.create(chipName, s)
 	if err != nil {
 		return err
 	}
 	defer files.Abort()
-	var markers []Marker
-	prefix := filepath.Join(o.Dir, o.Prefix)
+	prefix, markers := filepath.Join(o.Dir, o.Prefix), markerTrace{files: files}
 	err = replay(journal, c, func(e *entry) error {
 		p.Launches, p.Samples = max(p.Launches, e.Launches), p.Samples+uint64(len(e.Samples))
-		if e.Truth != nil {
-			p.Truth.Dispatches = append(p.Truth.Dispatches, *e.Truth)
+		if e.Summary != nil {
+			p.add(e.Summary)
+			if err := files.AddDispatch(e.Summary, e.Truth); err != nil {
+				return err
+			}
 		}
 		switch {
 		case e.Marker != nil:
-			markers = append(markers, *e.Marker)
+			return markers.add(e.Marker)
 		case e.Saved != "":
 			return copyInto(files, fmt.Sprintf("%s_%d%s", prefix, e.Launches, snapshot.Extension), e.Saved)
 		case len(e.Samples) > 0:
@@ -93,11 +91,8 @@ func (o Output) write(p *Process, journal string, s Settings) error {
 		}
 		return nil
 	})
-	if err == nil && len(markers) > 0 {
-		err = writeMarkers(files, prefix+markerSuffix, markers)
-	}
 	if err == nil {
-		p.Paths, err = files.Close(p.Truth)
+		p.Paths, err = files.Close()
 	}
 	return err
 }
@@ -113,17 +108,4 @@ func copyInto(files *launch.Files, path, source string) error {
 		_, err = io.Copy(to, from)
 	}
 	return err
-}
-
-// writeMarkers writes rocprofv3's marker trace.
-func writeMarkers(files *launch.Files, path string, markers []Marker) error {
-	w, err := files.Reserve(path)
-	if err != nil {
-		return err
-	}
-	rows := [][]string{{"Domain", "Function", "Process_Id", "Thread_Id", "Correlation_Id", "Start_Timestamp", "End_Timestamp"}}
-	for i, m := range markers {
-		rows = append(rows, []string{"MARKER_CORE_RANGE_API", m.Text, "1", fmt.Sprint(m.Thread), fmt.Sprint(i + 1), fmt.Sprint(m.Start), fmt.Sprint(m.End)})
-	}
-	return csv.NewWriter(w).WriteAll(rows)
 }

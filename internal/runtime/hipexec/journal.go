@@ -17,15 +17,14 @@ const journalExtension = ".journal"
 
 // An entry is one step of a journal. Any of its parts may be absent.
 type entry struct {
-	// Tables holds what the capture has gained. Its dispatches start at FirstDispatch,
-	// because the one under way is sent again as it grows longer.
-	Tables        record.Capture
-	FirstDispatch int
-	Samples       []record.Sample
+	// Tables holds what the capture has gained. The dispatch under way is sent again as it grows longer.
+	Tables  record.Capture
+	Samples []record.Sample
 
-	// Launches counts those that have ended. Truth and Saved are about the last.
+	// Launches counts those that have ended. Summary, Truth and Saved are about the last.
 	Launches uint64
-	Truth    *truth.Dispatch
+	Summary  *truth.Summary
+	Truth    []byte // from a truth.Encoder
 	Saved    string
 	Marker   *Marker
 }
@@ -37,7 +36,7 @@ type journal struct {
 	encoder *gob.Encoder
 	err     error
 
-	codeObjects, kernels, dispatches, instructions int // how many have been sent
+	codeObjects, kernels, instructions int // how many have been sent
 }
 
 func (j *journal) append(e entry) error {
@@ -48,10 +47,10 @@ func (j *journal) append(e entry) error {
 		j.encoder = gob.NewEncoder(file)
 	}
 	if c := j.capture; c != nil {
-		e.Tables, e.FirstDispatch = *c, max(j.dispatches-1, 0)
+		e.Tables = *c
 		e.Tables.CodeObjects, e.Tables.Kernels = c.CodeObjects[j.codeObjects:], c.Kernels[j.kernels:]
-		e.Tables.Dispatches, e.Tables.Instructions = c.Dispatches[e.FirstDispatch:], c.Instructions[j.instructions:]
-		j.codeObjects, j.kernels, j.dispatches, j.instructions = len(c.CodeObjects), len(c.Kernels), len(c.Dispatches), len(c.Instructions)
+		e.Tables.Instructions = c.Instructions[j.instructions:]
+		j.codeObjects, j.kernels, j.instructions = len(c.CodeObjects), len(c.Kernels), len(c.Instructions)
 	}
 	if j.err == nil {
 		j.err = j.encoder.Encode(&e)
@@ -78,7 +77,9 @@ func replay(path string, c *record.Capture, visit func(*entry) error) error {
 		}
 		c.Agents = e.Tables.Agents
 		c.CodeObjects, c.Kernels = append(c.CodeObjects, e.Tables.CodeObjects...), append(c.Kernels, e.Tables.Kernels...)
-		c.Dispatches = append(c.Dispatches[:e.FirstDispatch], e.Tables.Dispatches...)
+		for _, d := range e.Tables.Dispatches {
+			c.Dispatches = append(c.Dispatches[:d.ID-1], d)
+		}
 		c.Instructions = append(c.Instructions, e.Tables.Instructions...)
 		if err := visit(&e); err != nil {
 			return err

@@ -36,6 +36,7 @@ var sonames = []string{
 
 // Result is what a program did.
 type Result struct {
+	Chip string
 	// Status is the exit status, or as in a shell 128 plus the signal that ended the program.
 	Status int
 	Signal os.Signal
@@ -75,7 +76,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return nil, err
 	}
-	result := &Result{Status: cmd.ProcessState.ExitCode()}
+	result := &Result{Chip: c.Name, Status: cmd.ProcessState.ExitCode()}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
 	}

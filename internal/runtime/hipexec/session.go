@@ -15,6 +15,7 @@ import (
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/snapshot"
 	"github.com/wavesim/wavesim/sampler/record"
+	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // A Session is the simulator inside one process of the program.
@@ -26,6 +27,7 @@ type Session struct {
 	handover
 	journal    journal
 	recorder   *gpu.Recorder // nil if all launches are functional
+	truth      truth.Encoder
 	launches   uint64
 	iterations map[string]uint64
 }
@@ -85,10 +87,13 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 	}
 	result, err := s.Device.Launch(context.Background(), l)
 	if err == nil && (chosen || s.recorder == nil) {
-		done.Truth = result
+		done.Summary = &result.Summary
+	}
+	if err == nil && chosen {
+		done.Truth, err = s.truth.Encode(result)
 	}
 	if chosen {
-		s.recorder.Truth.Dispatches = nil // the journal has it
+		defer s.recorder.Forget() // the journal has it by then
 	} else {
 		s.Device.Pass(0)
 	}
@@ -103,16 +108,4 @@ func (s *Session) save(l *gpu.Launch, done *entry) error {
 		Grid: l.Grid, Block: l.Block, DynamicLDS: l.DynamicLDS, Args: l.Args, Runtime: l.Runtime,
 	}
 	return output.Write(done.Saved, func(w io.Writer) error { return snapshot.Write(w, saved, l.Module.ELF, s.Device.ProgramMemory()) })
-}
-
-// A Marker is a roctx range, or a mark, which is a range of no length.
-type Marker struct {
-	Text               string
-	Thread, Start, End uint64
-}
-
-// Mark records a range that ends now. If the journal fails, the next launch says so.
-func (s *Session) Mark(m Marker) {
-	m.End = s.Device.Timestamp()
-	_ = s.journal.append(entry{Marker: &m})
 }

@@ -20,7 +20,7 @@ import (
 const settingsVariable = "WAVESIM_EXEC"
 
 // protocol numbers the form of the settings and of the journal.
-const protocol = 1
+const protocol = 2
 
 // Settings say how a program's launches are run.
 type Settings struct {
