@@ -25,6 +25,7 @@ type execFlags struct {
 	include, exclude string
 	filter           hipexec.Filter
 	save             hipexec.Ranges
+	noReuse          bool
 }
 
 func execCommand() *cobra.Command {
@@ -50,6 +51,7 @@ that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,
 	flags.Var(&f.filter.Dispatches, "dispatch-range", "time only these launches, counting all kernels from 1")
 	flags.BoolVar(&f.filter.StartPaused, "selected-regions", false, "time nothing until the program calls roctxProfilerResume")
 	flags.Var(&f.save, "save-dispatch", "save these launches with their memory as PREFIX_N.dispatch, for run and sweep")
+	flags.BoolVar(&f.noReuse, "no-reuse", false, "simulate and sample even the launches that repeat an earlier one")
 	f.addTo(cmd, ".", "PROGRAM's name")
 	addRocprofv3Switches(flags)
 	return cmd
@@ -92,6 +94,7 @@ func (f *execFlags) settings() (s hipexec.Settings, err error) {
 	s.Settings, simulationErr = f.simulation()
 	err = errors.Join(err, simulationErr, includeErr, excludeErr)
 	s.Chip, s.Overrides, s.Threads, s.Filter, s.Save = f.chip, f.overrides, f.threads, f.filter, f.save
+	s.NoReuse = f.noReuse
 	return s, err
 }
 
@@ -127,6 +130,9 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 			fmt.Fprintf(w, ": %.1f µs and %s, %s", float64(p.TimeNS)/1000, terminal.Plural(p.Samples, "sample"), advice)
 		}
 		fmt.Fprintln(w)
+		if p.Reused > 0 {
+			fmt.Fprintf(w, "wavesim: %s repeated an earlier one and reused its outcome; --no-reuse simulates all\n", terminal.Plural(p.Reused, "call"))
+		}
 		terminal.PrintPaths(w, p.Paths)
 	}
 }

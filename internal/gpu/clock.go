@@ -1,7 +1,5 @@
 package gpu
 
-import "math"
-
 // A queue is launches that follow each other with no event between them.
 type queue struct {
 	open bool
@@ -14,11 +12,6 @@ func (d *Device) Nanoseconds() uint64 { return d.Chip.Nanoseconds(d.cycles) }
 
 // Timestamp returns the simulated time on a capture's clock.
 func (d *Device) Timestamp() uint64 { return epochNS + d.Nanoseconds() }
-
-// Transfer lets the time pass that DRAM takes to move so many bytes.
-func (d *Device) Transfer(bytes uint64) {
-	d.cycles += int64(math.Ceil(float64(bytes) / float64(d.Chip.DRAM.Bandwidth) * float64(d.Chip.ClockMHz) / 1000))
-}
 
 // Pass lets the time of a launch pass, and that until the next one can start.
 func (d *Device) Pass(cycles int64) {

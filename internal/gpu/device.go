@@ -14,6 +14,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/reuse"
 )
 
 // MaxThreads bounds Device.Threads.
@@ -32,6 +33,10 @@ type Device struct {
 	Warn func(warning string)
 
 	caches *memsys.System // nil while they are empty
+	// history is what has gone through them, and approximate is set while they only roughly show that.
+	history     reuse.History
+	approximate bool
+	repeats     *reuse.Table // nil until a launch may be reused
 	// cycles counts the time of launches and transfers, with what lies between them.
 	cycles int64
 	// queued is the launches since the last event.

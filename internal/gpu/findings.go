@@ -14,6 +14,9 @@ func (l *launching) notes() (notes []string) {
 		notes = append(notes, "No barrier or wait separates some of this kernel's LDS accesses, so they took effect in the order of "+
 			"simulated time. The results are the hardware's if each race is won by a wide margin.")
 	}
+	if l.approximateCaches {
+		notes = append(notes, "The launches just before this one were reused, so what they left in the caches is approximate.")
+	}
 	if l.PassStrays {
 		if strays := len(l.dispatch.Strays.All()); strays > 0 {
 			notes = append(notes, fmt.Sprintf("%s went out of bounds: such loads read zero, and such LDS writes were dropped.",

@@ -59,8 +59,11 @@ type Options struct {
 	CheckHazards         bool
 	// PassStrays lets waves go on after an access outside LDS, or a load outside every buffer.
 	PassStrays bool
-	Trace      *dispatch.Trace
-	Progress   func(done, total int64)
+	// Reuse spares a launch that repeats an earlier one with the same options. The
+	// host must then write the device's allocations only through Space.Bytes.
+	Reuse    bool
+	Trace    *dispatch.Trace
+	Progress func(done, total int64)
 
 	// Recorder, if set, takes the launch's samples and truth.
 	Recorder *Recorder
@@ -89,15 +92,18 @@ func (d *Device) Launch(ctx context.Context, l *Launch) (*truth.Dispatch, error)
 	if err != nil {
 		return nil, err
 	}
-	pool := parallel.NewPool(d.threads())
-	defer pool.Close()
-	running := &launching{Launch: l, dispatch: prepared, occupancy: occupancy, pool: pool}
-	result, err := d.runInLDSOrder(ctx, running)
-	if running.recording != nil {
-		running.recording.abandon()
+	return d.runOrReuse(ctx, &launching{Launch: l, dispatch: prepared, occupancy: occupancy})
+}
+
+func (d *Device) simulate(ctx context.Context, l *launching) (*truth.Dispatch, error) {
+	l.pool = parallel.NewPool(d.threads())
+	defer l.pool.Close()
+	result, err := d.runInLDSOrder(ctx, l)
+	if l.recording != nil {
+		l.recording.abandon()
 	}
-	d.warnOfStrays(running)
-	return result, cmp.Or(err, d.hostcall.Drain(l.Module.PrintfFormats), prepared.Hazards())
+	d.warnOfStrays(l)
+	return result, cmp.Or(err, d.hostcall.Drain(l.Module.PrintfFormats), l.dispatch.Hazards())
 }
 
 // launching is a launch under way.
@@ -107,6 +113,8 @@ type launching struct {
 	occupancy dispatch.Occupancy
 	pool      *parallel.Pool
 	recording *recording // nil until samples are taken
+	// approximateCaches is set if the launch follows reused ones that the caches have not seen.
+	approximateCaches bool
 }
 
 func (d *Device) run(ctx context.Context, l *launching) (*truth.Dispatch, error) {

@@ -11,11 +11,12 @@ const summarySuffix = "_summary.json"
 type functionalSummary struct {
 	Kernel           string `json:"kernel"`
 	WaveInstructions uint64 `json:"wave_instructions"`
+	Reused           bool   `json:"reused,omitempty"`
 }
 
 func summaryEntry(s *truth.Summary) ([]byte, error) {
 	if s.WaveCycles == nil {
-		return output.Compact(functionalSummary{s.Kernel, s.WaveInstructions})
+		return output.Compact(functionalSummary{s.Kernel, s.WaveInstructions, s.Reused})
 	}
 	return output.Compact(s)
 }

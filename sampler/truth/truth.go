@@ -64,6 +64,10 @@ type Summary struct {
 	Extrapolation    *Extrapolation `json:"extrapolation,omitempty"`
 	Counters         Counters       `json:"counters"`
 	Notes            []string       `json:"notes,omitempty"` // what was approximated
+	// Reused is set if the launch was not simulated, since it repeats an earlier
+	// one. It then has no samples, and the totals of the dispatch ReusedFrom.
+	Reused     bool   `json:"reused,omitempty"`
+	ReusedFrom uint64 `json:"reused_from,omitempty"`
 }
 
 // Extrapolation says how much of a launch was timed.

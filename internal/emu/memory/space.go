@@ -6,6 +6,7 @@ package memory
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/base/hostcache"
@@ -55,6 +56,10 @@ type Region struct {
 	// stable is the address that caches see in place of Base. Bases lie far apart
 	// to catch stray accesses, and a host pointer differs from run to run.
 	stable uint64
+
+	known known
+	// loggedIn is the number of the last readLog that has the region.
+	loggedIn atomic.Uint64
 }
 
 // End returns the first address past the region.
@@ -78,6 +83,8 @@ type Space struct {
 	serial    int
 	allocated uint64
 	host      bool
+	mapped    uint64 // the bytes of all regions
+	reads     readLog
 }
 
 // NewSpace returns an empty address space.
@@ -163,6 +170,9 @@ func (s *Space) overlapping(base, end uint64) *Region {
 // IsSimulated reports whether addr is of the kind that Alloc gives, which means nothing to the host.
 func IsSimulated(addr uint64) bool { return addr >= heapBase && addr < heapEnd }
 
+// Mapped returns the bytes of all regions.
+func (s *Space) Mapped() uint64 { return s.mapped }
+
 // Regions lists the regions by address.
 func (s *Space) Regions() []*Region { return slices.Concat(s.regions...) }
 
@@ -175,6 +185,7 @@ func (s *Space) Free(base uint64) error {
 	if r.owned {
 		s.allocated -= uint64(len(r.Data))
 	}
+	s.mapped -= uint64(len(r.Data))
 	r.Data = nil // views may still remember the region
 	s.regions.remove(r)
 	return nil
@@ -200,6 +211,7 @@ func (s *Space) Bytes(addr, n uint64) ([]byte, error) {
 	if r == nil {
 		return nil, s.Fault(addr, n)
 	}
+	r.known = known{} // the caller may write
 	return r.Data[addr-r.Base:][:n:n], nil
 }
 
@@ -207,6 +219,7 @@ func (s *Space) insert(r *Region) *Region {
 	r.serial = s.serial
 	s.serial++
 	s.regions.insert(r)
+	s.mapped += uint64(len(r.Data))
 	return r
 }
 

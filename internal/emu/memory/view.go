@@ -121,6 +121,7 @@ func (v *View) Find(addr, n uint64) *Region {
 // Clean reports that none of the n bytes at addr, in r, has a pending write,
 // so that r.Data may be read directly. It may say false when none has.
 func (v *View) Clean(r *Region, addr, n uint64) bool {
+	v.noteRead(r) // every load asks this
 	w := &v.written[uint(r.serial)%uint(len(v.written))]
 	return addr >= w.hi || addr+n <= w.lo
 }
@@ -143,6 +144,7 @@ func (v *View) Store(r *Region, addresses []uint64, size int) []byte {
 // Atomics logs op at each address, all in r. The caller fills the returned
 // slice with the operands before its next call on v. Commit writes the reply.
 func (v *View) Atomics(r *Region, addresses []uint64, op *AtomicOp, reply Reply) []byte {
+	v.noteRead(r)
 	e := entry{region: r, op: op, size: int32(op.Size)}
 	if reply.Lanes != 0 {
 		v.replies = append(v.replies, reply)
@@ -204,7 +206,9 @@ func (v *View) Commit() {
 		return
 	}
 	for i := range v.log {
-		if e := &v.log[i]; e.op == nil {
+		e := &v.log[i]
+		e.region.known = known{}
+		if e.op == nil {
 			v.commitStores(e)
 		} else {
 			v.commitAtomics(e)

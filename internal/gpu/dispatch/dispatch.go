@@ -33,6 +33,8 @@ type Code struct {
 	Describe func(*emu.Op) string
 	// Compiled is set if a compiler wrote the code.
 	Compiled bool
+	// ReadsClock is set if some instruction can tell a wave the time.
+	ReadsClock bool
 
 	// These are the counters of vector loads and of LDS accesses.
 	loadCounter, localCounter traits.Counter
@@ -58,6 +60,9 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 		}
 		if t := &code.Traits[i]; program.AGPRs > 0 {
 			t.Reads, t.Writes = traits.Unalias(t.Reads, program.VGPRs), traits.Unalias(t.Writes, program.VGPRs)
+		}
+		if in := program.Ops[i].Inst; in != nil && traits.MayReadClock(in) {
+			code.ReadsClock = true
 		}
 		straight++
 		code.Straight[i] = straight
@@ -95,6 +100,8 @@ type Dispatch struct {
 	LDSOrder   LDSOrder
 	// Journal, if set, records what the run overwrites.
 	Journal *memory.Journal
+	// Written, if set, records which bytes the run writes.
+	Written *memory.WriteSet
 	// Strays, if set, lets waves go on after the accesses out of bounds that it takes.
 	Strays *emu.Strays
 
@@ -175,6 +182,9 @@ func (d *Dispatch) Prepare() {
 
 // Commit commits a view's writes.
 func (d *Dispatch) Commit(view *memory.View) {
+	if d.Written != nil {
+		d.Written.Add(view)
+	}
 	if d.Journal != nil {
 		d.Journal.Commit(view)
 	} else {
@@ -182,9 +192,12 @@ func (d *Dispatch) Commit(view *memory.View) {
 	}
 }
 
-// ForgetFindings drops what a run that has been undone found wrong.
+// ForgetFindings drops what a run that has been undone found wrong, and where it wrote.
 func (d *Dispatch) ForgetFindings() {
 	d.startHazardLog()
+	if d.Written != nil {
+		*d.Written = memory.WriteSet{}
+	}
 	if d.Strays != nil {
 		d.Strays = new(emu.Strays)
 	}

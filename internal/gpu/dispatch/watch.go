@@ -29,7 +29,7 @@ type ldsWatch struct {
 func (d *Dispatch) Unwatched() *Dispatch {
 	plain := *d
 	plain.CheckWaits, plain.CheckLDS, plain.Trace = false, false, nil
-	plain.CheckHazards, plain.hazardLog = false, nil
+	plain.CheckHazards, plain.hazardLog, plain.Written = false, nil, nil
 	return &plain
 }
 

@@ -123,6 +123,9 @@ func (s *Stream) noteApproximations(k *Kernel, summary *truth.Summary) {
 		}
 		s.collector.Note(note)
 	}
+	if summary.Reused {
+		s.collector.Note(fmt.Sprintf("Some launches of %s repeated earlier ones and were reused: they count in the exact totals, and have no samples.", k.Name))
+	}
 	for _, note := range summary.Notes {
 		s.collector.Note(note)
 	}

@@ -4,7 +4,6 @@ package hip
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 
 	"github.com/wavesim/wavesim/internal/emu/memory"
@@ -122,7 +121,7 @@ func (r *Runtime) copy(to, from address, size uint64) error {
 	source, fromErr := r.bytes(from, size)
 	if toErr == nil && fromErr == nil {
 		copy(destination, source)
-		r.device.Transfer(size)
+		r.device.Transfer(uint64(to), uint64(from), size)
 	}
 	return cmp.Or(toErr, fromErr)
 }
@@ -132,14 +131,14 @@ func (r *Runtime) fill(to address, value, unit, size uint64) error {
 	if size == 0 {
 		return r.healthy()
 	}
-	data, err := r.bytes(to, size)
-	if err != nil {
+	if region := r.device.Space.Find(uint64(to), size); region != nil && r.fault == success {
+		region.Fill(uint64(to), size, value, unit)
+	} else if data, err := r.bytes(to, size); err == nil {
+		memory.Repeat(data, value, unit)
+	} else {
 		return err
 	}
-	for done := copy(data, binary.LittleEndian.AppendUint64(nil, value)[:unit]); done < len(data); {
-		done += copy(data[done:], data[:done])
-	}
-	r.device.Transfer(size)
+	r.device.Transfer(uint64(to), 0, size)
 	return nil
 }
 

@@ -80,6 +80,7 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 		}
 	}
 	s.ApplyTo(&l.Options)
+	l.Reuse = !s.NoReuse
 	l.Mode, l.Stream, l.Thread = gpu.Functional, stream, thread
 	chosen := s.recorder != nil && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches)
 	if chosen {

@@ -28,6 +28,8 @@ type Settings struct {
 	Chip      string
 	Overrides []string
 	Threads   int
+	// NoReuse simulates even the launches that repeat an earlier one.
+	NoReuse bool
 
 	launch.Settings
 	Sampling gpu.Sampling

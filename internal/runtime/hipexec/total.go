@@ -6,7 +6,9 @@ import "github.com/wavesim/wavesim/sampler/truth"
 type Total struct {
 	Kernel string
 	// Timed counts the launches that have a time, and Extrapolated those whose time is an estimate.
-	Timed, Extrapolated              uint64
+	Timed, Extrapolated uint64
+	// Reused counts those that were not simulated, timed or not.
+	Reused                           uint64
 	Cycles, TimeNS, WaveInstructions uint64
 	WaveCycles                       truth.WaveCycles
 	// residency is waves on a CU, summed over cycles.
@@ -17,6 +19,9 @@ type Total struct {
 func (t *Total) WavesPerCU() float64 { return t.residency / float64(max(t.Cycles, 1)) }
 
 func (t *Total) add(s *truth.Summary) {
+	if s.Reused {
+		t.Reused++
+	}
 	if s.WaveCycles == nil {
 		return
 	}

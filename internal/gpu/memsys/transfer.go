@@ -1,0 +1,51 @@
+package memsys
+
+import "github.com/wavesim/wavesim/internal/gpu/chip"
+
+// Capacity returns the bytes of the chip's largest level of cache.
+func Capacity(c *chip.Chip) uint64 { return uint64(max(c.XCDs*c.L2.Bytes, c.InfinityCache.Bytes)) }
+
+// Transfer leaves in the caches what a copy or a fill leaves of a range that it
+// reads or writes. Each XCD takes an equal part, and its writes have ended.
+func (s *System) Transfer(addr, size uint64, write bool) {
+	if capacity := Capacity(s.chip); size >= capacity {
+		// Only its end can remain.
+		addr, size = addr+size-capacity, capacity
+		s.empty()
+	} else if write {
+		s.eachLine(addr, size, func(ch *channel, key Key) { ch.probe(key, noXCD) })
+	}
+	xcds := uint64(s.chip.XCDs)
+	for xcd := range xcds {
+		from, to := addr+size*xcd/xcds, addr+size*(xcd+1)/xcds
+		kept := min(to-from, uint64(s.chip.L2.Bytes))
+		s.eachLine(to-kept, kept, func(ch *channel, key Key) { *s.bring(&ch.l2[xcd].tags, key) &^= unfilled })
+	}
+	if s.chip.InfinityCache.Bytes > 0 {
+		s.eachLine(addr, size, func(ch *channel, key Key) { s.bring(ch.below.cache, key).setMarks(severalReaders) })
+	}
+	if s.chip.L2.Persists == 0 {
+		s.Flush(0)
+	}
+}
+
+func (s *System) bring(tags *Tags, key Key) *Line {
+	line := tags.Touch(key)
+	if line == nil {
+		line, _ = tags.Fill(key, false)
+	}
+	line.SetReady(s.epoch)
+	return line
+}
+
+func (s *System) empty() {
+	for _, ch := range s.channels {
+		for i := range ch.l2 {
+			ch.l2[i].tags.Clear()
+			ch.l2[i].dirtied = nil
+		}
+		if ch.below.cache != nil {
+			ch.below.cache.Clear()
+		}
+	}
+}
