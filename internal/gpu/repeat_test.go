@@ -134,6 +134,11 @@ func TestAReusedLaunchWritesItsOwnBytesOnly(t *testing.T) {
 	if result := p.launch(scatterBytes, to, from); !result.Reused || !bytes.Equal(to.Data, bytes.Repeat([]byte{9, 0, 9, 9}, 64)) {
 		t.Errorf("reused is %v, and the output %x", result.Reused, to.Data)
 	}
+	p.settle(increment, to, from)
+	to.Data[255] = 9
+	if result := p.launch(increment, to, from); !result.Reused || to.Data[255] != 0 {
+		t.Errorf("reused is %v, and the output that the host spoiled is %x", result.Reused, to.Data)
+	}
 }
 
 func TestAKernelThatCanTellLaunchesApartIsNotReused(t *testing.T) {

@@ -60,6 +60,10 @@ type output struct {
 	place
 	spans []span
 	data  []byte
+	// filled is the region if the run wrote most of it, and digest what it then held.
+	// To find it unchanged costs half as much as to write it again.
+	filled *memory.Region
+	digest memory.Digest
 }
 
 type span struct{ offset, size uint64 }
@@ -117,6 +121,9 @@ func (l *Launch) Result(after []Step) *truth.Dispatch {
 func (l *Launch) Replay() {
 	for _, out := range l.outputs {
 		r, data := out.in(l.table.space), out.data
+		if r == out.filled && r.Digest() == out.digest {
+			continue
+		}
 		for _, s := range out.spans {
 			r.Put(s.offset, data[:s.size])
 			data = data[s.size:]
@@ -160,6 +167,9 @@ func outputOf(w *memory.WrittenRegion) output {
 	out.data = make([]byte, 0, bytes)
 	for _, s := range out.spans {
 		out.data = append(out.data, w.Data[s.offset:][:s.size]...)
+	}
+	if bytes > out.size/2 {
+		out.filled, out.digest = w.Region, w.Digest()
 	}
 	return out
 }
