@@ -36,6 +36,7 @@ func execCommand() *cobra.Command {
 		Long: `Run an unmodified, dynamically linked HIP program with its kernels simulated,
 and write one capture of all its launches. The program's output and exit status
 pass through. rocprofv3's PC-sampling flags are taken as they are.
+"wavesim exec -- python script.py" runs a Triton script with CPU PyTorch.
 
 This needs the stand-in HIP library beside the wavesim binary, or in the folder
 that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,

@@ -20,6 +20,7 @@ var notRun = map[string]string{
 	`go run \./scripts/calibrate`:                  "it rewrites the manual; the reference test beside it checks the figures",
 	`^scripts/build-fixtures$|scripts/isa-table$`:  "it rewrites committed files, which the tests of fixtures and isa compare with LLVM",
 	`^rocprof-compute `:                            "AMD's analyzer is in no package that CI can install",
+	`^micromamba |^scripts/lint-python$`:           ".ci/run does the same",
 	`sbatch`:                                       "it needs a cluster; TestDatasetIsTheSameHoweverItIsRun submits such a script to one",
 	`^wavesim demo gemm --scale 16 --every-wave`:   "it is the method of a measurement, and writes 1.2 GB",
 	` (NAME|FILE|DIR|COMMAND)$`:                    "it has a placeholder",
@@ -27,7 +28,7 @@ var notRun = map[string]string{
 
 var (
 	// needsTools matches what takes more than the wavesim binary.
-	needsTools = regexp.MustCompile(`(?m)^(clang|go |scripts/|python3|wavesim exec|\S*bin/wavesim)|\bapp(\b|_)|saxpy\.hip`)
+	needsTools = regexp.MustCompile(`(?m)^(clang|go |scripts/|python3|wavesim exec|\S*bin/wavesim)|\bapp(\b|_)|saxpy\.hip|triton-out`)
 	simulates  = regexp.MustCompile(`^wavesim (demo|sweep|dataset)`)
 	// blocks are fenced, or indented after an empty line, or a command within a sentence.
 	blocks = regexp.MustCompile("(?s)```(\\w+)\n(.*?)```|\n\n((?:    [^\n]*\n)+)|`((?:wavesim [a-z]+|go|python3|scripts/[a-z-]+) [^`\n]+|scripts/[a-z-]+)`")

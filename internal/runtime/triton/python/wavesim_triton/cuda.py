@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from types import SimpleNamespace
+from types import FrameType, SimpleNamespace
 from typing import TypeGuard, cast
 
 import torch
 from torch.overrides import TorchFunctionMode
 
 from . import hip
+from .tensors import device_address
 
 CPU = torch.device("cpu")
 
@@ -34,6 +36,11 @@ def _on_cpu(value: object) -> object:
     return CPU if isinstance(value, str) and value.partition(":")[0] == "cuda" else value
 
 
+def _is_script(frame: FrameType) -> bool:
+    # The code that Triton generates to look at arguments is in no module.
+    return frame.f_globals.get("__name__", "triton").partition(".")[0] not in ("torch", "triton", __package__)
+
+
 class CudaIsCpu(TorchFunctionMode):
     def __torch_function__(
         self,
@@ -45,6 +52,10 @@ class CudaIsCpu(TorchFunctionMode):
         kwargs = dict(kwargs or {})
         if func is torch.Tensor.cuda:
             return args[0]
+        if func is torch.Tensor.data_ptr and _is_script(sys._getframe(1)):
+            # This fails for a second storage over the same array, whose addresses are then mapped already.
+            with contextlib.suppress(RuntimeError):
+                device_address(args[0], same_as_host=True)
         if getattr(func, "__self__", None) is torch.Tensor.is_cuda:
             return True
         if func in WIDENED and args and _is_half(args[0]) and not kwargs.keys() & {"out", "out_dtype"}:
@@ -55,6 +66,14 @@ class CudaIsCpu(TorchFunctionMode):
         if "device" in kwargs and func is not torch.device:
             kwargs["device"] = CPU if isinstance(kwargs["device"], int) else _on_cpu(kwargs["device"])
         return func(*args, **kwargs)
+
+
+def _within_mode(function: Callable[..., object]) -> Callable[..., object]:
+    def call(*args: object) -> object:
+        with CudaIsCpu():
+            return function(*args)
+
+    return call
 
 
 class Stream:
@@ -93,7 +112,11 @@ def _refuse(*args: object) -> None:
 
 
 def install() -> None:
-    CudaIsCpu().__enter__()  # type: ignore[no-untyped-call]
+    CudaIsCpu().__enter__()
+    backward, set_default_device = torch.autograd.function.BackwardCFunction.apply, torch.set_default_device
+    # A mode is off within the call that it handles, and so in all that Tensor.backward runs.
+    torch.autograd.function.BackwardCFunction.apply = _within_mode(backward)
+    torch.set_default_device = lambda device: set_default_device(_on_cpu(device))
     vars(torch.cuda).update(
         is_available=lambda: True,
         device_count=lambda: 1,
@@ -110,6 +133,7 @@ def install() -> None:
         default_stream=Stream,
         set_stream=lambda stream: None,
         stream=contextlib.nullcontext,
+        device=contextlib.nullcontext,
         # Whatever else PyTorch would do on a GPU starts with this.
         _lazy_init=_refuse,
     )

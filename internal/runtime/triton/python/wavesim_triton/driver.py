@@ -30,7 +30,7 @@ class Launcher(HIPLauncher):
 
     def __call__(self, *args: object) -> None:
         # Compiling for a GPU needs no PyTorch, so it is imported only now.
-        from .tensors import on_device
+        from .arguments import on_device
 
         Launcher.launches += 1
         super().__call__(*map(on_device, args))
