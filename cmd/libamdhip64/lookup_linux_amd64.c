@@ -1,6 +1,7 @@
 // Finds a function of symbols.h by its name, for hipGetProcAddress.
-#include <stdint.h>
 #include <string.h>
+
+#include "entry.h"
 
 #define VERSION(name)
 #define SYMBOL(name) void name(void);

@@ -5,11 +5,9 @@
 package main
 
 /*
-#include <stdint.h>
 #include <stdio.h>
 
-void call_host(uint64_t function, uint64_t a, uint64_t b, uint64_t c);
-uint64_t find_symbol(const char *name);
+#include "entry.h"
 */
 import "C"
 
@@ -40,12 +38,13 @@ var runtime = sync.OnceValue(func() *hip.Runtime {
 		Call: func(function, a, b, c uint64) {
 			C.call_host(C.uint64_t(function), C.uint64_t(a), C.uint64_t(b), C.uint64_t(c))
 		},
+		Pass: func(nanoseconds uint64) { C.pass_time(C.uint64_t(nanoseconds)) },
 		Symbol: func(name string) uint64 {
 			return uint64(C.find_symbol((*C.char)(unsafe.Pointer(unsafe.StringData(name + "\x00")))))
 		},
 	})
 	if err != nil {
-		// The first call comes before main, where a program checks no error.
+		// No hipError_t could say what is wrong.
 		fmt.Fprintln(os.Stderr, "wavesim:", err)
 		os.Exit(2)
 	}

@@ -26,6 +26,7 @@ type execFlags struct {
 	filter           hipexec.Filter
 	save             hipexec.Ranges
 	noReuse          bool
+	simulatedClock   bool
 }
 
 func execCommand() *cobra.Command {
@@ -53,6 +54,7 @@ that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,
 	flags.BoolVar(&f.filter.StartPaused, "selected-regions", false, "time nothing until the program calls roctxProfilerResume")
 	flags.Var(&f.save, "save-dispatch", "save these launches with their memory as PREFIX_N.dispatch, for run and sweep")
 	flags.BoolVar(&f.noReuse, "no-reuse", false, "simulate and sample even the launches that repeat an earlier one")
+	flags.BoolVar(&f.simulatedClock, "simulated-clock", false, "let the program's own timers see the simulated GPU's time")
 	f.addTo(cmd, ".", "PROGRAM's name")
 	addRocprofv3Switches(flags)
 	return cmd
@@ -94,6 +96,7 @@ func (f *execFlags) settings() (s hipexec.Settings, err error) {
 	f.filter.Exclude, excludeErr = kernelPattern("--kernel-exclude-regex", f.exclude)
 	s.Settings, simulationErr = f.simulation()
 	err = errors.Join(err, simulationErr, includeErr, excludeErr)
+	s.SimulatedClock = f.simulatedClock
 	s.Chip, s.Overrides, s.Threads, s.Filter, s.Save = f.chip, f.overrides, f.threads, f.filter, f.save
 	s.NoReuse = f.noReuse
 	return s, err
@@ -117,6 +120,9 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 	}
 	if len(result.Processes) == 0 {
 		fmt.Fprintln(w, "wavesim: the program launched no kernel, so no capture was written")
+	}
+	if result.TimesItself && len(result.Processes) > 0 {
+		fmt.Fprintln(w, "wavesim: warning: the program reads the host's clock, so what it timed with that is the simulator; --simulated-clock gives it the GPU's time")
 	}
 	for _, p := range result.Processes {
 		fmt.Fprintf(w, "wavesim: %s on %s, %d timed", terminal.Plural(p.Launches, "kernel call"), terminal.Printable(result.Chip), p.Timed)

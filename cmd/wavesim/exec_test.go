@@ -21,16 +21,16 @@ func TestHIPPrograms(t *testing.T) {
 	if messages, err := exec.Command(filepath.Join(root, "scripts/build-hip-library"), library).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, messages)
 	}
-	// hipcc NAME TARGET builds testdata/programs/NAME.hip against the real HIP library.
+	// hipcc NAME TARGET [FLAGS] builds testdata/programs/NAME.hip against the real HIP library.
 	hipcc := func(ts *testscript.TestScript, _ bool, args []string) {
 		waveSize := "64"
 		if strings.HasPrefix(args[1], "gfx11") {
 			waveSize = "32"
 		}
-		ts.Check(ts.Exec("clang++-22", "-O2", "-g", "-w", "--offload-arch="+args[1], "-D__AMDGCN_WAVEFRONT_SIZE="+waveSize,
-			"--rocm-path=/usr", "--rocm-device-lib-path="+os.Getenv("WAVESIM_DEVICE_LIBS"),
+		ts.Check(ts.Exec("clang++-22", append([]string{"-O2", "-g", "-w", "--offload-arch=" + args[1], "-D__AMDGCN_WAVEFRONT_SIZE=" + waveSize,
+			"--rocm-path=/usr", "--rocm-device-lib-path=" + os.Getenv("WAVESIM_DEVICE_LIBS"),
 			"-include", filepath.Join(root, "internal/launch/kernelfile/include/rocm5.h"),
-			filepath.Join(root, "cmd/wavesim/testdata/programs", args[0]+".hip"), "-o", args[0], "-lamdhip64"))
+			filepath.Join(root, "cmd/wavesim/testdata/programs", args[0]+".hip"), "-o", args[0], "-lamdhip64"}, args[2:]...)...))
 	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/hip",

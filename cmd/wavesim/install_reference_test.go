@@ -26,14 +26,14 @@ func TestInstallFromAnArchive(t *testing.T) {
 	t.Parallel()
 	dir, name := t.TempDir(), "wavesim-v1.2.3-"+runtime.GOOS+"-"+runtime.GOARCH
 	bash(t, dir, []string{"ROOT=" + checkout}, `"$ROOT/scripts/release" v1.2.3 . $(go env GOOS)/$(go env GOARCH)
-		sha256sum -c SHA256SUMS; tar -xzf *.tar.gz; cd */; ./wavesim info fixtures/objects/gfx942/saxpy.hsaco`)
+		sha256sum -c SHA256SUMS; tar -xzf *.tar.gz; cd */; ./wavesim info fixtures/objects/gfx942/saxpy.hsaco; ./wavesim exec --simulated-clock -- true`)
 	root := filepath.Join(dir, name)
 	expectInstalled(t, filepath.Join(root, "wavesim"), "v1.2.3")
 
 	built, err := buildinfo.ReadFile(filepath.Join(root, "wavesim"))
 	check(t, err)
 	wanted := []string{
-		"LICENSE", "NOTICE", "README.md", "docs/install.md", "licenses/go/LICENSE",
+		"LICENSE", "NOTICE", "README.md", "docs/install.md", "libremu.so", "include/rocm5.h", "licenses/go/LICENSE",
 		"licenses/codeberg.org/go-fonts/liberation/LICENSE-SIL", "licenses/github.com/golang/freetype/licenses/ftl.txt",
 	}
 	for _, module := range built.Deps {

@@ -17,6 +17,9 @@ func (l *launching) notes() (notes []string) {
 	if l.approximateCaches {
 		notes = append(notes, "The launches just before this one were reused, so what they left in the caches is approximate.")
 	}
+	if l.Remainder != [3]int{} {
+		notes = append(notes, "A partial workgroup was placed as a whole one. The waves that it lacks execute only s_endpgm.")
+	}
 	if l.PassStrays {
 		if strays := len(l.dispatch.Strays.All()); strays > 0 {
 			notes = append(notes, fmt.Sprintf("%s went out of bounds: such loads read zero, and such LDS writes were dropped.",

@@ -29,7 +29,7 @@ const (
 	DefaultBudget, DefaultWaveLimit = extrapolate.DefaultBudget, dispatch.DefaultWaveLimit
 	// MaxScratchBytes bounds a work-item's private memory, as the hardware does.
 	MaxScratchBytes = 256 << 10
-	// dynamicStackBytes is the stack that a kernel with recursion or indirect calls gets.
+	// dynamicStackBytes is the least stack that a kernel with recursion or indirect calls gets.
 	dynamicStackBytes = 16 << 10
 	queueBytes        = 256
 )
@@ -175,7 +175,7 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		return nil, occupancy, err
 	}
 	prepared := &dispatch.Dispatch{
-		Code: code, Space: d.Space, Grid: l.Grid, Block: l.Block,
+		Code: code, Space: d.Space, Grid: l.Grid, Block: l.Block, Remainder: l.Remainder,
 		LDSBytes: kernarg.LDSBytes, ScratchBytes: k.Descriptor.ScratchBytes(),
 		SGPRs: k.Descriptor.InitialSGPRs(), VGPRs: k.Descriptor.InitialVGPRs(), Kernarg: kernarg.Bytes,
 		WaveLimit: cmp.Or(l.WaveLimit, dispatch.DefaultWaveLimit), CheckWaits: l.CheckWaits, CheckLDS: l.CheckLDS,
@@ -189,11 +189,10 @@ func (d *Device) prepare(l *Launch) (*dispatch.Dispatch, dispatch.Occupancy, err
 		return nil, occupancy, fmt.Errorf("%s: %w", k.FormattedName(), err)
 	}
 	if k.Descriptor.DynamicStack() {
-		prepared.ScratchBytes += dynamicStackBytes
+		prepared.ScratchBytes += max(min(l.StackBytes, MaxScratchBytes)&^3, dynamicStackBytes)
 	}
 	d.placeArguments(l, prepared)
-	prepared.Prepare()
-	return prepared, occupancy, nil
+	return prepared, occupancy, prepared.Prepare()
 }
 
 // withHostcall adds the hidden arguments through which a kernel prints and allocates.

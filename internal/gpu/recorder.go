@@ -101,7 +101,7 @@ func (r *Recorder) start(l *launching) *recording {
 		ID: rec.id, CorrelationID: rec.id, KernelID: r.kernelID(l.Module, l.Kernel), AgentID: agentID, QueueID: 1,
 		StreamID: l.Stream, ThreadID: max(l.Thread, 1),
 		Start: start, End: start, LDSBytes: uint32(l.dispatch.LDSBytes), ScratchBytes: uint32(l.Kernel.Descriptor.ScratchBytes()),
-		WorkgroupSize: dim(l.Block), GridSize: dim([3]int{l.Grid[0] * l.Block[0], l.Grid[1] * l.Block[1], l.Grid[2] * l.Block[2]}),
+		WorkgroupSize: dim(l.Block), GridSize: dim(l.WorkItems()),
 	})
 	return rec
 }

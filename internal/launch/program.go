@@ -73,8 +73,11 @@ func (p *Program) Kernel(name string) (*gpu.Module, *codeobj.Kernel, error) {
 // dispatch's whole launch, Triton's block, LDS and last arguments, or a required block.
 func (p *Program) Complete(l *gpu.Launch) error {
 	if saved := p.File.Saved; saved != nil {
+		if l.Grid == [3]int{} && l.Block == [3]int{} {
+			l.Remainder = saved.Remainder
+		}
 		l.Grid, l.Block, l.DynamicLDS = cmp.Or(l.Grid, saved.Grid), cmp.Or(l.Block, saved.Block), cmp.Or(l.DynamicLDS, saved.DynamicLDS)
-		l.Runtime = saved.Runtime
+		l.Runtime, l.StackBytes = saved.Runtime, saved.StackBytes
 		if len(l.Args) == 0 {
 			l.Args = saved.Args
 		}

@@ -3,6 +3,7 @@ package capture_test
 import (
 	"bytes"
 	"encoding/json"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -252,5 +253,30 @@ func TestRunWritesItsFilesOrNothing(t *testing.T) {
 		} else if !finish && err == nil {
 			t.Error("an empty folder holds a capture")
 		}
+	}
+}
+
+func TestARerunLeavesNoOtherFormatOfItsPrefix(t *testing.T) {
+	dir := t.TempDir()
+	c, samples := testcapture.New(testcapture.Spec{Samples: 10})
+	for _, run := range []struct {
+		prefix  string
+		formats []capture.Format
+	}{
+		{"a", []capture.Format{capture.CSV, capture.Parquet, capture.Arrow}}, {"b", []capture.Format{capture.Arrow}}, {"a", []capture.Format{capture.JSON}},
+	} {
+		w, err := capture.Create(dir, run.prefix, run.formats, c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := w.Write(samples); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{"a_results.json", "b_samples.arrow"}) {
+		t.Errorf("the folder holds %v", left)
 	}
 }

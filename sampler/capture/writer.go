@@ -165,18 +165,16 @@ func (w *Writer) Write(batch []record.Sample) error {
 }
 
 // Close makes the files appear and returns their paths. Like rocprofv3, a run
-// writes no CSV that would have no rows. It removes an earlier file of such a
-// name, and a sample CSV of the other method, so that none is taken for this run's.
+// writes no CSV that would have no rows. It removes an earlier run's files of the
+// same prefix that it does not replace, so that none is taken for this run's.
 func (w *Writer) Close() ([]string, error) {
 	defer w.Abort()
 	stale, err := w.addSiblings()
 	if err != nil {
 		return nil, err
 	}
-	for _, method := range []record.Method{record.Stochastic, record.HostTrap} {
-		if w.runPrefix != "" && (method != w.capture.Method || w.samples == 0) {
-			stale = append(stale, w.runPrefix+rocprof.SamplesSuffix(method))
-		}
+	if w.runPrefix != "" && w.samples == 0 {
+		stale = append(stale, w.runPrefix+rocprof.SamplesSuffix(w.capture.Method))
 	}
 	for _, f := range w.files {
 		if err := f.complete(); err != nil {
@@ -196,7 +194,18 @@ func (w *Writer) Close() ([]string, error) {
 		}
 		paths = append(paths, f.path)
 	}
+	for _, suffix := range runSuffixes {
+		if path := w.runPrefix + suffix; w.runPrefix != "" && !slices.Contains(paths, path) {
+			stale = append(stale, path)
+		}
+	}
 	return paths, removeAll(stale)
+}
+
+// runSuffixes end the names of all that Create can write.
+var runSuffixes = []string{
+	rocprof.SamplesSuffix(record.Stochastic), rocprof.SamplesSuffix(record.HostTrap), rocprof.KernelTraceSuffix, rocprof.AgentInfoSuffix,
+	rocprof.ResultsSuffix, columnarInfix + "." + string(Parquet), columnarInfix + "." + string(Arrow),
 }
 
 // addSiblings writes the tables that go with a sample CSV, and returns the

@@ -42,6 +42,8 @@ type Kernel struct {
 	MaxBlock int
 	// RequiredBlock is the only workgroup shape allowed, or zeros for any.
 	RequiredBlock [3]int
+	// UniformBlocks says that the code assumes every workgroup to be whole.
+	UniformBlocks bool
 	Usage         Usage
 }
 
@@ -115,7 +117,7 @@ func (k *Kernel) adopt(m kernelMetadata) error {
 	if min(m.MaxBlock, slices.Min(m.RequiredBlock[:])) < 0 || slices.Contains(m.RequiredBlock[:], 0) && m.RequiredBlock != [3]int{} {
 		return fmt.Errorf("its metadata gives workgroups of %v work-items, and at most %d", m.RequiredBlock, m.MaxBlock)
 	}
-	k.HasMetadata = true
+	k.HasMetadata, k.UniformBlocks = true, m.Uniform == 1
 	k.MaxBlock, k.RequiredBlock, k.Usage = m.MaxBlock, m.RequiredBlock, m.Usage
 	k.KernargSize = max(k.KernargSize, m.KernargSize)
 	k.KernargAlign = max(k.KernargAlign, m.KernargAlign)

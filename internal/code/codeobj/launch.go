@@ -1,6 +1,7 @@
 package codeobj
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,6 +23,10 @@ const (
 type Shape struct {
 	// Grid counts workgroups and Block the work-items of each. None is 0.
 	Grid, Block [3]int
+	// Remainder is the work-items of the grid's last workgroup in each dimension, or 0 if that is whole.
+	Remainder [3]int
+	// StackBytes is the least stack of a kernel with recursion or indirect calls.
+	StackBytes int
 	// DynamicLDS is the bytes of LDS that follow the kernel's static LDS.
 	DynamicLDS int
 	// Runtime holds the values of HiddenHostcallBuffer and its kin. Those that
@@ -47,6 +52,12 @@ func (k *Kernel) CheckLaunch(l Shape) error {
 		if items > math.MaxUint16 || groups > math.MaxUint32/items {
 			return fmt.Errorf("%d workgroups of %d work-items in %c are more than a dispatch can hold", groups, items, axis)
 		}
+		if last := l.Remainder[dim]; last < 0 || last >= items {
+			return fmt.Errorf("a partial workgroup cannot have %d of %d work-items in %c", last, items, axis)
+		}
+	}
+	if k.UniformBlocks && l.Remainder != [3]int{} {
+		return fmt.Errorf("%s was compiled for whole workgroups; -fno-offload-uniform-block allows a partial one", k.FormattedName())
 	}
 	if want := k.RequiredBlock; want != [3]int{} && want != l.Block {
 		return fmt.Errorf("%s was compiled for a block of %d,%d,%d; %d,%d,%d given",
@@ -143,15 +154,23 @@ func putInteger(segment []byte, arg Arg, value uint64) {
 	copy(segment[arg.Offset:arg.Offset+arg.Size], binary.LittleEndian.AppendUint64(nil, value))
 }
 
-// hiddenValues leaves out what is always 0: global offsets, and the remainders
-// of a grid of whole workgroups.
+// WorkItems returns the size of the grid in work-items.
+func (l Shape) WorkItems() (items [3]int) {
+	for dim, last := range l.Remainder {
+		items[dim] = (l.Grid[dim]-1)*l.Block[dim] + cmp.Or(last, l.Block[dim])
+	}
+	return items
+}
+
+// hiddenValues leaves out the global offsets, which are always 0.
 func (l Shape) hiddenValues(dynamicLDS int) map[ArgKind]uint64 {
 	values := map[ArgKind]uint64{
 		"hidden_grid_dims":        uint64(l.dimensions()),
 		"hidden_dynamic_lds_size": uint64(dynamicLDS),
 	}
 	for dim, axis := range []ArgKind{"x", "y", "z"} {
-		values["hidden_block_count_"+axis] = uint64(l.Grid[dim])
+		values["hidden_block_count_"+axis] = uint64(l.Grid[dim] - min(l.Remainder[dim], 1)) // only the whole ones
+		values["hidden_remainder_"+axis] = uint64(l.Remainder[dim])
 		values["hidden_group_size_"+axis] = uint64(l.Block[dim])
 	}
 	maps.Copy(values, l.Runtime)
@@ -188,7 +207,7 @@ func (l Shape) DispatchPacket(p Packet) [PacketSize]byte {
 	le.PutUint16(packet[2:], uint16(l.dimensions()))
 	for dim := range 3 {
 		le.PutUint16(packet[4+2*dim:], uint16(l.Block[dim]))
-		le.PutUint32(packet[12+4*dim:], uint32(l.Grid[dim]*l.Block[dim]))
+		le.PutUint32(packet[12+4*dim:], uint32(l.WorkItems()[dim]))
 	}
 	le.PutUint32(packet[24:], uint32(p.ScratchBytes))
 	le.PutUint32(packet[28:], uint32(p.LDSBytes))

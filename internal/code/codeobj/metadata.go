@@ -31,6 +31,7 @@ type kernelMetadata struct {
 	KernargAlign  int    `json:".kernarg_segment_align"`
 	MaxBlock      int    `json:".max_flat_workgroup_size"`
 	RequiredBlock [3]int `json:".reqd_workgroup_size"`
+	Uniform       int    `json:".uniform_work_group_size"`
 	Usage
 }
 

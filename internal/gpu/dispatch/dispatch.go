@@ -11,7 +11,6 @@ import (
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/emu/lanes"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/hazard"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
@@ -93,6 +92,8 @@ type Dispatch struct {
 	*Code
 	Space       *memory.Space
 	Grid, Block [3]int
+	// Remainder is as in codeobj.Shape.
+	Remainder [3]int
 	// LDSBytes is for each workgroup and ScratchBytes for each work-item.
 	LDSBytes, ScratchBytes int
 	// LDSPadding is what the hardware allocates beyond LDSBytes.
@@ -128,7 +129,9 @@ type Dispatch struct {
 	hazardLog *hazardLog // nil unless hazards are checked
 	sgprs     []uint32
 	varying   []codeobj.InitialSGPR
-	ids       [][]lanes.Vec // for each wave of a group, from v0 up
+	shapes    []groupShape // the whole one first
+	// end is where the waves start that a partial workgroup lacks.
+	end *emu.Op
 }
 
 // Trace asks for one wave's instructions, with the registers that each changed.
@@ -142,12 +145,10 @@ type Trace struct {
 func (d *Dispatch) Groups() int64 { return int64(d.Grid[0]) * int64(d.Grid[1]) * int64(d.Grid[2]) }
 
 // WavesPerGroup returns the number of waves in a workgroup.
-func (d *Dispatch) WavesPerGroup() int { return len(d.ids) }
-
-func (d *Dispatch) items() int { return d.Block[0] * d.Block[1] * d.Block[2] }
+func (d *Dispatch) WavesPerGroup() int { return len(d.shapes[0].ids) }
 
 // Prepare works out the registers that do not depend on the workgroup.
-func (d *Dispatch) Prepare() {
+func (d *Dispatch) Prepare() error {
 	d.startHazardLog()
 	for _, run := range d.SGPRs {
 		d.sgprs = append(d.sgprs, make([]uint32, max(run.First+run.Count-len(d.sgprs), 0))...)
@@ -165,19 +166,7 @@ func (d *Dispatch) Prepare() {
 			d.varying = append(d.varying, run)
 		}
 	}
-	size, registers := d.Arch.Lanes(), 0
-	for _, id := range d.VGPRs {
-		registers = max(registers, id.Register+1)
-	}
-	for item := range d.items() {
-		if item%size == 0 {
-			d.ids = append(d.ids, make([]lanes.Vec, registers))
-		}
-		position := [3]int{item % d.Block[0], item / d.Block[0] % d.Block[1], item / (d.Block[0] * d.Block[1])}
-		for _, id := range d.VGPRs {
-			d.ids[item/size][id.Register][item%size] |= uint32(position[id.Dimension] << id.Shift)
-		}
-	}
+	return d.prepareShapes()
 }
 
 // Commit commits a view's writes.

@@ -24,14 +24,20 @@ type Wave struct {
 // StartWave makes w a new wave of g, reusing its storage. Waves that are
 // resident together need different slots.
 func (d *Dispatch) StartWave(w *Wave, g *Group, index, slot int, view *memory.View) {
-	size := d.Arch.Lanes()
-	w.Reset(d.Program, d.Entry)
+	size, shape, entry := d.Arch.Lanes(), d.shapeOf(g), d.Entry
+	absent := index >= len(shape.ids)
+	if absent {
+		entry = d.end
+	}
+	w.Reset(d.Program, entry)
 	w.Group, w.Index, w.View = g, index, view
 	w.Scratch.Reset(slot, d.ScratchBytes, size)
-	if items := d.items() - index*size; items < size {
+	if items := max(shape.items-index*size, 0); items < size {
 		w.SetExec(1<<items - 1)
 	}
-	copy(w.VGPR, d.ids[index])
+	if !absent {
+		copy(w.VGPR, shape.ids[index])
+	}
 	copy(w.SGPR[:], d.sgprs)
 	for _, run := range d.varying {
 		switch run.Kind {
@@ -43,15 +49,15 @@ func (d *Dispatch) StartWave(w *Wave, g *Group, index, slot int, view *memory.Vi
 		case codeobj.SGPRFlatScratchInit:
 			w.SetSGPR64(uint8(run.First), w.Scratch.Base())
 		case codeobj.SGPRWorkgroupInfo:
-			w.SGPR[run.First] = d.groupInfo(index)
+			w.SGPR[run.First] = d.groupInfo(index, len(shape.ids))
 		}
 	}
 	d.watch(w)
 }
 
-func (d *Dispatch) groupInfo(index int) uint32 {
+func (d *Dispatch) groupInfo(index, waves int) uint32 {
 	const firstWave, waveIDShift = 1 << 31, 20
-	info := uint32(d.WavesPerGroup())
+	info := uint32(waves)
 	if index == 0 {
 		info |= firstWave
 	}

@@ -36,6 +36,8 @@ type Description struct {
 	ModuleBase uint64                     `json:"module_base"`
 	Grid       [3]int                     `json:"grid"`
 	Block      [3]int                     `json:"block"`
+	Remainder  [3]int                     `json:"remainder,omitzero"`
+	StackBytes int                        `json:"stack_bytes,omitempty"`
 	DynamicLDS int                        `json:"dynamic_lds"`
 	Args       [][]byte                   `json:"args"`
 	Runtime    map[codeobj.ArgKind]uint64 `json:"runtime,omitempty"`

@@ -11,10 +11,12 @@ import (
 )
 
 // Words are a C call's arguments as x86-64 passes them: six registers, and
-// then the stack. No HIP function takes a float.
-type Words [16]uint64
+// then the stack. No HIP function takes a float. The last word is the return address.
+type Words [17]uint64
 
 const registerWords = 6
+
+func (w *Words) returnAddress() address { return address(w[len(w)-1]) }
 
 // An address is a pointer of the program's that may be null, or a handle.
 type address uint64

@@ -50,7 +50,12 @@ func (r *Runtime) defineAllocation() {
 	allocator := func(kind memoryKind) func(*address, uint64) error {
 		return func(result *address, size uint64) error { return r.allocate(result, size, kind, 0) }
 	}
-	r.define("hipMalloc hipMallocAsync hipMallocFromPoolAsync hipExtMallocWithFlags", allocator(deviceMemory))
+	r.define("hipMalloc hipExtMallocWithFlags", allocator(deviceMemory))
+	r.define("hipMallocAsync", r.allocateOnStream)
+	r.define("hipMallocFromPoolAsync", func(result *address, size uint64, _, onStream address) error {
+		return r.allocateOnStream(result, size, onStream)
+	})
+	r.define("hipFreeAsync", r.freeOnStream)
 	r.define("hipMallocManaged", allocator(managedMemory))
 	r.define("hipMallocHost hipMemAllocHost", allocator(pinnedMemory))
 	r.define("hipHostMalloc hipHostAlloc", func(result *address, size uint64, flags uint32) error {
@@ -62,7 +67,7 @@ func (r *Runtime) defineAllocation() {
 		return r.allocatePitched(&result.start, &result.pitch, size.x, product(size.y, size.z))
 	})
 	r.define("hipDeviceGetDefaultMemPool hipDeviceGetMemPool hipMemPoolCreate", always(thePool))
-	r.define("hipFree hipFreeAsync hipHostFree hipFreeHost", r.free)
+	r.define("hipFree hipHostFree hipFreeHost", r.free)
 	r.define("hipHostRegister", r.register)
 	r.define("hipHostUnregister", func(base address) error {
 		if a := r.allocations[base]; a == nil || a.kind != registeredMemory {
@@ -147,7 +152,7 @@ func (r *Runtime) register(base address, size uint64, flags uint32) error {
 }
 
 func (r *Runtime) free(base address) error {
-	if base == 0 {
+	if base == 0 || r.graphMemory[base] > 0 { // a graph's next launch needs it again
 		return nil
 	}
 	if a := r.allocations[base]; a == nil || a.kind == registeredMemory || a.kind == managedVariable {

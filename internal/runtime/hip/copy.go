@@ -5,6 +5,7 @@ package hip
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu/memory"
 )
@@ -17,38 +18,66 @@ type copy3D struct {
 		pitchedPointer
 	}
 	size extent
+	kind direction
+}
+
+// A direction is a hipMemcpyKind. The addresses tell where memory is, so it is only checked.
+type direction uint32
+
+const (
+	hostToHost direction = iota
+	hostToDevice
+	deviceToHost
+	_ // device to device
+	inferred
+	withoutKernel direction = 1024
+)
+
+// checkDirection refuses a direction that is none, or is among those that a copy cannot have.
+func checkDirection(kind direction, wrong ...direction) error {
+	if kind > inferred && kind != withoutKernel || slices.Contains(wrong, kind) {
+		return errInvalidDirection
+	}
+	return nil
 }
 
 func (r *Runtime) defineCopies() {
-	// The addresses tell where memory is, so the direction is not read.
-	r.define(`hipMemcpy hipMemcpyAsync hipMemcpyWithStream hipMemcpyHtoD hipMemcpyHtoDAsync
-		hipMemcpyDtoH hipMemcpyDtoHAsync hipMemcpyDtoD hipMemcpyDtoDAsync`, r.copy)
+	r.define("hipMemcpy hipMemcpyAsync hipMemcpyWithStream", func(to, from address, size uint64, kind direction) error {
+		if err := checkDirection(kind); err != nil {
+			return err
+		}
+		return r.copy(to, from, size)
+	})
+	r.define("hipMemcpyHtoD hipMemcpyHtoDAsync hipMemcpyDtoH hipMemcpyDtoHAsync hipMemcpyDtoD hipMemcpyDtoDAsync", r.copy)
 	r.define("hipMemcpyPeer hipMemcpyPeerAsync", func(to address, toDevice int32, from address, fromDevice int32, size uint64) error {
 		if toDevice != 0 || fromDevice != 0 {
 			return errInvalidDevice
 		}
 		return r.copy(to, from, size)
 	})
-	r.define("hipMemcpy2D hipMemcpy2DAsync", func(to address, toPitch uint64, from address, fromPitch, width, height uint64) error {
+	r.define("hipMemcpy2D hipMemcpy2DAsync", func(to address, toPitch uint64, from address, fromPitch, width, height uint64, kind direction) error {
+		if err := checkDirection(kind); err != nil {
+			return err
+		}
 		return r.copyRows(pitchedPointer{start: to, pitch: toPitch}, pitchedPointer{start: from, pitch: fromPitch}, extent{width, height, 1})
 	})
-	r.define("hipMemcpy3D hipMemcpy3DAsync", func(c *copy3D) error {
-		if c.from.array != 0 || c.to.array != 0 {
-			return fmt.Errorf("%w: arrays belong to textures, which are not simulated", errNotSupported)
-		}
-		c.to.start, c.from.start = c.to.at(c.to.position), c.from.at(c.from.position)
-		return r.copyRows(c.to.pitchedPointer, c.from.pitchedPointer, c.size)
-	})
+	r.define("hipMemcpy3D hipMemcpy3DAsync", func(c *copy3D) error { return r.copyBox(*c) })
 	r.define("hipMemcpyParam2D hipMemcpyParam2DAsync", func(c *copy2D) error {
 		if c.from.memoryType == arrayMemory(r.release) || c.to.memoryType == arrayMemory(r.release) {
 			return fmt.Errorf("%w: arrays belong to textures, which are not simulated", errNotSupported)
 		}
 		return r.copyRows(c.to.rows(r.release), c.from.rows(r.release), extent{c.width, c.height, 1})
 	})
-	r.define("hipMemcpyToSymbol hipMemcpyToSymbolAsync", func(symbol, from address, size, offset uint64) error {
+	r.define("hipMemcpyToSymbol hipMemcpyToSymbolAsync", func(symbol, from address, size, offset uint64, kind direction) error {
+		if err := checkDirection(kind, hostToHost, deviceToHost); err != nil {
+			return err
+		}
 		return r.withinVariable(symbol, offset, size, func(to address) error { return r.copy(to, from, size) })
 	})
-	r.define("hipMemcpyFromSymbol hipMemcpyFromSymbolAsync", func(to, symbol address, size, offset uint64) error {
+	r.define("hipMemcpyFromSymbol hipMemcpyFromSymbolAsync", func(to, symbol address, size, offset uint64, kind direction) error {
+		if err := checkDirection(kind, hostToHost, hostToDevice); err != nil {
+			return err
+		}
 		return r.withinVariable(symbol, offset, size, func(from address) error { return r.copy(to, from, size) })
 	})
 
@@ -67,6 +96,17 @@ func (r *Runtime) defineCopies() {
 	})
 	r.define("hipStreamWriteValue32", func(_, to address, value uint64) error { return r.fill(to, value, 4, 4) })
 	r.define("hipStreamWriteValue64", func(_, to address, value uint64) error { return r.fill(to, value, 8, 8) })
+}
+
+func (r *Runtime) copyBox(c copy3D) error {
+	if c.from.array != 0 || c.to.array != 0 {
+		return fmt.Errorf("%w: arrays belong to textures, which are not simulated", errNotSupported)
+	}
+	if err := checkDirection(c.kind); err != nil {
+		return err
+	}
+	c.to.start, c.from.start = c.to.at(c.to.position), c.from.at(c.from.position)
+	return r.copyRows(c.to.pitchedPointer, c.from.pitchedPointer, c.size)
 }
 
 // copy2D is hip_Memcpy2D.

@@ -133,11 +133,6 @@ func (r *Runtime) attribute(result *int32, attribute, device int32) error {
 	return nil
 }
 
-func defaultLimits() map[int32]uint64 {
-	const stack, printfBuffer, heap = 0, 1, 2
-	return map[int32]uint64{stack: 1 << 10, printfBuffer: 1 << 20, heap: 8 << 20}
-}
-
 func onlyDevice(device int32) error {
 	if device != 0 {
 		return errInvalidDevice
@@ -163,16 +158,8 @@ func (r *Runtime) defineDevice() {
 		first, second := r.computeCapability()
 		*major, *minor = int32(first), int32(second)
 	})
-	r.define("hipRuntimeGetVersion hipDriverGetVersion", always(int32(r.release*10_000_000)))
+	r.define("hipRuntimeGetVersion hipDriverGetVersion", func(version *int32) { *version = int32(r.release * 10_000_000) })
 	r.define("hipCtxCreate hipCtxGetCurrent hipCtxPopCurrent hipDevicePrimaryCtxRetain", always(theContext))
-	r.define("hipDeviceGetLimit", func(value *uint64, limit int32) error {
-		var ok bool
-		if *value, ok = r.limits[limit]; !ok {
-			return errUnsupportedLimit
-		}
-		return nil
-	})
-	r.define("hipDeviceSetLimit", func(limit int32, value uint64) { r.limits[limit] = value })
 	r.define("hipDeviceSynchronize hipCtxSynchronize", r.healthy)
 	r.define("hipDeviceReset hipDevicePrimaryCtxReset", r.reset)
 	// These are hints and choices that change nothing on one simulated device.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
@@ -34,6 +35,8 @@ type request struct {
 	// pointers leads to a pointer to each argument. Without it, extra leads to all of them, packed.
 	pointers, extra address
 	cooperative     bool
+	// remainder is the work-items of the last workgroup in each dimension, or 0 if that is whole.
+	remainder dim3
 	// start and stop are events to record around the launch, or null.
 	start, stop address
 }
@@ -78,32 +81,64 @@ func (r *Runtime) launchWorkItems(f address, x, y, z, bx, by, bz uint32, lds uin
 	if slices.Contains([]uint32{block.x, block.y, block.z}, 0) {
 		return errInvalidConfiguration
 	}
-	if x%block.x != 0 || y%block.y != 0 || z%block.z != 0 {
-		return fmt.Errorf("%w: the grid is not a whole number of workgroups", errNotSupported)
-	}
-	c := configuration{dim3{x / block.x, y / block.y, z / block.z}, block, lds, stream}
-	return r.launch(request{configuration: c, function: f, pointers: args, extra: extra, start: start, stop: stop})
+	c := configuration{dim3{(x-1)/block.x + 1, (y-1)/block.y + 1, (z-1)/block.z + 1}, block, lds, stream}
+	remainder := dim3{x % block.x, y % block.y, z % block.z}
+	return r.launch(request{configuration: c, remainder: remainder, function: f, pointers: args, extra: extra, start: start, stop: stop})
 }
 
 func (r *Runtime) launch(q request) error {
+	w, err := r.kernelWork(q)
+	if err != nil {
+		return err
+	}
+	return r.submit(q.stream, w)
+}
+
+// kernelWork checks a launch, and copies its arguments.
+func (r *Runtime) kernelWork(q request) (work, error) {
 	k, err := r.kernel(q.function)
 	if err != nil {
-		return err
+		return work{}, err
 	}
-	s, err := r.stream(q.stream)
-	if err != nil {
-		return err
-	}
-	l := &gpu.Launch{Module: k.module.loaded, Kernel: k.found}
-	l.Grid, l.Block, l.DynamicLDS = q.grid.sizes(), q.block.sizes(), int(q.lds)
+	l := gpu.Launch{Module: k.module.loaded, Kernel: k.found}
+	l.Grid, l.Block, l.Remainder, l.DynamicLDS = q.grid.sizes(), q.block.sizes(), q.remainder.sizes(), int(min(q.lds, 1<<32))
 	if l.Args, err = q.arguments(k.found); err != nil {
-		return err
+		return work{}, err
 	}
-	if err := cmp.Or(k.module.program.Complete(l), r.device.Check(l)); err != nil {
-		return fmt.Errorf("%w: %w", errInvalidConfiguration, err)
+	if err := cmp.Or(k.module.program.Complete(&l), r.device.Check(&l)); err != nil {
+		return work{}, fmt.Errorf("%w: %w", r.statusOfMisfit(&l), err)
 	}
+	var pointers []address
+	return work{kind: kernelNode, run: func(s *stream) error { return r.runKernel(q, l, s) }, describe: func(into address) {
+		pointers = pointers[:0]
+		for _, arg := range l.Args {
+			pointers = append(pointers, addressOf(arg))
+		}
+		table := address(uintptr(unsafe.Pointer(unsafe.SliceData(pointers))))
+		*at[kernelParameters](into) = kernelParameters{block: q.block, function: q.function, grid: q.grid, pointers: table, lds: uint32(q.lds)}
+	}}, nil
+}
+
+// statusOfMisfit is the error of a launch that the kernel or the chip cannot take.
+func (r *Runtime) statusOfMisfit(l *gpu.Launch) status {
+	c, items := r.device.Chip, product(product(uint64(l.Block[0]), uint64(l.Block[1])), uint64(l.Block[2]))
+	switch {
+	case l.DynamicLDS+l.Kernel.Descriptor.LDSBytes() > c.LDS.WorkgroupBytes:
+		return errInvalidValue
+	case items > uint64(c.Unit.WorkgroupSize):
+		return errInvalidConfiguration
+	case items > uint64(r.largestBlock(l.Kernel)):
+		return errLaunchFailure
+	case l.Kernel.UniformBlocks && l.Remainder != [3]int{}:
+		return errInvalidValue
+	}
+	return errInvalidConfiguration
+}
+
+func (r *Runtime) runKernel(q request, l gpu.Launch, s *stream) error {
+	l.StackBytes = int(r.limits[stackLimit])
 	if q.cooperative {
-		release, err := r.prepareGridSync(l)
+		release, err := r.prepareGridSync(&l)
 		if err != nil {
 			return err
 		}
@@ -111,9 +146,9 @@ func (r *Runtime) launch(q request) error {
 	}
 	r.stamp(q.start)
 	defer r.stamp(q.stop)
-	if err := r.session.Launch(l, s.number, uint64(r.thread.number)); err != nil {
+	if err := r.session.Launch(&l, s.number, uint64(r.thread.number)); err != nil {
 		r.fault = statusOfFault(err)
-		return fmt.Errorf("%w: %s: %w", r.fault, k.found.FormattedName(), err)
+		return fmt.Errorf("%w: %s: %w", r.fault, l.Kernel.FormattedName(), err)
 	}
 	return nil
 }

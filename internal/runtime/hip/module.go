@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
@@ -49,8 +50,9 @@ type fatBinary struct {
 }
 
 func (r *Runtime) defineModules() {
-	r.define("__hipRegisterFatBinary", func(wrapper *fatBinary) address {
-		return r.modules.add(&module{name: programName(), image: wrapper.bundle, managed: map[string]address{}})
+	// The library has told the program that the wrapper's address is the handle.
+	r.define("__hipRegisterFatBinary", func(wrapper *fatBinary) {
+		r.modules.put(address(uintptr(unsafe.Pointer(wrapper))), &module{name: programName(), image: wrapper.bundle, managed: map[string]address{}})
 	})
 	r.define("__hipRegisterFunction", func(handle, stub address, _ address, name *byte) {
 		r.kernels.put(stub, &kernel{module: r.modules.objects[handle], name: goString(name)})
@@ -59,8 +61,8 @@ func (r *Runtime) defineModules() {
 		r.variables[shadow] = variable{r.modules.objects[handle], goString(name)}
 	})
 	r.define("__hipRegisterManagedVar", r.registerManaged)
-	// Textures are refused when they are used. Unloading at exit would gain nothing.
-	r.define("__hipRegisterTexture __hipRegisterSurface __hipUnregisterFatBinary", func() {})
+	// Textures are refused when they are used.
+	r.define("__hipRegisterTexture __hipRegisterSurface", func() {})
 
 	r.define("hipModuleLoadData hipModuleLoadDataEx hipModuleLoadFatBinary", func(result *address, image *byte) error {
 		return r.loadModule(result, "the module image", addressOf(cBytes(image, 1)))
@@ -96,16 +98,19 @@ func (r *Runtime) defineModules() {
 	})
 }
 
-func (r *Runtime) registerManaged(handle address, pointer *address, initial address, name *byte, size uint64) error {
+// registerManaged takes a variable whose memory the library has already mapped and filled.
+func (r *Runtime) registerManaged(handle address, pointer *address, _ address, name *byte, size uint64) error {
 	m, err := r.modules.get(handle)
-	if err == nil {
-		err = r.allocate(pointer, size, managedVariable, 0)
-	}
 	if err != nil {
 		return err
 	}
+	region, err := r.device.Space.MapAt(r.nextName(managedVariable), uint64(*pointer), pointer.bytes(size))
+	if err != nil {
+		return err
+	}
+	r.allocations[*pointer] = &allocation{Region: region, kind: managedVariable}
 	m.managed[goString(name)], r.variables[*pointer] = *pointer, variable{m, goString(name)}
-	return r.copy(*pointer, initial, size)
+	return nil
 }
 
 func (r *Runtime) loadModule(result *address, name string, image io.ReaderAt) error {

@@ -8,14 +8,12 @@
 package hip
 
 import (
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -32,22 +30,26 @@ type Process struct {
 	Call func(function, a, b, c uint64)
 	// Symbol returns the address of one of the library's own functions, or 0.
 	Symbol func(name string) uint64
+	// Pass, if set, is told of simulated time as it passes.
+	Pass func(nanoseconds uint64)
 }
 
 // A Runtime answers the calls of all the program's threads, one at a time.
 type Runtime struct {
-	process Process
-	session *hipexec.Session
-	device  *gpu.Device
-	// release is the major version of the HIP that the program was linked with.
-	release   int
+	process   Process
+	session   *hipexec.Session
+	device    *gpu.Device
 	functions map[string]function
 
 	mutex sync.Mutex
-	// thread is the caller's state, and afterwards is run for it once the mutex is free.
-	threads    map[uint64]*thread
-	thread     *thread
-	afterwards func()
+	// thread is the caller's state, and release the major version of the HIP that it was built for.
+	threads map[uint64]*thread
+	thread  *thread
+	release int
+	callers map[address]int // the release at each return address, or 0
+	objects []object
+	// passed is the simulated time that the process has been told of.
+	passed uint64
 
 	// fault is the error of a kernel that faulted, which every later use of the device returns.
 	fault  status
@@ -63,7 +65,14 @@ type Runtime struct {
 	events      handles[event]
 	ranges      handles[hipexec.Marker]
 	variables   map[address]variable
-	limits      map[int32]uint64
+	limits      map[uint32]uint64
+
+	nullStream        stream
+	graphs, instances handles[graph]
+	nodes             handles[node]
+	captures          []*capture
+	// graphMemory counts the nodes that use each allocation which was made in a capture.
+	graphMemory map[address]int
 }
 
 type thread struct {
@@ -73,6 +82,10 @@ type thread struct {
 	// configurations are the <<<>>> whose kernels are about to be called.
 	configurations []configuration
 	ranges         []hipexec.Marker
+	// stream is hipStreamPerThread. It is the null stream too during a call that has the suffix _spt.
+	stream      stream
+	perThread   bool
+	captureMode captureMode
 }
 
 // New starts a runtime with the settings that wavesim exec left in the environment.
@@ -82,13 +95,14 @@ func New(process Process) (*Runtime, error) {
 		return nil, err
 	}
 	r := &Runtime{
-		process: process, session: session, device: session.Device, release: linkedRelease(), functions: map[string]function{},
+		process: process, session: session, device: session.Device, release: newestRelease, functions: map[string]function{},
 		threads: map[uint64]*thread{}, warned: map[string]bool{}, texts: map[string]address{},
-		allocations: map[address]*allocation{}, variables: map[address]variable{}, limits: defaultLimits(),
+		allocations: map[address]*allocation{}, variables: map[address]variable{},
+		callers: map[address]int{}, graphMemory: map[address]int{},
 	}
 	for _, define := range []func(){
 		r.defineErrors, r.defineDevice, r.defineAllocation, r.defineCopies, r.defineModules, r.defineLaunches,
-		r.defineOccupancy, r.defineStreams, r.defineMarkers,
+		r.defineOccupancy, r.defineStreams, r.defineMarkers, r.defineLimits, r.defineGraphs,
 		r.defineProcAddress, r.defineTensors,
 	} {
 		define()
@@ -96,29 +110,18 @@ func New(process Process) (*Runtime, error) {
 	return r, nil
 }
 
-func linkedRelease() int {
-	const newest = 7
-	file, err := elf.Open("/proc/self/exe")
-	if err != nil {
-		return newest
-	}
-	defer file.Close()
-	libraries, _ := file.ImportedLibraries()
-	for _, name := range libraries {
-		if release, err := strconv.Atoi(strings.TrimPrefix(name, "libamdhip64.so.")); err == nil {
-			return release
-		}
-	}
-	return newest
-}
-
 // Call does the named function for a thread, and returns its result.
 func (r *Runtime) Call(name string, threadID uint64, words *Words) uint64 {
 	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if r.threads[threadID] == nil {
 		r.threads[threadID] = &thread{number: len(r.threads) + 1}
 	}
-	r.thread, r.afterwards = r.threads[threadID], nil
+	r.thread = r.threads[threadID]
+	if strings.HasPrefix(name, "hiprtc") {
+		return r.refuseHiprtc(name)
+	}
+	r.noteCaller(words.returnAddress())
 	result, err := r.call(name, words)
 	if err != nil {
 		r.thread.lastError = r.report(name, err)
@@ -126,12 +129,29 @@ func (r *Runtime) Call(name string, threadID uint64, words *Words) uint64 {
 	} else if !strings.HasPrefix(name, "roctx") && !strings.Contains(name, "Error") {
 		r.thread.lastResult = success
 	}
-	afterwards := r.afterwards
-	r.mutex.Unlock()
-	if afterwards != nil {
-		afterwards()
-	}
+	r.passTime()
 	return result
+}
+
+func (r *Runtime) passTime() {
+	if now := r.device.Nanoseconds(); now > r.passed && r.process.Pass != nil {
+		r.process.Pass(now - r.passed)
+		r.passed = now
+	}
+}
+
+// callBack calls a function of the program's, during which its other threads may make calls.
+func (r *Runtime) callBack(function address, a, b, c uint64) error {
+	if function == 0 {
+		return errInvalidValue
+	}
+	caller := r.thread
+	r.passTime()
+	r.mutex.Unlock()
+	r.process.Call(uint64(function), a, b, c)
+	r.mutex.Lock()
+	r.thread = caller
+	return nil
 }
 
 func (r *Runtime) call(name string, words *Words) (result uint64, err error) {
@@ -142,10 +162,13 @@ func (r *Runtime) call(name string, words *Words) (result uint64, err error) {
 			err = fmt.Errorf("%w: %v", errInvalidValue, cause)
 		}
 	}()
-	// The _spt variants differ only in which stream is the default one.
-	f, ok := r.functions[strings.TrimSuffix(name, "_spt")]
+	name, r.thread.perThread = strings.CutSuffix(name, "_spt")
+	f, ok := r.functions[name]
 	if !ok {
 		return 0, fmt.Errorf("%w: wavesim does not implement it", errNotSupported)
+	}
+	if len(r.captures) > 0 {
+		return r.callWhileCapturing(name, f, words)
 	}
 	return f.call(words)
 }
@@ -158,11 +181,17 @@ func (r *Runtime) report(name string, err error) status {
 	}
 	// Of the flags that a launch advises, exec lacks only this one.
 	isFlag := func(flag string) bool { return flag != "grid" }
-	if text := "wavesim: " + name + ": " + advice.Text(err, isFlag); err != error(code) && !r.warned[text] { //nolint:errorlint // asks whether it is wrapped
-		r.warned[text] = true
-		fmt.Fprintln(r.process.Stderr, text)
+	if err != error(code) { //nolint:errorlint // asks whether it is wrapped
+		r.warn(name + ": " + advice.Text(err, isFlag))
 	}
 	return code
+}
+
+func (r *Runtime) warn(text string) {
+	if !r.warned[text] {
+		r.warned[text] = true
+		fmt.Fprintln(r.process.Stderr, "wavesim:", text)
+	}
 }
 
 func pop[T any](stack *[]T) (top T, ok bool) {

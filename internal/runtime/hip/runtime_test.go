@@ -4,6 +4,7 @@ package hip
 
 import (
 	"bytes"
+	"debug/elf"
 	"os"
 	"regexp"
 	"strings"
@@ -56,15 +57,15 @@ func TestErrorsAreEachThreadsOwn(t *testing.T) {
 	r, messages := newRuntime(t)
 	_, host := hostMemory(t)
 	const unmapped = 0x1234_5000
-	r.Call("hipGraphLaunch", 1, &Words{})
-	r.Call("hipGraphLaunch", 1, &Words{})
+	r.Call("hipIpcGetMemHandle", 1, &Words{})
+	r.Call("hipIpcGetMemHandle", 1, &Words{})
 	r.Call("hipMemcpy", 2, &Words{host, unmapped, 4})
 	for thread, want := range map[uint64]status{1: errNotSupported, 2: errInvalidValue, 3: success} {
 		if got := status(r.Call("hipGetLastError", thread, &Words{})); got != want {
 			t.Errorf("thread %d has %v, want %v", thread, got, want)
 		}
 	}
-	if strings.Count(messages.String(), "hipGraphLaunch") != 1 {
+	if strings.Count(messages.String(), "hipIpcGetMemHandle") != 1 {
 		t.Errorf("the missing function is not named once: %s", messages)
 	}
 }
@@ -103,6 +104,42 @@ func TestASuccessClearsTheLastErrorBeforeROCm7(t *testing.T) {
 		r.Call("hipSetDevice", 1, &Words{0})
 		if got := status(r.Call(c.query, 1, &Words{})); got != c.want {
 			t.Errorf("%s of ROCm %d gives %v, want %v", c.query, c.release, got, c.want)
+		}
+	}
+}
+
+// As in hip_device_runtime.cpp, with the hipLimitRange of each release.
+func TestLimits(t *testing.T) {
+	r, _ := newRuntime(t)
+	_, host := hostMemory(t)
+	for _, c := range []struct {
+		release      int
+		limit, value uint64
+		want         status
+	}{
+		{6, stackLimit, 1 << 17, errInvalidValue}, {6, 1, 4096, errUnsupportedLimit}, {6, 99, 1, errInvalidValue},
+		{7, 99, 1, errUnsupportedLimit}, {7, 0x1003, 1, errInvalidValue}, {7, heapLimit, 1 << 50, errInvalidValue}, {7, stackLimit, 5000, success},
+	} {
+		r.release = c.release
+		if got := status(r.Call("hipDeviceSetLimit", 1, &Words{c.limit, c.value})); got != c.want {
+			t.Errorf("%+v gives %v", c, got)
+		}
+	}
+	if r.Call("hipDeviceGetLimit", 1, &Words{host, stackLimit}); *at[uint64](address(host)) != 5008 {
+		t.Errorf("the stack has %d bytes", *at[uint64](address(host)))
+	}
+}
+
+func TestTheReleaseOfACaller(t *testing.T) {
+	for _, c := range []struct {
+		library, symbol string
+		want            int
+	}{
+		{"libamdhip64.so.5", "hipMalloc", 5}, {"libamdhip64.so.6", "hipGetDevicePropertiesR0600", 6}, {"libc.so.6", "puts", 0},
+		{"libamdhip64.so", "hipMalloc", 7}, {"libamdhip64.so", "hipGetDeviceProperties", 5}, {"libamdhip64.so.5", "hipGetDevicePropertiesR0600", 7},
+	} {
+		if got := releaseOf([]string{"libm.so.6", c.library}, []elf.ImportedSymbol{{Name: c.symbol}}); got != c.want {
+			t.Errorf("%+v gives %d", c, got)
 		}
 	}
 }

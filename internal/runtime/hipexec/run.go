@@ -40,6 +40,8 @@ type Result struct {
 	// Status is the exit status, or as in a shell 128 plus the signal that ended the program.
 	Status int
 	Signal os.Signal
+	// TimesItself says that the program reads a clock, and saw the host's.
+	TimesItself bool
 	// Processes are those that launched a kernel.
 	Processes []Process
 }
@@ -72,11 +74,10 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 		return nil, err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, patience
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	if err := runToEnd(ctx, cmd); cmd.ProcessState == nil {
 		return nil, err
 	}
-	result := &Result{Chip: c.Name, Status: cmd.ProcessState.ExitCode()}
+	result := &Result{Chip: c.Name, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
 	}
@@ -84,6 +85,26 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 		result.Processes, err = out.collect(folder, c.Name, s)
 	}
 	return result, err
+}
+
+// runToEnd runs a program. If that is interrupted, nothing that it started is left.
+func runToEnd(ctx context.Context, cmd *exec.Cmd) error {
+	if err := adoptOrphans(); err != nil {
+		return err
+	}
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, patience
+	err := cmd.Run()
+	if cmd.ProcessState != nil && !cmd.ProcessState.Success() {
+		// A signal to the whole group may have ended the program before this process has seen it.
+		select {
+		case <-ctx.Done():
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	if ctx.Err() != nil {
+		stopDescendants(time.Now().Add(patience))
+	}
+	return err
 }
 
 func findLibrary() (string, error) {
@@ -147,5 +168,10 @@ func environment(library string, h handover) ([]string, error) {
 	}
 	settings, err := json.Marshal(h)
 	searched := strings.TrimSuffix(h.Folder+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
-	return append(os.Environ(), settingsVariable+"="+string(settings), "LD_LIBRARY_PATH="+searched, "PYTHONPATH="+pythonPath), err
+	variables := os.Environ()
+	if h.SimulatedClock && err == nil {
+		variables = append(variables, "LD_PRELOAD="+strings.TrimPrefix(os.Getenv("LD_PRELOAD")+":"+clockLibrary, ":"))
+		err = linkClock(library, h.Folder)
+	}
+	return append(variables, settingsVariable+"="+string(settings), "LD_LIBRARY_PATH="+searched, "PYTHONPATH="+pythonPath), err
 }

@@ -106,7 +106,8 @@ func (s *Session) save(l *gpu.Launch, done *entry) error {
 	done.Saved = filepath.Join(s.Folder, fmt.Sprintf("%d-%d%s", os.Getpid(), s.launches, snapshot.Extension))
 	saved := snapshot.Description{
 		Chip: s.Device.Chip.Name, Kernel: l.Kernel.Name, ModuleBase: l.Module.Base,
-		Grid: l.Grid, Block: l.Block, DynamicLDS: l.DynamicLDS, Args: l.Args, Runtime: l.Runtime,
+		Grid: l.Grid, Block: l.Block, Remainder: l.Remainder, StackBytes: l.StackBytes,
+		DynamicLDS: l.DynamicLDS, Args: l.Args, Runtime: l.Runtime,
 	}
 	return output.Write(done.Saved, func(w io.Writer) error { return snapshot.Write(w, saved, l.Module.ELF, s.Device.ProgramMemory()) })
 }

@@ -36,6 +36,8 @@ type Settings struct {
 	Filter   Filter
 	// Save holds the launches to save with their memory.
 	Save Ranges
+	// SimulatedClock makes the program's clocks count simulated time in place of the simulator's.
+	SimulatedClock bool
 }
 
 // A handover is what Run tells a Session.

@@ -60,7 +60,9 @@ func Run(code []byte, codeAddress uint64, grid, block [3]int, arguments uint64) 
 	if !slices.ContainsFunc(program.Ops, mayUseLDS) {
 		d.LDSBytes = 0 // clearing it would take longer than a small workgroup does
 	}
-	d.Prepare()
+	if err := d.Prepare(); err != nil {
+		return err
+	}
 	return errors.Join(lanes.ErrSetting, execute(d))
 }
 

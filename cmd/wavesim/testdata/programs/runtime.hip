@@ -85,17 +85,30 @@ static void module(const char *path) {
   EXPECT(*args.y == 12 && hipModuleGetFunction(&saxpy, module, "sax") == hipErrorNotFound);
 }
 
+__global__ __launch_bounds__(64) void bounded() {}
+
 static void errors() {
   char *small, big[32];
-  hipGraph_t graph;
+  hipIpcMemHandle_t shared;
   EXPECT(hipMalloc(&small, 1ull << 50) == hipErrorOutOfMemory);
   OK(hipMalloc(&small, 16));
   EXPECT(hipMemcpy(big, small, 32, hipMemcpyDeviceToHost) == hipErrorInvalidValue);
   EXPECT(hipFree(small + 1) == hipErrorInvalidValue && hipSetDevice(1) == hipErrorInvalidDevice);
-  EXPECT(hipGraphCreate(&graph, 0) == hipErrorNotSupported);
+  EXPECT(hipIpcGetMemHandle(&shared, small) == hipErrorNotSupported);
   add<<<1, 2000>>>(nullptr, 0);
   EXPECT(!strcmp(hipGetErrorName(hipGetLastError()), "hipErrorInvalidConfiguration"));
   OK(hipGetLastError());
+
+  // The codes are those of hip_memory.cpp and ihipLaunchKernel_validate in ROCm/clr.
+  EXPECT(hipMemcpy(big, small, 4, (hipMemcpyKind)7) == hipErrorInvalidMemcpyDirection);
+  EXPECT(hipMemcpy2D(big, 4, small, 4, 4, 1, (hipMemcpyKind)-1) == hipErrorInvalidMemcpyDirection);
+  bounded<<<1, 128>>>();
+  EXPECT(hipGetLastError() == hipErrorLaunchFailure);
+  bounded<<<1, 64, 1 << 20>>>();
+  EXPECT(hipGetLastError() == hipErrorInvalidValue);
+  OK(hipDeviceSynchronize());
+#define NAMED(error) EXPECT(!strcmp(hipGetErrorName(error), #error))
+  NAMED(hipErrorNoDevice), NAMED(hipErrorLaunchTimeOut), NAMED(hipErrorStreamCaptureIsolation), NAMED(hipErrorRuntimeOther);
 }
 
 int main(int, char **argv) {
