@@ -15,17 +15,13 @@ func (s *System) Transfer(addr, size uint64, write bool) {
 	} else if write {
 		s.eachLine(addr, size, func(ch *channel, key Key) { ch.probe(key, noXCD) })
 	}
-	xcds := uint64(s.chip.XCDs)
-	for xcd := range xcds {
+	for xcd, xcds := uint64(0), uint64(s.chip.XCDs); xcd < xcds && s.chip.L2.Persists == 1; xcd++ {
 		from, to := addr+size*xcd/xcds, addr+size*(xcd+1)/xcds
 		kept := min(to-from, uint64(s.chip.L2.Bytes))
 		s.eachLine(to-kept, kept, func(ch *channel, key Key) { *s.bring(&ch.l2[xcd].tags, key) &^= unfilled })
 	}
 	if s.chip.InfinityCache.Bytes > 0 {
 		s.eachLine(addr, size, func(ch *channel, key Key) { s.bring(ch.below.cache, key).setMarks(severalReaders) })
-	}
-	if s.chip.L2.Persists == 0 {
-		s.Flush(0)
 	}
 }
 
