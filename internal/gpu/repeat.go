@@ -22,7 +22,7 @@ func (d *Device) runOrReuse(ctx context.Context, l *launching) (*truth.Dispatch,
 		d.repeats = reuse.NewTable(d.Space, &d.history)
 	}
 	known := d.repeats.Find(reuse.Key{
-		Code: l.dispatch.Code, Arguments: xxh3.Hash128(d.runtime.Data), Timed: l.Mode != Functional, Recorded: l.Recorder != nil,
+		Code: l.dispatch.Code, Grid: l.Grid, Arguments: xxh3.Hash128(d.runtime.Data), Timed: l.Mode != Functional, Recorded: l.Recorder != nil,
 	})
 	after, decided := []reuse.Step(nil), true
 	if l.Mode != Functional {

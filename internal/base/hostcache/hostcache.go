@@ -20,6 +20,14 @@ func Make[T any](n int) []T {
 	return s
 }
 
+// Adopt asks for huge pages under memory from another allocator. If it is fresh, that
+// also spares most of the faults of writing it.
+func Adopt(memory []byte) {
+	if len(memory) >= 2*hugePageBytes {
+		adviseHugePages(memory[-uintptr(unsafe.Pointer(&memory[0]))%hugePageBytes:])
+	}
+}
+
 // An Arena hands out slices that lie side by side. The zero Arena is ready to use.
 type Arena[T any] struct {
 	rest       []T

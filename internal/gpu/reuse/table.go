@@ -24,6 +24,7 @@ const (
 // A Key is all that a launch depends on, but for memory and the caches.
 type Key struct {
 	Code *dispatch.Code
+	Grid [3]int
 	// Arguments is the hash of the dispatch packet and the arguments.
 	Arguments       xxh3.Uint128
 	Timed, Recorded bool

@@ -5,6 +5,7 @@ package hip
 import (
 	"fmt"
 
+	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
@@ -15,8 +16,10 @@ func (r *Runtime) defineTensors() {
 		if size == 0 || size > r.capacity() {
 			return errInvalidValue
 		}
+		data := cBytes(host, int(size))
+		hostcache.Adopt(data)
 		r.allocCount++
-		*result = address(pool.Map(fmt.Sprintf("allocation %d, a tensor", r.allocCount), cBytes(host, int(size))).Base)
+		*result = address(pool.Map(fmt.Sprintf("allocation %d, a tensor", r.allocCount), data).Base)
 		return nil
 	})
 	r.define("wavesimUnmapTensor", func(base address) error {
