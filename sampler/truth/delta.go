@@ -63,7 +63,9 @@ func (e *Encoder) Encode(d *Dispatch) ([]byte, error) {
 		e.latest, e.seed, e.places = map[kernelKey]listing{}, maphash.MakeSeed(), map[uint64]int{}
 	}
 	stored := storedDispatch{Dispatch: *d, Instructions: d.Instructions}
-	if isListing(d.Instructions) {
+	if last := e.latest[kernelKey{d.CodeObjectID, d.Kernel}]; sameSlice(last.instructions, d.Instructions) {
+		stored.Like, stored.Instructions = &last.place, nil // as for a reused launch, which should cost little
+	} else if isListing(d.Instructions) {
 		if stored.delta = e.deltaOf(kernelKey{d.CodeObjectID, d.Kernel}, d.Instructions); stored.Like != nil {
 			stored.Instructions = nil
 		}
@@ -71,6 +73,8 @@ func (e *Encoder) Encode(d *Dispatch) ([]byte, error) {
 	e.count++
 	return output.Compact(stored)
 }
+
+func sameSlice(a, b []Instruction) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
 
 // isListing reports whether instructions have texts and rising offsets, on which a delta relies.
 func isListing(instructions []Instruction) bool {
