@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 )
 
@@ -21,7 +22,9 @@ func (s programStatus) Error() string {
 }
 
 type execFlags struct {
-	captureFlags
+	launchFlags
+	warmup           int
+	axes             []string
 	include, exclude string
 	filter           hipexec.Filter
 	save             hipexec.Ranges
@@ -55,6 +58,8 @@ that WAVESIM_HIP_LIBRARY names. "scripts/build-hip-library DIR" builds it.`,
 	flags.Var(&f.save, "save-dispatch", "save these launches with their memory as PREFIX_N.dispatch, for run and sweep")
 	flags.BoolVar(&f.noReuse, "no-reuse", false, "simulate and sample even the launches that repeat an earlier one")
 	flags.BoolVar(&f.simulatedClock, "simulated-clock", false, "let the program's own timers see the simulated GPU's time")
+	flags.IntVar(&f.warmup, "warmup", 0, "first run each timed launch `N` times, undoing its writes, to warm the caches")
+	addVaryFlag(cmd, &f.axes)
 	f.addTo(cmd, ".", "PROGRAM's name")
 	addRocprofv3Switches(flags)
 	return cmd
@@ -77,16 +82,28 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	warnOfIgnoredSwitches(cmd)
-	out := hipexec.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, "%tag%"), Formats: formats}
+	if f.axes != nil {
+		return f.vary(cmd, spec.Spec{Program: args, Chip: f.chip, Overrides: f.overrides, Warmup: f.warmup}, f.axes, settings)
+	}
+	out := hipexec.Output{Dir: f.dir, Prefix: cmp.Or(f.prefix, "%tag%"), Formats: formats, Progress: newProgress}
 	result, err := hipexec.Run(cmd.Context(), args, settings, out)
-	if err != nil {
+	if result == nil {
 		return err
 	}
-	describeProgram(cmd.ErrOrStderr(), result)
+	w := cmd.ErrOrStderr()
+	describeProgram(w, result)
+	switch {
+	case err != nil:
+	case result.Ranking != nil:
+		err = result.Ranking.WriteText(w)
+		terminal.PrintPaths(w, []string{result.RankingPath})
+	case settings.WhatIf || settings.WhatIfHits != nil:
+		fmt.Fprintln(w, "wavesim: no limits were ranked, since the program failed or timed no launch")
+	}
 	if result.Status != 0 {
 		return programStatus(result.Status)
 	}
-	return nil
+	return err
 }
 
 func (f *execFlags) settings() (s hipexec.Settings, err error) {
@@ -96,9 +113,10 @@ func (f *execFlags) settings() (s hipexec.Settings, err error) {
 	f.filter.Exclude, excludeErr = kernelPattern("--kernel-exclude-regex", f.exclude)
 	s.Settings, simulationErr = f.simulation()
 	err = errors.Join(err, simulationErr, includeErr, excludeErr)
-	s.SimulatedClock = f.simulatedClock
+	o := &f.options
+	s.Timeline, s.TimelineCU, s.WhatIf, s.WhatIfHits = o.Timeline, o.TimelineCU, o.WhatIf, o.WhatIfHits
 	s.Chip, s.Overrides, s.Threads, s.Filter, s.Save = f.chip, f.overrides, f.threads, f.filter, f.save
-	s.NoReuse = f.noReuse
+	s.NoReuse, s.SimulatedClock, s.Warmup = f.noReuse, f.simulatedClock, f.warmup
 	return s, err
 }
 

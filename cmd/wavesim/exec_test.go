@@ -38,6 +38,7 @@ func TestHIPPrograms(t *testing.T) {
 			env.Setenv("ROOT", root)
 			env.Setenv("WAVESIM_HIP_LIBRARY", library)
 			env.Setenv("WAVESIM_DEVICE_LIBS", os.Getenv("WAVESIM_DEVICE_LIBS"))
+			env.Setenv("WAVESIM_PYTHON", os.Getenv("WAVESIM_PYTHON"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "hipcc": hipcc},

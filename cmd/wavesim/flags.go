@@ -132,7 +132,7 @@ func (f *captureFlags) addTo(cmd *cobra.Command, dir, prefix string) {
 	cmd.Flags().SortFlags = false
 }
 
-// launchFlags are those of run and demo, which simulate one launch.
+// launchFlags are those of run, demo and exec, which can look further into their launches.
 type launchFlags struct {
 	captureFlags
 	options profiler.Options

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/launch/profiler"
 	"github.com/wavesim/wavesim/internal/launch/spec"
+	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 )
 
 type runFlags struct {
@@ -49,7 +50,7 @@ Give one --arg for each of the kernel's arguments, in order:
 	flags.IntVar(&f.warmup, "warmup", 0, "first launch `N` times unrecorded, on the same buffers, to warm the caches")
 	flags.StringVar(&f.trace, "trace", "", "print one wave's instructions and the registers they change; pick it as --trace=`GROUP,WAVE`")
 	flags.Lookup("trace").NoOptDefVal = "0,0"
-	flags.StringArrayVar(&f.axes, "vary", nil, "run a quick study instead: `KEY=VALUE,VALUE,...`, such as dram.latency=400,800,1600")
+	addVaryFlag(cmd, &f.axes)
 	f.addTo(cmd, ".", "FILE's name")
 	return cmd
 }
@@ -60,7 +61,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		LDS: f.lds, Warmup: f.warmup, Args: f.args, Seed: f.Seed,
 	}
 	if f.axes != nil {
-		return f.vary(cmd, launched)
+		return f.vary(cmd, launched, f.axes, hipexec.Settings{})
 	}
 	return f.profile(cmd, func(o *profiler.Options) error { return o.Run(cmd.Context(), launched, f.saves, f.trace) })
 }

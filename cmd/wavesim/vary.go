@@ -8,20 +8,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/launch/spec"
+	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/sweep"
 )
 
-// vary is run's quick form of a study. It leaves files only if -d names a folder.
-func (f *runFlags) vary(cmd *cobra.Command, base spec.Spec) error {
-	for _, name := range []string{"functional", "save", "trace", "timeline", "what-if", "what-if-hit"} {
+func addVaryFlag(cmd *cobra.Command, axes *[]string) {
+	cmd.Flags().StringArrayVar(axes, "vary", nil, "run a quick study instead: `KEY=VALUE,VALUE,...`, such as dram.latency=400,800,1600")
+}
+
+// vary is the quick form of a study. It leaves files only if -d names a folder.
+func (f *captureFlags) vary(cmd *cobra.Command, base spec.Spec, texts []string, options hipexec.Settings) (err error) {
+	for _, name := range []string{"functional", "save", "save-dispatch", "trace", "timeline", "what-if", "what-if-hit"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--vary runs many launches, so it cannot take --%s", name)
 		}
 	}
-	options, err := f.simulation()
+	options.Settings, err = f.simulation()
 	var axes []spec.Axis
-	for _, text := range f.axes {
+	for _, text := range texts {
 		axis, axisErr := spec.ParseAxis(text)
 		axes, err = append(axes, axis), errors.Join(err, axisErr)
 	}

@@ -7,7 +7,10 @@ type queue struct {
 	start, end int64
 }
 
-// Nanoseconds returns the simulated time since the device was made.
+// Cycles returns the simulated time since the device was made.
+func (d *Device) Cycles() int64 { return d.cycles }
+
+// Nanoseconds is Cycles as a time.
 func (d *Device) Nanoseconds() uint64 { return d.Chip.Nanoseconds(d.cycles) }
 
 // Timestamp returns the simulated time on a capture's clock.

@@ -69,6 +69,8 @@ type Options struct {
 	Recorder *Recorder
 	Timeline *observe.Timeline
 	Lift     timed.Lift
+	// Rehearsals is how often a timed launch first runs only to warm the caches.
+	Rehearsals int
 	// VGPRs and LDSBytes, unless 0, replace the kernel's own use when occupancy is worked out.
 	VGPRs, LDSBytes int
 }

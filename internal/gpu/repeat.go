@@ -71,7 +71,7 @@ func (d *Device) simulateAs(ctx context.Context, l *launching, step reuse.Step) 
 	d.catchUp()
 	l.approximateCaches, d.approximate = d.approximate, false
 	defer d.history.Simulated(step)
-	result, err = d.simulate(ctx, l)
+	result, err = d.simulateTimed(ctx, l)
 	return result, !l.approximateCaches, err
 }
 

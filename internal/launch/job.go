@@ -23,6 +23,14 @@ import (
 // MaxWarmup bounds Job.Warmup.
 const MaxWarmup = 1000
 
+// CheckWarmup returns an error for a number of warm-up launches that is out of bounds.
+func CheckWarmup(launches int) error {
+	if launches < 0 || launches > MaxWarmup {
+		return limit.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, launches)
+	}
+	return nil
+}
+
 // A Job is a launch and all that it needs. Running it changes nothing in it.
 type Job struct {
 	File *kernelfile.File
@@ -102,8 +110,8 @@ type Loaded struct {
 
 // Load makes the job's device. Whatever is wrong with the call is found here.
 func (j *Job) Load() (*Loaded, error) {
-	if j.Warmup < 0 || j.Warmup > MaxWarmup {
-		return nil, limit.Errorf("the number of warm-up launches must be from 0 to %d; %d given", MaxWarmup, j.Warmup)
+	if err := CheckWarmup(j.Warmup); err != nil {
+		return nil, err
 	}
 	device := gpu.NewDevice(j.Chip)
 	device.Threads, device.Stdout, device.Stderr, device.Warn = j.Threads, j.Stdout, j.Stderr, j.Warn

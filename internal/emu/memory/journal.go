@@ -29,6 +29,12 @@ type savedBlock struct{ place, old []byte }
 
 // Commit commits v.
 func (j *Journal) Commit(v *View) {
+	j.Save(v)
+	v.Commit()
+}
+
+// Save remembers what committing v will overwrite.
+func (j *Journal) Save(v *View) {
 	for i := range v.log {
 		e := &v.log[i]
 		r, base, size := j.region(e.region.Data), e.region.Base, uint64(e.size)
@@ -40,7 +46,6 @@ func (j *Journal) Commit(v *View) {
 			}
 		}
 	}
-	v.Commit()
 }
 
 func (j *Journal) region(data []byte) *journalRegion {

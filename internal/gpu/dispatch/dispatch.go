@@ -101,6 +101,8 @@ type Dispatch struct {
 	LDSOrder   LDSOrder
 	// Journal, if set, records what the run overwrites.
 	Journal *memory.Journal
+	// Original, if set, records the same over all the runs that a launch takes.
+	Original *memory.Journal
 	// Written, if set, records which bytes the run writes.
 	Written *memory.WriteSet
 	// Strays, if set, lets waves go on after the accesses out of bounds that it takes.
@@ -173,6 +175,9 @@ func (d *Dispatch) Prepare() error {
 func (d *Dispatch) Commit(view *memory.View) {
 	if d.Written != nil {
 		d.Written.Add(view)
+	}
+	if d.Original != nil {
+		d.Original.Save(view)
 	}
 	if d.Journal != nil {
 		d.Journal.Commit(view)

@@ -10,13 +10,14 @@ import (
 )
 
 func (s *session) startTimeline() (err error) {
-	switch units := s.Device.Chip.Units(); {
+	switch {
 	case s.Timeline == "":
 		return nil
 	case s.recorder == nil:
 		return errors.New("--timeline needs timing; leave out --functional")
-	case s.TimelineCU < 0 || s.TimelineCU >= units:
-		return fmt.Errorf("--timeline-cu must be from 0 to %d; %d given", units-1, s.TimelineCU)
+	}
+	if err := timeline.CheckUnit(s.Device.Chip, s.TimelineCU); err != nil {
+		return err
 	}
 	s.Launch.Timeline = &observe.Timeline{Unit: s.TimelineCU, Limit: timeline.MaxSpans}
 	s.timelineFile, err = s.files.Reserve(s.Timeline)

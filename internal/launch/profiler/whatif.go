@@ -3,23 +3,13 @@ package profiler
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/launch/whatif"
 )
 
 func (s *session) startRanking() (err error) {
-	if s.WhatIf {
-		s.limits = slices.Clone(whatif.All)
-	}
-	for _, place := range s.WhatIfHits {
-		limit, err := whatif.Hit(place)
-		if err != nil {
-			return err
-		}
-		s.limits = append(s.limits, limit)
-	}
+	s.limits, err = whatif.Choose(s.WhatIf, s.WhatIfHits)
 	switch {
 	case s.limits == nil:
 	case s.recorder == nil:

@@ -87,6 +87,9 @@ func ParseAxis(text string) (Axis, error) {
 
 // Read applies to a launch those keys of a table that nothing has asked for.
 func (s *Spec) Read(t *tomlfile.Table) {
+	if s.Program = t.List("program"); t.Has("program") && s.Program == nil {
+		t.Fail("program", errors.New(`needs a command line, such as ["./app", "4096"]`))
+	}
 	for _, arg := range t.List("args") {
 		t.Fail("args", s.AddArg(arg))
 	}
@@ -120,14 +123,17 @@ func ReadAxes(t *tomlfile.Table, base Spec) (axes []Axis, inputs []string) {
 	return axes, inputs
 }
 
-// Check returns an error if a launch loads with neither the first nor the last
-// values of its axes. One that fails only with some is a result, not a mistake.
-func (l *Loader) Check(ctx context.Context, base Spec, axes []Axis) error {
+// Check returns an error if a launch loads with neither the first nor the last values of its
+// axes. One that fails only with some is a result, not a mistake. A program goes to checkProgram.
+func (l *Loader) Check(ctx context.Context, base Spec, axes []Axis, checkProgram func(context.Context, Spec) error) error {
 	var first, last []Setting
 	for _, a := range axes {
 		first, last = append(first, a.Settings(0)...), append(last, a.Settings(len(a.Values)-1)...)
 	}
 	load := func(settings []Setting) error {
+		if changed, err := base.With(settings...); err == nil && changed.Program != nil {
+			return checkProgram(ctx, changed)
+		}
 		j, err := l.Job(ctx, base, settings...)
 		if err == nil {
 			_, err = j.Load()

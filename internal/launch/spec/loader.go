@@ -28,7 +28,7 @@ func (l *Loader) Job(ctx context.Context, s Spec, settings ...Setting) (j *launc
 	case s.File != "":
 		j, err = l.fileJob(ctx, s)
 	default:
-		err = errors.New("a launch needs a file or a fixture")
+		err = errors.New("a launch needs a file, a fixture or a program")
 	}
 	if err != nil {
 		return nil, err

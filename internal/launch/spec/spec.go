@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -25,12 +26,14 @@ const DefaultChip = "mi300x"
 // Spec is a launch. It is a value: Set changes only its own copy.
 type Spec struct {
 	Dir           string // in which relative paths start
-	File, Fixture string // one of the two
-	Kernel, Chip  string
-	Overrides     []string
-	Grid, Block   [3]int
-	Args          []string
-	Seed          uint64
+	File, Fixture string // one of the two, unless there is a Program
+	// Program is a command line, of which all launches count. It runs in Dir.
+	Program      []string
+	Kernel, Chip string
+	Overrides    []string
+	Grid, Block  [3]int
+	Args         []string
+	Seed         uint64
 
 	Scale, LDS, Warmup int
 	// VGPRs and LDSUse, unless 0, replace the kernel's own use when occupancy is worked out.
@@ -47,12 +50,25 @@ func (s Setting) String() string { return s.Key + "=" + s.Value }
 
 const argPrefix = "arg."
 
-var ownKeys = []string{"file", "fixture", "kernel", "chip", "grid", "block", "scale", "lds", "warmup", "vgprs", "lds_use", "args", "arg.0"}
+var ownKeys = []string{"file", "fixture", "program", "kernel", "chip", "grid", "block", "scale", "lds", "warmup", "vgprs", "lds_use", "args", "arg.0"}
+
+// kernelKeys are those that a program decides for itself.
+var kernelKeys = []string{"file", "fixture", "grid", "block", "scale", "lds"}
+
+var errNotForPrograms = errors.New("a program makes its own launches; arg.N changes its command line")
 
 // Set changes a part of the launch, or a parameter of its chip. It checks what
 // can be checked of the setting alone.
 func (s *Spec) Set(key, value string) (err error) {
+	if s.Program != nil && slices.Contains(kernelKeys, key) {
+		return errNotForPrograms
+	}
 	switch key {
+	case "program":
+		if s.Program == nil {
+			return errors.New("this changes a launch's program, and the launch has none")
+		}
+		s.Program = append([]string{value}, s.Program[1:]...)
 	case "file":
 		s.File, s.Fixture = s.path(value), ""
 	case "fixture":
@@ -81,6 +97,9 @@ func (s *Spec) Set(key, value string) (err error) {
 		s.LDSUse, err = parseCount(value, 1, 1<<24)
 	default:
 		if index, ok := strings.CutPrefix(key, argPrefix); ok {
+			if s.Program != nil {
+				return s.setProgramArg(index, value)
+			}
 			return s.setArg(index, value)
 		}
 		return s.setParameter(key, value)
@@ -97,6 +116,9 @@ func (s *Spec) path(name string) string {
 
 // AddArg appends a kernel argument, written as for --arg.
 func (s *Spec) AddArg(value string) error {
+	if s.Program != nil {
+		return errNotForPrograms
+	}
 	s.Args = append(slices.Clip(s.Args), "")
 	return s.setArg(strconv.Itoa(len(s.Args)-1), value)
 }
@@ -116,6 +138,15 @@ func (s *Spec) setArg(index, value string) error {
 	s.Args[n] = value
 	_, err = argspec.Parse(value)
 	return err
+}
+
+func (s *Spec) setProgramArg(index, value string) error {
+	n, err := strconv.Atoi(index)
+	if err != nil || n < 0 || n+1 >= len(s.Program) {
+		return fmt.Errorf("the program is given %d arguments, which count from arg.0", len(s.Program)-1)
+	}
+	s.Program = slices.Replace(slices.Clone(s.Program), n+1, n+2, value)
+	return nil
 }
 
 func isArray(arg string) bool { return strings.EqualFold(filepath.Ext(arg), ".npy") }
@@ -163,6 +194,15 @@ func (s *Spec) Inputs() []string {
 	paths := slices.DeleteFunc(slices.Clone(s.Args), func(arg string) bool { return !isArray(arg) })
 	if s.File != "" {
 		paths = append(paths, s.File)
+	}
+	// A program's other arguments may name files that it writes.
+	for i, word := range s.Program {
+		if i > 0 && filepath.Ext(word) != ".py" && filepath.Ext(word) != ".sh" {
+			continue
+		}
+		if info, err := os.Stat(s.path(word)); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, s.path(word))
+		}
 	}
 	if s.Chip != "" && !slices.Contains(chip.Names, s.Chip) {
 		paths = append(paths, s.Chip)

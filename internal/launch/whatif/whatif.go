@@ -16,6 +16,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/emu"
+	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/launch"
@@ -79,6 +80,56 @@ func Hit(place string) (Limit, error) {
 	return Limit{ID: place, Change: "the loads on that line always hit", hit: profile.Frame{File: place[:colon], Line: line}}, nil
 }
 
+// Choose returns all limits or none, and then those of some source lines.
+func Choose(all bool, places []string) (limits []Limit, err error) {
+	if all {
+		limits = slices.Clone(All)
+	}
+	for _, place := range places {
+		limit, err := Hit(place)
+		if err != nil {
+			return nil, err
+		}
+		limits = append(limits, limit)
+	}
+	return limits, nil
+}
+
+// Lookup returns the limit of an ID.
+func Lookup(id string) (Limit, error) {
+	if i := slices.IndexFunc(All, func(l Limit) bool { return l.ID == id }); i >= 0 {
+		return All[i], nil
+	}
+	return Hit(id)
+}
+
+// IsHit reports whether the limit is that of a source line.
+func (l *Limit) IsHit() bool { return l.hit.Line != 0 }
+
+// Matters reports whether a launch ran any instruction that the limit holds back.
+func (l *Limit) Matters(base *truth.Dispatch) bool {
+	return !l.IsHit() && l.needs == nil || slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool {
+		return l.IsHit() && l.picks(i.Text, i.Comment) || slices.ContainsFunc(l.needs, func(prefix string) bool { return strings.HasPrefix(i.Text, prefix) })
+	})
+}
+
+// Chip returns a chip without the limit.
+func (l *Limit) Chip(c *chip.Chip) (*chip.Chip, error) {
+	if l.set == nil {
+		return c, nil
+	}
+	return c.With(strings.Fields(l.set(c))...)
+}
+
+// Lift returns what the scheduler must leave out for a module's launch on that chip.
+func (l *Limit) Lift(module *gpu.Module) timed.Lift {
+	lift := l.lift
+	if l.IsHit() {
+		lift.Hits = func(op *emu.Op) bool { return l.picks(op.Inst.String(), module.Comment(op.Addr-module.Base)) }
+	}
+	return lift
+}
+
 // picks reports whether an instruction is a load on the limit's line, or inlined there.
 func (l *Limit) picks(text, comment string) bool {
 	name, _, _ := strings.Cut(text, " ")
@@ -90,7 +141,7 @@ func (l *Limit) picks(text, comment string) bool {
 
 // Check returns an error if the limit names a line on which the launch ran no load.
 func (l *Limit) Check(base *truth.Dispatch) error {
-	if l.hit.Line == 0 || slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool { return l.picks(i.Text, i.Comment) }) {
+	if !l.IsHit() || l.Matters(base) {
 		return nil
 	}
 	var places []string
@@ -105,19 +156,15 @@ func (l *Limit) Check(base *truth.Dispatch) error {
 
 // SpeedUp simulates a job with the limit lifted. Base is its run as it is.
 func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch) (float64, error) {
-	if l.needs != nil && !slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool {
-		return slices.ContainsFunc(l.needs, func(prefix string) bool { return strings.HasPrefix(i.Text, prefix) })
-	}) {
+	if !l.Matters(base) {
 		return 1, nil
 	}
-	if l.set != nil {
-		var err error
-		if j.Chip, err = j.Chip.With(strings.Fields(l.set(j.Chip))...); err != nil {
-			return 0, err
-		}
+	var err error
+	if j.Chip, err = l.Chip(j.Chip); err != nil {
+		return 0, err
 	}
 
-	j.Lift, j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = l.lift, true, false, nil, nil, nil
+	j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = true, false, nil, nil, nil
 	j.CheckHazards = false
 	j.Stdout, j.Stderr = nil, nil
 	if l.lift.Barriers && !base.Extrapolated { // without barriers a kernel races, and may wait for ever
@@ -127,9 +174,7 @@ func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch)
 	if err != nil {
 		return 0, err
 	}
-	if module := loaded.Launch.Module; l.hit.Line != 0 {
-		loaded.Launch.Lift.Hits = func(op *emu.Op) bool { return l.picks(op.Inst.String(), module.Comment(op.Addr-module.Base)) }
-	}
+	loaded.Launch.Lift = l.Lift(loaded.Launch.Module)
 	lifted, err := loaded.Run(ctx, nil)
 	if err != nil {
 		return 0, err
@@ -151,6 +196,25 @@ type Ranking struct {
 	TimeNS       uint64 `json:"time_ns"`
 	Extrapolated bool   `json:"extrapolated"`
 	Gains        []Gain `json:"gains"`
+	// Kernels is for a program, whose Gains are of all its kernels' time. The longest is first.
+	Kernels []KernelRanking `json:"kernels,omitempty"`
+}
+
+// A KernelRanking is the part of a program's that one kernel has. It lacks the limits that failed.
+type KernelRanking struct {
+	Kernel   string `json:"kernel"`
+	Launches uint64 `json:"launches"`
+	TimeNS   uint64 `json:"time_ns"`
+	Gains    []Gain `json:"gains"`
+}
+
+// Sort puts the largest gains first.
+func (r *Ranking) Sort() {
+	largestFirst := func(a, b Gain) int { return cmp.Compare(b.SpeedUp, a.SpeedUp) }
+	slices.SortStableFunc(r.Gains, largestFirst)
+	for _, k := range r.Kernels {
+		slices.SortStableFunc(k.Gains, largestFirst)
+	}
 }
 
 // Rank lifts each limit in turn, on as many threads as the job has. Progress may be nil.
@@ -170,7 +234,7 @@ func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limi
 		}
 		return ctx.Err()
 	})
-	slices.SortStableFunc(r.Gains, func(a, b Gain) int { return cmp.Compare(b.SpeedUp, a.SpeedUp) })
+	r.Sort()
 	return r, err
 }
 
@@ -190,9 +254,32 @@ func (r *Ranking) WriteText(w io.Writer) error {
 	}
 	p.Heading("What would help (one limit lifted at a time; now " + explain.Duration(float64(r.TimeNS)) + ")")
 	p.Table(&t)
+	r.addKernels(&p)
 	if r.Extrapolated {
 		p.Line("  The times are extrapolated, so a speed-up near 1 may be their error.")
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
+}
+
+func (r *Ranking) addKernels(p *terminal.Page) {
+	const mostKernels, mostGains = 12, 3
+	if r.Kernels == nil {
+		return
+	}
+	t := terminal.Table{Columns: []terminal.Column{
+		{Title: "time", Right: true}, {Title: "launches", Right: true}, {Title: "kernel", Least: 20}, {Title: "helps most", Least: 40},
+	}}
+	for _, k := range r.Kernels[:min(len(r.Kernels), mostKernels)] {
+		var best []string
+		for _, g := range k.Gains[:min(len(k.Gains), mostGains)] {
+			best = append(best, fmt.Sprintf("%s %.2f×", g.Limit, g.SpeedUp))
+		}
+		t.Add(explain.Duration(float64(k.TimeNS)), terminal.Count(k.Launches), k.Kernel, strings.Join(best, ", "))
+	}
+	p.Heading("By kernel")
+	p.Table(&t)
+	if more := len(r.Kernels) - mostKernels; more > 0 {
+		p.Line("  The file has " + terminal.Plural(more, "more kernel") + ".")
+	}
 }

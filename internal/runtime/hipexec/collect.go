@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/snapshot"
+	"github.com/wavesim/wavesim/internal/launch/timeline"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -38,45 +40,54 @@ func (o Output) check(program string, s Settings) error {
 		return err // the folder is not known before the process is
 	}
 	files, _, err := named.create("", s)
-	if err == nil {
-		files.Abort()
+	if err != nil {
+		return err
+	}
+	defer files.Abort()
+	if s.Timeline != "" {
+		_, err = files.Reserve(s.Timeline)
 	}
 	return err
 }
 
-// collect writes a capture for each journal in folder. Those after the first get a number.
-func (o Output) collect(folder, chipName string, s Settings) (processes []Process, err error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range entries {
-		if filepath.Ext(e.Name()) != journalExtension {
-			continue
+// collect writes a capture for each journal in folder, and adds its launches to all. Those after the first get a number.
+func (o Output) collect(folder, chipName string, s Settings, all *Totals) (processes []Process, err error) {
+	paths, err := journals(folder)
+	for i, journal := range paths {
+		own, settings, p := o, s, Process{}
+		if number, extension := "_"+strconv.Itoa(i+1), filepath.Ext(s.Timeline); i > 0 {
+			if own.Prefix += number; s.Timeline != "" {
+				settings.Timeline = strings.TrimSuffix(s.Timeline, extension) + number + extension
+			}
 		}
-		own, p := o, Process{}
-		if len(processes) > 0 {
-			own.Prefix += "_" + strconv.Itoa(len(processes)+1)
-		}
-		if err := own.write(&p, filepath.Join(folder, e.Name()), chipName, s); err != nil {
+		if err := own.write(&p, journal, chipName, settings, all); err != nil {
 			return processes, err
 		}
 		processes = append(processes, p)
 	}
-	return processes, nil
+	return processes, err
 }
 
-func (o Output) write(p *Process, journal, chipName string, s Settings) error {
+func (o Output) write(p *Process, journal, chipName string, s Settings, all *Totals) error {
 	files, c, err := o.create(chipName, s)
 	if err != nil {
 		return err
 	}
 	defer files.Abort()
+	trace := io.Discard // errors of a file stay in it until Close
+	if s.Timeline != "" {
+		if trace, err = files.Reserve(s.Timeline); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(trace, timeline.Head)
 	prefix, markers := filepath.Join(o.Dir, o.Prefix), markerTrace{files: files}
 	err = replay(journal, c, func(e *entry) error {
 		p.Launches, p.Samples = max(p.Launches, e.Launches), p.Samples+uint64(len(e.Samples))
 		if e.Summary != nil {
 			p.add(e.Summary)
+			all.add(e)
+			fmt.Fprintf(trace, "%s", e.Timeline)
 			if err := files.AddDispatch(e.Summary, e.Truth); err != nil {
 				return err
 			}
@@ -91,7 +102,7 @@ func (o Output) write(p *Process, journal, chipName string, s Settings) error {
 		}
 		return nil
 	})
-	if err == nil {
+	if fmt.Fprint(trace, timeline.Tail); err == nil {
 		p.Paths, err = files.Close()
 	}
 	return err

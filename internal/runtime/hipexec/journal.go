@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/wavesim/wavesim/sampler/record"
@@ -26,6 +27,9 @@ type entry struct {
 	Summary  *truth.Summary
 	Truth    []byte // from a truth.Encoder
 	Saved    string
+	// Timeline holds its events, and Limits the IDs of those that it is the first to depend on.
+	Timeline []byte
+	Limits   []string
 	Marker   *Marker
 }
 
@@ -59,6 +63,17 @@ func (j *journal) append(e entry) error {
 		return fmt.Errorf("cannot record the launch: %w", j.err)
 	}
 	return nil
+}
+
+// journals lists those in a folder, in the order of their first entries.
+func journals(folder string) (paths []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, e := range entries {
+		if filepath.Ext(e.Name()) == journalExtension {
+			paths = append(paths, filepath.Join(folder, e.Name()))
+		}
+	}
+	return paths, err
 }
 
 // replay brings c up to each entry in turn and visits it. An entry that was cut short ends the journal.

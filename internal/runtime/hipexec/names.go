@@ -16,6 +16,8 @@ import (
 type Output struct {
 	Dir, Prefix string
 	Formats     []capture.Format
+	// Progress starts a bar, for the further runs of --what-if. Its update may be nil.
+	Progress func(what string) (update func(done, total int64), finish func())
 }
 
 // outputKey matches a variable of the environment, a named key, or a key's short form.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,9 +15,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
+	"github.com/wavesim/wavesim/internal/launch/whatif"
 	"github.com/wavesim/wavesim/internal/runtime/triton"
 )
 
@@ -44,20 +47,17 @@ type Result struct {
 	TimesItself bool
 	// Processes are those that launched a kernel.
 	Processes []Process
+	// Ranking is nil unless it was asked for, and the program timed a launch and succeeded.
+	Ranking     *whatif.Ranking
+	RankingPath string
 }
 
 // Run runs a command line on this process's standard streams, and then writes
-// its captures. A chip that is left empty is one that fits the program.
+// its captures. A chip that is left empty is one that fits the program. A result
+// that comes with an error has its captures.
 func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Result, error) {
-	library, err := findLibrary()
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.CommandContext(ctx, commandLine[0], commandLine[1:]...)
-	if _, err := exec.LookPath(commandLine[0]); err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", commandLine[0], errors.Unwrap(err))
-	}
-	c, err := s.chooseChip(ctx, cmd.Path)
+	program := Program{CommandLine: commandLine, Settings: s}
+	run, err := program.locate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,26 +65,77 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err := out.check(name, s); err != nil {
 		return nil, err
 	}
-	folder, err := os.MkdirTemp("", "wavesim-")
-	if err != nil {
+	if err := run.prepare(ctx); err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder)
-	if cmd.Env, err = environment(library, handover{protocol, folder, s}); err != nil {
-		return nil, err
-	}
+	defer os.RemoveAll(run.folder)
+	cmd := run.cmd
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := runToEnd(ctx, cmd); cmd.ProcessState == nil {
 		return nil, err
 	}
-	result := &Result{Chip: c.Name, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
+	result := &Result{Chip: run.chipName, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
 	}
-	if out, err = out.expanded(name, cmd.Process.Pid); err == nil {
-		result.Processes, err = out.collect(folder, c.Name, s)
+	if out, err = out.expanded(name, cmd.Process.Pid); err != nil {
+		return nil, err
 	}
-	return result, err
+	var all Totals
+	if result.Processes, err = out.collect(run.folder, run.chipName, s, &all); err != nil {
+		return nil, err
+	}
+	if !s.WhatIf && s.WhatIfHits == nil || all.Timed == 0 || result.Status != 0 {
+		return result, nil
+	}
+	progress, finish := out.Progress("limits")
+	defer finish()
+	if result.Ranking, err = program.rank(ctx, &all, progress); err != nil {
+		return result, err
+	}
+	result.RankingPath = filepath.Join(out.Dir, out.Prefix) + whatif.Suffix
+	return result, output.Write(result.RankingPath, func(w io.Writer) error { return output.JSON(w, result.Ranking) })
+}
+
+// A start is a program on its way to run.
+type start struct {
+	Program
+	path, library, chipName string
+	// prepare makes these, and the caller removes the folder.
+	cmd    *exec.Cmd
+	folder string
+}
+
+// locate finds all that the program needs, and checks its settings.
+func (p Program) locate(ctx context.Context) (s *start, err error) {
+	s = &start{Program: p, path: p.CommandLine[0]}
+	if s.library, err = findLibrary(); err != nil {
+		return nil, err
+	}
+	if strings.Contains(s.path, "/") && !filepath.IsAbs(s.path) {
+		s.path, _ = filepath.Abs(filepath.Join(p.Dir, s.path)) // an empty one is not found
+	}
+	if s.path, err = exec.LookPath(s.path); err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", p.CommandLine[0], errors.Unwrap(err))
+	}
+	c, err := s.chooseChip(ctx, s.path)
+	if err != nil {
+		return nil, err
+	}
+	s.chipName = c.Name
+	return s, s.check(c)
+}
+
+func (s *start) prepare(ctx context.Context) (err error) {
+	if s.folder, err = os.MkdirTemp("", "wavesim-"); err != nil {
+		return err
+	}
+	s.cmd = exec.CommandContext(ctx, s.path)
+	s.cmd.Args, s.cmd.Dir = s.CommandLine, s.Dir
+	if s.cmd.Env, err = environment(s.library, handover{protocol, s.folder, s.Settings}); err != nil {
+		return errors.Join(err, os.RemoveAll(s.folder))
+	}
+	return nil
 }
 
 // runToEnd runs a program. If that is interrupted, nothing that it started is left.

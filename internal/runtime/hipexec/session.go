@@ -1,6 +1,7 @@
 package hipexec
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -8,12 +9,16 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/snapshot"
+	"github.com/wavesim/wavesim/internal/launch/timeline"
+	"github.com/wavesim/wavesim/internal/launch/whatif"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -26,10 +31,16 @@ type Session struct {
 
 	handover
 	journal    journal
-	recorder   *gpu.Recorder // nil if all launches are functional
+	recorder   *gpu.Recorder // nil if no launch is sampled
 	truth      truth.Encoder
 	launches   uint64
 	iterations map[string]uint64
+
+	lifted whatif.Limit
+	// unmet holds the limits to rank on which no launch has depended yet.
+	unmet  []whatif.Limit
+	events timeline.Events
+	spans  int
 }
 
 // Join starts the session that Run asked for. Kernels print to stdout and stderr.
@@ -43,13 +54,22 @@ func Join(stdout, stderr io.Writer) (*Session, error) {
 		return nil, fmt.Errorf("the HIP library is from another release of wavesim; build it again with %s", buildCommand)
 	}
 	c, err := s.chip()
+	if err == nil && s.Lift != "" {
+		s.lifted, err = whatif.Lookup(s.Lift)
+	}
+	if err == nil {
+		c, err = s.lifted.Chip(c)
+	}
+	if err == nil {
+		s.unmet, err = whatif.Choose(s.WhatIf, s.WhatIfHits)
+	}
 	if err != nil {
 		return nil, err
 	}
 	s.Device, s.Paused, s.journal.folder = gpu.NewDevice(c), s.Filter.StartPaused, s.Folder
 	s.Device.Threads, s.Device.Stdout, s.Device.Stderr = s.Threads, stdout, stderr
 	s.Device.Warn = launch.WarningsTo(stderr)
-	if s.Mode == gpu.Functional {
+	if s.Mode == gpu.Functional || s.Unsampled {
 		return s, nil
 	}
 	if s.recorder, err = s.Device.NewRecorder(s.Sampling); err != nil {
@@ -82,24 +102,55 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 	s.ApplyTo(&l.Options)
 	l.Reuse = !s.NoReuse
 	l.Mode, l.Stream, l.Thread = gpu.Functional, stream, thread
-	chosen := s.recorder != nil && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches)
-	if chosen {
-		l.Mode, l.Recorder = s.Mode, s.recorder
-	}
-	result, err := s.Device.Launch(context.Background(), l)
-	if err == nil && (chosen || s.recorder == nil) {
-		done.Summary = &result.Summary
-	}
-	if err == nil && chosen {
-		done.Truth, err = s.truth.Encode(result)
-	}
-	if chosen {
-		defer s.recorder.Forget() // the journal has it by then
+	var err error
+	if s.Mode != gpu.Functional && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches) {
+		err = s.time(l, &done)
+		if s.recorder != nil {
+			defer s.recorder.Forget() // the journal has it by then
+		}
 	} else {
+		var result *truth.Dispatch
+		if result, err = s.Device.Launch(context.Background(), l); err == nil && s.Mode == gpu.Functional {
+			done.Summary = &result.Summary
+		}
 		s.Device.Pass(0)
 	}
 	done.Launches = s.launches
 	return cmp.Or(err, s.journal.append(done))
+}
+
+func (s *Session) time(l *gpu.Launch, done *entry) error {
+	l.Mode, l.Recorder, l.Lift, l.Rehearsals = s.Mode, s.recorder, s.lifted.Lift(l.Module), s.Warmup
+	l.VGPRs, l.LDSBytes = s.VGPRs, s.LDSBytes
+	if s.Timeline != "" && s.spans < timeline.MaxSpans {
+		l.Timeline = &observe.Timeline{Unit: s.TimelineCU, Limit: timeline.MaxSpans - s.spans}
+	}
+	start := s.Device.Cycles()
+	result, err := s.Device.Launch(context.Background(), l)
+	if err == nil && s.recorder != nil {
+		done.Truth, err = s.truth.Encode(result)
+	}
+	if err != nil {
+		return err
+	}
+	done.Summary = &result.Summary
+	s.unmet = slices.DeleteFunc(s.unmet, func(limit whatif.Limit) bool {
+		matters := !result.Reused && limit.Matters(result)
+		if matters {
+			done.Limits = append(done.Limits, limit.ID)
+		}
+		return matters
+	})
+	if l.Timeline == nil {
+		return nil
+	}
+	var events bytes.Buffer
+	err = cmp.Or(s.events.Mark(&events, result.Kernel, start, int64(result.Cycles)), s.events.Write(&events, l, start))
+	done.Timeline, s.spans = events.Bytes(), s.spans+1+len(l.Timeline.Spans)
+	if s.spans >= timeline.MaxSpans {
+		s.Device.Warn(fmt.Sprintf("the timeline stops in launch %d; --dispatch-range chooses others", s.launches))
+	}
+	return err
 }
 
 func (s *Session) save(l *gpu.Launch, done *entry) error {

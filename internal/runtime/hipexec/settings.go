@@ -6,6 +6,7 @@
 package hipexec
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,7 +14,10 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/timeline"
+	"github.com/wavesim/wavesim/internal/launch/whatif"
 )
 
 // settingsVariable is the environment variable that holds the Settings, as JSON.
@@ -36,8 +40,27 @@ type Settings struct {
 	Filter   Filter
 	// Save holds the launches to save with their memory.
 	Save Ranges
+	// Warmup, VGPRs and LDSBytes are as in a launch.Job, but a warm-up launch leaves memory as it was.
+	Warmup, VGPRs, LDSBytes int
+	// Timeline, if set, is the path of a trace of the CU of that number.
+	Timeline   string
+	TimelineCU int
+	// WhatIf ranks all limits, and WhatIfHits the loads at each FILE:LINE.
+	WhatIf     bool
+	WhatIfHits []string
+	// A study's runs are Unsampled, and may Lift the limit of an ID.
+	Unsampled bool
+	Lift      string
 	// SimulatedClock makes the program's clocks count simulated time in place of the simulator's.
 	SimulatedClock bool
+}
+
+func (s *Settings) check(c *chip.Chip) error {
+	limits, err := whatif.Choose(s.WhatIf, s.WhatIfHits)
+	if s.Mode == gpu.Functional && (limits != nil || s.Timeline != "") {
+		return errors.New("--what-if and --timeline need timing; leave out --functional")
+	}
+	return errors.Join(err, launch.CheckWarmup(s.Warmup), timeline.CheckUnit(c, s.TimelineCU))
 }
 
 // A handover is what Run tells a Session.

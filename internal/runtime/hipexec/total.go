@@ -1,6 +1,43 @@
 package hipexec
 
-import "github.com/wavesim/wavesim/sampler/truth"
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/wavesim/wavesim/sampler/truth"
+)
+
+// Totals sum a program's launches, in all and by kernel.
+type Totals struct {
+	Total
+	byKernel map[string]*Total
+	// limits holds the IDs of those that may matter to some launch.
+	limits []string
+}
+
+func (t *Totals) add(e *entry) {
+	s := e.Summary
+	if s == nil {
+		return
+	}
+	if t.byKernel == nil {
+		t.byKernel = map[string]*Total{}
+	}
+	if t.byKernel[s.Kernel] == nil {
+		t.byKernel[s.Kernel] = &Total{Kernel: s.Kernel}
+	}
+	t.Total.add(s)
+	t.byKernel[s.Kernel].add(s)
+	t.limits = append(t.limits, e.Limits...)
+}
+
+// Kernels returns the total of each, the longest first.
+func (t *Totals) Kernels() []*Total {
+	return slices.SortedFunc(maps.Values(t.byKernel), func(a, b *Total) int {
+		return cmp.Or(cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(a.Kernel, b.Kernel))
+	})
+}
 
 // A Total sums the recorded launches of one kernel, or of all.
 type Total struct {

@@ -33,6 +33,7 @@ const (
 type Run struct {
 	Seed     uint32         `json:"seed"`
 	Kernel   string         `json:"kernel"`
+	Launch   uint64         `json:"launch,omitempty"` // of a program, from 1
 	Split    string         `json:"split"`
 	Planted  string         `json:"planted,omitempty"`
 	Strength float64        `json:"strength,omitempty"`
@@ -85,10 +86,7 @@ func pick[T any](random *rand.Rand, choices []T) (choice T) {
 func (s *Spec) run(ctx context.Context, index int, files *batch.Files) (Run, error) {
 	t := &trial{spec: s, index: index, random: rand.New(rand.NewPCG(s.seed, uint64(index)))}
 	t.Seed = t.random.Uint32()
-	err := t.draw(ctx)
-	if err == nil {
-		err = t.simulate(ctx, files)
-	}
+	err := t.drawAndSimulate(ctx, files)
 	return t.Run, err
 }
 
@@ -106,7 +104,7 @@ func (t *trial) drawSource() *source {
 	return &t.spec.sources[0]
 }
 
-func (t *trial) draw(ctx context.Context) error {
+func (t *trial) drawAndSimulate(ctx context.Context, files *batch.Files) error {
 	from := t.drawSource()
 	t.Settings = []spec.Setting{}
 	for _, axis := range t.spec.axesOf(from) {
@@ -115,12 +113,17 @@ func (t *trial) draw(ctx context.Context) error {
 	drawn, err := from.launch.With(t.Settings...)
 	switch drawn.Seed = uint64(t.Seed); {
 	case err != nil:
+	case drawn.Program != nil:
+		return t.simulateProgram(ctx, drawn, files)
 	case from.bottlenecks != nil:
 		err = t.generate(from, drawn)
 	default:
 		t.job, err = t.spec.loader.Job(ctx, drawn)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return t.simulate(ctx, files)
 }
 
 func (t *trial) generate(from *source, drawn spec.Spec) error {

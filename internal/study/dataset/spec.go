@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/wavesim/wavesim/internal/base/limit"
 	"github.com/wavesim/wavesim/internal/base/suggest"
@@ -17,6 +18,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
+	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -46,6 +48,7 @@ type Spec struct {
 	flaws     flaws
 
 	loader spec.Loader
+	calls  sync.Map // lists each program's launches, once for each of its settings
 }
 
 // A source is a launch with axes of its own, or else the generator.
@@ -142,7 +145,7 @@ func (s *Spec) readLaunch(ctx context.Context, t *tomlfile.Table) {
 	s.inputs = slices.Concat(s.inputs, inputs, from.launch.Inputs())
 	s.sources = append(s.sources, from)
 	if !t.Failed() {
-		t.Fail("", s.loader.Check(ctx, from.launch, s.axesOf(&from)))
+		t.Fail("", s.loader.Check(ctx, from.launch, s.axesOf(&from), hipexec.Check))
 	}
 }
 

@@ -32,6 +32,10 @@ func (s *Study) finish(results []result, files *batch.Files) error {
 	columns := s.columns()
 	files.Write("results.csv", table.CSV(columns, results))
 	files.Write("results.parquet", table.Parquet(columns, results))
+	if s.base.Program != nil {
+		files.Write("kernels.csv", table.CSV(s.kernelColumns(), byKernel(results)))
+		files.Write("kernels.parquet", table.Parquet(s.kernelColumns(), byKernel(results)))
+	}
 	type section struct {
 		Sentence string
 		Images   []template.URL
@@ -57,10 +61,11 @@ func (s *Study) finish(results []result, files *batch.Files) error {
 	files.Write("index.html", func(w io.Writer) error {
 		return page.Execute(w, struct {
 			Sections []section
+			Kernels  []string
 			Rows     [][]string
 			Notes    []string
 			Spec     string
-		}{sections, s.rows(results), s.notes(results), s.text})
+		}{sections, s.kernelSentences(results), s.rows(results), s.notes(results), s.text})
 	})
 	return files.Err()
 }
@@ -166,6 +171,9 @@ func (s *Study) notes(results []result) (notes []string) {
 	if s.points[0][0] == asGiven {
 		notes = append(notes, "· is the value that the launch has by itself.")
 	}
+	if s.base.Program != nil {
+		notes = append(notes, "The time is the sum over the program's timed launches.")
+	}
 	if slices.ContainsFunc(results, func(r result) bool { return r.Result.Extrapolated }) {
 		notes = append(notes, "~ marks a time that was extrapolated from part of the launch.")
 	}
@@ -189,6 +197,12 @@ func (s *Study) WriteText(w io.Writer, results []batch.Record[Point]) error {
 	p.Heading("What matters")
 	for _, e := range s.effects(results) {
 		p.Paragraph("  - ", e.sentence())
+	}
+	for i, sentence := range s.kernelSentences(results) {
+		if i == 0 {
+			p.Heading("By kernel")
+		}
+		p.Paragraph("  - ", sentence)
 	}
 	_, err := io.WriteString(w, p.String())
 	return err

@@ -1,4 +1,4 @@
-// Package sweep runs what-if studies: one launch at many settings of the chip,
+// Package sweep runs what-if studies: one launch, or a whole program, at many settings of the chip,
 // the launch and the kernel.
 package sweep
 
@@ -13,8 +13,8 @@ import (
 	"github.com/wavesim/wavesim/internal/base/tomlfile"
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/gpu"
-	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/spec"
+	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -31,7 +31,7 @@ type Study struct {
 	inputs  []string
 	base    spec.Spec
 	axes    []spec.Axis
-	options launch.Settings
+	options hipexec.Settings // of a launch, only its launch.Settings count
 	// points holds, for each point, the index of each axis's value.
 	points [][]int
 	loader spec.Loader
@@ -39,7 +39,14 @@ type Study struct {
 
 // Point is the result at one point.
 type Point struct {
-	Settings         []spec.Setting   `json:"settings"`
+	Settings []spec.Setting `json:"settings"`
+	Measures
+	// Kernels is for a program, whose Measures are their sum. The longest is first.
+	Kernels []KernelTotal `json:"kernels,omitempty"`
+}
+
+// Measures are those of a launch, or the sum over many.
+type Measures struct {
 	Cycles           uint64           `json:"cycles"`
 	TimeNS           uint64           `json:"time_ns"`
 	WaveInstructions uint64           `json:"wave_instructions"`
@@ -72,8 +79,11 @@ func Read(ctx context.Context, path string) (*Study, error) {
 }
 
 // New returns the full grid of a launch's axes.
-func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options launch.Settings) (*Study, error) {
+func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options hipexec.Settings) (*Study, error) {
 	s := &Study{base: base, axes: axes, options: options, text: fmt.Sprintf("%+v\n%v\n%v %d", base, axes, options.Mode, options.Budget)}
+	if f := options.Filter; base.Program != nil {
+		s.text += fmt.Sprint("\n", f.Include, f.Exclude, f.Iterations, f.Dispatches, f.StartPaused, options.NoReuse, options.SimulatedClock)
+	}
 	for i := range axes {
 		inputs, err := axes[i].Check(base)
 		if err != nil {
@@ -90,9 +100,9 @@ func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options launch.S
 func (s *Study) check(ctx context.Context, isGrid bool) error {
 	s.inputs = append(s.inputs, s.base.Inputs()...)
 	if !isGrid {
-		return s.loader.Check(ctx, s.base, nil)
+		return s.loader.Check(ctx, s.base, nil, hipexec.Check)
 	}
-	return s.loader.Check(ctx, s.base, s.axes)
+	return s.loader.Check(ctx, s.base, s.axes, hipexec.Check)
 }
 
 // layOut lists the points: every combination, or else the launch as it is and then each value by itself.
@@ -147,6 +157,10 @@ func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point,
 			p.Settings = append(p.Settings, s.axes[axis].Settings(value)...)
 		}
 	}
+	if s.base.Program != nil {
+		err := s.measureProgram(ctx, &p)
+		return p, err
+	}
 	j, err := s.loader.Job(ctx, s.base, p.Settings...)
 	if err != nil {
 		return p, err
@@ -157,5 +171,6 @@ func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point,
 	if err != nil {
 		return p, err
 	}
-	return Point{p.Settings, d.Cycles, d.TimeNS, d.WaveInstructions, d.Extrapolated, d.Counters.Occupancy.Achieved, d.WaveCycles}, nil
+	p.Measures = Measures{d.Cycles, d.TimeNS, d.WaveInstructions, d.Extrapolated, d.Counters.Occupancy.Achieved, d.WaveCycles}
+	return p, nil
 }
