@@ -42,18 +42,19 @@ type L2 struct {
 	Bytes     int `key:"bytes" unit:"per XCD" range:"65536 268435456" doc:"capacity"`
 	LineBytes int `key:"line_bytes" unit:"bytes" range:"64 256" power:"2" doc:"line size, here and in the Infinity Cache"`
 	Policy
-	Channels         int `key:"channels" unit:"per XCD" range:"1 64" doc:"independent slices, interleaved by line"`
-	Latency          int `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, on a hit"`
-	BytesPerCycle    int `key:"bytes_per_cycle" unit:"per channel" range:"1 65536" doc:"rate"`
-	Queue            int `key:"queue" unit:"per channel" range:"1 4096" doc:"misses in flight"`
-	AtomicCycles     int `key:"atomic_cycles" unit:"cycles" range:"0 100000" doc:"between two atomic requests to one line"`
-	AtomicLines      int `key:"atomic_lines" unit:"per channel" range:"1 65536" power:"2" default:"256" doc:"lines on which atomics are seen to take turns at one time"`
-	RequestsPerCycle int `key:"requests_per_cycle" unit:"per channel" range:"1 64" default:"2" doc:"the most requests served, however small"`
-	ChannelHashBits  int `key:"channel_hash_bits" unit:"bits" range:"0 15" default:"5" doc:"higher address bits join a line's channel number in steps of so many; 0 for none"`
-	HoldsCode        int `key:"holds_code" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a launch finds its code here"`
-	DirtyPercent     int `key:"dirty_percent" unit:"percent" range:"1 100" default:"100" doc:"the share of lines that may be dirty before the oldest is written back"`
-	Coherent         int `key:"coherent" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if all units meet here; 0 if atomics, device-scope stores, and dirty lines at a fence or a launch's end must go to the level below"`
-	Persists         int `key:"persists" unit:"0 or 1" range:"0 1" doc:"1 if its contents outlive a launch; 0 if each launch ends by writing it back and emptying it"`
+	Channels         int     `key:"channels" unit:"per XCD" range:"1 64" doc:"independent slices, interleaved by line"`
+	Latency          int     `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, on a hit"`
+	BytesPerCycle    int     `key:"bytes_per_cycle" unit:"per channel" range:"1 65536" doc:"sustained rate of reads"`
+	Queue            int     `key:"queue" unit:"per channel" range:"1 4096" doc:"misses in flight"`
+	AtomicCycles     int     `key:"atomic_cycles" unit:"cycles" range:"0 100000" doc:"between two atomic requests to one line"`
+	AtomicLines      int     `key:"atomic_lines" unit:"per channel" range:"1 65536" power:"2" default:"256" doc:"lines on which atomics are seen to take turns at one time"`
+	RequestsPerCycle int     `key:"requests_per_cycle" unit:"per channel" range:"1 64" default:"2" doc:"the most requests served, however small"`
+	WriteCycles      float64 `key:"write_cycles" unit:"cycles" range:"0.01 100" default:"0.5" doc:"a channel's time for a write of up to l1.write_bytes"`
+	ChannelHashBits  int     `key:"channel_hash_bits" unit:"bits" range:"0 15" default:"5" doc:"higher address bits join a line's channel number in steps of so many; 0 for none"`
+	HoldsCode        int     `key:"holds_code" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a launch finds its code here"`
+	DirtyPercent     int     `key:"dirty_percent" unit:"percent" range:"1 100" default:"100" doc:"the share of lines that may be dirty before the oldest is written back"`
+	Coherent         int     `key:"coherent" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if all units meet here; 0 if atomics, device-scope stores, and dirty lines at a fence or a launch's end must go to the level below"`
+	Persists         int     `key:"persists" unit:"0 or 1" range:"0 1" doc:"1 if its contents outlive a launch; 0 if each launch ends by writing it back and emptying it"`
 }
 
 // InfinityCache describes the cache in front of DRAM.

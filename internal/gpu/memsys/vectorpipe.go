@@ -211,7 +211,8 @@ func quartersOf(line memory.Line, l2LineBytes int) (quarters uint8) {
 
 func (p *VectorPipe) finish(a *Access) {
 	if a.Returns {
-		a.Done = max(a.Done, p.lastLoad)
+		// Loads that have queued behind a miss are read out one after another.
+		a.Done = max(a.Done, p.lastLoad+int64(a.cycles))
 		p.lastLoad = a.Done
 	}
 	a.closed = true
