@@ -157,6 +157,39 @@ func TestWhatALaunchLeavesInL2(t *testing.T) {
 	}
 }
 
+func TestAWriteToPartOfASectorReadsItFirst(t *testing.T) {
+	store := func(offset int) string { return fmt.Sprintf("global_store_dword v1, v0, s[4:5] offset:%d\n", offset) }
+	const oneLane = "s_mov_b64 exec, 1\n"
+	var eachDword string
+	for dword := range 8 {
+		eachDword += store(4 * dword)
+	}
+	for name, c := range map[string]struct {
+		body    string
+		ecc     int
+		sectors uint64
+	}{
+		"one dword":               {oneLane + store(4), 1, 1},
+		"one dword without ECC":   {oneLane + store(4), 0, 0},
+		"a sector dword by dword": {oneLane + eachDword, 1, 0},
+		"a misaligned row":        {store(4), 1, 2},
+		"two rows that adjoin":    {store(4) + store(260), 1, 2},
+	} {
+		d := run(t, assembled(t, loadChip(t, "mi300x", fmt.Sprint("dram.ecc=", c.ecc)), prologue+c.body))
+		// Code and arguments come in whole lines.
+		if got := d.Counters.Memory["dram"].BytesRead % 128; got != 32*c.sectors {
+			t.Errorf("%s: %d bytes were read besides whole lines, want %d sectors", name, got, c.sectors)
+		}
+	}
+}
+
+func TestLoadsBehindAMissAreReadOutInTurn(t *testing.T) {
+	c := loadChip(t, "mi300x")
+	const miss, hit, wait = "global_load_dword v4, v1, s[4:5] sc1;", "global_load_dwordx4 v[8:11], v2, s[4:5];", "s_waitcnt vmcnt(0)"
+	// A wave's 1,024 bytes take 16 cycles.
+	within(t, "four hits", cyclesOf(t, c, miss+strings.Repeat(hit, 4)+wait)-cyclesOf(t, c, miss+wait), 64, 68)
+}
+
 func TestAFenceAndADeviceScopeStoreReachPastL2(t *testing.T) {
 	c := loadChip(t, "mi300x")
 	const store, wait = "global_store_dword v1, v0, s[4:5]", "; s_waitcnt vmcnt(0)"

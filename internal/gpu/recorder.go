@@ -84,15 +84,21 @@ type recording struct {
 	held []observe.Sample
 	room int
 	// indices holds each op's place in the capture's instructions, plus one.
-	indices       []int32
-	written, last uint64
+	indices []int32
+	written uint64
+	// Samples are flushed in batches of batchSize. The launch's clock is known only at its end.
+	batchSize  int
+	throttling float64
 	// reached holds the cycle of each unit's newest sample, and replayed that of a run that was undone.
 	reached, replayed map[record.HardwareID]uint64
 }
 
 func (r *Recorder) start(l *launching) *recording {
 	rec := &recording{Recorder: r, launch: l, id: r.forgotten + uint64(len(r.Capture.Dispatches)+1), indices: make([]int32, len(l.dispatch.Ops))}
-	rec.reached = map[record.HardwareID]uint64{}
+	rec.reached, rec.batchSize, rec.throttling = map[record.HardwareID]uint64{}, batchSamples, 1
+	if r.device.mayThrottle(l) {
+		rec.batchSize = mostStates
+	}
 	dim := func(sizes [3]int) record.Dim3 {
 		return record.Dim3{X: uint32(sizes[0]), Y: uint32(sizes[1]), Z: uint32(sizes[2])}
 	}
@@ -191,7 +197,7 @@ func (r *recording) write(samples []observe.Sample) error {
 	}
 	r.written += uint64(len(samples))
 	for i := range samples {
-		if r.batch = append(r.batch, r.complete(&samples[i])); len(r.batch) == batchSamples {
+		if r.batch = append(r.batch, r.complete(&samples[i])); len(r.batch) >= r.batchSize {
 			if err := r.flush(); err != nil {
 				return err
 			}
@@ -206,9 +212,7 @@ func (r *recording) complete(sample *observe.Sample) record.Sample {
 	s, m := sample.Sample, r.launch.Module
 	op := &r.launch.dispatch.Ops[s.Instruction]
 	s.DispatchID, s.CorrelationID = r.id, r.id
-	s.Timestamp = r.dispatch().Start + r.device.Chip.Nanoseconds(int64(s.Timestamp))
 	s.PC = record.PC{CodeObject: m.ID, Offset: op.Addr - m.Base}
-	r.last = max(r.last, s.Timestamp)
 	if r.indices[op.Index] == 0 {
 		index, known := r.instructions[s.PC]
 		if !known {
@@ -224,8 +228,13 @@ func (r *recording) complete(sample *observe.Sample) record.Sample {
 func (r *recording) flush() error {
 	batch := r.batch
 	r.batch = r.batch[:0]
-	// The dispatch has lasted at least as long as its samples show.
-	r.dispatch().End = max(r.dispatch().End, r.last)
+	d := r.dispatch()
+	for i := range batch {
+		s := &batch[i]
+		s.Timestamp = d.Start + r.device.Chip.Nanoseconds(stretched(int64(s.Timestamp), r.throttling))
+		// The dispatch has lasted at least as long as its samples show.
+		d.End = max(d.End, s.Timestamp)
+	}
 	for _, w := range r.To {
 		if err := w.Write(batch); err != nil {
 			return err
@@ -237,6 +246,12 @@ func (r *recording) flush() error {
 // finish takes the launch's truth and, if only an excerpt was timed, the estimate.
 func (r *recording) finish(exact *truth.Dispatch, instructions float64, e *extrapolate.Estimate) (err error) {
 	r.dispatch().End = r.dispatch().Start + exact.TimeNS
+	if throttling := r.device.throttling(&exact.Counters); r.written == uint64(len(r.batch)) {
+		r.throttling = throttling
+	} else if throttling > 1 {
+		exact.Notes = append(exact.Notes, "The samples were too many to hold, so their timestamps are for the full clock.")
+	}
+	r.batchSize = batchSamples
 	wanted := int(min(max(instructions/instructionsPerSample, fewestWanted), mostWanted))
 	if e != nil {
 		err = r.resample(exact, e, wanted)

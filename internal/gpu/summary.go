@@ -15,8 +15,9 @@ import (
 
 // summarise turns a run's counts into the launch's truth.
 func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *truth.Extrapolation) *truth.Dispatch {
+	throttling := d.throttling(&result.Counters)
 	out := &truth.Dispatch{CodeObjectID: l.Module.ID, Summary: truth.Summary{
-		Kernel: l.Kernel.FormattedName(), Cycles: uint64(result.Cycles), TimeNS: d.Chip.Nanoseconds(result.Cycles),
+		Kernel: l.Kernel.FormattedName(), Cycles: uint64(result.Cycles), TimeNS: d.Chip.Nanoseconds(stretched(result.Cycles, throttling)),
 		Extrapolated: extrapolation != nil, Extrapolation: extrapolation,
 		WaveCycles: truth.WaveCycles{}, Counters: result.Counters,
 	}}
@@ -40,7 +41,7 @@ func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *tr
 		out.Notes = append(out.Notes, fmt.Sprintf("Approximate results from %s: %s.", strings.Join(names, ", "), why))
 	}
 	slices.Sort(out.Notes)
-	out.Notes = append(d.chipNotes(), out.Notes...)
+	out.Notes = slices.Concat(d.chipNotes(), d.assumptionNotes(result.Reliance()), d.powerNotes(throttling), out.Notes)
 	return out
 }
 
@@ -68,15 +69,4 @@ func (l *launching) instructionTruth(index int, count *observe.Count) truth.Inst
 		return cmp.Or(cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(a.Offset, b.Offset))
 	})
 	return out
-}
-
-// chipNotes says how far the chip's timing can be trusted.
-func (d *Device) chipNotes() (notes []string) {
-	if d.Chip.Trust != "" {
-		notes = append(notes, d.Chip.Trust)
-	}
-	if len(d.Chip.Overrides) > 0 {
-		notes = append(notes, fmt.Sprintf("The chip is %s with %s.", d.Chip.Name, strings.Join(d.Chip.Overrides, ", ")))
-	}
-	return notes
 }

@@ -21,7 +21,8 @@ func otherFits(name string) (settings []string, err error) {
 		return nil, err
 	}
 	for _, p := range c.Parameters() {
-		if p.Origin != chip.Fitted {
+		// Those of the matrix pipes are fitted to published binaries, and no application uses the pipes.
+		if p.Origin != chip.Fitted || strings.HasPrefix(p.Key, "matrix.") {
 			continue
 		}
 		for _, value := range neighbours(p) {

@@ -8,19 +8,31 @@ import (
 // SectorBytes is the size of the parts of a cache line that Line tells apart.
 const SectorBytes = 32
 
-// A Line is a cache line that an access touched: its address, and in the top
-// byte a bit for each SectorBytes of it that were touched.
+// A Line is a cache line that an access touched: its address, a write's Seams,
+// and in the top byte a bit for each SectorBytes of it that were touched.
 type Line uint64
 
-const sectorShift = 56
+const seamShift, sectorShift = 52, 56
 
 func lineOf(addr uint64, sectors uint8) Line { return Line(addr | uint64(sectors)<<sectorShift) }
 
 // Addr returns where the line starts.
-func (l Line) Addr() uint64 { return uint64(l) & (1<<sectorShift - 1) }
+func (l Line) Addr() uint64 { return uint64(l) & (1<<seamShift - 1) }
 
 // Sectors has a bit for each SectorBytes that were touched.
 func (l Line) Sectors() uint8 { return uint8(l >> sectorShift) }
+
+// Seams is a 4-bit checksum of the places inside sectors at which written bytes
+// begin or end. Writes that together fill their sectors cancel under XOR, so it
+// stands for a mask of bytes in far fewer bits.
+func (l Line) Seams() uint8 { return uint8(l>>seamShift) & 0xf }
+
+func seam(addr uint64) Line {
+	if addr%SectorBytes == 0 {
+		return 0
+	}
+	return Line(1+addr%256%15) << seamShift
+}
 
 // Bytes returns the size of the touched sectors, in a cache whose own are a power of two times SectorBytes.
 func (l Line) Bytes(sectorBytes int) int {
@@ -80,7 +92,8 @@ func (a *Access) AppendWrites(lines []Line, lineBytes int) []Line {
 			if len(lines) == first || lines[len(lines)-1].Addr() != line.Addr() || a.Kind == Atomic && dwords&named != 0 {
 				lines, dwords = append(lines, line), 0
 			}
-			lines[len(lines)-1] |= line
+			last := &lines[len(lines)-1]
+			*last = (*last | line) ^ seam(addr) ^ seam(next)
 			dwords, addr = dwords|named, next
 		}
 	}

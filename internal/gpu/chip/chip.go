@@ -78,10 +78,11 @@ type Sampling struct {
 
 // Matrix holds the times of the matrix instructions, by mnemonic.
 type Matrix struct {
-	Speed       float64        `key:"speed" unit:"factor" range:"0.01 1000" doc:"divides the cycles of every matrix instruction"`
-	Cycles      map[string]int `key:"cycles" unit:"cycles" range:"1 100000" doc:"time in the matrix pipe"`
-	Cycles8Bit  map[string]int `key:"cycles_8bit" unit:"cycles" range:"1 100000" doc:"time of a mixed-format instruction when A or B has 8 bits"`
-	VALUBlocked map[string]int `key:"valu_blocked" unit:"cycles" range:"1 100000" doc:"until the VALU can run beside it; unlisted instructions block it throughout"`
+	Speed         float64        `key:"speed" unit:"factor" range:"0.01 1000" doc:"divides the cycles of every matrix instruction"`
+	FullClockLoad float64        `key:"full_clock_load" unit:"share" range:"0.01 1" default:"1" doc:"how busy the matrix pipes can be before the power limit lowers the clock"`
+	Cycles        map[string]int `key:"cycles" unit:"cycles" range:"1 100000" doc:"time in the matrix pipe"`
+	Cycles8Bit    map[string]int `key:"cycles_8bit" unit:"cycles" range:"1 100000" doc:"time of a mixed-format instruction when A or B has 8 bits"`
+	VALUBlocked   map[string]int `key:"valu_blocked" unit:"cycles" range:"1 100000" doc:"until the VALU can run beside it; unlisted instructions block it throughout"`
 }
 
 // Units returns the number of CUs, or on RDNA of WGPs.

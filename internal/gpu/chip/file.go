@@ -72,7 +72,7 @@ func read(path string, file *tomlfile.File, depth int) (*Chip, error) {
 			file.Rest() // so that no key counts as unknown
 			return nil, file.Err()
 		}
-		c.disown()
+		c.disown(file.Bool("same_dies", false))
 	}
 	c.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	c.apply(file)
@@ -87,11 +87,13 @@ func read(path string, file *tomlfile.File, depth int) (*Chip, error) {
 }
 
 // disown marks what was measured or fitted on this chip as an assumption about
-// the chip that extends it.
-func (c *Chip) disown() {
+// the chip that extends it. If that has the same dies, measurements hold for it too.
+func (c *Chip) disown(sameDies bool) {
 	c.Trust = "This chip is a change of " + c.Name + ", and its timing has not been checked against hardware."
 	for key, from := range c.origins {
-		if from.origin == Measured || from.origin == Fitted {
+		if from.origin == Measured && sameDies {
+			c.origins[key] = provenance{Measured, fmt.Sprintf("on %s: %s", c.Name, from.source)}
+		} else if from.origin == Measured || from.origin == Fitted {
 			c.origins[key] = provenance{Assumed, fmt.Sprintf("as %s on %s", from.origin, c.Name)}
 		}
 	}

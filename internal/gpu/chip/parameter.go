@@ -92,6 +92,9 @@ func (c *Chip) Parameters() []Parameter {
 	return all
 }
 
+// Origin returns that of the parameter with a key.
+func (c *Chip) Origin(key string) Origin { return c.origins[key].origin }
+
 // With returns a copy of the chip with KEY=VALUE overrides applied.
 func (c *Chip) With(overrides ...string) (*Chip, error) {
 	changed := c.clone()

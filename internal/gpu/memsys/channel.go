@@ -111,6 +111,7 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 func (ch *channel) markDirty(r *Request, line *Line, now int64) int64 {
 	l2, before := &ch.l2[r.XCD], line.marks()
 	line.setMarks(before | r.quarters)
+	*line ^= Line(r.seams) << seamShift
 	if before != 0 || ch.chip.L2.DirtyPercent == 100 && ch.chip.L2.Coherent == 1 {
 		return now
 	}
@@ -125,6 +126,7 @@ func (ch *channel) clean(xcd uint8, left int, now int64) int64 {
 		if line := l2.tags.Peek(l2.dirtied[0]); line != nil && line.marks() != 0 {
 			done = max(done, ch.writeBack(xcd, *line, now))
 			line.setMarks(0)
+			*line &^= seams
 		}
 	}
 	return done
@@ -132,7 +134,9 @@ func (ch *channel) clean(xcd uint8, left int, now int64) int64 {
 
 // writeBack returns when the levels below have taken a line's dirty quarters.
 func (ch *channel) writeBack(xcd uint8, line Line, now int64) int64 {
-	accepted, shared := ch.below.write(xcd, line.key(), bits.OnesCount8(line.marks())*ch.chip.L2.LineBytes/4, now)
+	// An L2 that has the whole line, and is the only one, can write whole sectors.
+	partial := line&seams != 0 && (line&unfilled != 0 || ch.chip.L2.Coherent == 0)
+	accepted, shared := ch.below.write(xcd, line.key(), bits.OnesCount8(line.marks())*ch.chip.L2.LineBytes/4, partial, now)
 	if shared {
 		ch.probe(line.key(), int(xcd))
 	}
@@ -158,7 +162,7 @@ func (ch *channel) passBy(r *Request, now, start int64) int64 {
 		}
 		return ch.serialise(r, done)
 	}
-	accepted, read := ch.below.write(noXCD, r.key, int(r.Bytes), now)
+	accepted, read := ch.below.write(noXCD, r.key, int(r.Bytes), r.seams != 0, now)
 	if read {
 		ch.probe(r.key, noXCD)
 	}

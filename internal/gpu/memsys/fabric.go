@@ -92,12 +92,24 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 }
 
 // write returns when some bytes of a line have been taken, and whether another XCD may hold the line.
-func (f *fabric) write(xcd uint8, key Key, bytes int, now int64) (accepted int64, shared bool) {
+// Under ECC, a partial sector is first read: with its line from the Infinity Cache, or alone from DRAM.
+func (f *fabric) write(xcd uint8, key Key, bytes int, partial bool, now int64) (accepted int64, shared bool) {
+	merges := partial && f.chip.DRAM.ECC == 1
+	var line *Line
+	if f.cache != nil {
+		line = f.cache.Touch(key)
+	}
+	if merges && line == nil {
+		f.useDRAM(key, false, memory.SectorBytes, now)
+	}
 	accepted = f.useDRAM(key, true, bytes, now)
 	if f.cache == nil {
 		return accepted, f.chip.XCDs > 1
 	}
-	crossed, line := f.link.take(key, now, bytes), f.cache.Touch(key)
+	if merges {
+		f.link.take(key, now, f.chip.L2.LineBytes)
+	}
+	crossed := f.link.take(key, now, bytes)
 	f.cacheTraffic.Count(line != nil, true, bytes)
 	if line == nil {
 		line, _ = f.cache.Fill(key, false)

@@ -25,9 +25,9 @@ type Request struct {
 	Kind      memory.Kind
 	Streaming bool
 
-	// A write is made of so many pieces, and touches some quarters of its line in L2.
-	pieces, quarters uint8
-	deviceScope      bool
+	// A write is made of so many pieces, and touches some quarters of its line in L2, perhaps in part.
+	pieces, quarters, seams uint8
+	deviceScope             bool
 	// fence asks for the dirty lines to be written back.
 	fence bool
 
@@ -80,14 +80,15 @@ func (s *System) Lookahead() int {
 
 // route prepares a request for an address.
 func (s *System) route(r *Request, addr uint64) {
-	key := uint32(KeyOf(addr, s.chip.L2.LineBytes))
+	const channelBits = 4 // of most chips
+	key := fold(lineNumber(addr, s.chip.L2.LineBytes), keyBits+channelBits)
 	row, _ := divide(key, uint32(len(s.channels)))
 	if shift := s.chip.L2.ChannelHashBits & 31; shift > 0 {
 		key += row + row>>shift + row>>shift>>shift
 	}
 	_, channel := divide(key, uint32(len(s.channels)))
 	r.channel = uint8(channel)
-	r.key = Key(row)
+	r.key = Key(fold(uint64(row), keyBits))
 }
 
 // divide spares the usual powers of two a division.

@@ -9,26 +9,31 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
 
-// Key identifies a cache line. It is the line's number folded into 30 bits.
+// Key identifies a cache line. It is the line's number folded into keyBits.
 type Key uint32
 
-const keyBits = 30
+const keyBits = 26
 
 // KeyOf returns the key of the line that holds an address.
-func KeyOf(addr uint64, lineBytes int) Key {
-	line := addr >> bits.TrailingZeros(uint(lineBytes))
-	return Key((line + line>>keyBits*0x2545f491) & (1<<keyBits - 1))
+func KeyOf(addr uint64, lineBytes int) Key { return Key(fold(lineNumber(addr, lineBytes), keyBits)) }
+
+func lineNumber(addr uint64, lineBytes int) uint64 {
+	return addr >> bits.TrailingZeros(uint(lineBytes))
 }
 
+func fold(n uint64, width int) uint32 { return uint32((n + n>>width*0x2545f491) & (1<<width - 1)) }
+
 // Line is a cache's record of one line. From the top, it holds its key plus one,
-// the unfilled bit, four marks, and the low bits of the cycle at which its data
-// arrives. Zero is an empty way.
+// the unfilled bit, the seams of its writes, four marks, and the low bits of the
+// cycle at which its data arrives. Zero is an empty way.
 type Line uint64
 
 const (
-	keyShift = 33
+	keyShift = 37
 	// unfilled is set on a line that a store has brought in, and that has not been fetched.
-	unfilled  Line = 1 << 32
+	unfilled  Line = 1 << 36
+	seamShift      = 32
+	seams     Line = 0xf << seamShift
 	markShift      = 28
 	readyMask      = 1<<markShift - 1
 	// horizon tells a fill that is on its way from one so old that its cycle has wrapped.

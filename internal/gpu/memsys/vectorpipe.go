@@ -189,7 +189,7 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	r.Kind, r.Streaming = a.Kind, a.Streaming
 	if a.Kind != memory.Load {
 		r.pieces, r.quarters = uint8(line.Bytes(p.l1.WriteBytes)/p.l1.WriteBytes), quartersOf(line, p.unit.chip.L2.LineBytes)
-		r.deviceScope = a.DeviceScope
+		r.seams, r.deviceScope = line.Seams(), a.DeviceScope
 	}
 	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(Never)})
 	p.free, a.open = at, true

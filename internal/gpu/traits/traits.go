@@ -121,6 +121,9 @@ var classByEncoding = map[isa.Encoding]arbiter.Class{
 	isa.VINTERP: arbiter.Vector, isa.VINTRP: arbiter.Vector, isa.LDSDIR: arbiter.Vector, isa.EXP: arbiter.Vector,
 }
 
+// IsAtomic reports whether an instruction is an atomic on global memory.
+func IsAtomic(in *isa.Inst) bool { return strings.Contains(in.Op.Name, "_atomic_") }
+
 // IsMatrix reports whether an instruction runs in the matrix pipe.
 func IsMatrix(mnemonic string) bool {
 	return hasAny(strings.HasPrefix, mnemonic, "v_mfma v_smfmac v_wmma") && mnemonic != "v_mfma_ld_scale_b32"
@@ -196,7 +199,7 @@ func (t *Traits) setCounters(in *isa.Inst) {
 	}
 	if vector := traffic&(isa.VectorLoad|isa.VectorStore|isa.CacheControl) != 0; vector || traffic == isa.ScalarAccess {
 		// With scope bits, sc0 alone, which GLC holds, is the workgroup's scope.
-		t.Coherent = strings.Contains(in.Op.Name, "_atomic_") || in.SCC || in.GLC && (!target.Has(isa.ScopeBits) || !vector)
+		t.Coherent = IsAtomic(in) || in.SCC || in.GLC && (!target.Has(isa.ScopeBits) || !vector)
 		t.Polls = t.Coherent && (in.Dst.Kind != isa.None || in.LDS)
 	}
 }

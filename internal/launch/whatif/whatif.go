@@ -179,7 +179,7 @@ func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch)
 	if err != nil {
 		return 0, err
 	}
-	return profile.Ratio(base.Cycles, lifted.Cycles), nil
+	return profile.Ratio(base.TimeNS, lifted.TimeNS), nil
 }
 
 // Gain is what lifting one limit does.

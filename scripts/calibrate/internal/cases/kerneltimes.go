@@ -9,6 +9,9 @@ import (
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/table"
 )
 
+// streams is the family of a kernel from which DRAM's rate is set, and which so tests nothing.
+const streams = "streams"
+
 // timedKernels are those of kernel-times.csv. The sizes that are run are each
 // one's shortest, its median, and its longest of under 10⁹ wave-instructions.
 var timedKernels = map[string]struct {
@@ -16,7 +19,7 @@ var timedKernels = map[string]struct {
 	sizes  []string
 	args   func(*host.Host, size) []host.Arg
 }{
-	"vectoradd": {"vector", []string{"n=4194304", "n=33554432", "n=134217728"}, vectorAddArgs},
+	"vectoradd": {streams, []string{"n=4194304", "n=33554432", "n=134217728"}, vectorAddArgs},
 	"fir":       {"convolution", []string{"n=262144;taps=64"}, firArgs},
 	"stencil2d": {"stencil", []string{"n=2048", "n=8192", "n=32768"}, stencilArgs},
 	"fft512":    {"fft", []string{"n=524288", "n=8388608", "n=134217728"}, fftArgs},
@@ -43,6 +46,9 @@ func readKernelTimes(path string) (all []Case, err error) {
 		row := results.Row{
 			Chip: strings.ToLower(cells.Text("chip")), Family: timed.family, Name: nameOf(name, sizeText), Role: results.Application,
 			Unit: results.Microseconds, Measured: cells.Number("measured_us"), Source: "sarchlab/mgpusim@d01e70d5",
+		}
+		if row.Family == streams {
+			row.Role = results.Microbenchmark
 		}
 		all = append(all, Case{row, func(h *host.Host) float64 {
 			kernel, args := h.Kernel(name, name), timed.args(h, s)
