@@ -27,7 +27,8 @@ func eliminate(h *host.Host, s size) float64 {
 	n := s["n"]
 	multipliers, subtract := h.Kernel("dense", "multipliers"), h.Kernel("dense", "eliminate")
 	a, rhs, factors := h.Floats(n*n), h.Floats(n), h.Floats(n*n)
-	return sampled(n-1, 4, func(pivot int) float64 {
+	// Seven pivots, so that rows start at different places in a cache line.
+	return sampled(n-1, 7, func(pivot int) float64 {
 		left := n - 1 - pivot
 		return h.Timed(h.Launch(multipliers, lines(left), line, factors, a, host.Int(n), host.Int(pivot))) +
 			h.Timed(h.Launch(subtract, squares(left, left), square, factors, a, rhs, host.Int(n), host.Int(pivot)))
