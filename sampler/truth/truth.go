@@ -119,7 +119,8 @@ type Occupancy struct {
 	LimitedBy string  `json:"limited_by"` // what sets Possible
 	Achieved  float64 `json:"achieved"`   // mean over the launch and all CUs
 	// MeanWaveCount is what samples' wave counts average to. It exceeds
-	// Achieved because fuller CUs yield more samples.
+	// Achieved because fuller CUs yield more samples, and because a wave
+	// that has ended is counted until its stores are done.
 	MeanWaveCount float64 `json:"mean_wave_count"`
 }
 

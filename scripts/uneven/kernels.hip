@@ -101,3 +101,28 @@ KERNEL queue(float *data, unsigned *next, unsigned tasks, unsigned laps) {
     work(data, scramble(task) % laps, 0);
   }
 }
+
+// The laps rise and fall along the grid, so many times.
+KERNEL ripple(float *data, unsigned crests, unsigned most, unsigned reads) {
+  float phase = float(blockIdx.x) / gridDim.x * crests;
+  work(data, most * __builtin_fabsf(2 * (phase - unsigned(phase)) - 1), reads);
+}
+
+// Each lane iterates until it escapes, as in the Mandelbrot set. A row of the image has 64 workgroups.
+KERNEL escape(float *data, unsigned most) {
+  float a = ITEM % 16384 / 16384.f * 3 - 2, b = blockIdx.x / 64 * 64.f / gridDim.x * 2.4f - 1.2f, x = 0, y = 0;
+  unsigned laps = 0;
+  LAPS(; laps < most && x * x + y * y < 4; laps++) {
+    float next = x * x - y * y + a;
+    y = 2 * x * y + b, x = next;
+  }
+  data[ITEM % words] = laps;
+}
+
+// Each wave sums a row of its own length, whose entries pick from a vector that all share.
+KERNEL gather(float *data, unsigned longest, unsigned columns) {
+  unsigned row = ITEM / 64, draw = scramble(row) % 1024;
+  float sum = 0;
+  LAPS(unsigned i = 0; i <= longest * draw * draw >> 20; i++) sum += data[(scramble(row + i) * 16 + threadIdx.x % 64) % columns];
+  data[words / 2 + ITEM % (words / 2)] = sum;
+}

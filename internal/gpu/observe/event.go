@@ -122,5 +122,5 @@ type Sighting struct {
 	Decision    *arbiter.Decision
 	Wave        arbiter.Waves
 	BranchTaken bool
-	LiveWaves   int
+	WaveCount   int
 }

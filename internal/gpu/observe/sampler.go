@@ -119,7 +119,7 @@ func locate(s *Stay, seen *Sighting, tick sampler.Tick) Sample {
 
 func (p *Sampler) snapshot(stay *Stay, seen *Sighting) Sample {
 	s, profile, d := locate(stay, seen, p.Tick), seen.Op.Profile, seen.Decision
-	s.WaveCount, s.Issued = uint32(seen.LiveWaves), d.Issued&seen.Wave != 0
+	s.WaveCount, s.Issued = uint32(seen.WaveCount), d.Issued&seen.Wave != 0
 	s.PipesIssued, s.PipesStalled, s.DualIssueVALU = d.PipesIssued, d.PipesStalled, d.DualVALU
 	if s.Issued {
 		s.Type, s.Reason = profile.Type, record.ReasonOtherWait // as hardware leaves it

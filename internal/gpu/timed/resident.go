@@ -15,6 +15,10 @@ type residents struct {
 	// starting is the workgroup whose waves are arriving.
 	starting *group
 	live     int
+	// An ended wave keeps its slot until its stores are done. drainEnds holds
+	// when, for those where that is known and to come, and undrained counts the others.
+	drainEnds []int64
+	undrained int
 
 	spareWaves  []*wave
 	spareGroups []*group
@@ -24,8 +28,9 @@ type residents struct {
 
 // occupancy is how full one unit has been.
 type occupancy struct {
-	end, liveSince                int64
-	waveCycles, squaredWaveCycles float64
+	end, liveSince int64
+	// countedWaveCycles weighs each by the waves that held slots.
+	waveCycles, countedWaveCycles float64
 }
 
 // An arrival is a wave that the dispatcher has sent.
@@ -137,6 +142,7 @@ func (p *residents) endWave(w *wave, now int64) {
 	w.group.live--
 	w.group.openBarrier(p.unit, now)
 	w.draining, w.Since = true, now
+	p.undrained++
 	p.drain(w)
 }
 
@@ -145,6 +151,9 @@ func (p *residents) drain(w *wave) {
 	done := max(w.Since, w.counters.allDone())
 	if done >= never {
 		return
+	}
+	if p.undrained--; done > p.occupancy.liveSince {
+		p.drainEnds = append(p.drainEnds, done)
 	}
 	u, g := p.unit, w.group
 	latency := int64(u.Dispatch.ReleaseLatency)
@@ -168,8 +177,25 @@ func (p *residents) setLive(live int, now int64) {
 	o := &p.occupancy
 	span := float64(now - o.liveSince)
 	o.waveCycles += span * float64(p.live)
-	o.squaredWaveCycles += span * float64(p.live*p.live)
-	p.live, o.liveSince = live, now
+	held, later := span*float64(p.live+p.undrained), p.drainEnds[:0]
+	for _, end := range p.drainEnds {
+		if held += float64(min(end, now) - o.liveSince); end > now {
+			later = append(later, end)
+		}
+	}
+	o.countedWaveCycles += held * float64(p.live)
+	p.live, o.liveSince, p.drainEnds = live, now, later
+}
+
+// holdingSlots returns the wave count of a sample.
+func (p *residents) holdingSlots(now int64) int {
+	count := p.live + p.undrained
+	for _, end := range p.drainEnds {
+		if end > now {
+			count++
+		}
+	}
+	return count
 }
 
 // appendTo leaves out the waves that the emulator has already taken to their end.

@@ -38,12 +38,12 @@ func (r *run) result() *Result {
 		result.Counts = append(result.Counts, tally.Counts(part*len(r.model.ops), len(r.Ops), op, r.model.slot, r.weightUnit))
 	}
 	var near memsys.Usage
-	var lifetimes, squared float64
+	var lifetimes, counted float64
 	for _, a := range r.used {
 		o := &a.unit.residents.occupancy
 		result.Cycles = max(result.Cycles, o.end)
 		lifetimes += o.waveCycles
-		squared += o.squaredWaveCycles
+		counted += o.countedWaveCycles
 		a.unit.memory.AddTo(&near)
 	}
 	c := &result.Counters
@@ -56,7 +56,7 @@ func (r *run) result() *Result {
 		c.Memory["infinity_cache"] = infinityCache
 	}
 	c.Occupancy = truth.Occupancy{
-		Slots: r.Chip.SlotsPerUnit(), Possible: r.Occupancy.Waves, LimitedBy: r.Occupancy.LimitedBy, MeanWaveCount: squared / max(lifetimes, 1),
+		Slots: r.Chip.SlotsPerUnit(), Possible: r.Occupancy.Waves, LimitedBy: r.Occupancy.LimitedBy, MeanWaveCount: counted / max(lifetimes, 1),
 	}
 	result.addressCycles = float64(near.AddressCycles)
 	result.findRates(lifetimes)
@@ -96,7 +96,7 @@ func (r *Result) findRates(lifetimes float64) {
 	}
 	unitCycles := float64(max(r.Cycles, 1)) * float64(m.Units())
 	simdCycles, cuCycles := unitCycles*float64(m.Unit.SIMDs), unitCycles*float64(m.Unit.CUs)
-	r.Counters.Occupancy.Achieved = lifetimes / unitCycles
+	r.Counters.Occupancy.Achieved = min(lifetimes/unitCycles, float64(r.Counters.Occupancy.Possible))
 	// Two instructions that issue as a pair share their cycles.
 	r.Counters.Utilisation = map[string]float64{
 		"valu": min(valu/simdCycles, 1), "matrix": min(matrix/simdCycles, 1), "scalar": scalar / simdCycles,
