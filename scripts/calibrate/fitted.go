@@ -35,10 +35,13 @@ func otherFits(name string) (settings []string, err error) {
 	return settings, nil
 }
 
-// neighbours may be out of a parameter's range.
+// neighbours may be out of a parameter's range. The first is its value with no fit at all.
 func neighbours(p chip.Parameter) []string {
-	if p.Choice != "" {
+	switch {
+	case p.Choice != "":
 		return slices.DeleteFunc(strings.Split(p.Unit, " or "), func(choice string) bool { return choice == p.Choice })
+	case p.Default == "0" && p.Value != 0, p.Value == 1:
+		return []string{"0"} // the fit switched a mechanism on
 	}
 	lower, higher := p.Value/refitStep, p.Value*refitStep
 	if p.Value == math.Trunc(p.Value) {

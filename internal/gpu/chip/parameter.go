@@ -40,6 +40,8 @@ type Parameter struct {
 	Meaning string
 	Origin  Origin
 	Source  string
+	// Default is what a file that lacks the parameter gets, if there is such a value.
+	Default string
 }
 
 // field is a parameter's place in a Chip, or that of a table of them.
@@ -75,7 +77,7 @@ func (c *Chip) Parameters() []Parameter {
 	for _, f := range c.fields() {
 		add := func(key string, value float64) {
 			from := c.origins[key]
-			p := Parameter{key, value, "", f.tag.Get("unit"), f.tag.Get("doc"), from.origin, from.source}
+			p := Parameter{key, value, "", f.tag.Get("unit"), f.tag.Get("doc"), from.origin, from.source, f.tag.Get("default")}
 			if choices := f.choices(); choices != nil {
 				p.Choice, p.Unit = choices[int(value)], strings.Join(choices, " or ")
 			}
