@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/cases"
 	"github.com/wavesim/wavesim/scripts/calibrate/internal/results"
 )
@@ -51,4 +53,38 @@ func TestAPageWithoutAPlaceIsAnError(t *testing.T) {
 	if err := fillIn(page, []results.Table{{Name: "chips"}}); err == nil {
 		t.Error("the table was dropped in silence")
 	}
+}
+
+func TestStatedErrorsAreThoseOfTheRows(t *testing.T) {
+	rows, err := results.Read("../../docs/accuracy.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	unseen, err := leftOut(rows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	states := func(text string, rows results.Rows) {
+		for _, figure := range []string{fmt.Sprintf("%d published", len(rows)), fmt.Sprintf(" %.0f%% on average", 100*rows.Score().Mean)} {
+			if !strings.Contains(text, figure) {
+				t.Errorf("%.60q does not say %q", text, figure)
+			}
+		}
+	}
+	for _, name := range chip.Names {
+		c, err := chip.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		own := unseen.On(name)
+		if len(own) == 0 {
+			own = rows.As(results.Binary).On(name)
+		}
+		states(c.Trust, own)
+	}
+	readme, err := os.ReadFile("../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	states(string(readme), unseen)
 }

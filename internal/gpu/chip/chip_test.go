@@ -50,6 +50,13 @@ func TestUsersFileExtendsABuiltInChip(t *testing.T) {
 	}
 }
 
+func TestTheSameDiesKeepTheirMeasurementsButNotTheirFits(t *testing.T) {
+	c := mustLoad(t, stored(t, "extends = 'mi300x'\nsame_dies = true\n"))
+	if measured, fitted := c.Origin("l2.latency"), c.Origin("matrix.full_clock_load"); measured != Measured || fitted != Assumed {
+		t.Errorf("they are %s and %s", measured, fitted)
+	}
+}
+
 func TestOverridesLeaveTheOriginalAlone(t *testing.T) {
 	const mfma = "v_mfma_f32_16x16x16_f16"
 	base := mustLoad(t, "mi300x")

@@ -14,7 +14,7 @@ import (
 func (rows Rows) LeftOut() (predicted Rows) {
 	applications := rows.As(Application)
 	for _, chip := range applications.chips() {
-		own := applications.on(chip)
+		own := applications.On(chip)
 		// What runs outside has no variants, and takes no part in the fit.
 		fitted := own.Where(func(r Row) bool { return !r.Outside })
 		for _, family := range own.families() {

@@ -22,7 +22,7 @@ func (rows Rows) pairTable(pairs []Pair) string {
 	b.WriteString("| Chip | Before | After | Measured speed-up | Simulated | Right in |\n|---|---|---|--:|--:|---|\n")
 	var scored, direction, size int
 	for _, p := range pairs {
-		own := rows.on(p.Chip)
+		own := rows.On(p.Chip)
 		before := slices.IndexFunc(own, func(r Row) bool { return r.Name == p.Before })
 		after := slices.IndexFunc(own, func(r Row) bool { return r.Name == p.After })
 		if before < 0 || after < 0 {

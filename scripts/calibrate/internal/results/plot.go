@@ -43,7 +43,7 @@ func (rows Rows) Plot(w io.Writer) error {
 	}
 	for i, name := range chip.Names {
 		points := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: okabeIto[i%len(okabeIto)], Radius: 3, Shape: draw.CircleGlyph{}}}
-		for _, r := range rows.As(Application).on(name) {
+		for _, r := range rows.As(Application).On(name) {
 			points.XYs = append(points.XYs, plotter.XY{X: r.Measured, Y: r.Simulated / r.Measured})
 		}
 		if len(points.XYs) > 0 {

@@ -57,6 +57,12 @@ func TestAFamilyHasNoSayInItsOwnFit(t *testing.T) {
 	}
 }
 
+func TestAChipsOnlyFamilyGetsNoFit(t *testing.T) {
+	if got := (Rows{timed("a", "a", 10, 10, Variant{"k=0", 5}, Variant{"k=2", 11})}).LeftOut(); got[0].Simulated != 5 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestOnlyPairsThatReallyDifferAreScored(t *testing.T) {
 	rows := Rows{
 		timed("f", "base", 100, 100), timed("f", "same", 95, 10),

@@ -88,7 +88,8 @@ func (rows Rows) Where(keep func(Row) bool) Rows {
 // As returns the rows of a role.
 func (rows Rows) As(role Role) Rows { return rows.Where(func(r Row) bool { return r.Role == role }) }
 
-func (rows Rows) on(chip string) Rows { return rows.Where(func(r Row) bool { return r.Chip == chip }) }
+// On returns the rows of a chip.
+func (rows Rows) On(chip string) Rows { return rows.Where(func(r Row) bool { return r.Chip == chip }) }
 
 func (rows Rows) of(family string) Rows {
 	return rows.Where(func(r Row) bool { return r.Family == family })

@@ -55,11 +55,11 @@ func (rows Rows) chipTable(leftOut Rows) string {
 	}
 	applications, binaries := rows.As(Application), rows.As(Binary)
 	for _, chip := range applications.chips() {
-		add("`"+chip+"`", applications.on(chip), leftOut.on(chip))
+		add("`"+chip+"`", applications.On(chip), leftOut.On(chip))
 	}
 	add("**All applications**", applications, leftOut)
 	for _, chip := range binaries.chips() {
-		add("Published binaries, `"+chip+"`", binaries.on(chip), nil)
+		add("Published binaries, `"+chip+"`", binaries.On(chip), nil)
 	}
 	return markdown("| Chip | Times | Mean error | Median | Bias | Past 30% | Mean, each family left out |\n|---|--:|--:|--:|--:|--:|--:|", lines)
 }
@@ -75,7 +75,7 @@ func (rows Rows) microTable() string {
 		add(family, rows.of(family))
 	}
 	for _, chip := range rows.chips() {
-		add("All on `"+chip+"`", rows.on(chip))
+		add("All on `"+chip+"`", rows.On(chip))
 	}
 	return markdown("| Group | Rows | Within 10% | Mean error | Median | Bias | Worst |\n|---|--:|--:|--:|--:|--:|--:|", lines)
 }
@@ -95,9 +95,9 @@ func (rows Rows) profileTable() string {
 	var lines []string
 	for _, chip := range rows.chips() {
 		profileOf := func(r Row) string { return r.Name[:max(strings.IndexByte(r.Name, '/'), 0)] }
-		for _, profile := range rows.on(chip).distinct(profileOf) {
+		for _, profile := range rows.On(chip).distinct(profileOf) {
 			var distances, figures []string
-			for _, r := range rows.on(chip).Where(func(r Row) bool { return profileOf(r) == profile }) {
+			for _, r := range rows.On(chip).Where(func(r Row) bool { return profileOf(r) == profile }) {
 				label := strings.ReplaceAll(strings.TrimPrefix(r.Name, profile+"/"), "_", " ")
 				switch r.Unit {
 				case Distance:
