@@ -46,12 +46,17 @@ func (p *Plan) thin(kept, generations int64) (work float64) {
 	middle := kept - head - tail
 	borders := p.borders(head, generations-tail, int(math.Sqrt(float64(middle))/stratumLength), int(max(middle/2, fewestChanges)))
 	p.strata[0] = whole(0, head*size)
+	// Long workgroups slow the others for a while, so among them every moment must weigh alike.
+	amongLong := p.shortOnes(0, groups).groups < float64(groups)
 	for i := 1; i < len(borders); i++ {
 		first, length := borders[i-1], borders[i]-borders[i-1]
 		keep := max(int64(math.Round(float64(length*middle)/float64(generations-head-tail))), 2)
 		s := whole(first*size, (first+length)*size)
 		if keep < length {
 			warm := max(keep/warmShare, 1)
+			if amongLong {
+				warm = 0
+			}
 			measured := first + max((length-(keep-warm))/2, warm)
 			s.warm, s.measured, s.last = (measured-warm)*size, measured*size, (measured+keep-warm)*size
 		}
