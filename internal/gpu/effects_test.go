@@ -54,6 +54,21 @@ func TestOccupancyFallsAsResourcesRise(t *testing.T) {
 	}
 }
 
+func TestAnEndedWaveIsCountedUntilItsStoresAreDone(t *testing.T) {
+	// The second wave sleeps for 8,000 cycles, and the first ends at once, with a store of half that.
+	for store, want := range map[string]float64{"": 1, "global_store_dword v1, v0, s[4:5]": 1.5} {
+		j := assembled(t, loadChip(t, "mi300x", "l2.latency=4000", "l2.holds_code=0", "dram.latency=8"), prologue+
+			"v_cmp_gt_u32 vcc, 64, v0\ns_cbranch_vccnz store\ns_sleep 125\ns_endpgm\nstore:\n"+store)
+		j.Block[0] = 128
+		s, mean := sample(t, j, gpu.Sampling{Interval: 256, EveryWave: true}), 0.0
+		for _, one := range s.samples {
+			mean += float64(one.WaveCount) / float64(len(s.samples))
+		}
+		within(t, store+": the samples' mean wave count", mean, 0.99*want, want+0.15)
+		within(t, store+": the exact one", s.Counters.Occupancy.MeanWaveCount, want, want+0.15)
+	}
+}
+
 // The expected figures are LLVM's: a CU has two SIMDs of 16 slots, and 64 KiB of LDS.
 func TestCUModeKeepsAWorkgroupWithinOneCU(t *testing.T) {
 	c := loadChip(t, "rx7900xtx", "compute_units=2")

@@ -114,6 +114,7 @@ func TestUnevenLaunchesAreExtrapolatedWithinTheirBound(t *testing.T) {
 	for name, body := range map[string]string{
 		"one long workgroup": "s_cmp_eq_u32 s2, 5001\ns_cselect_b32 s8, 60000, 20" + spin,
 		"shrinking work":     "s_sub_u32 s8, 8000, s2\ns_lshr_b32 s8, s8, 7" + spin,
+		"a narrow band":      "s_sub_u32 s8, s2, 5600\ns_cmp_lt_u32 s8, 96\ns_cselect_b32 s8, 1500, 30" + spin,
 		"a heavy end":        "s_cmp_gt_u32 s2, 7000\ns_cselect_b32 s8, 200, 5" + spin,
 	} {
 		j := assembled(t, c, prologue+body)

@@ -190,18 +190,6 @@ func TestLoadsBehindAMissAreReadOutInTurn(t *testing.T) {
 	within(t, "four hits", cyclesOf(t, c, miss+strings.Repeat(hit, 4)+wait)-cyclesOf(t, c, miss+wait), 64, 68)
 }
 
-func TestALongStrideMeetsInFewDRAMBanks(t *testing.T) {
-	read := func(strideBits, bankBits int) *truth.Dispatch {
-		c := loadChip(t, "mi210", fmt.Sprint("dram.bank_bits=", bankBits), "l2.channels=1", "dram.bandwidth=44")
-		j := assembled(t, c, prologue+fmt.Sprintf("v_lshlrev_b32 v1, %d, v0\nglobal_load_dword v4, v1, s[4:5]\ns_waitcnt vmcnt(0)", strideBits))
-		j.Block[0], j.Args = 256, []launch.Arg{zeros(4 << 20)}
-		return run(t, j)
-	}
-	// A line keeps its bank for 100 cycles.
-	within(t, "the cycles of 256 lines in one bank", float64(read(14, 7).Cycles), 25000, 29000)
-	within(t, "the slowdown of neighbouring lines", slowdown(read(7, 7), read(7, 0)), 0.7, 1.1)
-}
-
 func TestAFenceAndADeviceScopeStoreReachPastL2(t *testing.T) {
 	c := loadChip(t, "mi300x")
 	const store, wait = "global_store_dword v1, v0, s[4:5]", "; s_waitcnt vmcnt(0)"

@@ -81,6 +81,5 @@ type DRAM struct {
 // Banks describes the parts of a memory for which lines queue at random, so that latency grows with the load.
 type Banks struct {
 	BankCycles int     `key:"bank_cycles" unit:"cycles" range:"0 10000" default:"0" doc:"for which a line keeps its bank busy"`
-	BankBits   int     `key:"bank_bits" unit:"bits" range:"0 24" default:"0" doc:"so many low bits of a line's number in its channel choose its bank, and longer strides meet in one; 0 for all"`
 	BankLoad   float64 `key:"bank_load" unit:"share" range:"0.05 1" default:"0.5" doc:"how busy the banks are at the sustained rate, which gives their number"`
 }

@@ -33,13 +33,11 @@ func (p *Port) Take(cycle int64, bytes int) int64 {
 type bankedPort struct {
 	Port
 	banks []Port
-	// Unless it is 0, only so many low bits of a key choose its bank.
-	keyBits int
 }
 
 func newBankedPort(bytesPerCycle float64, lineBytes int, c chip.Banks) bankedPort {
 	const mostBanks = 1 << 12
-	p := bankedPort{Port: NewPort(bytesPerCycle), keyBits: c.BankBits}
+	p := bankedPort{Port: NewPort(bytesPerCycle)}
 	together := bytesPerCycle / c.BankLoad
 	if c.BankCycles > 0 {
 		p.banks = make([]Port, min(max(int(together*float64(c.BankCycles)/float64(lineBytes)), 1), mostBanks))
@@ -55,11 +53,7 @@ func (p *bankedPort) take(key Key, cycle int64, bytes int) int64 {
 	if len(p.banks) == 0 {
 		return start
 	}
-	place := scramble(^uint32(key))
-	if p.keyBits != 0 {
-		place = uint32(key) * golden << (32 - p.keyBits)
-	}
-	return max(start, p.banks[uint64(place)*uint64(len(p.banks))>>32].Take(cycle, bytes))
+	return max(start, p.banks[uint64(scramble(^uint32(key)))*uint64(len(p.banks))>>32].Take(cycle, bytes))
 }
 
 // Queue has a fixed number of entries, which are reused in the order taken.
