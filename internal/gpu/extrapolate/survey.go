@@ -50,14 +50,14 @@ type Survey struct {
 func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey, error) {
 	s := &Survey{d: d, groups: d.Groups()}
 	var spent, largest int64
-	loops := hasLoop(d)
+	loops, trier := hasLoop(d), functional.NewTrier(d)
 	small := func() bool { return float64(largest)*float64(s.groups) < float64(budget)/2 }
 	for i := range min(s.groups, spreadTrials) {
 		enough := !loops || float64(spent) > trialShare*float64(largest)*float64(s.groups)
 		if i >= firstTrials && small() && enough || spent > max(budget, DefaultBudget)/2 {
 			break
 		}
-		t, err := functional.Try(ctx, d, s.place(i))
+		t, err := trier.Try(ctx, s.place(i))
 		spent, largest = spent+t.Instructions, max(largest, t.Instructions+t.Scattered)
 		switch {
 		case err != nil:
@@ -93,6 +93,7 @@ func (s *Survey) after(number int64) int {
 
 // Refine tries further workgroups, for so many wave-instructions, where the sizes are least sure.
 func (s *Survey) Refine(ctx context.Context, allowance int64) error {
+	trier := functional.NewTrier(s.d)
 	for range refiningTrials {
 		var doubt float64
 		var number int64
@@ -106,7 +107,7 @@ func (s *Survey) Refine(ctx context.Context, allowance int64) error {
 		if doubt == 0 || allowance <= 0 {
 			break
 		}
-		t, err := functional.Try(ctx, s.d, number)
+		t, err := trier.Try(ctx, number)
 		if err != nil || t.Fault != nil || t.Dependent {
 			s.Dependent = t.Dependent
 			return err

@@ -50,16 +50,23 @@ func (g *group) count(first, ops int, touched *memory.Access) {
 	t.Scattered += int64(max(len(g.lines)-denseLines, 0))
 }
 
-// Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
-func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error) {
-	t := trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), temps: emu.BorrowTemps(), clockRate: 1}
-	defer t.temps.Return()
-	defer t.journal.Undo()
+// NewTrier returns a Trier for a dispatch.
+func NewTrier(d *dispatch.Dispatch) *Trier {
+	t := &Trier{Dispatch: d.Unwatched(), view: d.Space.NewView()}
+	t.group = newGroup(t.Dispatch)
 	for i := range d.Traits {
 		if d.Traits[i].Polls {
 			t.polling = append(t.polling, i)
 		}
 	}
+	return t
+}
+
+// Try runs one workgroup, unchecked and untraced, and restores memory afterwards.
+func (t *Trier) Try(ctx context.Context, number int64) (Trial, error) {
+	t.temps, t.clockRate = emu.BorrowTemps(), 1
+	defer t.temps.Return()
+	defer t.journal.Undo()
 	trial, err := t.run(ctx, number)
 	trial.Polls = t.polls(trial.Counts)
 	if err != nil || trial.Dependent || trial.Runaway || trial.Polls == 0 && !t.readsClock(&trial) {
@@ -73,7 +80,7 @@ func Try(ctx context.Context, d *dispatch.Dispatch, number int64) (Trial, error)
 	return trial, err
 }
 
-func (t *trier) readsClock(trial *Trial) bool {
+func (t *Trier) readsClock(trial *Trial) bool {
 	for i, count := range trial.Counts {
 		if in := t.Ops[i].Inst; count > 0 && in != nil && traits.MayReadClock(in) {
 			return true
@@ -89,15 +96,17 @@ func FindRunaway(ctx context.Context, d *dispatch.Dispatch, waves []dispatch.Res
 		return nil
 	}
 	longest := slices.MaxFunc(waves, func(a, b dispatch.Resident) int { return cmp.Compare(a.Executed, b.Executed) })
-	trial, err := Try(ctx, d, longest.Group.Number)
+	trial, err := NewTrier(d).Try(ctx, longest.Group.Number)
 	if err == nil && trial.Runaway {
 		return trial.Fault
 	}
 	return err
 }
 
-type trier struct {
+// A Trier runs workgroups alone, one after another.
+type Trier struct {
 	*dispatch.Dispatch
+	group   *group
 	view    *memory.View
 	temps   *emu.Temps
 	journal memory.Journal
@@ -106,15 +115,15 @@ type trier struct {
 	clockRate uint64
 }
 
-func (t *trier) polls(counts []int64) (total int64) {
+func (t *Trier) polls(counts []int64) (total int64) {
 	for _, op := range t.polling {
 		total += counts[op]
 	}
 	return total
 }
 
-func (t *trier) run(ctx context.Context, number int64) (Trial, error) {
-	g := newGroup(t.Dispatch)
+func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
+	g := t.group
 	trial := Trial{Number: number, Counts: make([]int64, len(t.Ops))}
 	g.trial, t.temps.Record = &trial, true
 	g.start(number, t.view)
