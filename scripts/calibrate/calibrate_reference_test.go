@@ -35,7 +35,8 @@ func TestApplicationsStayNearTheHardware(t *testing.T) {
 		"pathfinder_n100000", "histogram_64K", "transpose_512", "gemm_naive_128",
 		"fir_n262144_taps64", "nbody_n256", "im2col_n64_m5", "matmul_n64", "fft512_n524288",
 	).Score()
-	if s.Mean > 0.25 || s.Median > 0.18 {
+	t.Logf("%+v", s)
+	if s.Mean > 0.12 || s.Median > 0.1 {
 		t.Errorf("the applications are too far off: %+v", s)
 	}
 }
@@ -46,7 +47,8 @@ func TestMicrobenchmarksStayNearTheHardware(t *testing.T) {
 		"mi210/streams/scale_block1024", "mi210/streams/cached_write_kib383_block256", "back_to_back_n60482_block256",
 		"empty_block256", "fma32_16384", "mad_i32_steps16384", "launch_fma32_256", "shuffle_steps1024", "lds_recurrence_128",
 	).Score()
-	if s.Mean > 0.25 || s.Median > 0.18 {
+	t.Logf("%+v", s)
+	if s.Mean > 0.12 || s.Median > 0.1 {
 		t.Errorf("the microbenchmarks are too far off: %+v", s)
 	}
 }
