@@ -16,6 +16,11 @@ func (d *Device) throttling(c *truth.Counters) float64 {
 	return math.Sqrt(max(c.Utilisation["matrix"]/d.Chip.Matrix.FullClockLoad, 1))
 }
 
+// passThrottled lets the time of a timed launch pass, at the clock that it ran at.
+func (d *Device) passThrottled(s *truth.Summary) {
+	d.Pass(stretched(int64(s.Cycles), d.throttling(&s.Counters)))
+}
+
 func (d *Device) mayThrottle(l *launching) bool {
 	return d.Chip.Matrix.FullClockLoad < 1 && slices.ContainsFunc(l.dispatch.Traits, func(t traits.Traits) bool { return t.Class == arbiter.Matrix })
 }

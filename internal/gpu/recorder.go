@@ -96,9 +96,6 @@ type recording struct {
 func (r *Recorder) start(l *launching) *recording {
 	rec := &recording{Recorder: r, launch: l, id: r.forgotten + uint64(len(r.Capture.Dispatches)+1), indices: make([]int32, len(l.dispatch.Ops))}
 	rec.reached, rec.batchSize, rec.throttling = map[record.HardwareID]uint64{}, batchSamples, 1
-	if r.device.mayThrottle(l) {
-		rec.batchSize = mostStates
-	}
 	dim := func(sizes [3]int) record.Dim3 {
 		return record.Dim3{X: uint32(sizes[0]), Y: uint32(sizes[1]), Z: uint32(sizes[2])}
 	}
@@ -117,6 +114,9 @@ func (r *recording) arm(excerpt bool) *observe.Sampling {
 	asked, c := r.sampling, r.device.Chip
 	r.schedule, r.interval = asked.schedule(c, r.id)
 	r.held, r.room = nil, mostWanted
+	if r.device.mayThrottle(r.launch) {
+		r.batchSize = mostStates
+	}
 	sampling := &observe.Sampling{Schedule: &r.schedule, Method: asked.Method, MaxSkid: c.Sampling.HostTrapSkid, Deliver: r.hold}
 	if excerpt {
 		r.schedule.BaseCycles, r.schedule.Level, r.interval, r.room = denseInterval, 0, denseInterval, mostStates

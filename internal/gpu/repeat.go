@@ -92,6 +92,6 @@ func (d *Device) repeat(l *launching, known *reuse.Launch, result truth.Dispatch
 		r.Truth.Dispatches = append(r.Truth.Dispatches, result)
 	}
 	d.deferStep(known.Step)
-	d.Pass(stretched(int64(result.Cycles), d.throttling(&result.Counters)))
+	d.passThrottled(&result.Summary)
 	return &result
 }

@@ -60,7 +60,7 @@ func (t *timing) time(ctx context.Context, plan *extrapolate.Plan) (*truth.Dispa
 	}
 	dispatch := d.summarise(l, result, extrapolation)
 	dispatch.Notes = slices.Concat(dispatch.Notes, t.planNotes(plan), l.notes())
-	d.Pass(stretched(result.Cycles, d.throttling(&result.Counters)))
+	d.passThrottled(&dispatch.Summary)
 	if l.recording != nil {
 		err = l.recording.finish(dispatch, observe.Executed(result.Counts...), estimate)
 	}

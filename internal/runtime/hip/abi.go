@@ -77,7 +77,9 @@ func always[T any](answer T) func(*T) {
 
 func (a address) bytes(n uint64) []byte { return unsafe.Slice(at[byte](a), n) }
 
-func addressOf(data []byte) address { return address(uintptr(unsafe.Pointer(unsafe.SliceData(data)))) }
+func addressOf[T any](data []T) address {
+	return address(uintptr(unsafe.Pointer(unsafe.SliceData(data))))
+}
 
 // ReadAt reads the program's memory from a on.
 func (a address) ReadAt(into []byte, offset int64) (int, error) {

@@ -192,7 +192,7 @@ func (r *Runtime) captureInfo(handle address, state *int32, id, graph, tail, cou
 		}
 		setIfAsked(id, s.capture.handle)
 		setIfAsked(graph, s.capture.handle)
-		setIfAsked(tail, address(uintptr(unsafe.Pointer(unsafe.SliceData(s.toldTail)))))
+		setIfAsked(tail, addressOf(s.toldTail))
 		setIfAsked(count, uint64(len(s.tail)))
 	}
 	return nil

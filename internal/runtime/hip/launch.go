@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/emu"
@@ -114,8 +113,7 @@ func (r *Runtime) kernelWork(q request) (work, error) {
 		for _, arg := range l.Args {
 			pointers = append(pointers, addressOf(arg))
 		}
-		table := address(uintptr(unsafe.Pointer(unsafe.SliceData(pointers))))
-		*at[kernelParameters](into) = kernelParameters{block: q.block, function: q.function, grid: q.grid, pointers: table, lds: uint32(q.lds)}
+		*at[kernelParameters](into) = kernelParameters{block: q.block, function: q.function, grid: q.grid, pointers: addressOf(pointers), lds: uint32(q.lds)}
 	}}, nil
 }
 
