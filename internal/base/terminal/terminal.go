@@ -5,7 +5,6 @@ package terminal
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,6 +18,7 @@ const Width = 100
 const (
 	gutter   = "  "
 	ellipsis = "…"
+	numerals = "0123456789.,"
 )
 
 // Page collects lines that fit a terminal.
@@ -42,7 +42,7 @@ func Printable(text string) string {
 	return out.String()
 }
 
-// Clip shortens printable text to a number of terminal cells.
+// Clip shortens printable text to a number of terminal cells. A number is kept whole or dropped.
 func Clip(text string, width int) string {
 	if uniseg.StringWidth(text) <= width {
 		return text
@@ -54,7 +54,27 @@ func Clip(text string, width int) string {
 		}
 		_, end = graphemes.Positions()
 	}
+	if strings.ContainsAny(text[end:end+1], numerals) {
+		end = len(strings.TrimRight(text[:end], numerals))
+	}
 	return text[:end] + ellipsis
+}
+
+// clipStart is Clip for a text whose end matters most.
+func clipStart(text string, width int) string {
+	if uniseg.StringWidth(text) <= width {
+		return text
+	}
+	rest, dropped := text, ""
+	for excess := uniseg.StringWidth(text) - width; excess >= 0 && rest != ""; {
+		var cells int
+		dropped, rest, cells, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
+		excess -= cells
+	}
+	if strings.ContainsAny(dropped, numerals) {
+		rest = strings.TrimLeft(rest, numerals)
+	}
+	return ellipsis + rest
 }
 
 // Line adds a line, cut to the width of the page.
@@ -94,96 +114,6 @@ func (p *Page) Notes(notes []string) {
 	}
 	for _, note := range notes {
 		p.Paragraph("  - ", note)
-	}
-}
-
-// Column describes one column of a table. One without any text is left out.
-type Column struct {
-	Title string
-	Right bool
-	Least int // how narrow it may get when the table is too wide; 0 for never
-}
-
-// Table is rows of text under titles.
-type Table struct {
-	Columns []Column
-	rows    [][]string
-	asides  map[int]string // by row
-	AsideAt int            // the column under which asides start
-}
-
-// Len returns the number of rows.
-func (t *Table) Len() int { return len(t.rows) }
-
-// Add adds a row.
-func (t *Table) Add(cells ...string) {
-	for i, cell := range cells {
-		cells[i] = Printable(cell)
-	}
-	t.rows = append(t.rows, cells)
-}
-
-// Aside adds a line of text under the last row.
-func (t *Table) Aside(text string) {
-	if t.asides == nil {
-		t.asides = map[int]string{}
-	}
-	t.asides[len(t.rows)-1] = text
-}
-
-func (t *Table) widths() []int {
-	widths := make([]int, len(t.Columns))
-	total := 0
-	for c, column := range t.Columns {
-		for _, row := range t.rows {
-			widths[c] = max(widths[c], uniseg.StringWidth(row[c]))
-		}
-		if widths[c] > 0 {
-			widths[c] = min(Width, max(widths[c], uniseg.StringWidth(column.Title)))
-			total += len(gutter) + widths[c]
-		}
-	}
-	for ; total > Width; total-- {
-		slack := make([]int, len(widths))
-		for c, column := range t.Columns {
-			if column.Least > 0 {
-				slack[c] = widths[c] - column.Least
-			}
-		}
-		widths[slices.Index(slack, slices.Max(slack))]--
-	}
-	return widths
-}
-
-// Table adds a table, narrowed to fit.
-func (p *Page) Table(t *Table) {
-	widths := t.widths()
-	format := func(cells []string) string {
-		var line strings.Builder
-		for c, cell := range cells {
-			if widths[c] == 0 {
-				continue
-			}
-			cell = Clip(cell, widths[c])
-			padding := strings.Repeat(" ", widths[c]-uniseg.StringWidth(cell))
-			if t.Columns[c].Right {
-				line.WriteString(gutter + padding + cell)
-			} else {
-				line.WriteString(gutter + cell + padding)
-			}
-		}
-		return line.String()
-	}
-	titles := make([]string, len(t.Columns))
-	for c, column := range t.Columns {
-		titles[c] = column.Title
-	}
-	p.Line(format(titles))
-	for r, row := range t.rows {
-		p.Line(format(row))
-		if aside := t.asides[r]; aside != "" {
-			p.Paragraph(format(make([]string, t.AsideAt))+gutter+"└ ", aside)
-		}
 	}
 }
 

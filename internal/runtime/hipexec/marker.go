@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 
+	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/launch"
 )
 
@@ -39,5 +40,5 @@ func (t *markerTrace) add(m *Marker) error {
 		rows = append(rows, []string{"Domain", "Function", "Process_Id", "Thread_Id", "Correlation_Id", "Start_Timestamp", "End_Timestamp"})
 	}
 	t.count++
-	return t.csv.WriteAll(append(rows, []string{"MARKER_CORE_RANGE_API", m.Text, "1", fmt.Sprint(m.Thread), fmt.Sprint(t.count), fmt.Sprint(m.Start), fmt.Sprint(m.End)}))
+	return t.csv.WriteAll(append(rows, []string{"MARKER_CORE_RANGE_API", output.Inert(m.Text), "1", fmt.Sprint(m.Thread), fmt.Sprint(t.count), fmt.Sprint(m.Start), fmt.Sprint(m.End)}))
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -36,6 +37,16 @@ func ProgramOf(from spec.Spec, s Settings) Program {
 func Check(ctx context.Context, from spec.Spec) error {
 	_, err := ProgramOf(from, Settings{}).locate(ctx)
 	return err
+}
+
+// ChipOf returns the chip on which a spec's program would run, or nil if it cannot run.
+func ChipOf(ctx context.Context, from spec.Spec) *chip.Chip {
+	run, err := ProgramOf(from, Settings{}).locate(ctx)
+	if err != nil {
+		return nil
+	}
+	c, _ := run.chip() // locate has loaded it once
+	return c
 }
 
 // quietly runs the program, visits the entries of each process's journal, and calls finish while its files are still there.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/formats/columnar"
 	"github.com/wavesim/wavesim/internal/report/profile"
@@ -34,7 +35,7 @@ func column[R, V any](name string, value func(*R) V, build func(string, []V) col
 
 // Text makes a column of strings.
 func Text[R any](name string, value func(*R) string) Column[R] {
-	return column(name, value, columnar.Texts, inert)
+	return column(name, value, columnar.Texts, output.Inert)
 }
 
 // Count makes a column of unsigned integers.
@@ -63,14 +64,6 @@ func WaveCycles[R any](cycles func(*R) truth.WaveCycles) (columns []Column[R]) {
 	return columns
 }
 
-// inert keeps a spreadsheet from running a text as a formula.
-func inert(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
-		return "'" + text
-	}
-	return text
-}
-
 // Parquet returns the function that writes a table as Parquet.
 func Parquet[R any](columns []Column[R], rows []R) func(io.Writer) error {
 	return func(w io.Writer) error {
@@ -92,7 +85,7 @@ func CSV[R any](columns []Column[R], rows []R) func(io.Writer) error {
 	return func(w io.Writer) error {
 		lines := make([][]string, 1+len(rows))
 		for _, c := range columns {
-			lines[0] = append(lines[0], inert(c.name))
+			lines[0] = append(lines[0], output.Inert(c.name))
 			for i := range rows {
 				lines[1+i] = append(lines[1+i], c.cell(&rows[i]))
 			}
