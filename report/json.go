@@ -136,7 +136,7 @@ func (p *Profile) kernelJSON(k *profile.Kernel) kernelJSON {
 		}
 	}
 	for _, line := range k.Lines {
-		self := profile.Ratio(line.Self, k.Time.Total())
+		self := profile.Ratio(line.Self.Total(), k.Time.Total())
 		out.Lines = append(out.Lines, lineJSON{line.File, line.Line, self, p.tallyJSON(&line.Tally, &k.Tally)})
 	}
 	for _, inst := range k.Hottest() {

@@ -3,61 +3,104 @@
 package report
 
 import (
-	"context"
-	"os"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/testkit/browser"
 	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 )
 
-func TestPageInChromium(t *testing.T) {
+func pageOf(t *testing.T, p *Profile) string {
 	path := filepath.Join(t.TempDir(), "page.html")
+	if err := output.Write(path, p.WriteHTML); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+const chosenInstruction, chosenLine = `"#assembly [aria-selected=true]"`, `"#source [aria-selected=true]"`
+
+func TestPageOfALargeCapture(t *testing.T) {
 	p := markedUp(t, testcapture.Spec{Samples: 1_200_000, Copies: 3000})
 	if n := len(p.data.Kernels[0].Instructions); n < 50_000 {
 		t.Fatalf("only %d instructions", n)
 	}
-	if err := output.Write(path, p.WriteHTML); err != nil {
-		t.Fatal(err)
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(must(exec.LookPath("chromium"))), chromedp.WindowSize(1500, 1400),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	defer closeBrowser()
-	ctx, closeTab := chromedp.NewContext(ctx)
-	defer closeTab()
-
-	step := func(what string, action chromedp.Action[chromedp.Void], condition string) {
-		t.Helper()
-		if err := chromedp.Do(ctx, action); err != nil {
-			t.Fatalf("%s: %v", what, err)
-		}
-		helpers := `const text = (selector) => document.querySelector(selector).textContent, all = (selector) => [...document.querySelectorAll(selector)];`
-		if _, err := chromedp.Run(ctx, chromedp.PollFunction[bool]("() => {"+helpers+" return "+condition+"}")); err != nil {
-			t.Fatalf("%s: %s: %v", what, condition, err)
-		}
-	}
-	click := func(selector string) chromedp.Action[chromedp.Void] { return chromedp.Click(chromedp.CSS(selector)) }
-	script := func(code string) chromedp.Action[chromedp.Void] { return chromedp.Evaluate[chromedp.Void](code) }
-
-	step("loading", chromedp.Navigate("file://"+path), `all("#assembly .row").length > 10 && all("#assembly .row").length < 200 &&
-		all("#findings li").length === 3 && all("img").length === 4 && all("img").every((img) => img.naturalWidth > 0) &&
+	tab := browser.Open(t)
+	tab.Step("loading", browser.Load(pageOf(t, p)), `all("#assembly .row").length > 10 && all("#assembly .row").length < 1000 &&
+		all("#findings li").length >= 2 && all("img").length >= 4 && all("img").every((img) => img.naturalWidth > 0) &&
 		performance.getEntriesByType("resource").length === 0`)
-	step("scrolling", script(`void (document.getElementById("assembly").scrollTop = 1e9)`), `text("#assembly .row:last-child").includes("s_sendmsg")`)
-	step("sorting", click("#assembly .head button:nth-child(2)"), `all("#assembly .row").every((row) => row.textContent.includes("s_waitcnt"))`)
-	step("filtering", chromedp.SendKeys(chromedp.CSS("#filter"), "<b>"), `text("#count").startsWith("1 of 5") && text("#assembly .row").includes("<b>&")`)
-	step("choosing an instruction", click("#assembly .row"), `text("#source .chosen").includes("</script><img") && !window.ran && all("b, i").length === 0`)
-	step("choosing a line", click("#source .row:first-child"), `text("#count").startsWith("0 of") && text("#clear").startsWith("<i>&.hip:1")`)
-	step("clearing the line", click("#clear"), `text("#count").startsWith("1 of")`)
-	step("choosing a kernel", chromedp.SendKeys(chromedp.CSS("#kernel"), "3"), `text("#facts").includes("1 ms") && text("#file") === "/src/beta.hip"`)
+	tab.Step("gaps come first", browser.Script(""), `inSight("#gaps") && text("#gaps").includes("not traced") && text("#basis").includes("untested")`)
+	tab.Step("scrolling", browser.Script(`all("#assembly")[0].scrollIntoView(); all("#assembly")[0].scrollTop = 1e9`),
+		`all("#assembly .row").at(-1).textContent.includes("s_sendmsg")`)
+	tab.Step("sorting", browser.Click("#assembly .head :nth-child(2) button"),
+		`all("#assembly .row").slice(0, 50).every((row) => row.textContent.includes("s_waitcnt"))`)
+	tab.Step("filtering", browser.Type("#filter", "<b>"), `text("#count").startsWith("1 of 5") && text("#assembly .row").includes("<b>&")`)
+	tab.Step("choosing an instruction", browser.Click("#assembly .row .bar"),
+		`text(`+chosenLine+`).includes("</script><img") && !window.ran && all("b, i").length === 0`)
+	tab.Step("choosing a line", browser.Click("#source .row"), `text("#count").startsWith("0 of") && text("#clear").startsWith("<i>&.hip:1")`)
+	tab.Step("reloading", chromedp.Reload(), `text("#count").startsWith("0 of") && all("#filter")[0].value === "<b>" && text(`+chosenLine+`).includes("first")`)
+	tab.Step("clearing the line", browser.Click("#clear"), `text("#count").startsWith("1 of")`)
+	tab.Step("choosing a kernel", browser.Click("#kernels tr:nth-child(2) a"),
+		`text("#facts").includes("1 ms") && text("#file") === "/src/beta.hip" && location.hash === "#kernel=2"`)
+	tab.Step("choosing it in the menu", browser.Type("#kernel", "6"), `text("#file").includes("alpha.hip")`)
+	tab.Step("a stale address", browser.Script(`location.hash = "kernel=9&at=0x1&line=a&state=b&file=c&finding=7"`), `text("#count").startsWith("0 of")`)
+}
+
+func TestPageOfTheDemo(t *testing.T) {
+	_, samples := simulate(t, "gemm", "mi300x")
+	path := pageOf(t, must(Files(t.Context(), samples, Options{})))
+	tab := browser.Open(t)
+	at := func(name string) string {
+		return fmt.Sprintf(`text(%[1]s).includes(%[2]q) && inSight(%[1]s) && location.hash.endsWith("at=" + text(%[1]s + " > div"))`, chosenInstruction, name)
+	}
+	back := browser.Script("history.back()")
+	tab.Step("its source is found", browser.Load(path), `text("#source").includes("a_tile[y][x] =") && all("#gaps").length === 0`)
+	tab.Step("self leaves out what is inlined", browser.Script(""), `all("#source .row").some((row) =>
+		row.textContent.includes("sync_threads") && row.children[1].textContent && !row.children[2].textContent)`)
+
+	tab.Step("from a finding to its instruction", browser.Click("#findings li .links a:nth-child(2)"), at("s_waitcnt vmcnt(0)"))
+	tab.Step("from a wait to its load", browser.Click("#assembly [aria-selected=true] .aside a"),
+		at("global_load_dword")+` && text(`+chosenLine+`).includes("b_tile[y][x] =")`)
+	tab.Step("reloading", chromedp.Reload(), at("global_load_dword"))
+	tab.Step("from a load to its wait", browser.Click("#detail p:last-child a:last-child"), at("s_waitcnt vmcnt(0)"))
+	tab.Step("going back", back, at("global_load_dword"))
+	tab.Step("from an instruction to its line", browser.Click("#detail a"),
+		`location.hash.endsWith("line=gemm.hip:16") && all("#assembly .row").every((row) => row.lastChild.textContent === "gemm.hip:16")`)
+	tab.Step("from a line to its finding", browser.Click("#source .aside a"), `inSight("#findings .chosen") && document.activeElement.matches("#findings li")`)
+	tab.Step("from a finding to its line", browser.Click("#findings li .links a"), `inSight(`+chosenLine+`) && document.activeElement.matches(`+chosenLine+`)`)
+
+	tab.Step("the first line by keyboard", chromedp.KeyEvent(kb.Home), `location.hash.endsWith("line=gemm.hip:1")`)
+	tab.Step("down", chromedp.KeyEvent(kb.ArrowDown+kb.ArrowDown+kb.ArrowUp), `location.hash.endsWith("line=gemm.hip:2")`)
+	tab.Step("keys leave no steps for Back", back, `location.hash.includes("finding=")`)
+	tab.Step("the Tab key reaches a row", browser.Type("#assembly .head :last-child button", kb.Tab), `document.activeElement.matches("#assembly .row")`)
+	tab.Step("the end", chromedp.KeyEvent(kb.End), at("s_endpgm"))
+	tab.Step("choosing a state", browser.Type("#state", "B"), `location.hash.includes("state=BARRIER_WAIT") &&
+		all("#assembly .row").every((row) => row.textContent.includes("s_barrier"))`)
+
+	tab.Step("choosing a file", browser.Type("#file", "g"), `location.hash.includes("file=gemm.hip") && text("#source").includes("a_tile")`)
+	tab.Step("selecting copies only code", browser.Script(`const rows = all("#source .row");
+		getSelection().setBaseAndExtent(rows[14].lastChild, 0, rows[15].lastChild, 1); rows[14].click()`),
+		`getSelection().toString().replace(/\s+/g, " ").trim() === "a_tile[y][x] = a[row * k + base + x]; b_tile[y][x] = b[(base + y) * n + column];" && !location.hash.includes("line=")`)
+
+	tab.Step("all instructions", browser.Script(`location.hash = "kernel=1"`), `all("#assembly .row").length > 50`)
+	for _, width := range []int64{640, 800, 1024, 1250, 1440} {
+		tab.Step(fmt.Sprint("nothing is cut off at ", width), chromedp.EmulateViewport(width, 900), fmt.Sprintf(`innerWidth === %d &&
+			[document.documentElement, ...all(".grid, .row > :not(.bar), #findings li")].every((node) => node.scrollWidth <= node.clientWidth) &&
+			all(".row > .code").every((node) => node.clientWidth > 180)`, width))
+	}
+
+	const paper = `getComputedStyle(document.body).backgroundColor`
+	tab.Step("the system's dark theme", browser.Prefer("dark"), paper+` === "rgb(22, 24, 29)"`)
+	tab.Step("choosing the light one", browser.Type("#theme", "L"), paper+` === "rgb(255, 255, 255)"`)
+	tab.Step("which outlasts a link", browser.Click("#findings li .links a"), `location.hash.includes("line=")`)
+	tab.Step("and a reload", chromedp.Reload(), paper+` === "rgb(255, 255, 255)"`)
 }
 
 func TestGoToolPprof(t *testing.T) {

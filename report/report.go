@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
+	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/report/listing"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/report/source"
@@ -85,9 +87,21 @@ func finish(collector *profile.Collector, options Options, folders []fs.FS, code
 	}
 	return &Profile{
 		data:    data,
-		sources: source.NewFinder(options.Sources, append(folders, os.DirFS("."))),
+		sources: source.NewFinder(slices.Concat(options.Sources, demoSources(data)), append(folders, os.DirFS("."))),
 		rows:    cmp.Or(max(options.Rows, 0), DefaultRows),
 	}, nil
+}
+
+// demoSources returns the built-in kernels' source if the profile is of one of them, and not of a namesake.
+func demoSources(data *profile.Profile) []fs.FS {
+	for _, k := range data.Kernels {
+		if fixture, err := fixtures.Lookup(k.Name); err == nil {
+			if object, err := fixture.Object(k.Agent.Target); err == nil && strings.HasSuffix(k.CodeObject, fmt.Sprint("&size=", len(object))) {
+				return []fs.FS{fixtures.Sources()}
+			}
+		}
+	}
+	return nil
 }
 
 // addCode does for real samples what the truth does for simulated ones: it

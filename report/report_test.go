@@ -19,6 +19,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/wavesim/wavesim/internal/report/compare"
+	"github.com/wavesim/wavesim/internal/report/plots"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -194,6 +195,16 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 	if !bytes.Contains(text, []byte("<b>&")) || !bytes.Contains(text, []byte("</script><img")) {
 		t.Errorf("the SVG's text is %s", text)
+	}
+}
+
+// A viewer's fonts are wider or narrower than ours, so no text that it would set may show.
+func TestPlotsNeedNoInstalledFont(t *testing.T) {
+	c, samples := testcapture.New(testcapture.Spec{Samples: 300})
+	data := build(t, c, samples, Options{}).data
+	svg := string(written(t, plots.Figures(data, data.Kernels[0])[1].WriteSVG))
+	if texts := strings.Count(svg, "<text "); texts < 20 || strings.Count(svg, `opacity="0"`) != texts || strings.Count(svg, "<use ") < 10*texts {
+		t.Error(svg)
 	}
 }
 

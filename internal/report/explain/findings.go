@@ -28,10 +28,21 @@ type Finding struct {
 	Kernel   *profile.Kernel
 	State    profile.State        // the main one; Unknown if the finding is about none
 	At       *profile.Instruction // the worst case; may be nil
+	Load     *profile.Instruction // that At waits for; may be nil
+	Line     profile.Frame        // zero if unknown
 	Weight   float64              // roughly the part of all wave time at stake
 	Headline string
 	Detail   string
 	Help     string
+	Verdict  string
+}
+
+// Basis says how far the findings have been tried.
+func Basis(p *profile.Profile) string {
+	if p.Exact {
+		return ""
+	}
+	return "This advice is untested: it rests on samples alone."
 }
 
 // Findings returns the profile's weightiest findings, at most three.
@@ -40,7 +51,11 @@ func Findings(p *profile.Profile) []Finding {
 	for _, k := range p.Kernels {
 		found := slices.Concat(stallFindings(p, k), laneFindings(k), gridFindings(k))
 		for _, f := range found {
-			f.Kernel = k
+			if f.Kernel = k; f.At != nil {
+				if f.Line = f.At.Stack.Home(); f.At.WaitsFor != nil {
+					f.Load = f.At.WaitsFor[0].On
+				}
+			}
 			f.Weight *= profile.Ratio(k.Time.Total(), p.Time.Total())
 			all = append(all, f)
 		}

@@ -18,7 +18,7 @@ type Meaning struct {
 }
 
 // The colours are Okabe and Ito's eight for colour-blind readers, with two of
-// Paul Tol's and a grey for the states that hardly ever occur.
+// Paul Tol's and a grey for the states that hardly ever occur. Their black is lightened for the dark theme.
 var meanings = [profile.NumStates]Meaning{
 	profile.Issued: {"ISSUED", "issuing an instruction",
 		"This is useful work. Only running fewer instructions shortens it.", rgb(0x009e73)},
@@ -36,7 +36,7 @@ var meanings = [profile.NumStates]Meaning{
 		"Unroll short loops to take fewer branches, shrink code that overflows the instruction cache, " +
 			"and give short-lived waves more to do.", rgb(0xf0e442)},
 	profile.Internal: {"INTERNAL", "in s_nop or a like filler",
-		"The compiler pads hazards with these. Independent instructions nearby let it drop them.", rgb(0x222222)},
+		"The compiler pads hazards with these. Independent instructions nearby let it drop them.", rgb(0x6e6259)},
 	profile.Sleep: {"SLEEP", "asleep in s_sleep",
 		"The kernel asked for this, usually while polling. Shorten what it polls for.", rgb(0x882255)},
 	profile.OtherWait: {"OTHER", "held by something else",

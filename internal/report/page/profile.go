@@ -1,14 +1,11 @@
-// Package page writes a profile as one self-contained HTML page.
 package page
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
@@ -20,47 +17,47 @@ import (
 // plottedKernels bounds the page's size for a capture of a whole application.
 const plottedKernels = 10
 
-var (
-	//go:embed page.html
-	markup string
-	//go:embed page.css
-	styles string
-	//go:embed page.js
-	script string
-)
-
 type document struct {
-	Title, Origin string
+	Origin, Basis string
 	Findings      []explain.Finding
-	Notes         []string
-	Styles        template.CSS
-	Script        template.JS
-	Data          data
+	// Gaps stand at the top, and Notes at the end.
+	Gaps, Notes []string
+	Data        data
 }
 
 // data is what the script shows. Rows name states and files by their index here.
 type data struct {
-	Exact   bool     `json:"exact"`
-	States  []state  `json:"states"`
-	Files   []file   `json:"files"`
-	Kernels []kernel `json:"kernels"`
+	States   []state   `json:"states"`
+	Files    []file    `json:"files"`
+	Kernels  []kernel  `json:"kernels"`
+	Findings []finding `json:"findings"`
+}
+
+// A finding names its kernel and instructions by their indices. An instruction that it lacks is -1.
+type finding struct {
+	Kernel int     `json:"kernel"`
+	At     int     `json:"at"`
+	Load   int     `json:"load"`
+	Line   *[2]int `json:"line"`
 }
 
 type state struct {
 	Name   string `json:"name"`
 	Gist   string `json:"gist"`
-	Help   string `json:"help"`
 	Colour string `json:"colour"`
 }
 
 type file struct {
 	Path string   `json:"path"`
+	Name string   `json:"name"` // as little of the path as tells it from the others
 	Text []string `json:"text"` // null if it was not found
 }
 
 type kernel struct {
 	Name         string         `json:"name"`
 	Share        string         `json:"share"`
+	Calls        string         `json:"calls"`
+	Duration     string         `json:"duration"`
 	Facts        []explain.Fact `json:"facts"`
 	Time         []uint64       `json:"time"`
 	Intervals    []string       `json:"intervals"` // by state
@@ -71,18 +68,24 @@ type kernel struct {
 
 type figure struct {
 	Title string `json:"title"`
-	SVG   string `json:"svg"` // in base64
+	URL   string `json:"url"`
 }
 
 // row is a source line or an instruction.
 type row struct {
 	Time     []uint64 `json:"time,omitempty"` // by state
+	Self     []uint64 `json:"self,omitempty"` // of a line, by state
 	Interval string   `json:"interval,omitempty"`
 	Lanes    float32  `json:"lanes,omitempty"`
 	Frames   [][2]int `json:"frames,omitempty"` // file and line; the home line first, then its call sites
 	Offset   string   `json:"offset,omitempty"`
 	Text     string   `json:"text,omitempty"`
-	WaitsFor string   `json:"waitsFor,omitempty"`
+	WaitsFor []blame  `json:"waitsFor,omitempty"`
+}
+
+type blame struct {
+	On    int    `json:"on"`
+	Share string `json:"share,omitempty"` // of the wait
 }
 
 type builder struct {
@@ -91,66 +94,102 @@ type builder struct {
 	files   map[string]int
 }
 
-// Write writes the page.
+// Write writes the page of a profile.
 func Write(w io.Writer, p *profile.Profile, sources *source.Finder) error {
 	b := builder{profile: p, files: map[string]int{}}
-	d := document{
-		Title: "Profile of " + terminal.Plural(len(p.Kernels), "kernel"), Origin: explain.Origin(p),
-		Findings: explain.Findings(p), Notes: p.Notes, Styles: template.CSS(styles), Script: template.JS(script),
-		Data: data{Exact: p.Exact},
-	}
-	if len(p.Kernels) == 1 {
-		d.Title = "Profile of " + p.Kernels[0].Name
-	}
-	if len(p.Kernels) > plottedKernels {
-		d.Notes = append(slices.Clip(d.Notes), fmt.Sprintf("Only the %d hottest kernels have plots. Choose others with --kernel.", plottedKernels))
+	d := document{Origin: explain.Origin(p), Basis: explain.Basis(p), Findings: explain.Findings(p), Notes: p.Notes}
+	if !p.Exact {
+		d.Gaps, d.Notes = p.Notes, nil
 	}
 	for _, s := range profile.States {
 		if m := explain.State(s); p.Time[s] > 0 {
 			b.states = append(b.states, s)
-			d.Data.States = append(d.Data.States, state{s.String(), m.Gist, m.Help, fmt.Sprintf("#%02x%02x%02x", m.Colour.R, m.Colour.G, m.Colour.B)})
+			d.Data.States = append(d.Data.States, state{s.String(), m.Gist, fmt.Sprintf("#%02x%02x%02x", m.Colour.R, m.Colour.G, m.Colour.B)})
 		}
 	}
 	for rank, k := range p.Kernels {
 		out := b.kernel(k)
 		if rank < plottedKernels {
 			for _, f := range plots.Figures(p, k) {
-				var svg bytes.Buffer
-				if err := f.WriteSVG(&svg); err != nil {
+				url, err := f.DataURL()
+				if err != nil {
 					return err
 				}
-				out.Figures = append(out.Figures, figure{f.Title, base64.StdEncoding.EncodeToString(svg.Bytes())})
+				out.Figures = append(out.Figures, figure{f.Title, url})
 			}
 		}
 		d.Data.Kernels = append(d.Data.Kernels, out)
 	}
-	d.Data.Files = make([]file, len(b.files))
+	d.Data.Findings, d.Data.Files = b.findings(d.Findings), b.sourceFiles(sources)
+	title := terminal.Plural(len(p.Kernels), "kernel")
+	if len(p.Kernels) == 1 {
+		title = p.Kernels[0].Name
+	}
+	return Execute(w, asset("profile.html"), Frame{
+		Title: "Profile of " + title, Styles: template.CSS(asset("profile.css")), Script: template.JS(asset("grid.js") + asset("profile.js")), Body: d,
+	})
+}
+
+func (b *builder) findings(all []explain.Finding) []finding {
+	out := make([]finding, len(all))
+	for i, f := range all {
+		code := f.Kernel.Instructions
+		out[i] = finding{Kernel: slices.Index(b.profile.Kernels, f.Kernel), At: slices.Index(code, f.At), Load: slices.Index(code, f.Load)}
+		if f.Line.File != "" {
+			out[i].Line = new(b.frame(f.Line))
+		}
+	}
+	return out
+}
+
+func (b *builder) sourceFiles(sources *source.Finder) []file {
+	base := func(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+	namesakes := map[string]int{}
+	for path := range b.files {
+		namesakes[base(path)]++
+	}
+	files := make([]file, len(b.files))
 	for path, index := range b.files {
-		d.Data.Files[index] = file{path, sources.Lines(path)}
+		if files[index] = (file{path, base(path), sources.Lines(path)}); namesakes[base(path)] > 1 {
+			files[index].Name = path
+		}
 	}
-	t, err := template.New("page").Parse(markup)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, d)
+	return files
 }
 
 func (b *builder) kernel(k *profile.Kernel) kernel {
 	out := kernel{
-		Name: k.Name, Share: explain.Percent(profile.Ratio(k.Time.Total(), b.profile.Time.Total())),
-		Facts: explain.Facts(k), Time: b.row(k, &k.Tally, nil).Time, Figures: []figure{}, Lines: []row{},
+		Name: k.Name, Share: explain.Percent(profile.Ratio(k.Time.Total(), b.profile.Time.Total())), Calls: terminal.Count(uint64(k.Dispatches)),
+		Facts: explain.Facts(k), Time: b.byState(&k.Time), Figures: []figure{}, Lines: []row{},
+	}
+	if k.Nanoseconds > 0 {
+		out.Duration = explain.Duration(float64(k.Nanoseconds))
 	}
 	for _, s := range b.states {
 		out.Intervals = append(out.Intervals, b.interval(k.Time[s], k))
 	}
 	for _, line := range k.Lines {
-		out.Lines = append(out.Lines, b.row(k, &line.Tally, profile.Stack{line.Frame}))
+		r := b.row(k, &line.Tally, profile.Stack{line.Frame})
+		r.Self = b.byState(&line.Self)
+		out.Lines = append(out.Lines, r)
+	}
+	indices := make(map[*profile.Instruction]int, len(k.Instructions))
+	for i, inst := range k.Instructions {
+		indices[inst] = i
 	}
 	for _, inst := range k.Instructions {
 		r := b.row(k, &inst.Tally, inst.Stack.Outward())
-		r.Text, r.WaitsFor = inst.Label(), explain.WaitsFor(inst)
-		if inst.HasOffset {
+		if r.Text = inst.Label(); inst.HasOffset {
 			r.Offset = fmt.Sprintf("%#x", inst.Offset)
+		}
+		var blamed uint64
+		for _, load := range inst.WaitsFor {
+			blamed += load.Cycles
+		}
+		for i, load := range inst.WaitsFor {
+			if r.WaitsFor = append(r.WaitsFor, blame{On: indices[load.On]}); load.Cycles < blamed {
+				r.WaitsFor[i].Share = explain.WholePercent(profile.Ratio(load.Cycles, blamed))
+			}
 		}
 		out.Instructions = append(out.Instructions, r)
 	}
@@ -164,19 +203,30 @@ func (b *builder) interval(time uint64, k *profile.Kernel) string {
 	return explain.Interval(b.profile.Estimate(time, k.Time.Total()))
 }
 
-func (b *builder) row(k *profile.Kernel, t *profile.Tally, frames profile.Stack) row {
-	r := row{Lanes: float32(t.MeanLanes())}
-	if t.Time.Total() > 0 {
-		r.Interval = b.interval(t.Time.Total(), k)
+// byState is nil for no time.
+func (b *builder) byState(counts *profile.Counts) (time []uint64) {
+	if counts.Total() > 0 {
 		for _, s := range b.states {
-			r.Time = append(r.Time, t.Time[s])
+			time = append(time, counts[s])
 		}
+	}
+	return time
+}
+
+func (b *builder) row(k *profile.Kernel, t *profile.Tally, frames profile.Stack) row {
+	r := row{Lanes: float32(t.MeanLanes()), Time: b.byState(&t.Time)}
+	if r.Time != nil {
+		r.Interval = b.interval(t.Time.Total(), k)
 	}
 	for _, frame := range frames {
-		if _, known := b.files[frame.File]; !known {
-			b.files[frame.File] = len(b.files)
-		}
-		r.Frames = append(r.Frames, [2]int{b.files[frame.File], frame.Line})
+		r.Frames = append(r.Frames, b.frame(frame))
 	}
 	return r
+}
+
+func (b *builder) frame(f profile.Frame) [2]int {
+	if _, known := b.files[f.File]; !known {
+		b.files[f.File] = len(b.files)
+	}
+	return [2]int{b.files[f.File], f.Line}
 }

@@ -1,215 +1,242 @@
-"use strict";
+/* global element, Grid */
 
-const ROW_HEIGHT = 20; // as in page.css
+// The address after # holds the whole view, and show() makes the page agree with it. Its keys are
+// kernel, finding, file, line, at (an instruction), state, filter, and the orders lines and instructions.
+
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const sum = (time) => (time ? time.reduce((a, b) => a + b, 0) : 0);
 const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : (100 * share).toFixed(1) + "%");
-const place = ([file, line]) => data.files[file].path.split(/[\\/]/).pop() + ":" + (line || "?");
-const sameFrame = (a, b) => a[0] === b[0] && a[1] === b[1];
+const placeOf = ([file, line]) => data.files[file].name + ":" + (line || "?");
+const joined = (parts, separator) => parts.flatMap((part, i) => (i ? [separator, part] : [part]));
 
-// Children that are strings become text nodes, so nothing from a capture is ever parsed as HTML.
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
+let view = {};
+let kernel, stateIndex;
+
+function address(keys) {
+  const given = Object.entries(keys).filter(([, value]) => value);
+  return "#" + new URLSearchParams(given).toString().replaceAll("%3A", ":");
 }
+
+// A change that is only on the way to another, as a key press is, leaves no step for Back.
+function go(changes, passing = false) {
+  const target = address({ ...view, finding: null, ...changes });
+  if (target !== address(view)) history[passing ? "replaceState" : "pushState"](history.state, "", target);
+  show();
+}
+
+// A link drops the filters, which could hide what it leads to.
+const link = (k, keys, ...text) => element("a", { href: address({ kernel: k.number, ...keys }) }, text);
+const lineLink = (k, frame) => link(k, { line: placeOf(frame) }, placeOf(frame));
+const instructionLink = (k, row) => link(k, { at: row.key }, row.text.split(" ")[0], row.offset ? " at " + row.offset : "");
+
+// weight is a row's time in the chosen state, or in all.
+const weight = (row) => (stateIndex < 0 ? sum(row.time) : (row.time?.[stateIndex] ?? 0));
+const shareOf = (time) => (time ? percent(time / sum(kernel.time)) : "");
+const selfOf = (row) => (stateIndex < 0 ? sum(row.self) : (row.self?.[stateIndex] ?? 0));
 
 function painted(node, state) {
   node.style.background = state.colour;
   return node;
 }
 
-// A Grid is a sortable table that keeps only the visible rows in the document.
-class Grid {
-  constructor(node, columns, onChoose) {
-    Object.assign(this, { node, columns, onChoose, rows: [], shown: [], chosen: null, sortBy: columns[0], descending: false });
-    this.buttons = columns.map((column) =>
-      element("button", { role: "columnheader", className: column.className ?? "", onclick: () => this.sort(column) }, column.title));
-    this.body = element("div", { className: "body", role: "rowgroup" });
-    node.style.setProperty("--columns", columns.map((column) => column.width).join(" "));
-    node.append(element("div", { className: "head", role: "row" }, ...this.buttons), this.body);
-    node.onscroll = () => this.paint();
-    addEventListener("resize", () => this.paint());
-  }
-
-  sort(column) {
-    this.descending = column === this.sortBy ? !this.descending : Boolean(column.largestFirst);
-    this.sortBy = column;
-    this.show(this.rows);
-  }
-
-  show(rows) {
-    const sign = this.descending ? -1 : 1;
-    this.rows = rows;
-    this.shown = rows
-      .map((row) => [this.sortBy.key(row), row])
-      .sort(([a], [b]) => sign * (a < b ? -1 : a > b ? 1 : 0))
-      .map(([, row]) => row);
-    this.columns.forEach((column, i) => {
-      this.buttons[i].ariaSort = column !== this.sortBy ? "none" : this.descending ? "descending" : "ascending";
-    });
-    this.longest = rows.reduce((most, row) => Math.max(most, weight(row)), 1);
-    this.body.style.height = rows.length * ROW_HEIGHT + "px";
-    this.node.scrollTop = 0;
-    this.paint();
-  }
-
-  reveal(row) {
-    this.chosen = row;
-    this.node.scrollTop = this.shown.indexOf(row) * ROW_HEIGHT - this.node.clientHeight / 2;
-    this.paint();
-  }
-
-  paint() {
-    const first = Math.floor(this.node.scrollTop / ROW_HEIGHT);
-    const visible = this.shown.slice(first, first + Math.ceil(innerHeight / ROW_HEIGHT));
-    this.body.replaceChildren(...visible.map((row, i) => {
-      const cells = this.columns.map((column) =>
-        element("div", { role: "cell", className: column.className ?? "" }, ...[column.cell(row, this)].flat()));
-      const node = element("div", { role: "row", className: "row", title: describe(row) }, ...cells);
-      node.classList.toggle("chosen", row === this.chosen);
-      node.classList.toggle("idle", !row.time);
-      node.style.top = (first + i) * ROW_HEIGHT + "px";
-      node.onclick = () => {
-        this.chosen = row;
-        this.onChoose(row);
-        this.paint();
-      };
-      return node;
-    }));
-  }
-}
-
-let kernel, chosenLine;
-
-// weight is a row's time in the chosen state, or in all.
-function weight(row) {
-  const state = stateMenu.selectedIndex - 1;
-  return state < 0 ? sum(row.time) : (row.time?.[state] ?? 0);
-}
-
-function bar(row, grid) {
+function bar(row, longest) {
   return data.states.flatMap((state, i) => {
-    if (!row.time?.[i] || ![0, i + 1].includes(stateMenu.selectedIndex)) return [];
-    const part = painted(element("span", {}), state);
-    part.style.width = (100 * row.time[i]) / grid.longest + "%";
+    if (!row.time?.[i] || ![-1, i].includes(stateIndex)) return [];
+    const part = painted(element("span", { title: state.name }), state);
+    part.style.width = (100 * row.time[i]) / longest + "%";
     return [part];
   });
 }
 
-function describe(row) {
-  const parts = [row.text?.trim(), row.frames?.map(place).join(" inlined at ")];
-  if (row.time) {
-    const total = sum(row.time);
-    parts.push(percent(total / sum(kernel.time)) + " of wave time" + (row.interval ? ` (${row.interval}% likely)` : ""));
-    parts.push(data.states.flatMap((state, i) => (row.time[i] ? [`${state.name} ${percent(row.time[i] / total)}`] : [])).join(", "));
-  }
-  if (row.waitsFor) parts.push("waits for " + row.waitsFor);
-  return parts.filter(Boolean).join(" · ");
+const findingsAt = (row) => data.findings.filter((f) =>
+  data.kernels[f.kernel] === kernel && (row.key ? [f.at, f.load].includes(row.order) : f.line && placeOf(f.line) === placeOf(row.frames[0])));
+const findingLinks = (row) => findingsAt(row).map((f) => link(kernel, { ...f.place, finding: f.number }, "finding " + f.number));
+
+function loadLinks(row, most) {
+  const links = (row.waitsFor ?? []).slice(0, most).map(({ on, share }) =>
+    [instructionLink(kernel, kernel.instructions[on]), share ? ` (${share})` : ""]);
+  const more = row.waitsFor?.length - most;
+  return links.length ? [["waits for ", joined(links, ", "), more > 0 ? ` and ${more} more` : ""]] : [];
 }
 
-const stateMenu = byId("state");
-const share = {
-  title: "share", width: "6.5ch", className: "number", largestFirst: true, key: weight,
-  cell: (row) => (weight(row) ? percent(weight(row) / sum(kernel.time)) : ""),
-};
-const states = { title: "states", width: "14ch", className: "bar", largestFirst: true, key: weight, cell: bar };
-const text = (title) => ({ title, width: "minmax(0, 1fr)", key: (row) => row.text, cell: (row) => row.text });
+function code(row) {
+  const asides = [...(row.time ? loadLinks(row, 1) : []), ...findingLinks(row)];
+  return [row.text, asides.length ? element("span", { className: "aside" }, "└ ", joined(asides, " · ")) : []];
+}
+
+const longest = { source: 1, assembly: 1 };
+const shareColumn = { title: "share", width: "6ch", numeric: true, largestFirst: true, key: weight, cell: (row) => shareOf(weight(row)) };
+const statesColumn = (pane) => ({ title: "states", width: "8ch", className: "bar", largestFirst: true, key: weight, cell: (row) => bar(row, longest[pane]) });
+const codeColumn = (title) => ({ title, width: "minmax(0, 1fr)", className: "code", key: (row) => row.text, cell: code });
+const isIdle = (row) => !row.time;
 
 const source = new Grid(byId("source"), [
-  { title: "line", width: "5.5ch", className: "number", key: (row) => row.frames[0][1], cell: (row) => String(row.frames[0][1] || "?") },
-  share, states, text("source"),
-], (row) => {
-  chosenLine = row.frames[0];
-  byId("detail").textContent = describe(row);
-  showAssembly();
+  { title: "line", width: "5ch", numeric: true, key: (row) => row.frames[0][1], cell: (row) => String(row.frames[0][1] || "?") },
+  shareColumn,
+  { title: "self", width: "6ch", numeric: true, largestFirst: true, key: selfOf, cell: (row) => shareOf(selfOf(row)) },
+  statesColumn("source"), codeColumn("source"),
+], {
+  isIdle,
+  onChoose: (row, passing) => go({ line: placeOf(row.frames[0]), at: null, file: null }, passing),
+  onSort: (order) => go({ lines: order }, true),
 });
 
 const assembly = new Grid(byId("assembly"), [
-  { title: "offset", width: "8ch", className: "number", key: (row) => row.order, cell: (row) => row.offset ?? "" },
-  share, states, text("instruction"),
-  { title: "lanes", width: "6.5ch", className: "number", key: (row) => row.lanes ?? Infinity, cell: (row) => row.lanes?.toFixed(0) ?? "" },
+  { title: "offset", width: "7.5ch", numeric: true, key: (row) => row.order, cell: (row) => row.offset ?? "" },
+  shareColumn, statesColumn("assembly"), codeColumn("instruction"),
+  { title: "lanes", width: "6ch", numeric: true, key: (row) => row.lanes ?? Infinity, cell: (row) => row.lanes?.toFixed(0) ?? "" },
   {
-    title: "line", width: "20ch", key: (row) => (row.frames ? row.frames[0][0] * 2 ** 32 + row.frames[0][1] : Infinity),
-    cell: (row) => (row.frames ? place(row.frames[0]) : ""),
+    title: "line", width: "var(--place)", key: (row) => (row.frames ? row.frames[0][0] * 2 ** 32 + row.frames[0][1] : Infinity),
+    cell: (row) => (row.frames ? link(kernel, { line: placeOf(row.frames[0]) }, kernel.shortPlace(row.frames[0])) : ""),
   },
-], chooseInstruction);
+], {
+  isIdle,
+  onChoose: (row, passing) => go({ at: row.key, file: null }, passing),
+  onSort: (order) => go({ instructions: order }, true),
+});
 
-function chooseInstruction(row) {
-  byId("detail").textContent = describe(row);
-  if (!row.frames) return;
-  byId("file").value = row.frames[0][0];
-  showSource();
-  source.reveal(source.rows.find((line) => sameFrame(line.frames[0], row.frames[0])));
+function showDetail(row) {
+  if (!row) return byId("detail").replaceChildren();
+  const place = [row.key && [row.offset ?? "", " ", row.text], joined((row.frames ?? []).map((frame) => lineLink(kernel, frame)), " inlined at ")];
+  const figures = row.time && [
+    `${shareOf(sum(row.time))} of wave time${row.interval ? ` (${row.interval}% likely)` : ""}: `,
+    data.states.flatMap((state, i) => (row.time[i] ? [`${state.name} ${shareOf(row.time[i])}`] : [])).join(", "),
+  ];
+  const waits = row.key ? kernel.instructions.filter((wait) => wait.waitsFor?.some(({ on }) => on === row.order)) : [];
+  const related = [
+    ...loadLinks(row, 8), ...findingLinks(row),
+    waits.length && ["awaited by ", joined(waits.slice(0, 8).map((wait) => instructionLink(kernel, wait)), ", ")],
+  ];
+  const paragraph = (parts) => element("p", {}, joined(parts.filter((part) => part && part.length !== 0), " · "));
+  byId("detail").replaceChildren(paragraph(place), paragraph([figures]), paragraph(related));
 }
 
-function showSource() {
-  if (!byId("file").value) return;
-  const index = Number(byId("file").value);
+function showRows(grid, pane, rows, order) {
+  longest[pane] = rows.reduce((most, row) => Math.max(most, weight(row)), 1);
+  grid.show(rows, order);
+}
+
+function showSource(index) {
   const lines = data.files[index].text;
   const rows = new Map(lines?.map((text, i) => [i + 1, { text, frames: [[index, i + 1]] }]));
   for (const row of kernel.lines.filter((row) => row.frames[0][0] === index)) {
     rows.set(row.frames[0][1], { ...row, text: rows.get(row.frames[0][1])?.text ?? "" });
   }
+  byId("file").value = index;
   byId("file-note").textContent = lines ? "" : "not found: give its folder with --source";
-  source.show([...rows.values()]);
+  showRows(source, "source", [...rows.values()], view.lines);
 }
 
 function showAssembly() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = (view.filter ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const rows = kernel.instructions.filter((row) =>
-    words.every((word) => row.searchable.includes(word)) &&
-    (stateMenu.selectedIndex === 0 || weight(row) > 0) &&
-    (!chosenLine || row.frames?.some((frame) => sameFrame(frame, chosenLine))));
-  byId("clear").hidden = !chosenLine;
-  byId("clear").textContent = chosenLine ? place(chosenLine) + " ×" : "";
+    words.every((word) => row.searchable.includes(word)) && (stateIndex < 0 || weight(row) > 0) &&
+    (!view.line || row.frames?.some((frame) => placeOf(frame) === view.line)));
+  byId("clear").hidden = !view.line;
+  byId("clear").textContent = view.line + " ×";
   byId("count").textContent = `${rows.length.toLocaleString("en")} of ${kernel.instructions.length.toLocaleString("en")}`;
-  assembly.show(rows);
+  showRows(assembly, "assembly", rows, view.instructions);
 }
 
 function stateRow(i) {
   const state = data.states[i];
   return element("tr", {},
     element("th", {}, painted(element("span", { className: "swatch" }), state), state.name),
-    element("td", { className: "number" }, percent(kernel.time[i] / sum(kernel.time))),
+    element("td", { className: "number" }, shareOf(kernel.time[i])),
     element("td", { className: "number quiet" }, kernel.intervals[i]),
-    element("td", {}, `The wave is ${state.gist}. `, element("span", { className: "quiet" }, state.help)));
+    element("td", {}, `The wave is ${state.gist}.`));
 }
 
 function showKernel() {
-  kernel = data.kernels[byId("kernel").selectedIndex];
-  chosenLine = null;
-  kernel.instructions.forEach((row, order) => {
-    row.order = order;
-    row.searchable = [row.offset, row.text, ...(row.frames ?? []).map(place)].join(" ").toLowerCase();
-  });
+  for (const row of kernel.instructions) {
+    row.searchable = [row.offset, row.text, ...(row.frames ?? []).map(placeOf)].join(" ").toLowerCase();
+  }
+  kernel.files = [...new Set([...kernel.lines, ...kernel.instructions].flatMap((row) => row.frames?.map(([file]) => file) ?? []))];
+  const homes = new Set(kernel.instructions.flatMap((row) => (row.frames ? [row.frames[0][0]] : [])));
+  kernel.shortPlace = homes.size > 1 ? placeOf : ([, line]) => String(line || "?");
+  byId("assembly").style.setProperty("--place", homes.size > 1 ? "17ch" : "5ch");
+  byId("kernel").value = kernel.number;
+  [...byId("kernels").tBodies[0].rows].forEach((row, i) => row.classList.toggle("chosen", data.kernels[i] === kernel));
   byId("facts").replaceChildren(...kernel.facts.map((fact) => element("tr", {}, element("th", {}, fact.Label), element("td", {}, fact.Text))));
-  byId("states").replaceChildren(...[...data.states.keys()].filter((i) => kernel.time[i]).sort((a, b) => kernel.time[b] - kernel.time[a]).map(stateRow));
-  byId("figures").replaceChildren(...kernel.figures.map((figure) => element("img", { alt: figure.title, src: "data:image/svg+xml;base64," + figure.svg })));
-  const files = new Set([...kernel.lines, ...kernel.instructions].flatMap((row) => (row.frames ? [row.frames[0][0]] : [])));
-  byId("file").replaceChildren(...[...files].map((index) => element("option", { value: index }, data.files[index].path)));
-  byId("source-pane").hidden = files.size === 0;
-  showSource();
-  showAssembly();
-  const hottest = assembly.rows.reduce((best, row) => (weight(row) > weight(best) ? row : best), assembly.rows[0]);
-  if (hottest) {
-    assembly.reveal(hottest);
-    chooseInstruction(hottest);
+  const states = [...data.states.keys()].filter((i) => kernel.time[i]).sort((a, b) => kernel.time[b] - kernel.time[a]);
+  byId("states").replaceChildren(...states.map(stateRow));
+  byId("figures").replaceChildren(...kernel.figures.map((figure) => element("img", { alt: figure.title, src: figure.url })));
+  if (!kernel.figures.length) byId("figures").append("Only the hottest kernels have plots. --kernel makes a page for this one.");
+  byId("file").replaceChildren(...kernel.files.map((index) => element("option", { value: index }, data.files[index].path)));
+  byId("source-pane").hidden = kernel.files.length === 0;
+}
+
+// Each part is made again only when what it shows changes, which keeps its scrolling and its selection.
+const shown = new Map();
+function refresh(part, depends, ...args) {
+  const key = JSON.stringify([kernel.number, ...depends, ...args]);
+  if (shown.get(part) !== key) part(...args);
+  shown.set(part, key);
+}
+
+function show() {
+  view = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  kernel = data.kernels[view.kernel - 1] ?? data.kernels[0];
+  stateIndex = data.states.findIndex((state) => state.name === view.state);
+  byId("state").selectedIndex = stateIndex + 1;
+  byId("filter").value = view.filter ?? "";
+  refresh(showKernel, []);
+  refresh(showAssembly, [stateIndex, view.filter, view.line, view.instructions]);
+
+  const hottest = assembly.rows.reduce((best, row) => (!best || weight(row) > weight(best) ? row : best), null);
+  const named = assembly.rows.find((row) => row.key === view.at);
+  const instruction = named ?? (view.line || view.instructions ? null : hottest);
+  const place = view.line ?? (instruction?.frames && placeOf(instruction.frames[0]));
+  const name = view.file ?? place?.replace(/:[^:]*$/, "");
+  const file = kernel.files.find((index) => data.files[index].name === name) ?? kernel.files[0];
+  if (file !== undefined) refresh(showSource, [stateIndex, view.lines], file);
+  const line = file === undefined ? null : source.rows.find((row) => placeOf(row.frames[0]) === place);
+  assembly.mark(instruction);
+  source.mark(line);
+  showDetail(instruction ?? line);
+  data.findings.forEach((f) => f.card.classList.toggle("chosen", String(f.number) === view.finding));
+}
+
+// follow brings into sight what a link, Back or a reload has led to.
+function follow() {
+  show();
+  const card = data.findings[view.finding - 1]?.card;
+  if (card) {
+    card.scrollIntoView({ block: "nearest" });
+    card.focus();
+  } else if (view.at || view.line) {
+    byId("code").scrollIntoView();
+    (view.at ? assembly : source).focus();
+  } else if (view.kernel) {
+    byId("about").scrollIntoView();
   }
 }
 
-byId("kernel").append(...data.kernels.map((k) => element("option", {}, `${k.share}  ${k.name}`)));
-stateMenu.append(...["all states", ...data.states.map((state) => state.name)].map((name) => element("option", {}, name)));
-byId("kernel").onchange = showKernel;
-byId("file").onchange = showSource;
-byId("filter").oninput = showAssembly;
-stateMenu.onchange = () => {
-  showSource();
-  showAssembly();
-};
-byId("clear").onclick = () => {
-  chosenLine = null;
-  showAssembly();
-};
-showKernel();
+data.kernels.forEach((k, i) => {
+  k.number = i + 1;
+  k.instructions.forEach((row, order) => Object.assign(row, { order, key: row.offset ?? "n" + order }));
+  byId("kernel").append(element("option", { value: k.number }, `${k.share}  ${k.name}`));
+  byId("kernels").tBodies[0].append(element("tr", {},
+    [k.share, k.calls, k.duration].map((text) => element("td", { className: "number" }, text)), element("td", {}, link(k, {}, k.name))));
+});
+data.findings.forEach((f, i) => {
+  const k = data.kernels[f.kernel];
+  const [at, load] = [k.instructions[f.at], k.instructions[f.load]];
+  Object.assign(f, { number: i + 1, card: byId("findings").children[i], place: { at: at?.key } });
+  f.card.querySelector(".links").append(...[
+    f.line && lineLink(k, f.line), at && instructionLink(k, at), load && instructionLink(k, load),
+    !at && data.kernels.length > 1 && link(k, {}, "the kernel"),
+  ].filter(Boolean));
+});
+byId("state").append(...["", ...data.states.map((state) => state.name)].map((name) => element("option", { value: name }, name || "all states")));
+
+byId("kernel").onchange = (event) => go({ kernel: event.target.value, file: null, line: null, at: null });
+byId("file").onchange = (event) => go({ file: data.files[event.target.value].name });
+byId("state").onchange = (event) => go({ state: event.target.value });
+byId("filter").oninput = (event) => go({ filter: event.target.value }, true);
+byId("clear").onclick = () => go({ line: null });
+addEventListener("hashchange", follow);
+// A link to the place that is shown changes no address, and must lead there all the same.
+addEventListener("click", (event) => event.target.closest("a")?.hash === location.hash && follow());
+follow();

@@ -13,7 +13,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
@@ -72,11 +71,6 @@ func (s swatch) width() vg.Length { return style(ink, fontSize-1).Width(s.label)
 
 func (f *Figure) fullHeight() vg.Length {
 	return f.height + 2*margin + lineHeight*(2.5+vg.Length(len(f.legendRows())))
-}
-
-// WriteSVG writes the figure as SVG.
-func (f *Figure) WriteSVG(w io.Writer) error {
-	return f.write(w, vgsvg.New(width, f.fullHeight()))
 }
 
 // WritePNG writes the figure as PNG.

@@ -98,6 +98,18 @@ func (c *Collector) noteLimits() {
 	if p.Exact && p.Samples.Total() == 0 {
 		c.Note("No sample fell on a wave, as happens on hardware with a short or thin launch. --every-wave gives more.")
 	}
+	var undecoded uint64
+	for _, k := range p.Kernels {
+		for _, inst := range k.Instructions {
+			if inst.Text == "" {
+				undecoded += inst.Time.Total()
+			}
+		}
+	}
+	if undecoded > 0 {
+		c.Note(fmt.Sprintf("%.3g%% of the samples lie in code that the profiler did not decode, such as the runtime's own kernels.",
+			100*Ratio(undecoded, p.Time.Total())))
+	}
 	if len(c.streams) > 1 && !p.Exact {
 		c.Note("Samples of several captures are pooled, which is fair only if all had the same sampling interval.")
 	}
@@ -154,7 +166,7 @@ func linesOf(instructions []*Instruction) []*Line {
 			continue
 		}
 		outward := inst.Stack.Outward()
-		entry(byFrame, outward[0]).Self += inst.Time.Total()
+		entry(byFrame, outward[0]).Self.Add(&inst.Time)
 		for depth, frame := range outward {
 			if !slices.Contains(outward[:depth], frame) { // a line can be inlined into itself
 				line := entry(byFrame, frame)

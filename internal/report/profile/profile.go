@@ -104,7 +104,7 @@ type Blame struct {
 type Line struct {
 	Tally
 	Frame
-	Self uint64 // the time of the instructions whose Stack.Home is this line
+	Self Counts // the time of the instructions whose Stack.Home is this line
 }
 
 // Pipes counts what the arbiter did on the sampled waves' SIMDs.

@@ -241,6 +241,15 @@ func (s *Stream) noteGaps() {
 		c.Note("A CSV holds no PCs, so equal instructions on one source line count as one. " +
 			"The JSON of the same run also has PCs, pipe use and CUs.")
 	}
+	unsampled := 0
+	for _, d := range s.capture.Dispatches {
+		if s.launch(d.ID).samples == 0 {
+			unsampled++
+		}
+	}
+	if unsampled > 0 && !c.profile.Exact {
+		c.Note(fmt.Sprintf("No sample fell on %d of the %d dispatches, so shares leave them out.", unsampled, len(s.capture.Dispatches)))
+	}
 	if len(s.capture.Kernels) == 0 {
 		c.Note("The capture names no kernels, so all its samples are shown together. " +
 			"Record with --kernel-trace, and keep the kernel_trace file beside the samples.")

@@ -153,12 +153,12 @@ func (p *profilePage) lines(k *profile.Kernel) {
 		{Title: "line", Least: 24}, {Title: "source", Least: 8},
 	}}
 	lines := linesToShow(k.Lines, p.rows)
-	inlines := slices.ContainsFunc(lines, func(l *profile.Line) bool { return l.Self != l.Time.Total() })
+	inlines := slices.ContainsFunc(lines, func(l *profile.Line) bool { return l.Self != l.Time })
 	for _, line := range lines {
 		share, interval := p.share(line.Time.Total(), k.Time.Total())
 		self := ""
 		if inlines {
-			self = explain.Percent(profile.Ratio(line.Self, k.Time.Total()))
+			self = explain.Percent(profile.Ratio(line.Self.Total(), k.Time.Total()))
 		}
 		code := strings.TrimSpace(p.sources.Line(line.File, line.Line))
 		reasons := 2
@@ -183,7 +183,7 @@ func linesToShow(ranked []*profile.Line, rows int) []*profile.Line {
 	}
 	callSites := rows / 3
 	rest := slices.Clone(ranked[callSites:])
-	slices.SortStableFunc(rest, func(a, b *profile.Line) int { return cmp.Compare(b.Self, a.Self) })
+	slices.SortStableFunc(rest, func(a, b *profile.Line) int { return cmp.Compare(b.Self.Total(), a.Self.Total()) })
 	lines := slices.Concat(ranked[:callSites], rest[:rows-callSites])
 	slices.SortStableFunc(lines, func(a, b *profile.Line) int { return cmp.Compare(b.Time.Total(), a.Time.Total()) })
 	return lines

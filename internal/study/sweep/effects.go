@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
@@ -17,6 +18,7 @@ type result = batch.Record[Point]
 type effect struct {
 	axis   int
 	name   string
+	unit   string // of its values, or empty
 	levels []level
 	factor float64 // the slowest level's time over the fastest's
 }
@@ -26,6 +28,8 @@ type level struct {
 	label string
 	time  float64 // the geometric mean, in nanoseconds
 	mix   profile.Counts
+	// isGiven marks the value that the launch has by itself.
+	isGiven bool
 }
 
 func countsOf(p *Point) (counts profile.Counts) {
@@ -50,32 +54,48 @@ func (s *Study) effects(results []result) (effects []effect) {
 // at which one of the values failed, unless that would leave out all.
 func (s *Study) effectOf(axis int, results []result) effect {
 	others := func(r *result) string { return fmt.Sprint(s.points[r.Index][:axis], s.points[r.Index][axis+1:]) }
-	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Error != "" || s.points[r.Index][axis] == asGiven })
+	// One at a time, the first point is the launch as it is, and belongs to every axis.
+	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool {
+		return r.Error != "" || s.points[r.Index][axis] == asGiven && r.Index > 0
+	})
 	ran, most := map[string]int{}, 0
 	for i := range results {
 		ran[others(&results[i])]++
 		most = max(most, ran[others(&results[i])])
 	}
 	a := &s.axes[axis]
-	levels, counts := make([]level, len(a.Values)), make([]float64, len(a.Values))
-	for i := range results {
-		if r := &results[i]; ran[others(r)] == most {
-			value, mix := s.points[r.Index][axis], countsOf(&r.Result)
-			counts[value]++
-			levels[value].time += math.Log(float64(max(r.Result.TimeNS, 1)))
-			levels[value].mix.Add(&mix)
+	e := effect{axis: axis, name: a.Name(), unit: s.unit(a)}
+	for value := asGiven; value < len(a.Values); value++ {
+		l, count := level{label: s.label(a, value)}, 0.0
+		for i := range results {
+			if r := &results[i]; s.points[r.Index][axis] == value && ran[others(r)] == most {
+				mix := countsOf(&r.Result)
+				l.mix.Add(&mix)
+				l.time += math.Log(float64(max(r.Result.TimeNS, 1)))
+				count++
+			}
 		}
-	}
-	e := effect{axis: axis, name: a.Name()}
-	for value, l := range levels {
-		if counts[value] > 0 {
-			e.levels = append(e.levels, level{a.Label(value), math.Exp(l.time / counts[value]), l.mix})
+		// A value may repeat the launch's own.
+		if count > 0 && (e.levels == nil || e.levels[0].label != l.label) {
+			l.time, l.isGiven = math.Exp(l.time/count), value == asGiven
+			e.levels = append(e.levels, l)
 		}
 	}
 	if e.levels != nil {
 		e.factor = e.slowest().time / e.fastest().time
 	}
 	return e
+}
+
+// nameOf writes a level's value with its unit.
+func (e *effect) nameOf(l level) string {
+	name := strings.TrimSpace(l.label + " " + e.unit)
+	if l.label == unknownValue {
+		return "the value given"
+	} else if l.isGiven {
+		name += " (as given)"
+	}
+	return name
 }
 
 func byTime(a, b level) int { return cmp.Compare(a.time, b.time) }
@@ -97,5 +117,5 @@ func (e *effect) sentence() string {
 	}
 	best, worst := e.fastest(), e.slowest()
 	return fmt.Sprintf("%s changes the time %.2f times: from %s at %s to %s at %s.",
-		e.name, e.factor, explain.Duration(best.time), best.label, explain.Duration(worst.time), worst.label)
+		e.name, e.factor, explain.Duration(best.time), e.nameOf(best), explain.Duration(worst.time), e.nameOf(worst))
 }

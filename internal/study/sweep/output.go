@@ -1,9 +1,6 @@
 package sweep
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -25,9 +22,6 @@ const (
 	maxPlottedLevels = 40
 )
 
-//go:embed page.html
-var pageText string
-
 func (s *Study) finish(results []result, files *batch.Files) error {
 	columns := s.columns()
 	files.Write("results.csv", table.CSV(columns, results))
@@ -36,37 +30,21 @@ func (s *Study) finish(results []result, files *batch.Files) error {
 		files.Write("kernels.csv", table.CSV(s.kernelColumns(), byKernel(results)))
 		files.Write("kernels.parquet", table.Parquet(s.kernelColumns(), byKernel(results)))
 	}
-	type section struct {
-		Sentence string
-		Images   []template.URL
-	}
 	var sections []section
 	for _, e := range s.effects(results) {
 		current := section{Sentence: e.sentence()}
 		for _, f := range s.figures(&e) {
-			var svg bytes.Buffer
-			if err := f.WriteSVG(&svg); err != nil {
+			image, err := f.DataURL()
+			if err != nil {
 				return err
 			}
 			files.Write("plots/"+f.Name+".svg", f.WriteSVG)
 			files.Write("plots/"+f.Name+".png", f.WritePNG)
-			current.Images = append(current.Images, template.URL("data:image/svg+xml;base64,"+base64.StdEncoding.EncodeToString(svg.Bytes())))
+			current.Images = append(current.Images, template.URL(image))
 		}
 		sections = append(sections, current)
 	}
-	page, err := template.New("page").Parse(pageText)
-	if err != nil {
-		return err
-	}
-	files.Write("index.html", func(w io.Writer) error {
-		return page.Execute(w, struct {
-			Sections []section
-			Kernels  []string
-			Rows     [][]string
-			Notes    []string
-			Spec     string
-		}{sections, s.kernelSentences(results), s.rows(results), s.notes(results), s.text})
-	})
+	files.Write("index.html", func(w io.Writer) error { return s.writePage(w, sections, results) })
 	return files.Err()
 }
 
@@ -121,11 +99,11 @@ func (s *Study) figures(e *effect) []*plots.Figure {
 	step := (len(e.levels) + maxPlottedLevels - 1) / maxPlottedLevels
 	for i := 0; i < len(e.levels); i += step {
 		l := e.levels[i]
-		times = append(times, plots.Bar{Name: l.label, Length: l.time / length, Caption: explain.Duration(l.time)})
-		mixes = append(mixes, plots.Bar{Name: l.label, Length: 100, Parts: l.mix})
+		times = append(times, plots.Bar{Name: e.nameOf(l), Length: l.time / length, Caption: explain.Duration(l.time)})
+		mixes = append(mixes, plots.Bar{Name: e.nameOf(l), Length: 100, Parts: l.mix})
 	}
 	timeNote, mixNote := "simulated", "simulated"
-	if len(s.axes) > 1 && s.points[0][0] != asGiven {
+	if len(s.axes) > 1 && s.isGrid() {
 		timeNote, mixNote = "simulated; geometric mean over the other axes", "simulated; summed over the other axes"
 	}
 	stem := fmt.Sprintf("%d-%s", e.axis+1, s.axes[e.axis].Keys[0]) // keys are checked, so they can name a file
@@ -135,23 +113,31 @@ func (s *Study) figures(e *effect) []*plots.Figure {
 	}
 }
 
-// rows returns a header, and a row for each point.
-func (s *Study) rows(results []result) [][]string {
-	rows := make([][]string, 1+len(results))
-	for axis, a := range s.axes {
-		rows[0] = append(rows[0], a.Name())
+// A row is one point of the table that people read.
+type row struct {
+	Cells  []cell
+	Failed bool
+}
+
+// A cell has a Key, by which it sorts, if it stands for a number.
+type cell struct{ Text, Key string }
+
+func (s *Study) rows(results []result) (headings []string, rows []row) {
+	rows = make([]row, len(results))
+	for axis := range s.axes {
+		a := &s.axes[axis]
+		headings = append(headings, s.heading(a))
 		for i, r := range results {
-			label := "·"
-			if value := s.points[r.Index][axis]; value != asGiven {
-				label = a.Label(value)
+			c := cell{Text: s.label(a, s.points[r.Index][axis])}
+			if !math.IsNaN(number(c.Text)) {
+				c.Key = c.Text
 			}
-			rows[1+i] = append(rows[1+i], label)
+			rows[i].Cells = append(rows[i].Cells, c)
 		}
 	}
-	rows[0] = append(rows[0], "time", "waves/CU", "wave time goes to")
 	for i, r := range results {
-		if r.Error != "" {
-			rows[1+i] = append(rows[1+i], "failed", "", r.Error)
+		if rows[i].Failed = r.Error != ""; rows[i].Failed {
+			rows[i].Cells = append(rows[i].Cells, cell{Text: "failed"}, cell{}, cell{Text: r.Error})
 			continue
 		}
 		time, counts := explain.Duration(float64(r.Result.TimeNS)), countsOf(&r.Result)
@@ -162,14 +148,33 @@ func (s *Study) rows(results []result) [][]string {
 		for _, state := range counts.Ranked()[:min(2, len(counts.Ranked()))] {
 			states = append(states, explain.State(state).Short+" "+explain.WholePercent(counts.Share(state)))
 		}
-		rows[1+i] = append(rows[1+i], time, fmt.Sprintf("%.1f", r.Result.WavesPerCU), strings.Join(states, ", "))
+		waves := fmt.Sprintf("%.1f", r.Result.WavesPerCU)
+		rows[i].Cells = append(rows[i].Cells, cell{time, fmt.Sprint(r.Result.TimeNS)}, cell{waves, waves}, cell{Text: strings.Join(states, ", ")})
 	}
-	return rows
+	return append(headings, "time", "waves/CU", "wave time goes to"), rows
+}
+
+func failures(results []result) (failed int) {
+	for _, r := range results {
+		if r.Error != "" {
+			failed++
+		}
+	}
+	return failed
+}
+
+// census counts the points, and those that failed.
+func census(results []result) string {
+	points := terminal.Plural(len(results), "point")
+	if failed := failures(results); failed > 0 {
+		return fmt.Sprintf("%s of %s failed. The comparisons leave out what failed.", terminal.Count(uint64(failed)), points)
+	}
+	return points + " ran, and none failed."
 }
 
 func (s *Study) notes(results []result) (notes []string) {
-	if s.points[0][0] == asGiven {
-		notes = append(notes, "· is the value that the launch has by itself.")
+	if !s.isGrid() {
+		notes = append(notes, "The first point is the launch as it is given, and each other changes one axis.")
 	}
 	if s.base.Program != nil {
 		notes = append(notes, "The time is the sum over the program's timed launches.")
@@ -183,14 +188,23 @@ func (s *Study) notes(results []result) (notes []string) {
 // WriteText writes the finished points, and what each axis does, for a terminal.
 func (s *Study) WriteText(w io.Writer, results []batch.Record[Point]) error {
 	var p terminal.Page
-	if rows := s.rows(results); len(results) <= maxPrintedPoints {
+	p.Paragraph("", s.title())
+	p.Paragraph("", census(results))
+	if len(results) <= maxPrintedPoints {
 		var t terminal.Table
-		for i, title := range rows[0] {
-			t.Columns = append(t.Columns, terminal.Column{Title: title, Right: i < len(rows[0])-1, Least: 8})
+		headings, rows := s.rows(results)
+		for i, title := range headings {
+			t.Columns = append(t.Columns, terminal.Column{Title: title, Right: i < len(headings)-1, Least: 8})
 		}
-		for _, row := range rows[1:] {
-			t.Add(row...)
+		t.Columns[len(headings)-1].Least = len("EX_STALL 50%, NO_INSTR 40%")
+		for _, r := range rows {
+			var texts []string
+			for _, c := range r.Cells {
+				texts = append(texts, c.Text)
+			}
+			t.Add(texts...)
 		}
+		p.Line("")
 		p.Table(&t)
 		p.Notes(s.notes(results))
 	}

@@ -35,6 +35,8 @@ type Study struct {
 	// points holds, for each point, the index of each axis's value.
 	points [][]int
 	loader spec.Loader
+	// subject is known once the study has been checked.
+	subject subject
 }
 
 // Point is the result at one point.
@@ -73,17 +75,14 @@ func Read(ctx context.Context, path string) (*Study, error) {
 		return nil, err
 	}
 	if f.Fail("axes", s.layOut(isGrid)); !f.Failed() {
-		f.Fail("launch", s.check(ctx, isGrid))
+		f.Fail("launch", s.check(ctx))
 	}
 	return s, f.Err()
 }
 
 // New returns the full grid of a launch's axes.
 func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options hipexec.Settings) (*Study, error) {
-	s := &Study{base: base, axes: axes, options: options, text: fmt.Sprintf("%+v\n%v\n%v %d", base, axes, options.Mode, options.Budget)}
-	if f := options.Filter; base.Program != nil {
-		s.text += fmt.Sprint("\n", f.Include, f.Exclude, f.Iterations, f.Dispatches, f.StartPaused, options.NoReuse, options.SimulatedClock)
-	}
+	s := &Study{base: base, axes: axes, options: options, text: fileText(base, axes, options)}
 	for i := range axes {
 		inputs, err := axes[i].Check(base)
 		if err != nil {
@@ -94,16 +93,20 @@ func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options hipexec.
 	if err := s.layOut(true); err != nil {
 		return nil, err
 	}
-	return s, s.check(ctx, true)
+	return s, s.check(ctx)
 }
 
-func (s *Study) check(ctx context.Context, isGrid bool) error {
+func (s *Study) check(ctx context.Context) error {
 	s.inputs = append(s.inputs, s.base.Inputs()...)
-	if !isGrid {
+	s.describe(ctx)
+	if !s.isGrid() {
 		return s.loader.Check(ctx, s.base, nil, hipexec.Check)
 	}
 	return s.loader.Check(ctx, s.base, s.axes, hipexec.Check)
 }
+
+// isGrid is false if the first point is the launch as it is, and each other changes one axis.
+func (s *Study) isGrid() bool { return s.points[0][0] != asGiven }
 
 // layOut lists the points: every combination, or else the launch as it is and then each value by itself.
 func (s *Study) layOut(isGrid bool) error {
@@ -150,13 +153,19 @@ func (s *Study) Run(ctx context.Context, o batch.Options) (*batch.Manifest[Point
 	return work.Run(ctx, o)
 }
 
-func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point, error) {
-	p := Point{Settings: []spec.Setting{}}
-	for axis, value := range s.points[index] {
+// settings returns what a point changes in the launch.
+func (s *Study) settings(point int) []spec.Setting {
+	settings := []spec.Setting{}
+	for axis, value := range s.points[point] {
 		if value != asGiven {
-			p.Settings = append(p.Settings, s.axes[axis].Settings(value)...)
+			settings = append(settings, s.axes[axis].Settings(value)...)
 		}
 	}
+	return settings
+}
+
+func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point, error) {
+	p := Point{Settings: s.settings(index)}
 	if s.base.Program != nil {
 		err := s.measureProgram(ctx, &p)
 		return p, err
