@@ -11,7 +11,7 @@ import (
 const module = "github.com/wavesim/wavesim/"
 
 // stages are the folders of internal in the order of the data. None reaches a later one.
-var stages = []string{"base", "code", "emu", "gpu", "formats", "report", "launch", "runtime", "study", "testkit"}
+var stages = []string{"base", "code", "emu", "counters", "gpu", "formats", "report", "launch", "runtime", "study", "testkit"}
 
 // forbidden lists what else a package, and those under it, must not reach through any chain of imports.
 var forbidden = map[string][]string{

@@ -8,12 +8,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/peaks"
 	"github.com/wavesim/wavesim/internal/gpu/reuse"
 )
 
@@ -32,6 +34,7 @@ type Device struct {
 	// Warn, if set, is told of what may be wrong with a kernel but does not stop it.
 	Warn func(warning string)
 
+	facts  func() map[string]float64
 	caches *memsys.System // nil while they are empty
 	// history is what has gone through them, and approximate is set while they only roughly show that.
 	history     reuse.History
@@ -51,7 +54,8 @@ type Device struct {
 
 // NewDevice returns a device with cold caches and nothing allocated.
 func NewDevice(c *chip.Chip) *Device {
-	return &Device{Chip: c, Space: memory.NewSpace(), strayed: map[uint64]bool{}}
+	facts := sync.OnceValue(func() map[string]float64 { return peaks.Facts(c) })
+	return &Device{Chip: c, Space: memory.NewSpace(), strayed: map[uint64]bool{}, facts: facts}
 }
 
 // ProgramMemory returns the regions that hold a program's code and data.

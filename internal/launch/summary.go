@@ -18,5 +18,7 @@ func summaryEntry(s *truth.Summary) ([]byte, error) {
 	if s.WaveCycles == nil {
 		return output.Compact(functionalSummary{s.Kernel, s.WaveInstructions, s.Reused})
 	}
-	return output.Compact(s)
+	brief := *s
+	brief.Counters.Events, brief.Counters.Chip = nil, nil
+	return output.Compact(&brief)
 }

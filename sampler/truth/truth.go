@@ -110,6 +110,10 @@ type Counters struct {
 	Memory             map[string]Traffic `json:"memory"`
 	LDSCycles          uint64             `json:"lds_cycles"`
 	BankConflictCycles uint64             `json:"bank_conflict_cycles"` // part of LDSCycles
+	// Events counts what happened, and Chip holds the sizes and peak rates that this is read against.
+	// Hardware counters and the roofline are worked out from them. A summary file has neither.
+	Events map[string]float64 `json:"events,omitempty"`
+	Chip   map[string]float64 `json:"chip,omitempty"`
 }
 
 // Occupancy counts waves on one CU, or one WGP on RDNA.

@@ -133,8 +133,8 @@ func TestLDSCycles(t *testing.T) {
 		a.Begin(c.kind, c.size, false)
 		for count := 1; count <= 2; count++ {
 			a.AddShared(c.kind, c.size, c.lanes, c.offsets)
-			if cycles, conflicts := a.LDSCycles(c.banks); cycles != count*c.cycles || conflicts != count*c.conflicts {
-				t.Errorf("%s, %d times: %d cycles with %d conflicts, want %d with %d each", c.name, count, cycles, conflicts, c.cycles, c.conflicts)
+			if cost := a.BankCost(c.banks); int(cost.Passes) != count*c.cycles || int(cost.Conflicts) != count*c.conflicts {
+				t.Errorf("%s, %d times: %d cycles with %d conflicts, want %d with %d each", c.name, count, cost.Passes, cost.Conflicts, c.cycles, c.conflicts)
 			}
 		}
 	}

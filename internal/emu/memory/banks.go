@@ -43,9 +43,17 @@ func (s *SharedAccess) Dwords() iter.Seq2[int, int] {
 // A bankMemo remembers the cost of one pattern of offsets. Moving all lanes by
 // the same amount only renames the banks, so a loop meets few patterns.
 type bankMemo struct {
-	shape             bankShape
-	relative          [64]uint32
-	cycles, conflicts int
+	shape    bankShape
+	relative [64]uint32
+	cost     BankCost
+}
+
+// A BankCost counts the passes that an access takes through LDS.
+type BankCost struct {
+	// Conflicts are the Passes beyond the least, and SameAddress those of them in which an atomic's lanes met at one address.
+	Passes, Conflicts, SameAddress uint8
+	// Unaligned are the Passes of an access in which some lane's bytes cross a dword that they need not.
+	Unaligned uint8
 }
 
 type bankShape struct {
@@ -61,12 +69,11 @@ var (
 	wideReadPhases64 = []uint32{0x0ff0_f00f, 0xf00f_0ff0}
 )
 
-// LDSCycles returns the cycles for which the access holds an LDS of 32 or 64
-// dword-wide banks, and how many of them are due to bank conflicts.
-func (a *Access) LDSCycles(banks int) (cycles, conflicts int) {
+// BankCost returns what the access asks of an LDS of 32 or 64 dword-wide banks.
+func (a *Access) BankCost(banks int) BankCost {
 	s := &a.Shared
 	if a.Spaces&LDS == 0 || s.Lanes == 0 {
-		return 0, 0
+		return BankCost{}
 	}
 	relative := &s.Offset
 	shape := bankShape{s.Lanes, int16(s.Size), int16(banks), s.Kind}
@@ -74,25 +81,36 @@ func (a *Access) LDSCycles(banks int) (cycles, conflicts int) {
 	memo := &s.memo[hash>>26]
 	if memo.shape != shape || memo.relative != *relative {
 		memo.shape, memo.relative = shape, *relative
-		memo.cycles, memo.conflicts = s.count(banks)
+		memo.cost = s.count(banks)
 	}
-	return memo.cycles * s.Count, memo.conflicts * s.Count
+	c, times := memo.cost, uint8(s.Count)
+	return BankCost{c.Passes * times, c.Conflicts * times, c.SameAddress * times, c.Unaligned * times}
 }
 
 // unitBytes returns the width of the run of banks that one lane takes.
 func (s *SharedAccess) unitBytes() uint32 { return max(4, uint32(1)<<bits.Len(uint(s.Size-1))) }
 
-func (s *SharedAccess) count(banks int) (cycles, conflicts int) {
+func (s *SharedAccess) count(banks int) (cost BankCost) {
 	perPhase := banks * 4 / int(s.unitBytes())
 	var room [8]uint64
 	for _, phase := range s.appendPhases(room[:0], banks, perPhase) {
 		if lanes := s.Lanes & phase; lanes != 0 {
-			rounds := s.rounds(lanes, uint32(perPhase))
-			cycles += rounds
-			conflicts += rounds - 1
+			rounds := s.rounds(lanes, uint32(perPhase), s.Kind != Atomic)
+			cost.Passes += rounds
+			cost.Conflicts += rounds - 1
+			if s.Kind == Atomic && rounds > 1 {
+				cost.SameAddress += rounds - s.rounds(lanes, uint32(perPhase), true)
+			}
 		}
 	}
-	return cycles, conflicts
+	var anyOffset uint32
+	for rest := s.Lanes; rest != 0; rest &= rest - 1 {
+		anyOffset |= s.Offset[bits.TrailingZeros64(rest)&63]
+	}
+	if anyOffset&uint32(min(s.Size, 4)-1) != 0 {
+		cost.Unaligned = cost.Passes
+	}
+	return cost
 }
 
 // appendPhases appends the groups of lanes that LDS serves in one cycle each.
@@ -113,9 +131,9 @@ func (s *SharedAccess) appendPhases(phases []uint64, banks, perPhase int) []uint
 	return phases
 }
 
-// rounds returns the most turns that one bank needs to serve the lanes. Lanes
-// with the same address share a turn, unless they are atomics.
-func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32) int {
+// rounds returns the most turns that one bank needs to serve the lanes. Those
+// with the same address may share a turn.
+func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32, sharing bool) uint8 {
 	var turns [64]uint8
 	var room [64]uint32
 	served := room[:0]
@@ -124,7 +142,7 @@ func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32) int {
 	for ; lanes != 0; lanes &= lanes - 1 {
 		unit := s.Offset[bits.TrailingZeros64(lanes)&63] >> shift
 		bank := unit & (bankRuns - 1) & 63
-		if s.Kind != Atomic {
+		if sharing {
 			if turns[bank] > 0 && slices.Contains(served, unit) {
 				continue
 			}
@@ -133,5 +151,5 @@ func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32) int {
 		turns[bank]++
 		worst = max(worst, turns[bank])
 	}
-	return int(worst)
+	return worst
 }

@@ -1,6 +1,9 @@
 package memory
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // CDNA's address unit takes four requests in a cycle. A request is one lane or,
 // if lanes are a dword at most and each quad of a row of 16 reads neighbouring
@@ -15,10 +18,18 @@ const (
 // An extent is the first and the last byte of a request.
 type extent struct{ first, last uint64 }
 
-// QuadCycles returns how long the access holds such an address unit. The tags have a power of two of banks.
-func (a *Access) QuadCycles(lineBytes, tagBanks int) (cycles int) {
+// A QuadCost is what an access asks of such an address unit.
+type QuadCost struct {
+	// LookUps counts the lines of each cycle's requests.
+	Cycles, Requests, LookUps int
+}
+
+// QuadCost works that out for tags with a power of two of banks.
+func (a *Access) QuadCost(lineBytes, tagBanks int) (cost QuadCost) {
 	if a.Interleaved != 0 {
-		return 0 // its bytes take longer
+		// Its bytes take longer than any cycles here. Each dword of it is a coalesced row.
+		quads := (bits.OnesCount64(a.Lanes) + quadLanes - 1) / quadLanes * max(a.Size/4, 1)
+		return QuadCost{Requests: quads, LookUps: (quads + quadLanes - 1) / quadLanes}
 	}
 	size, narrow := uint64(a.Size), a.Size <= 4
 	banks := banking{uint(bits.TrailingZeros(uint(lineBytes))), uint64(tagBanks - 1)}
@@ -30,12 +41,13 @@ func (a *Access) QuadCycles(lineBytes, tagBanks int) (cycles int) {
 			if starts == 1 {
 				next = a.Addr[first]
 			}
-			next += rowLanes * size
+			turns := rowLanes / quadLanes
 			if narrow {
-				cycles++
-			} else {
-				cycles += rowLanes / quadLanes
+				turns = 1
 			}
+			cost.Cycles, cost.Requests = cost.Cycles+turns, cost.Requests+turns*quadLanes
+			cost.LookUps += turns + banks.straddled(next, rowLanes*size, uint64(turns))
+			next += rowLanes * size
 			continue
 		}
 		for lane := range row {
@@ -49,7 +61,7 @@ func (a *Access) QuadCycles(lineBytes, tagBanks int) (cycles int) {
 		step, apart := quadLanes, 1
 		if narrow {
 			if n := coalesce(&requests, &row, lanes, size); n >= 0 {
-				cycles += banks.cycles(requests[:n])
+				banks.serve(&cost, requests[:n])
 				continue
 			}
 			step, apart = 1, quadLanes
@@ -61,10 +73,10 @@ func (a *Access) QuadCycles(lineBytes, tagBanks int) (cycles int) {
 					requests[n], n = extent{row[lane], row[lane] + size - 1}, n+1
 				}
 			}
-			cycles += banks.cycles(requests[:n])
+			banks.serve(&cost, requests[:n])
 		}
 	}
-	return cycles
+	return cost
 }
 
 // coalesce makes a request of each quad that has lanes, and returns their number, or -1 if a quad is too spread.
@@ -91,15 +103,42 @@ type banking struct {
 	tagMask   uint64
 }
 
-func (b banking) cycles(requests []extent) int {
-	if len(requests) <= 1 {
-		return len(requests)
+// straddled returns how many of the equal parts of a run of bytes lie in two lines.
+func (b banking) straddled(start, bytes, parts uint64) (n int) {
+	each := bytes / parts
+	if each&(each-1) == 0 && start&(each-1) == 0 {
+		return 0
 	}
-	low, high := requests[0].first, requests[0].last
+	for end := start + bytes; start < end; start += each {
+		n += int((start+each-1)>>(b.lineShift&63) - start>>(b.lineShift&63))
+	}
+	return n
+}
+
+// serve adds the cost of requests that come in one cycle.
+func (b banking) serve(cost *QuadCost, requests []extent) {
+	if len(requests) == 0 {
+		return
+	}
+	low, high, shift := requests[0].first, requests[0].last, b.lineShift&63
 	for _, r := range requests[1:] {
 		low, high = min(low, r.first), max(high, r.last)
 	}
-	if high>>dataBankShift-low>>dataBankShift < dataBanks {
+	cost.Requests += len(requests)
+	cost.Cycles += b.cycles(requests, low, high)
+	if apart := high>>shift - low>>shift; apart <= 1 {
+		cost.LookUps += 1 + int(apart)
+		return
+	}
+	for i, r := range requests {
+		if !slices.ContainsFunc(requests[:i], func(earlier extent) bool { return earlier.first>>shift == r.first>>shift }) {
+			cost.LookUps++
+		}
+	}
+}
+
+func (b banking) cycles(requests []extent, low, high uint64) int {
+	if len(requests) == 1 || high>>dataBankShift-low>>dataBankShift < dataBanks {
 		return 1
 	}
 	turns := busiestBank(requests, dataBankShift, dataBanks-1)

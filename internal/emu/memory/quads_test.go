@@ -14,7 +14,7 @@ func TestQuadCyclesByStride(t *testing.T) {
 			for start := range uint64(8) {
 				a.Begin(Load, int(size), false)
 				a.Add(Global, allLanes, start*4*uint64(size), stride(size*elements), 0)
-				total += a.QuadCycles(64, 4)
+				total += a.QuadCost(64, 4).Cycles
 			}
 			if total != 8*want {
 				t.Errorf("%d bytes, %d elements apart: eight loads take %d cycles, want %d", size, elements, total, 8*want)

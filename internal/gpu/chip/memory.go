@@ -70,12 +70,13 @@ type InfinityCache struct {
 type DRAM struct {
 	Latency int `key:"latency" unit:"cycles" range:"8 100000" doc:"load to use, when every cache misses and the TLB hits"`
 	Banks
-	Bandwidth  int     `key:"bandwidth" unit:"GB/s" range:"1 10000000" doc:"sustained rate of reads"`
-	WriteTime  float64 `key:"write_time" unit:"factor" range:"0.1 10" default:"1" doc:"a write's time on the bus, over a read's"`
-	Turnaround float64 `key:"turnaround" unit:"factor" range:"1 10" default:"1" doc:"how much longer each takes while reads and writes mix"`
-	ECC        int     `key:"ecc" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if a write to part of a sector must read it first"`
-	Capacity   int     `key:"capacity" unit:"GiB" range:"1 288" doc:"what a program can allocate"`
-	Queue      int     `key:"queue" unit:"per channel" range:"1 65536" doc:"lines in flight behind one L2 channel of all XCDs"`
+	Bandwidth        int     `key:"bandwidth" unit:"GB/s" range:"1 10000000" doc:"sustained rate of reads"`
+	NominalBandwidth int     `key:"nominal_bandwidth" unit:"GB/s" range:"0 10000000" default:"0" doc:"the rate on the data sheet, which is only shown; 0 if that is the sustained rate"`
+	WriteTime        float64 `key:"write_time" unit:"factor" range:"0.1 10" default:"1" doc:"a write's time on the bus, over a read's"`
+	Turnaround       float64 `key:"turnaround" unit:"factor" range:"1 10" default:"1" doc:"how much longer each takes while reads and writes mix"`
+	ECC              int     `key:"ecc" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if a write to part of a sector must read it first"`
+	Capacity         int     `key:"capacity" unit:"GiB" range:"1 288" doc:"what a program can allocate"`
+	Queue            int     `key:"queue" unit:"per channel" range:"1 65536" doc:"lines in flight behind one L2 channel of all XCDs"`
 }
 
 // Banks describes the parts of a memory for which lines queue at random, so that latency grows with the load.

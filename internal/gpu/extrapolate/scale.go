@@ -109,7 +109,7 @@ func (p *Plan) lengthen(early, late []observe.Count, long bool) (k kind) {
 		if byClass[traits[i].Class] == nil {
 			byClass[traits[i].Class] = new(observe.Count)
 		}
-		byClass[traits[i].Class].Add(&observe.Count{Executed: late[i].Executed, Cycles: late[i].Cycles}, 1)
+		byClass[traits[i].Class].Add(&observe.Count{Executed: late[i].Executed, Cycles: late[i].Cycles, Uses: late[i].Uses}, 1)
 		omitted += late[i].Omitted
 	}
 	longer := 1 + omitted/max(observe.Executed(k.timed), 1)

@@ -6,7 +6,6 @@ import (
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // channel is one slice of the address space, through every level.
@@ -20,7 +19,7 @@ type channel struct {
 	below   fabric
 	atomics []atomicLine
 	waiting []waiting
-	traffic truth.Traffic
+	served  Level
 	// writeCost is the bytes that L2 could read in the time of a write's piece.
 	writeCost int
 }
@@ -77,7 +76,7 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 		return ch.passBy(r, now, start)
 	}
 	line := l2.tags.Use(r.key, r.Streaming)
-	ch.traffic.Count(line != nil, r.Kind != memory.Load, int(r.Bytes))
+	ch.count(r, line != nil && (r.Kind == memory.Store || *line&unfilled == 0))
 	if line == nil {
 		var evicted Line
 		line, evicted = l2.tags.Fill(r.key, r.Streaming)
@@ -105,6 +104,14 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 		done = ch.serialise(r, done)
 	}
 	return done
+}
+
+func (ch *channel) count(r *Request, hit bool) {
+	served := &ch.served[r.Kind]
+	served.count(hit, int(r.Bytes))
+	if !r.joins || !hit {
+		served.Requests += uint64(r.requests())
+	}
 }
 
 // markDirty returns when there was room for another dirty line.
@@ -136,7 +143,10 @@ func (ch *channel) clean(xcd uint8, left int, now int64) int64 {
 func (ch *channel) writeBack(xcd uint8, line Line, now int64) int64 {
 	// An L2 that has the whole line, and is the only one, can write whole sectors.
 	partial := line&seams != 0 && (line&unfilled != 0 || ch.chip.L2.Coherent == 0)
-	accepted, shared := ch.below.write(xcd, line.key(), bits.OnesCount8(line.marks())*ch.chip.L2.LineBytes/4, partial, now)
+	const lowQuarters = 0b0101 // of the halves, each of which is one request
+	dirty := line.marks()
+	bytes := bits.OnesCount8(dirty) * ch.chip.L2.LineBytes / 4
+	accepted, shared := ch.below.write(xcd, line.key(), bytes, bits.OnesCount8((dirty|dirty>>1)&lowQuarters), partial, now)
 	if shared {
 		ch.probe(line.key(), int(xcd))
 	}
@@ -154,15 +164,17 @@ func (ch *channel) probe(key Key, spared int) {
 
 // passBy serves a write in the level below, where the XCDs meet.
 func (ch *channel) passBy(r *Request, now, start int64) int64 {
-	ch.traffic.Count(false, true, int(r.Bytes))
+	ch.count(r, false)
 	if r.Kind == memory.Atomic {
 		done, read := ch.below.modify(r, now, start)
 		if read {
 			ch.probe(r.key, noXCD)
 		}
-		return ch.serialise(r, done)
+		done = ch.serialise(r, done)
+		ch.below.cross(memory.Atomic, int(r.Bytes), r.requests(), done-start)
+		return done
 	}
-	accepted, read := ch.below.write(noXCD, r.key, int(r.Bytes), r.seams != 0, now)
+	accepted, read := ch.below.write(noXCD, r.key, int(r.Bytes), r.requests(), r.seams != 0, now)
 	if read {
 		ch.probe(r.key, noXCD)
 	}
@@ -175,7 +187,7 @@ func (ch *channel) serialise(r *Request, done int64) int64 {
 		done = max(done, line.free)
 	}
 	each := int64(ch.chip.L2.AtomicCycles)
-	*line = atomicLine{r.key, done + int64(max(r.pieces, 1))*each}
+	*line = atomicLine{r.key, done + int64(r.requests())*each}
 	return line.free - each
 }
 

@@ -3,7 +3,6 @@ package memsys
 import (
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // A fabric is a channel's levels below L2. Its Infinity Cache sits on the memory's
@@ -14,8 +13,8 @@ type fabric struct {
 	link, dram bankedPort
 	dramQueue  Queue
 	// lastRead and lastWrite are when DRAM was last asked for each.
-	lastRead, lastWrite       int64
-	cacheTraffic, dramTraffic truth.Traffic
+	lastRead, lastWrite              int64
+	crossed, cacheServed, dramServed Level
 }
 
 // A line's readers are none, one XCD plus one, or several.
@@ -46,9 +45,16 @@ func (f *fabric) latency() int {
 	return f.chip.InfinityCache.Latency
 }
 
+// cross counts a line's requests, whose answer a wave would have after so many cycles.
+func (f *fabric) cross(kind memory.Kind, bytes, requests int, cycles int64) {
+	f.crossed[kind].count(false, bytes)
+	f.crossed[kind].request(requests, max(cycles-int64(f.chip.L2.Latency), 0))
+}
+
 // fetch returns when a line that L2 lacks reaches the wave.
 func (f *fabric) fetch(r *Request, now, start int64) int64 {
 	done, line := f.read(r, f.chip.L2.LineBytes, now, start)
+	f.cross(memory.Load, f.chip.L2.LineBytes, 1, done-start)
 	if line == nil {
 		return done
 	} else if readers := line.marks(); readers == noReaders || readers == r.XCD+1 {
@@ -81,7 +87,7 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 		start = max(start, f.link.take(r.key, now, bytes))
 	}
 	line := f.cache.Use(r.key, r.Streaming)
-	f.cacheTraffic.Count(line != nil, false, bytes)
+	f.cacheServed[memory.Load].count(line != nil, bytes)
 	if line != nil {
 		return line.Ready(start + int64(f.chip.InfinityCache.Latency)), line
 	}
@@ -93,24 +99,26 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 
 // write returns when some bytes of a line have been taken, and whether another XCD may hold the line.
 // Under ECC, a partial sector is first read: with its line from the Infinity Cache, or alone from DRAM.
-func (f *fabric) write(xcd uint8, key Key, bytes int, partial bool, now int64) (accepted int64, shared bool) {
+func (f *fabric) write(xcd uint8, key Key, bytes, requests int, partial bool, now int64) (accepted int64, shared bool) {
 	merges := partial && f.chip.DRAM.ECC == 1
 	var line *Line
 	if f.cache != nil {
 		line = f.cache.Touch(key)
 	}
 	if merges && line == nil {
-		f.useDRAM(key, false, memory.SectorBytes, now)
+		f.useDRAM(key, memory.Load, memory.SectorBytes, now)
 	}
-	accepted = f.useDRAM(key, true, bytes, now)
+	accepted = f.useDRAM(key, memory.Store, bytes, now)
 	if f.cache == nil {
+		f.cross(memory.Store, bytes, requests, accepted-now+int64(f.latency()))
 		return accepted, f.chip.XCDs > 1
 	}
 	if merges {
 		f.link.take(key, now, f.chip.L2.LineBytes)
 	}
 	crossed := f.link.take(key, now, bytes)
-	f.cacheTraffic.Count(line != nil, true, bytes)
+	f.cacheServed[memory.Store].count(line != nil, bytes)
+	f.cross(memory.Store, bytes, requests, max(accepted, crossed)-now+int64(f.latency()))
 	if line == nil {
 		line, _ = f.cache.Fill(key, false)
 		line.SetReady(crossed)
@@ -122,16 +130,16 @@ func (f *fabric) write(xcd uint8, key Key, bytes int, partial bool, now int64) (
 }
 
 func (f *fabric) readDRAM(key Key, now, start int64) int64 {
-	done := max(start, f.useDRAM(key, false, f.chip.L2.LineBytes, now), f.dramQueue.Free()) + int64(f.chip.DRAM.Latency)
+	done := max(start, f.useDRAM(key, memory.Load, f.chip.L2.LineBytes, now), f.dramQueue.Free()) + int64(f.chip.DRAM.Latency)
 	f.dramQueue.Take(done)
 	return done
 }
 
-func (f *fabric) useDRAM(key Key, write bool, bytes int, now int64) int64 {
+func (f *fabric) useDRAM(key Key, kind memory.Kind, bytes int, now int64) int64 {
 	c := &f.chip.DRAM
-	f.dramTraffic.Count(true, write, bytes)
+	f.dramServed[kind].count(true, bytes)
 	cost, opposite := float64(bytes), f.lastWrite
-	if write {
+	if kind == memory.Store {
 		cost, opposite, f.lastWrite = cost*c.WriteTime, f.lastRead, now
 	} else {
 		f.lastRead = now

@@ -6,19 +6,16 @@ import "github.com/wavesim/wavesim/internal/gpu/chip"
 type LDS struct {
 	*chip.LDS
 	// leastCycles is the time of an access that touches no bank, such as a permute. It still crosses the switch.
-	leastCycles            int
-	free                   int64
-	cycles, conflictCycles uint64
+	leastCycles int
+	free        int64
 }
 
 // Book books the banks for some passes, of which some are due to conflicts.
-// It returns when they take the access, and for how long.
-func (l *LDS) Book(now int64, passes, conflicts int) (start, cycles int64) {
-	conflictCycles := conflicts * l.ConflictCycles
-	cycles = int64(max(passes-conflicts, l.leastCycles) + conflictCycles)
+// It returns when they take the access, for how long, and how much of that the conflicts cost.
+func (l *LDS) Book(now int64, passes, conflicts int) (start, cycles, conflictCycles int64) {
+	conflictCycles = int64(conflicts * l.ConflictCycles)
+	cycles = int64(max(passes-conflicts, l.leastCycles)) + conflictCycles
 	start = max(now, l.free)
 	l.free = start + cycles
-	l.cycles += uint64(cycles)
-	l.conflictCycles += uint64(conflictCycles)
-	return start, cycles
+	return start, cycles, conflictCycles
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // A ScalarCache holds instructions or scalar data. A miss does not hold up
@@ -13,7 +12,7 @@ type ScalarCache struct {
 	*chip.ScalarCache
 	unit    *Unit
 	tags    Tags
-	traffic truth.Traffic
+	served  Level
 	lastSet hostcache.Span
 	// present has a bit for each of the first lines of code that is known to be here.
 	present [PresentLines / 64]uint64
@@ -29,11 +28,12 @@ const PresentLines = 256
 
 // A waiter is a fetch or a load that needs up to two of the window's requests.
 type waiter struct {
-	client   Client
-	ticket   Ticket
-	isFetch  bool
-	done     int64
-	requests [2]int32
+	client  Client
+	ticket  Ticket
+	isFetch bool
+	// done starts as the earliest that it can be.
+	since, done int64
+	requests    [2]int32
 }
 
 const noRequest = -1
@@ -47,24 +47,25 @@ func (c *ScalarCache) Fetch(client Client, addr uint64, number uint32, now, earl
 	hit := now + int64(c.Latency)
 	word, bit := &c.present[number/64%uint32(len(c.present))], uint64(1)<<(number%64)
 	if number < PresentLines && *word&bit != 0 {
-		c.traffic.Count(true, false, c.LineBytes)
+		c.served[memory.Load].count(true, c.LineBytes)
 		return max(earliest, hit)
 	}
 	done, request := c.lookUp(addr, now)
 	if request != noRequest {
-		c.waiters = append(c.waiters, waiter{client: client, isFetch: true, done: max(earliest, done), requests: [2]int32{request, noRequest}})
+		c.waiters = append(c.waiters, waiter{client: client, isFetch: true, since: earliest, done: max(earliest, done), requests: [2]int32{request, noRequest}})
 		return Never
 	}
 	if number < PresentLines && done == hit {
 		*word |= bit
 	}
+	c.served[memory.Load].Waited += uint64(max(done-earliest, 0))
 	return max(earliest, done)
 }
 
 // Access returns when a scalar memory instruction is done. If that is Never,
 // the client is told later, with the ticket that the caller leaves at the pointer.
 func (c *ScalarCache) Access(client Client, kind memory.Kind, control Control, lines []memory.Line, now int64) (int64, *Ticket) {
-	wait := waiter{client: client, done: now + int64(c.Latency), requests: [2]int32{noRequest, noRequest}}
+	wait := waiter{client: client, since: now, done: now + int64(c.Latency), requests: [2]int32{noRequest, noRequest}}
 	switch {
 	case len(lines) == 0 || control.AlwaysHits:
 	case kind != memory.Load || control.Coherent:
@@ -78,6 +79,7 @@ func (c *ScalarCache) Access(client Client, kind memory.Kind, control Control, l
 		}
 	}
 	if wait.requests == [2]int32{noRequest, noRequest} {
+		c.served[memory.Load].Waited += uint64(wait.done - now)
 		return wait.done, nil
 	}
 	c.waiters = append(c.waiters, wait)
@@ -90,14 +92,20 @@ func (c *ScalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 	done = now + int64(c.Latency)
 	line := c.tags.Touch(key)
 	c.lastSet = c.tags.Place(key)
-	c.traffic.Count(line != nil, false, c.LineBytes)
+	served := &c.served[memory.Load]
+	served.count(line != nil, c.LineBytes)
 	if line != nil {
 		for i, requested := range c.keys {
 			if requested == key {
+				served.Pending++
 				return done, int32(i)
 			}
 		}
-		return line.Ready(done), noRequest
+		if ready := line.Ready(done); ready > done {
+			served.Pending++
+			return ready, noRequest
+		}
+		return done, noRequest
 	}
 	c.tags.Fill(key, false)
 	request = c.send(addr, now, memory.Load)
@@ -113,6 +121,7 @@ func (c *ScalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 
 func (c *ScalarCache) send(addr uint64, now int64, kind memory.Kind) int32 {
 	c.unit.request(&c.requests, addr, now, c.LineBytes).Kind = kind
+	c.served[kind].Requests++
 	c.keys = append(c.keys, KeyOf(addr, c.LineBytes))
 	return int32(len(c.requests) - 1)
 }
@@ -129,6 +138,7 @@ func (c *ScalarCache) takeAnswers() {
 				wait.done = max(wait.done, c.requests[request].Done)
 			}
 		}
+		c.served[memory.Load].Waited += uint64(wait.done - wait.since)
 		if wait.isFetch {
 			wait.client.Arrived(wait.done)
 		} else {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // MaxWindow is the most cycles that one batch of requests may span.
@@ -30,10 +29,15 @@ type Request struct {
 	deviceScope             bool
 	// fence asks for the dirty lines to be written back.
 	fence bool
+	// joins is set for a read that follows one of the same line in L2 so closely that they count as one.
+	joins bool
 
 	channel uint8
 	key     Key // within the channel
 }
+
+// requests returns how many the hardware sends for the line.
+func (r *Request) requests() int { return max(int(r.pieces), 1) }
 
 // System is the shared memory of one chip. Its contents outlive a launch.
 type System struct {
@@ -188,17 +192,13 @@ func (s *System) Flush(cycle int64) int64 {
 	return done - s.epoch
 }
 
-// Finish ends a launch of some length, and returns what each level served.
+// Finish ends a launch of some length, and adds what its levels served.
 // The next launch counts its cycles from zero again.
-func (s *System) Finish(cycles int64) (l2, infinityCache, dram truth.Traffic) {
+func (s *System) Finish(cycles int64, total *Usage) {
 	s.epoch += cycles + s.chip.Cycles(s.chip.LaunchGapNS)
 	for _, ch := range s.channels {
-		l2.Add(ch.traffic)
-		infinityCache.Add(ch.below.cacheTraffic)
-		dram.Add(ch.below.dramTraffic)
-		ch.traffic, ch.below.cacheTraffic, ch.below.dramTraffic = truth.Traffic{}, truth.Traffic{}, truth.Traffic{}
+		ch.moveTo(total)
 	}
-	return l2, infinityCache, dram
 }
 
 // Abandon ends a launch that stopped at a cycle, with requests under way.
@@ -209,5 +209,5 @@ func (s *System) Abandon(cycle int64) {
 	for _, ch := range s.channels {
 		ch.waiting = ch.waiting[:0]
 	}
-	s.Finish(cycle + drained)
+	s.Finish(cycle+drained, new(Usage))
 }

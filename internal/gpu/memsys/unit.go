@@ -5,7 +5,6 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // Never is the time of what is not yet known, or will not happen.
@@ -106,25 +105,6 @@ func (u *Unit) request(list *[]Request, addr uint64, cycle int64, bytes int) *Re
 	r.Cycle, r.Bytes, r.XCD, r.quarters = cycle, uint16(bytes), u.xcd, 0xf
 	u.system.route(r, addr)
 	return r
-}
-
-// Usage is what some units' memory has served.
-type Usage struct {
-	Code, Constants, L1                      truth.Traffic
-	LDSCycles, ConflictCycles, AddressCycles uint64
-}
-
-// AddTo adds what the unit has served.
-func (u *Unit) AddTo(total *Usage) {
-	total.Code.Add(u.Code.traffic)
-	total.Constants.Add(u.Constants.traffic)
-	for i := range u.CUs {
-		cu := &u.CUs[i]
-		total.L1.Add(cu.Pipe.traffic)
-		total.LDSCycles += cu.LDS.cycles
-		total.ConflictCycles += cu.LDS.conflictCycles
-		total.AddressCycles += cu.Pipe.busy
-	}
 }
 
 // Forecast lists the host's memory that the unit's next window will use, and shows the clients that await answers.

@@ -4,7 +4,6 @@ import (
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
-	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // A VectorPipe is one CU's address unit and vector L1. Accesses pass through
@@ -16,10 +15,12 @@ type VectorPipe struct {
 	tlb      tlb
 	toL2     Port
 	inFlight Queue
-	traffic  truth.Traffic
+	served   Level
 	// leastCycles is the shortest time for which an access holds the address unit, and busy the sum of those times.
 	leastCycles int
 	busy        uint64
+	// queued and stalled are as in Usage.
+	queued, stalled uint64
 	// free is when the address unit is.
 	free int64
 	// resume is when the next line can be looked up, if that is past the window.
@@ -143,6 +144,7 @@ func (p *VectorPipe) send() {
 
 func (p *VectorPipe) begin(a *Access) {
 	a.start, p.free, *a.Queued = p.resume, p.resume, p.resume
+	p.queued += uint64(a.start - a.Issued)
 	a.Client.Started(a.start, a.Issued)
 	if a.Invalidates {
 		p.tags.Clear()
@@ -171,15 +173,17 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	key, bytes := KeyOf(line.Addr(), p.l1.LineBytes), line.Bytes(p.l1.SectorBytes)
 	cached := a.Kind == memory.Load && !a.Coherent && (!a.Streaming || p.l1.Streaming != chip.Bypass || a.AlwaysHits)
 	if cached && (p.tags.Touch(key) != nil || a.AlwaysHits) {
-		p.traffic.Count(true, false, bytes)
+		p.served[memory.Load].count(true, bytes)
 		return true
 	}
-	at := max(p.resume, p.inFlight.Free(), p.toL2.Free())
+	portFree := max(p.resume, p.toL2.Free())
+	at := max(portFree, p.inFlight.Free())
 	p.resume = at
 	if at >= p.unit.windowEnd {
 		return false
 	}
-	p.traffic.Count(false, a.Kind != memory.Load, bytes)
+	p.served[a.Kind].count(false, bytes)
+	p.stalled += uint64(at - portFree)
 	if cached {
 		p.tags.Fill(key, a.Streaming)
 		bytes = p.l1.LineBytes
@@ -190,6 +194,9 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	if a.Kind != memory.Load {
 		r.pieces, r.quarters = uint8(line.Bytes(p.l1.WriteBytes)/p.l1.WriteBytes), quartersOf(line, p.unit.chip.L2.LineBytes)
 		r.seams, r.deviceScope = line.Seams(), a.DeviceScope
+	} else if n := len(p.requests); n > 1 && p.owners[n-2].access == p.head {
+		last := &p.requests[n-2]
+		r.joins = last.key == r.key && last.channel == r.channel && !last.joins && at-last.Cycle <= 1
 	}
 	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(Never)})
 	p.free, a.open = at, true
@@ -216,6 +223,7 @@ func (p *VectorPipe) finish(a *Access) {
 		p.lastLoad = a.Done
 	}
 	a.closed = true
+	p.served[a.Kind].Waited += uint64(a.Done - a.Issued)
 	a.Client.Done(a.Ticket, a.Done)
 }
 
@@ -224,8 +232,11 @@ func (p *VectorPipe) takeAnswers() {
 		return
 	}
 	for i, o := range p.owners {
-		a, done := &p.accesses[o.access], p.requests[i].Done
-		a.Done, a.open, *o.entry = max(a.Done, done+int64(a.translation)), false, done
+		a, r := &p.accesses[o.access], &p.requests[i]
+		a.Done, a.open, *o.entry = max(a.Done, r.Done+int64(a.translation)), false, r.Done
+		if !r.fence {
+			p.served[r.Kind].request(r.requests(), r.Done-r.Cycle)
+		}
 	}
 	for i := range p.accesses[:p.head] {
 		if a := &p.accesses[i]; !a.closed {
@@ -242,7 +253,7 @@ func (p *VectorPipe) takeAnswers() {
 
 func (p *VectorPipe) forecast(f *hostcache.Forecast, awaiting func(Client)) {
 	const usualGrowth = 8
-	if p.traffic.Accesses == 0 {
+	if p.busy == 0 {
 		return
 	}
 	f.Add(p.tags.All(), p.inFlight.Around(len(p.requests), 2*usualGrowth), hostcache.OfGrown(p.accesses, usualGrowth),

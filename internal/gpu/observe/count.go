@@ -20,6 +20,7 @@ type Count struct {
 	Executed, Omitted float64
 	// Cycles is by stall reason. ReasonNone stands for the slots in which they issued.
 	Cycles [record.NumReasons]float64
+	Uses   [NumUses]float64
 	// Blames holds a wait's cycles by the index of the op that it waited for.
 	Blames map[int]float64
 }
@@ -29,6 +30,9 @@ func (c *Count) Add(other *Count, times float64) {
 	c.Executed += times * other.Executed
 	for reason, cycles := range other.Cycles {
 		c.Cycles[reason] += times * cycles
+	}
+	for use, amount := range other.Uses {
+		c.Uses[use] += times * amount
 	}
 	for op, cycles := range other.Blames {
 		c.blame(op, times*cycles)

@@ -9,6 +9,7 @@ import (
 // when it leaves an instruction. It has a row for each op in each Part.
 type Tally struct {
 	rows   []row
+	uses   []Uses
 	blames [][]blame
 }
 
@@ -27,7 +28,7 @@ type blame struct {
 
 // NewTally returns a tally of so many rows.
 func NewTally(rows int) Tally {
-	return Tally{rows: make([]row, rows), blames: make([][]blame, rows)}
+	return Tally{rows: make([]row, rows), uses: make([]Uses, rows), blames: make([][]blame, rows)}
 }
 
 // Left charges a stay.
@@ -68,6 +69,9 @@ func (t *Tally) Merge(other *Tally) {
 		for cause, cycles := range from.delays {
 			r.delays[cause] += cycles
 		}
+		for use, amount := range other.uses[i] {
+			t.uses[i][use] += amount
+		}
 		for _, b := range other.blames[i] {
 			t.blames[i] = addBlame(t.blames[i], b)
 		}
@@ -88,7 +92,7 @@ func addBlame(blames []blame, b blame) []blame {
 // a slot of so many cycles, and a weight of 1 stands for so many waves.
 func (t *Tally) Counts(firstRow, ops int, op func(int) *Op, slot int64, unit float64) []Count {
 	counts := make([]Count, ops)
-	var omitted int64
+	var omitted, idle int64
 	for i := range counts {
 		c, r := &counts[i], &t.rows[firstRow+i]
 		omitted += r.omitted
@@ -96,6 +100,11 @@ func (t *Tally) Counts(firstRow, ops int, op func(int) *Op, slot int64, unit flo
 		for cause, cycles := range r.delays {
 			c.Cycles[op(i).Profile.Reasons[cause]] += unit * float64(cycles)
 		}
+		for use, amount := range t.uses[firstRow+i] {
+			c.Uses[use] = unit * float64(amount)
+		}
+		idle += t.uses[firstRow+i][IdleLanes]
+		c.Uses[IdleLanes] = unit * float64(idle)
 		if op(i).Issues {
 			c.Cycles[record.ReasonNone] = c.Executed * float64(slot)
 		}

@@ -3,6 +3,7 @@ package timed
 import (
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 )
 
 // A wave is the client of its memory instructions.
@@ -24,6 +25,10 @@ func (w *wave) accessVector(now int64, arriving *landing) {
 	a.Client, a.Ticket.Op, a.Control, a.Issued, a.Done, a.Returns = w, o.Index, o.control, now, now, len(o.Writes) > 0
 	if entry.spaces&memory.LDS != 0 {
 		a.Done = w.useLDS(entry, now)
+		w.use(o, observe.ReachedLDS, 1)
+		if entry.spaces == memory.LDS {
+			w.use(o, observe.OnlyLDS, 1)
+		}
 	}
 	if entry.spaces&^memory.LDS != 0 {
 		a.Kind, a.Returns = entry.kind, entry.kind == memory.Load || entry.returns

@@ -9,10 +9,17 @@ package timed
 func (p *paths) findFetches() {
 	for i := range p.ops[:len(p.ops)-1] {
 		o := &p.ops[i]
-		if first, last := p.blocksOf(o); first < last || o.source.Addr%uint64(p.Fetch.Bytes) == 0 {
+		if p.startsBlock(o) {
+			_, last := p.blocksOf(o)
 			o.fetches = p.fetchesOf(i, last)
 		}
 	}
+}
+
+// startsBlock reports whether an op is the first in straight code to need a block.
+func (m *model) startsBlock(o *op) bool {
+	first, last := m.blocksOf(o)
+	return first < last || o.source.Addr%uint64(m.Fetch.Bytes) == 0
 }
 
 func (m *model) blocksOf(o *op) (first, last int64) {

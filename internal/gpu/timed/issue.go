@@ -2,6 +2,7 @@ package timed
 
 import (
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -36,6 +37,7 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 		if entry.taken {
 			earliest = now + int64(o.cycles)
 			w.history.amend(jumpTo(following), now)
+			w.use(o, observe.Jumps, 1)
 		}
 	case joinBarrier:
 		s.withdraw(o.pipe, bit)

@@ -4,6 +4,7 @@ import (
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
+	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
@@ -71,7 +72,7 @@ func (w *wave) useLDS(entry *traceEntry, now int64) int64 {
 	sent := max(now, *p.sendFree) + int64(o.sendCycles)
 	*p.sendFree = sent
 	// Booking the banks from the later cycle would idle them for accesses that arrive meanwhile.
-	start, cycles := w.banks.Book(now, int(entry.passes), int(entry.conflicts))
+	start, cycles, conflictCycles := w.banks.Book(now, int(entry.banks.Passes), int(entry.banks.Conflicts))
 	end := max(start, sent) + cycles
 	if o.returnCycles > 0 {
 		// A read's results flow back as the banks give them. A permute's or an atomic's follow its data.
@@ -85,5 +86,13 @@ func (w *wave) useLDS(entry *traceEntry, now int64) int64 {
 	p.queue.Take(start)
 	s.free[record.PipeLDS] = max(p.queue.Free(), sent)
 	p.done = max(p.done, end+int64(w.banks.Latency))
+	uses, weight := s.unit.events.Tally.Uses(&w.Stay, o.Index), int64(w.Weight)
+	uses[observe.BankCycles] += weight * cycles
+	uses[observe.LDSWait] += weight * (p.done - now)
+	if entry.banks.Conflicts|entry.banks.Unaligned != 0 {
+		uses[observe.ConflictCycles] += weight * conflictCycles
+		uses[observe.SameAddressCycles] += weight * int64(entry.banks.SameAddress) * int64(w.banks.ConflictCycles)
+		uses[observe.UnalignedCycles] += weight * int64(entry.banks.Unaligned)
+	}
 	return p.done
 }

@@ -98,8 +98,8 @@ type model struct {
 	*chip.Chip
 	generation arbiter.Generation
 	slot       int64
-	// passes is how many native waves make one of the dispatch's.
-	passes int
+	// lanes is the size of the dispatch's waves, and passes how many native waves make one.
+	lanes, passes int
 	// lineBias takes the numbers of lines past memsys.PresentLines unless all the code fits the instruction cache.
 	lineBias uint32
 	// polls is set if waves may wait for each other elsewhere than at barriers.
@@ -115,7 +115,7 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 	c, target := config.Chip, d.Arch.Target
 	m := &model{
 		Chip: c, generation: traits.Generation(target), slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
-		waitCounters: traits.Counters(target), ops: make([]op, len(d.Ops)+1),
+		lanes: d.Arch.Lanes(), waitCounters: traits.Counters(target), ops: make([]op, len(d.Ops)+1),
 	}
 	lineBytes := uint64(c.InstructionCache.LineBytes)
 	for i := range d.Ops {
@@ -277,10 +277,9 @@ func (m *model) planVector(o *op, in *isa.Inst) {
 }
 
 func (m *model) planMatrix(o *op, in *isa.Inst) {
-	const widestSubByteFormat = 2 // cbsz and blgp 0 and 1 are fp8 and bf8
 	name := in.Op.Name
 	cycles := m.Matrix.Cycles[name]
-	if wide, ok := m.Matrix.Cycles8Bit[name]; ok && min(in.CBSZ, in.BLGP) < widestSubByteFormat {
+	if wide, ok := m.Matrix.Cycles8Bit[name]; ok && traits.Has8BitSource(in) {
 		cycles = wide
 	}
 	o.action, o.cycles = useMatrix, max(int32(math.Ceil(float64(cycles)/m.Matrix.Speed)), int32(m.slot))

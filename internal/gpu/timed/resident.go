@@ -29,6 +29,8 @@ type residents struct {
 // occupancy is how full one unit has been.
 type occupancy struct {
 	end, liveSince int64
+	// busyCycles are those in which it held any wave.
+	busyCycles int64
 	// countedWaveCycles weighs each by the waves that held slots.
 	waveCycles, countedWaveCycles float64
 }
@@ -177,6 +179,9 @@ func (p *residents) setLive(live int, now int64) {
 	o := &p.occupancy
 	span := float64(now - o.liveSince)
 	o.waveCycles += span * float64(p.live)
+	if p.live > 0 {
+		o.busyCycles += now - o.liveSince
+	}
 	held, later := span*float64(p.live+p.undrained), p.drainEnds[:0]
 	for _, end := range p.drainEnds {
 		if held += float64(min(end, now) - o.liveSince); end > now {

@@ -18,8 +18,12 @@ type Result struct {
 	Chunks [MaxChunks]Chunk
 
 	model *model
-	// addressCycles is the time for which the address units were busy.
-	addressCycles float64
+	usage memsys.Usage
+	// busyCycles sums the time for which units held any wave, and engines counts the shader engines that did.
+	busyCycles float64
+	engines    int
+	// timedLifetimes sums the cycles of the waves that were run.
+	timedLifetimes float64
 }
 
 func (r *run) result() *Result {
@@ -37,47 +41,38 @@ func (r *run) result() *Result {
 	for part := range r.parts() {
 		result.Counts = append(result.Counts, tally.Counts(part*len(r.model.ops), len(r.Ops), op, r.model.slot, r.weightUnit))
 	}
-	var near memsys.Usage
 	var lifetimes, counted float64
+	engines := map[[2]uint8]bool{}
 	for _, a := range r.used {
 		o := &a.unit.residents.occupancy
 		result.Cycles = max(result.Cycles, o.end)
+		result.busyCycles += float64(o.busyCycles)
 		lifetimes += o.waveCycles
 		counted += o.countedWaveCycles
-		a.unit.memory.AddTo(&near)
+		engines[[2]uint8{a.unit.place.Chiplet, a.unit.place.ShaderEngine}] = true
+		a.unit.memory.AddTo(&result.usage)
 	}
-	c := &result.Counters
-	c.LDSCycles, c.BankConflictCycles = near.LDSCycles, near.ConflictCycles
+	result.engines, result.timedLifetimes = len(engines), lifetimes
 	result.FlushCycles = r.Memory.Flush(result.Cycles) - result.Cycles
 	result.Cycles += result.FlushCycles
-	l2, infinityCache, dram := r.Memory.Finish(result.Cycles)
-	c.Memory = map[string]truth.Traffic{"instruction_cache": near.Code, "scalar_cache": near.Constants, "l1": near.L1, "l2": l2, "dram": dram}
-	if r.Chip.InfinityCache.Bytes > 0 {
-		c.Memory["infinity_cache"] = infinityCache
-	}
-	c.Occupancy = truth.Occupancy{
+	r.Memory.Finish(result.Cycles, &result.usage)
+	result.Counters.Occupancy = truth.Occupancy{
 		Slots: r.Chip.SlotsPerUnit(), Possible: r.Occupancy.Waves, LimitedBy: r.Occupancy.LimitedBy, MeanWaveCount: counted / max(lifetimes, 1),
 	}
-	result.addressCycles = float64(near.AddressCycles)
+	result.findTraffic(result.Counts...)
 	result.findRates(lifetimes)
 	return result
 }
 
 // Extend makes the result of an excerpt that of the whole launch, which has one
-// Part, lasts so many cycles before the flush, and has so many times the traffic.
-func (r *Result) Extend(counts []observe.Count, cycles int64, traffic float64) {
-	r.Counts, r.Cycles, r.addressCycles = [][]observe.Count{counts}, cycles+r.FlushCycles, r.addressCycles*traffic
-	scale := func(values ...*uint64) {
-		for _, n := range values {
-			*n = uint64(float64(*n) * traffic)
-		}
-	}
-	scale(&r.Counters.LDSCycles, &r.Counters.BankConflictCycles)
-	for level, t := range r.Counters.Memory {
-		scale(&t.Accesses, &t.Hits, &t.BytesRead, &t.BytesWritten)
-		r.Counters.Memory[level] = t
-	}
-	r.findRates(observe.WaveCycles(counts))
+// Part, lasts so many cycles before the flush, and has so many times the instructions.
+func (r *Result) Extend(counts []observe.Count, cycles int64, instructions float64) {
+	r.Counts, r.Cycles = [][]observe.Count{counts}, cycles+r.FlushCycles
+	lifetimes := observe.WaveCycles(counts)
+	r.busyCycles = min(r.busyCycles*lifetimes/max(r.timedLifetimes, 1), float64(cycles)*float64(r.model.Units()))
+	r.extendUsage(instructions)
+	r.findTraffic(counts)
+	r.findRates(lifetimes)
 }
 
 // findRates works out how full and how busy the chip was, given the cycles for which all waves lived.
@@ -100,6 +95,6 @@ func (r *Result) findRates(lifetimes float64) {
 	// Two instructions that issue as a pair share their cycles.
 	r.Counters.Utilisation = map[string]float64{
 		"valu": min(valu/simdCycles, 1), "matrix": min(matrix/simdCycles, 1), "scalar": scalar / simdCycles,
-		"lds": float64(r.Counters.LDSCycles) / cuCycles, "vector_memory": r.addressCycles / cuCycles,
+		"lds": float64(r.Counters.LDSCycles) / cuCycles, "vector_memory": float64(r.usage.AddressCycles) / cuCycles,
 	}
 }

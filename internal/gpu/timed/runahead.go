@@ -108,13 +108,16 @@ func (e *emulator) extend(w *wave, o *op) bool {
 			return false
 		}
 		t.length, w.left = t.length+int32(ran), w.left-int64(ran)
+		if idle := u.lanes - bits.OnesCount64(exec); idle > 0 {
+			u.events.Tally.Idle(&w.Stay, o.Index, ran, idle)
+		}
 		last := &u.ops[int(o.Index)+ran-1]
 		o = &u.ops[emulated.Next().Index]
 		if last.action == branch {
 			entry := e.addEntry(t)
 			entry.next, entry.taken = o.Index, last.jumps(&emulated.Wave)
 		} else if last.accesses() {
-			e.traceAccess(t, last, &temps.Access)
+			e.traceAccess(w, last, &temps.Access)
 		}
 		if now := emulated.Exec(); now != exec {
 			exec, t.masks = now, append(t.masks, execMask{now, t.length})
@@ -149,8 +152,8 @@ func (e *emulator) addEntry(t *trace) *traceEntry {
 	return &t.entries[len(t.entries)-1]
 }
 
-func (e *emulator) traceAccess(t *trace, o *op, a *memory.Access) {
-	c := e.unit.Chip
+func (e *emulator) traceAccess(w *wave, o *op, a *memory.Access) {
+	c, t := e.unit.Chip, &w.trace
 	entry, before := e.addEntry(t), len(t.lines)
 	entry.spaces, entry.kind, entry.returns = a.Spaces, a.Kind, a.Returns
 	if a.Spaces&memory.LDS != 0 {
@@ -158,8 +161,7 @@ func (e *emulator) traceAccess(t *trace, o *op, a *memory.Access) {
 		if a.Shared.Kind != memory.Load {
 			banks = min(banks, c.LDS.WriteBanks)
 		}
-		passes, conflicts := a.LDSCycles(banks)
-		entry.passes, entry.conflicts = uint8(passes), uint8(conflicts)
+		entry.banks = a.BankCost(banks)
 	}
 	switch {
 	case a.Spaces&^memory.LDS == 0:
@@ -173,11 +175,19 @@ func (e *emulator) traceAccess(t *trace, o *op, a *memory.Access) {
 			t.lines = a.AppendWrites(t.lines, c.L1.LineBytes)
 		}
 		entry.lanes, entry.laneBytes = uint8(bits.OnesCount64(a.Lanes)), uint8(a.Size)
+		cost := memory.QuadCost{Requests: int(entry.lanes)}
 		if c.Address.Quads == 1 {
-			entry.quadCycles = uint8(a.QuadCycles(c.L1.LineBytes, c.Address.LookupsPerCycle))
+			cost = a.QuadCost(c.L1.LineBytes, c.Address.LookupsPerCycle)
 		}
+		entry.quadCycles = uint8(cost.Cycles)
+		w.use(o, observe.Requests, int64(cost.Requests))
+		if cost.Requests < int(entry.lanes) {
+			w.use(o, observe.Coalesced, 1)
+		}
+		w.use(o, observe.LookUps, int64(max(cost.LookUps, len(t.lines)-before)))
 	}
 	entry.lines = uint16(len(t.lines) - before)
+	w.use(o, observe.Lines, int64(entry.lines))
 }
 
 // spareWaves are the registers of waves that the emulator is done with. A worker

@@ -29,8 +29,8 @@ type traceEntry struct {
 	returns           bool
 	quadCycles, lanes uint8
 	laneBytes         uint8
-	passes, conflicts uint8 // in LDS
 	lines             uint16
+	banks             memory.BankCost
 }
 
 // An execMask is EXEC from one of a trace's instructions on.

@@ -47,6 +47,11 @@ type timing struct {
 // bit returns the wave as a member of its SIMD's sets.
 func (w *wave) bit() arbiter.Waves { return 1 << (w.simd.ages[w.Slot%maxWaveSlots] % 32) }
 
+// use tallies something that one execution of an op took.
+func (w *wave) use(o *op, what observe.Use, amount int64) {
+	w.simd.unit.events.Tally.Uses(&w.Stay, o.Index)[what] += int64(w.Weight) * amount
+}
+
 func (w *wave) wakesAt() int64 { return w.Competes(&w.op.Op) }
 
 // moveOn puts the wave at its next instruction from a cycle. That cannot

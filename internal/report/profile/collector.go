@@ -126,6 +126,9 @@ func (d *draft) finish(exact bool) {
 		d.Add(&inst.Tally)
 		slices.SortStableFunc(inst.WaitsFor, func(a, b Blame) int { return cmp.Compare(b.Cycles, a.Cycles) })
 	}
+	if d.Counted != nil {
+		d.Counted.finish()
+	}
 	d.SortInstructions()
 	d.Lines = linesOf(d.Instructions)
 	d.WaveSize = int(d.Agent.WaveSize)

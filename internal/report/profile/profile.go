@@ -56,6 +56,8 @@ type Kernel struct {
 	Launch      record.Dispatch // the longest
 	Simulation  *truth.Summary  // of the longest dispatch; nil unless Profile.Exact
 
+	Counted *Counted // nil without counters
+
 	Instructions []*Instruction // in program order
 	Lines        []*Line        // the most time first
 	Pipes        Pipes

@@ -78,6 +78,7 @@ func (s *Stream) applyTruth() {
 			k.addCycles(d.Instructions, repeats[u], s.capture.Fields.Has(record.FieldPC))
 			delete(repeats, u)
 		}
+		k.addEvents(&d.Summary)
 		s.noteApproximations(k.Kernel, &d.Summary)
 	}
 }
