@@ -26,7 +26,7 @@ func (d *Device) simulateTimed(ctx context.Context, l *launching) (*truth.Dispat
 	functional, options := *l, *l.Launch
 	functional.Launch, options.Mode, options.Lift.Barriers = &options, Functional, false
 	_, err = d.simulate(ctx, &functional)
-	d.Pass(int64(result.Cycles))
+	d.passThrottled(&result.Summary)
 	return result, err
 }
 

@@ -35,7 +35,7 @@ func (t *Totals) add(e *entry) {
 // Kernels returns the total of each, the longest first.
 func (t *Totals) Kernels() []*Total {
 	return slices.SortedFunc(maps.Values(t.byKernel), func(a, b *Total) int {
-		return cmp.Or(cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(a.Kernel, b.Kernel))
+		return cmp.Or(cmp.Compare(b.TimeNS, a.TimeNS), cmp.Compare(a.Kernel, b.Kernel))
 	})
 }
 

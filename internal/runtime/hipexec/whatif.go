@@ -37,15 +37,15 @@ func (p Program) rank(ctx context.Context, base *Totals, progress func(done, tot
 			return nil, ctx.Err()
 		}
 		var speedUps []float64
-		var cycles float64
+		var nanoseconds float64
 		if err == nil {
-			speedUps, cycles, err = compare(kernels, lifted)
+			speedUps, nanoseconds, err = compare(kernels, lifted)
 		}
 		if err != nil {
 			r.Gains = append(r.Gains, whatif.Gain{Limit: limit.ID, Change: limit.Change, Error: err.Error()})
 			continue
 		}
-		r.Gains = append(r.Gains, whatif.Gain{Limit: limit.ID, Change: limit.Change, SpeedUp: float64(base.Cycles) / cycles})
+		r.Gains = append(r.Gains, whatif.Gain{Limit: limit.ID, Change: limit.Change, SpeedUp: float64(base.TimeNS) / nanoseconds})
 		for i, speedUp := range speedUps {
 			r.Kernels[i].Gains = append(r.Kernels[i].Gains, whatif.Gain{Limit: limit.ID, Change: limit.Change, SpeedUp: speedUp})
 		}
@@ -54,16 +54,16 @@ func (p Program) rank(ctx context.Context, base *Totals, progress func(done, tot
 	return r, nil
 }
 
-// compare returns each kernel's speed-up, and the cycles that all their launches would then take.
+// compare returns each kernel's speed-up, and the time that all their launches would then take.
 // It goes by the mean launch, since a benchmark repeats a faster kernel more often.
-func compare(kernels []*Total, lifted *Totals) (speedUps []float64, cycles float64, err error) {
+func compare(kernels []*Total, lifted *Totals) (speedUps []float64, nanoseconds float64, err error) {
 	for _, k := range kernels {
 		other := lifted.byKernel[k.Kernel]
 		if other == nil {
 			return nil, 0, fmt.Errorf("the program no longer launched %s", k.Kernel)
 		}
-		own := float64(other.Cycles) * profile.Ratio(k.Timed, other.Timed)
-		speedUps, cycles = append(speedUps, float64(k.Cycles)/own), cycles+own
+		own := float64(other.TimeNS) * profile.Ratio(k.Timed, other.Timed)
+		speedUps, nanoseconds = append(speedUps, float64(k.TimeNS)/own), nanoseconds+own
 	}
-	return speedUps, cycles, nil
+	return speedUps, nanoseconds, nil
 }
