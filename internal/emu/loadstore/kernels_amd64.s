@@ -276,10 +276,20 @@ TEXT ·gatherSmallAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSS w_sign+36(FP), Y5
 	VBROADCASTSS w_shift+40(FP), Y6
 	VBROADCASTSS w_keep+44(FP), Y7
+	VMOVDQU      consecutive<>(SB), Y8
+	VPSRLD       $1, Y8, Y8
 
 group:
 	CMPL BX, $1
 	JEQ  bytes
+	SHAPE
+	VPXOR     Y8, Y0, Y0
+	VPTEST    Y0, Y0
+	JNZ       apart
+	VPMOVZXWD (SI)(AX*1), Y0
+	JMP       widen
+
+apart:
 	EIGHT_SMALL(VPINSRW, VPMOVZXWD)
 	JMP  widen
 

@@ -5,16 +5,23 @@ import (
 	"encoding/binary"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/wavesim/wavesim/internal/base/pagewatch"
 )
 
 // A Digest stands for a region's contents.
 type Digest = xxh3.Uint128
 
-// known is what is known of a region's contents since they were last written. It
-// is used only for memory that the Space owns, which the host cannot write unseen.
+// The host may write a region that the Space does not own. Its pages are watched once hashing
+// it again and again has cost more than that does, which is a fault on each page that is then written.
+const hashesBeforeWatching, leastWatchedBytes = 8, 64 << 10
+
+// known is what is known of a region's contents since the device last wrote them.
 type known struct {
 	digest   Digest
 	digested bool
+	// rehashed counts the hashes in a row that found nothing changed.
+	rehashed int
 	filled   fill
 }
 
@@ -23,10 +30,20 @@ type fill struct{ addr, size, value, unit uint64 }
 // Digest hashes the region's contents. Whoever writes the Data of an allocation
 // after this must have got it from Space.Bytes.
 func (r *Region) Digest() Digest {
-	if !r.known.digested {
-		r.known.digest, r.known.digested = xxh3.Hash128(r.Data), r.owned
+	hostWrote := !r.owned && r.watch.Written()
+	if r.known.digested && !hostWrote {
+		return r.known.digest
 	}
-	return r.known.digest
+	digest := xxh3.Hash128(r.Data)
+	if r.known.digested && digest == r.known.digest {
+		r.known.rehashed++
+	} else {
+		r.known.digest, r.known.digested, r.known.rehashed = digest, true, 0
+	}
+	if r.watch == nil && r.known.rehashed == hashesBeforeWatching && len(r.Data) >= leastWatchedBytes {
+		r.watch = pagewatch.Start(r.Data)
+	}
+	return digest
 }
 
 // Fill repeats the low unit bytes of value over size bytes at addr, which lie in the region.

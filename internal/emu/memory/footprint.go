@@ -47,7 +47,9 @@ const writeSetPageBytes = 4096
 
 // A WriteSet says exactly which bytes commits have written. The zero WriteSet is empty.
 type WriteSet struct {
-	Regions []*WrittenRegion
+	// Regions are in the order of their first writes.
+	Regions  []*WrittenRegion
+	byRegion map[*Region]*WrittenRegion
 }
 
 // A WrittenRegion is the part of a WriteSet in one region.
@@ -68,14 +70,18 @@ func (s *WriteSet) Add(v *View) {
 	}
 }
 
+// Has reports whether any byte of a region was written.
+func (s *WriteSet) Has(r *Region) bool { return s.byRegion[r] != nil }
+
 func (s *WriteSet) of(r *Region) *WrittenRegion {
-	for _, w := range slices.Backward(s.Regions) {
-		if w.Region == r {
-			return w
+	w := s.byRegion[r]
+	if w == nil {
+		if s.byRegion == nil {
+			s.byRegion = map[*Region]*WrittenRegion{}
 		}
+		w = &WrittenRegion{r, make([]*[writeSetPageBytes / 64]uint64, len(r.Data)/writeSetPageBytes+1)}
+		s.Regions, s.byRegion[r] = append(s.Regions, w), w
 	}
-	w := &WrittenRegion{r, make([]*[writeSetPageBytes / 64]uint64, len(r.Data)/writeSetPageBytes+1)}
-	s.Regions = append(s.Regions, w)
 	return w
 }
 

@@ -13,7 +13,9 @@ const journalBlockBytes = 256
 // A Journal remembers what commits overwrite, so that a run can be undone.
 // The zero Journal is empty.
 type Journal struct {
-	regions []journalRegion
+	// regions are known by their first byte, and latest is the one written last.
+	regions map[*byte]*journalRegion
+	latest  *journalRegion
 	// blocks holds those that were not all zero, as an output buffer usually is.
 	blocks []savedBlock
 	room   hostcache.Arena[byte]
@@ -49,13 +51,17 @@ func (j *Journal) Save(v *View) {
 }
 
 func (j *Journal) region(data []byte) *journalRegion {
-	for i := len(j.regions) - 1; i >= 0; i-- {
-		if &j.regions[i].data[0] == &data[0] {
-			return &j.regions[i]
-		}
+	if j.latest != nil && &j.latest.data[0] == &data[0] {
+		return j.latest
 	}
-	j.regions = append(j.regions, journalRegion{data, make([]uint64, len(data)/journalBlockBytes/64+1)})
-	return &j.regions[len(j.regions)-1]
+	if j.regions == nil {
+		j.regions = map[*byte]*journalRegion{}
+	}
+	if j.regions[&data[0]] == nil {
+		j.regions[&data[0]] = &journalRegion{data, make([]uint64, len(data)/journalBlockBytes/64+1)}
+	}
+	j.latest = j.regions[&data[0]]
+	return j.latest
 }
 
 var zeroBlock [journalBlockBytes]byte

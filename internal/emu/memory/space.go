@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/base/hostcache"
+	"github.com/wavesim/wavesim/internal/base/pagewatch"
 )
 
 // The fixed parts of the address space.
@@ -58,6 +59,7 @@ type Region struct {
 	stable uint64
 
 	known known
+	watch *pagewatch.Watch
 	// loggedIn is the number of the last readLog that has the region.
 	loggedIn atomic.Uint64
 }
@@ -186,6 +188,7 @@ func (s *Space) Free(base uint64) error {
 		s.allocated -= uint64(len(r.Data))
 	}
 	s.mapped -= uint64(len(r.Data))
+	r.watch.Stop()
 	r.Data = nil // views may still remember the region
 	s.regions.remove(r)
 	return nil
