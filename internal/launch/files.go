@@ -64,8 +64,13 @@ func createList(path string, version int, chip string, indented bool) (*dispatch
 	return &dispatchList{pendingFile{file, path}, output.NewList(file, frame, indented)}, nil
 }
 
-func (l *dispatchList) add(item []byte) error {
-	if err := l.list.Add(item); err != nil {
+// add puts the item of a reused launch on one line, since there may be very many.
+func (l *dispatchList) add(item []byte, reused bool) error {
+	add := l.list.Add
+	if reused {
+		add = l.list.AddAsIs
+	}
+	if err := add(item); err != nil {
 		return output.CannotWrite(l.path, err)
 	}
 	return nil
@@ -75,12 +80,12 @@ func (l *dispatchList) add(item []byte) error {
 func (f *Files) AddDispatch(s *truth.Summary, exact []byte) error {
 	item, err := summaryEntry(s)
 	if err == nil && f.truth != nil {
-		err = f.truth.add(exact)
+		err = f.truth.add(exact, s.Reused)
 	}
 	if err != nil {
 		return err
 	}
-	return f.summary.add(item)
+	return f.summary.add(item, s.Reused)
 }
 
 func (f *Files) lists() []*dispatchList {

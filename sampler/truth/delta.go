@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/output"
@@ -13,6 +14,8 @@ import (
 type storedDispatch struct {
 	Dispatch
 	Instructions []Instruction `json:"instructions,omitzero"`
+	// Counters is nil if they are those of the dispatch ReusedFrom.
+	Counters *Counters `json:"counters,omitempty"`
 	delta
 }
 
@@ -35,8 +38,8 @@ type change struct {
 	Waits      []Wait     `json:"waits,omitempty"`
 }
 
-// rememberedListings bounds the earlier dispatches that a later one can be found equal to.
-const rememberedListings = 1 << 16
+// These bound the earlier dispatches that a later one can be found equal to.
+const rememberedListings, rememberedCounters = 1 << 16, 1 << 12
 
 // An Encoder makes the items of a truth file's "dispatches", for a run too long
 // to hold as a File. The zero Encoder is ready to use.
@@ -45,6 +48,8 @@ type Encoder struct {
 	latest map[kernelKey]listing
 	seed   maphash.Seed
 	places map[uint64]int // by the hash of a kernel and its instructions
+	// counters holds those of the latest dispatches that were not reused, by ID.
+	counters map[uint64]Counters
 }
 
 type kernelKey struct {
@@ -57,12 +62,13 @@ type listing struct {
 	instructions []Instruction
 }
 
-// Encode returns the next dispatch as JSON. Its Instructions must not change afterwards.
+// Encode returns the next dispatch as JSON. Its Instructions and Counters must not change afterwards.
 func (e *Encoder) Encode(d *Dispatch) ([]byte, error) {
 	if e.latest == nil {
 		e.latest, e.seed, e.places = map[kernelKey]listing{}, maphash.MakeSeed(), map[uint64]int{}
+		e.counters = map[uint64]Counters{}
 	}
-	stored := storedDispatch{Dispatch: *d, Instructions: d.Instructions}
+	stored := storedDispatch{Dispatch: *d, Instructions: d.Instructions, Counters: e.countersOf(d)}
 	if last := e.latest[kernelKey{d.CodeObjectID, d.Kernel}]; sameSlice(last.instructions, d.Instructions) {
 		stored.Like, stored.Instructions = &last.place, nil // as for a reused launch, which should cost little
 	} else if isListing(d.Instructions) {
@@ -72,6 +78,19 @@ func (e *Encoder) Encode(d *Dispatch) ([]byte, error) {
 	}
 	e.count++
 	return output.Compact(stored)
+}
+
+// countersOf returns nil for a reused dispatch whose counters the file has already.
+func (e *Encoder) countersOf(d *Dispatch) *Counters {
+	if !d.Reused {
+		if len(e.counters) == rememberedCounters {
+			clear(e.counters)
+		}
+		e.counters[d.ID] = d.Counters
+	} else if earlier, ok := e.counters[d.ReusedFrom]; ok && reflect.DeepEqual(earlier, d.Counters) {
+		return nil
+	}
+	return &d.Counters
 }
 
 func sameSlice(a, b []Instruction) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
@@ -90,6 +109,7 @@ func isListing(instructions []Instruction) bool {
 func (e *Encoder) deltaOf(kernel kernelKey, instructions []Instruction) delta {
 	hash := e.hash(kernel, instructions)
 	if place, ok := e.places[hash]; ok {
+		e.latest[kernel] = listing{place, instructions}
 		return delta{Like: &place}
 	}
 	if len(e.places) == rememberedListings {

@@ -80,6 +80,21 @@ func TestLaterDispatchesStoreOnlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestAReusedDispatchStoresOnlyCountersOfItsOwn(t *testing.T) {
+	want := &File{Chip: "c", Dispatches: []Dispatch{
+		{ID: 1, Summary: Summary{Counters: Counters{LDSCycles: 7}}},
+		{ID: 2, Summary: Summary{Counters: Counters{LDSCycles: 7}, Reused: true, ReusedFrom: 1}},
+		{ID: 3, Summary: Summary{Counters: Counters{LDSCycles: 8}, Reused: true, ReusedFrom: 1}},
+	}}
+	var text strings.Builder
+	if err := want.Write(&text); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Read(stored(t, text.String())); err != nil || !reflect.DeepEqual(got, want) || strings.Count(text.String(), "lds_cycles") != 2 {
+		t.Errorf("%s reads as %+v, %v", text.String(), got, err)
+	}
+}
+
 func TestADispatchCannotBeLikeALaterOne(t *testing.T) {
 	if _, err := Read(stored(t, `{"version":1,"dispatches":[{"like":0}]}`)); err == nil || !strings.Contains(err.Error(), "dispatches[0] is like") {
 		t.Errorf("got %v", err)

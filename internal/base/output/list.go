@@ -39,15 +39,19 @@ func Compact[T any](value T) ([]byte, error) {
 }
 
 // Add appends an item, which is compact JSON.
-func (l *List) Add(item []byte) error {
-	const depth = "    "
+func (l *List) Add(item []byte) error { return l.AddAsIs(l.format(item, itemIndent)) }
+
+const itemIndent = "    "
+
+// AddAsIs is Add without indenting the inside of the item.
+func (l *List) AddAsIs(item []byte) error {
 	if l.items++; l.items > 1 {
 		l.write([]byte(","))
 	}
 	if l.indented {
-		l.write([]byte("\n" + depth))
+		l.write([]byte("\n" + itemIndent))
 	}
-	l.write(l.format(item, depth))
+	l.write(item)
 	return l.err
 }
 
