@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/runtime/hipexec"
 )
@@ -77,6 +78,7 @@ func (f *execFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	settings.FullBudget = cmd.Flags().Changed("budget")
 	formats, err := f.formats()
 	if err != nil {
 		return err
@@ -157,6 +159,13 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 		fmt.Fprintln(w)
 		if p.Reused > 0 {
 			fmt.Fprintf(w, "wavesim: %s repeated an earlier one and reused its outcome; --no-reuse simulates all\n", terminal.Plural(p.Reused, "call"))
+		}
+		if p.ThriftyFrom > 0 {
+			fmt.Fprintf(w, "wavesim: the program is long, so from call %s on large launches were extrapolated from less", terminal.Count(p.ThriftyFrom))
+			if p.Untimed > 0 {
+				fmt.Fprintf(w, ", and %s outside its own timers not timed", terminal.Plural(p.Untimed, "call"))
+			}
+			fmt.Fprintf(w, "; --budget %d treats all alike\n", gpu.DefaultBudget)
 		}
 		terminal.PrintPaths(w, p.Paths)
 	}

@@ -41,13 +41,16 @@ func (t *timing) extrapolate(ctx context.Context) (*truth.Dispatch, error) {
 	if s.Instructions() == 0 || inTimeOrder && !t.SkipResults && t.Mode == Budgeted {
 		return t.time(ctx, nil)
 	}
-	executable := max(executedBudgets*float64(t.budget()), leastExecuted)
+	executable := max(executedBudgets*float64(t.fullBudget()), leastExecuted)
 	affordable := !t.SkipResults || s.Instructions() <= executable && !inTimeOrder
 	if affordable && !s.Polls() && !s.Thinnable(t.Chip, t.occupancy) {
 		// The excerpt has every workgroup, and so may be its own census.
 		if plan := t.plan(s.Instructions(), math.Inf(1)); plan == nil || plan.Complete() {
 			return t.time(ctx, plan)
 		}
+	}
+	if t.known != nil && t.known.Census != nil && !inTimeOrder {
+		return t.rehearseKnown(ctx, executable)
 	}
 	if affordable {
 		return t.executeAndRehearse(ctx, 0, executable)
@@ -76,7 +79,7 @@ func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 		if t.Mode == Extrapolated {
 			timed = min(timed, s.Forced())
 		}
-		return s.Plan(t.Chip, t.occupancy, extrapolate.Allowance{Timed: timed, Executed: executable})
+		return s.Plan(t.Chip, t.occupancy, extrapolate.Allowance{Timed: timed, Executed: executable, Tight: t.Thrifty})
 	}
 	if s.Uneven() {
 		return planFor(budget)
@@ -93,7 +96,7 @@ func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 // part from the memory that the launch began with. Unless most is 0, it gives up
 // the census after so many wave-instructions.
 func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable float64) (result *truth.Dispatch, err error) {
-	prepared, sizes := t.dispatch, t.survey.NewCensus()
+	prepared, sizes := t.dispatch, extrapolate.NewCensus(t.dispatch.Groups())
 	prepared.Journal = new(memory.Journal)
 	free := t.hostcall.HoldFrees()
 	defer func() { err = cmp.Or(err, free()) }()
@@ -112,10 +115,8 @@ func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable 
 		return t.time(ctx, t.plan(float64(executed), executable))
 	}
 
-	t.run = prepared.Unwatched()
-	if t.run.LDSOrder.Proven() {
-		t.run.LDSOrder = dispatch.Unordered
-	}
+	t.census = sizes
+	t.becomeRehearsal()
 	if t.SkipResults {
 		prepared.Journal.Undo()
 		t.run.Journal = nil
@@ -124,6 +125,26 @@ func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable 
 		defer t.run.Journal.Undo()
 	}
 	return t.time(ctx, t.plan(float64(executed), executable))
+}
+
+// rehearseKnown times a part of a launch whose results and census an earlier run on the same input has given.
+func (t *timing) rehearseKnown(ctx context.Context, executable float64) (*truth.Dispatch, error) {
+	if t.survey.Learn(t.known.Census, true); t.survey.Dependent {
+		return t.time(ctx, nil)
+	}
+	t.becomeRehearsal()
+	t.run.Journal = new(memory.Journal)
+	defer t.known.Replay()
+	defer t.run.Journal.Undo()
+	return t.time(ctx, t.plan(0, executable))
+}
+
+// becomeRehearsal drops the checks that executing the launch has made.
+func (t *timing) becomeRehearsal() {
+	t.run, t.executed = t.dispatch.Unwatched(), true
+	if t.run.LDSOrder.Proven() {
+		t.run.LDSOrder = dispatch.Unordered
+	}
 }
 
 func (t *timing) planNotes(plan *extrapolate.Plan) []string {

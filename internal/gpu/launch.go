@@ -18,6 +18,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
+	"github.com/wavesim/wavesim/internal/gpu/reuse"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -61,7 +62,11 @@ type Options struct {
 	PassStrays bool
 	// Reuse spares a launch that repeats an earlier one with the same options. The
 	// host must then write the device's allocations only through Space.Bytes.
-	Reuse    bool
+	Reuse bool
+	// Untimed runs this launch functionally, though its like are timed, and share its results under Reuse.
+	Untimed bool
+	// Thrifty times only 1/thrift of the budget.
+	Thrifty  bool
 	Trace    *dispatch.Trace
 	Progress func(done, total int64)
 
@@ -117,18 +122,26 @@ type launching struct {
 	recording *recording // nil until samples are taken
 	// approximateCaches is set if the launch follows reused ones that the caches have not seen.
 	approximateCaches bool
+	// known is nil unless the launch may be reused, and census until all its workgroups have run functionally.
+	known  *reuse.Launch
+	census []functional.Size
 }
 
 func (d *Device) run(ctx context.Context, l *launching) (*truth.Dispatch, error) {
-	if l.Mode != Functional {
+	if l.timed() {
 		return d.runTimed(ctx, l)
 	}
-	executed, err := d.runFunctional(ctx, l, functional.Config{})
+	if l.Untimed {
+		l.census = extrapolate.NewCensus(l.dispatch.Groups())
+	}
+	executed, err := d.runFunctional(ctx, l, functional.Config{Sizes: l.census})
 	return &truth.Dispatch{
 		CodeObjectID: l.Module.ID,
 		Summary:      truth.Summary{Kernel: l.Kernel.FormattedName(), WaveInstructions: uint64(executed), Notes: l.notes()},
 	}, err
 }
+
+func (o *Options) timed() bool { return o.Mode != Functional && !o.Untimed }
 
 func (d *Device) runFunctional(ctx context.Context, l *launching, config functional.Config) (int64, error) {
 	if l.dispatch.LDSOrder == dispatch.InTimeOrder {

@@ -20,6 +20,9 @@ const (
 	// within these bounds, which keeps writing them a small part of the run.
 	instructionsPerSample    = 400
 	fewestWanted, mostWanted = 2000, 40_000
+	// Once a capture has plentifulSamples, each further halvingSamples halve what a launch gets.
+	// That bounds it at about a million, and leaves some for each of thousands of launches.
+	plentifulSamples, halvingSamples = 250_000, 50_000
 
 	// epochNS is the timestamp of the device's cycle 0.
 	epochNS = 1_000_000_000
@@ -253,6 +256,10 @@ func (r *recording) finish(exact *truth.Dispatch, instructions float64, e *extra
 	}
 	r.batchSize = batchSamples
 	wanted := int(min(max(instructions/instructionsPerSample, fewestWanted), mostWanted))
+	if halvings := (max(r.Samples, plentifulSamples) - plentifulSamples) / halvingSamples; halvings > 0 && r.sampling.Interval == 0 {
+		wanted >>= halvings
+		exact.Notes = append(exact.Notes, "The capture is long, so its later launches have fewer samples. A --pc-sampling-interval holds for all.")
+	}
 	if e != nil {
 		err = r.resample(exact, e, wanted)
 	} else if r.sampling.Interval == 0 {

@@ -2,9 +2,11 @@ package gpu_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
 )
 
 func TestARehearsalWarmsAsALaunchDoesAndLeavesNoOtherTrace(t *testing.T) {
@@ -23,4 +25,13 @@ func TestARehearsalWarmsAsALaunchDoesAndLeavesNoOtherTrace(t *testing.T) {
 			t.Errorf("mode %d: %d cycles from %d ns; warm takes %d, and cold %d", mode, rehearsed.Cycles, start, warm.Cycles, cold.Cycles)
 		}
 	}
+}
+
+func TestALaunchWithoutBarriersTakesItsThrottledTime(t *testing.T) {
+	p := newProgram(t, gpu.Options{Lift: timed.Lift{Barriers: true}})
+	p.Device = gpu.NewDevice(loadChip(t, "mi300x", "compute_units=1", "matrix.full_clock_load=0.02"))
+	buffer := p.allocate(256)
+	result := p.launch(strings.Repeat("v_mfma_f32_32x32x8_f16 v[0:15], v[0:1], v[0:1], 0\n", 2000), buffer, buffer)
+	within(t, "the slowdown", float64(result.TimeNS)/float64(p.Chip.Nanoseconds(int64(result.Cycles))), 2, 5)
+	within(t, "the time that passed, in launches", float64(p.Nanoseconds())/float64(result.TimeNS), 1, 1.05)
 }

@@ -23,9 +23,13 @@ func (d *Device) runOrReuse(ctx context.Context, l *launching) (*truth.Dispatch,
 	}
 	known := d.repeats.Find(reuse.Key{
 		Code: l.dispatch.Code, Grid: l.Grid, Arguments: xxh3.Hash128(d.runtime.Data), Timed: l.Mode != Functional, Recorded: l.Recorder != nil,
-	})
-	after, decided := []reuse.Step(nil), true
-	if l.Mode != Functional {
+	}, l.Untimed)
+	if l.known = known; l.Untimed && known.Repeats() {
+		known.Replay()
+		return &truth.Dispatch{CodeObjectID: l.Module.ID, Summary: truth.Summary{Kernel: l.Kernel.FormattedName(), Reused: true}}, nil
+	}
+	after, decided := []reuse.Step(nil), !l.Untimed
+	if l.timed() {
 		after, decided = d.history.Before(known.Step)
 	}
 	if earlier := known.Result(after); earlier != nil && decided {
@@ -44,7 +48,7 @@ func (d *Device) runOrReuse(ctx context.Context, l *launching) (*truth.Dispatch,
 		return result, err
 	}
 	if !known.Repeats() {
-		known.Learn(read, l.dispatch.Written, result.WaveInstructions)
+		known.Learn(read, l.dispatch.Written, l.census, result.WaveInstructions)
 	}
 	if decided && exact {
 		known.Keep(after, result)
@@ -64,7 +68,7 @@ func (l *launching) mayRepeat() bool {
 
 // simulateAs runs a launch as a step of the history, and reports whether the caches that it found were exact.
 func (d *Device) simulateAs(ctx context.Context, l *launching, step reuse.Step) (result *truth.Dispatch, exact bool, err error) {
-	if l.Mode == Functional {
+	if !l.timed() {
 		result, err = d.simulate(ctx, l)
 		return result, true, err
 	}
@@ -82,6 +86,7 @@ func (d *Device) repeat(l *launching, known *reuse.Launch, result truth.Dispatch
 	if l.Mode == Functional {
 		return &result
 	}
+	result.Notes = nil // they stand with the launch that it repeats
 	if e := result.Extrapolation; e != nil {
 		result.Extrapolation = new(*e)
 		result.Extrapolation.DistinctStates = 0

@@ -44,11 +44,12 @@ type program struct {
 	*gpu.Device
 	options gpu.Options
 	modules map[string]*gpu.Module
+	groups  int
 }
 
 func newProgram(t *testing.T, options gpu.Options) *program {
 	c := loadChip(t, "mi300x", "compute_units=32", "l2.bytes=65536", "infinity_cache.bytes=1048576")
-	return &program{t, gpu.NewDevice(c), options, map[string]*gpu.Module{}}
+	return &program{t, gpu.NewDevice(c), options, map[string]*gpu.Module{}, 1}
 }
 
 func (p *program) allocate(size uint64) *memory.Region {
@@ -62,7 +63,7 @@ func (p *program) allocate(size uint64) *memory.Region {
 func (p *program) launch(body string, to, from *memory.Region, descriptor ...string) *truth.Dispatch {
 	p.Helper()
 	if p.modules[body] == nil {
-		m, err := p.Load(asmtest.Kernel(p, "gfx942", body+"\ns_endpgm", descriptor...).Object)
+		m, err := p.Load(asmtest.Kernel(p, p.Chip.Target, body+"\ns_endpgm", descriptor...).Object)
 		if err != nil {
 			p.Fatal(err)
 		}
@@ -70,7 +71,7 @@ func (p *program) launch(body string, to, from *memory.Region, descriptor ...str
 	}
 	m, le := p.modules[body], binary.LittleEndian
 	result, err := p.Launch(p.Context(), &gpu.Launch{
-		Module: m, Kernel: m.Kernels[0], Shape: codeobj.Shape{Grid: [3]int{1, 1, 1}, Block: [3]int{64, 1, 1}},
+		Module: m, Kernel: m.Kernels[0], Shape: codeobj.Shape{Grid: [3]int{p.groups, 1, 1}, Block: [3]int{64, 1, 1}},
 		Args: [][]byte{le.AppendUint64(nil, to.Base), le.AppendUint64(nil, from.Base)}, Options: p.options,
 	})
 	if err != nil {
@@ -279,5 +280,96 @@ func TestReuseGivesTheResultsOfSimulating(t *testing.T) {
 	}
 	if reused < 100 {
 		t.Errorf("only %d launches were reused", reused)
+	}
+}
+
+func TestAHostWriteIsSeenAfterAnyNumberOfRepeats(t *testing.T) {
+	p := newProgram(t, gpu.Options{Reuse: true})
+	tensor := make([]byte, 256<<10)
+	to, from := p.Space.Map("output", make([]byte, 256)), p.Space.Map("tensor", tensor)
+	for round, place := range []int{0, 100 << 10, len(tensor) - 1, 0} {
+		for range 20 {
+			p.launch(increment, to, from)
+		}
+		p.settle(increment, to, from)
+		tensor[place]++
+		if result := p.launch(increment, to, from); result.Reused || to.Data[0] != tensor[0]+1 {
+			t.Errorf("in round %d, %d + 1 is %d and reused is %v", round, tensor[0], to.Data[0], result.Reused)
+		}
+	}
+}
+
+// sumRows adds up 600 rows of a table, each of 64 words, for each workgroup. Every eighth workgroup has the same rows.
+const sumRows = twoBuffers + `s_and_b32 s9, s2, 7
+	s_mul_i32 s9, s9, 600 * 256
+	v_add_u32 v2, s9, v0
+	v_mov_b32 v3, 0
+	s_movk_i32 s8, 599
+again:
+	global_load_dword v1, v2, s[4:5]
+	v_add_u32 v2, 256, v2
+	s_waitcnt vmcnt(0)
+	v_add_u32 v3, v3, v1
+	s_sub_u32 s8, s8, 1
+	s_cbranch_scc0 again
+	v_lshl_add_u32 v0, s2, 8, v0
+	global_store_dword v0, v3, s[6:7]`
+
+func newRowSums(t *testing.T, options gpu.Options) (p *program, to, from *memory.Region) {
+	p = newProgram(t, options)
+	p.Device, p.groups = gpu.NewDevice(loadChip(t, "mi210", "compute_units=1", "l2.bytes=524288")), 200
+	to, from = p.allocate(200*256), p.allocate(8*600*256)
+	p.fill(from, 3)
+	return p, to, from
+}
+
+func TestAnUntimedLaunchSparesTheNextItsCensus(t *testing.T) {
+	options := gpu.Options{Reuse: true, Budget: 100_000}
+	plain, plainTo, plainFrom := newRowSums(t, options)
+	want := plain.launch(sumRows, plainTo, plainFrom)
+
+	p, to, from := newRowSums(t, options)
+	p.options.Untimed = true
+	if first, second := p.launch(sumRows, to, from), p.launch(sumRows, to, from); first.Cycles != 0 || first.Reused || !second.Reused {
+		t.Errorf("two untimed launches are %+v and %+v", first.Summary, second.Summary)
+	}
+	to.Fill(to.Base, uint64(len(to.Data)), 0, 4)
+	var reports []int64
+	p.options.Untimed, p.options.Progress = false, func(_, total int64) { reports = append(reports, total) }
+	got := p.launch(sumRows, to, from)
+	if !got.Extrapolated || got.Cycles != want.Cycles || !slices.Equal(words(to.Data), slices.Repeat([]uint32{1800}, 200*64)) {
+		t.Errorf("%d cycles, want %d; the last sum is %d", got.Cycles, want.Cycles, words(to.Data)[200*64-1])
+	}
+	if len(reports) == 0 || slices.Contains(reports, 200) {
+		t.Errorf("the runs had %v workgroups", slices.Compact(reports))
+	}
+}
+
+func TestAThriftyExcerptMissesL2AsTheLaunchDoes(t *testing.T) {
+	p, to, from := newRowSums(t, gpu.Options{Mode: gpu.Exact})
+	whole := p.launch(sumRows, to, from)
+	p, to, from = newRowSums(t, gpu.Options{Budget: 200_000, Thrifty: true})
+	part := p.launch(sumRows, to, from)
+	within(t, "the share timed", part.Extrapolation.SimulatedShare, 0.05, 0.2)
+	within(t, "the difference in hit rate", part.Counters.Memory["l2"].HitRate-whole.Counters.Memory["l2"].HitRate, -0.05, 0.05)
+	within(t, "the time's ratio", slowdown(part, whole), 0.9, 1.1)
+}
+
+func TestALongCaptureGivesLaterLaunchesFewerSamples(t *testing.T) {
+	p, to, from := newRowSums(t, gpu.Options{})
+	recorder, err := p.NewRecorder(gpu.Sampling{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.options.Recorder, p.groups = recorder, 32
+	var counts []uint64
+	for _, recorder.Samples = range []uint64{0, 450_000, 1_100_000} {
+		result := p.launch(sumRows, to, from)
+		if counts = append(counts, result.Samples); (noteWith(result, "capture is long") == "") != (len(counts) == 1) {
+			t.Errorf("launch %d has the notes %q", len(counts), result.Notes)
+		}
+	}
+	if counts[1] == 0 || counts[1] > counts[0]/4 || counts[2] != 0 {
+		t.Errorf("the launches have %v samples", counts)
 	}
 }

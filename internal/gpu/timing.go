@@ -29,7 +29,17 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 	return t.extrapolate(ctx)
 }
 
-func (l *launching) budget() int64 { return cmp.Or(l.Budget, extrapolate.DefaultBudget) }
+// thrift divides the budget of a Thrifty launch.
+const thrift = 5
+
+func (l *launching) fullBudget() int64 { return cmp.Or(l.Budget, extrapolate.DefaultBudget) }
+
+func (l *launching) budget() int64 {
+	if l.Thrifty {
+		return max(l.fullBudget()/thrift, 1)
+	}
+	return l.fullBudget()
+}
 
 // time runs a plan, or for nil the whole launch, under the scheduler.
 func (t *timing) time(ctx context.Context, plan *extrapolate.Plan) (*truth.Dispatch, error) {
@@ -40,6 +50,11 @@ func (t *timing) time(ctx context.Context, plan *extrapolate.Plan) (*truth.Dispa
 	}
 	if plan != nil {
 		config.Excerpt = &plan.Excerpt
+	}
+	if plan != nil && l.Thrifty {
+		// So short an excerpt would fit in L2 where the launch does not.
+		config.Memory.Narrow(plan.Footprint())
+		defer config.Memory.Narrow(1)
 	}
 	if l.Recorder != nil {
 		if l.recording == nil {

@@ -10,11 +10,11 @@ import (
 const maxCensus = 1 << 25
 
 // NewCensus returns room for the size of each workgroup, or nil if there are too many.
-func (s *Survey) NewCensus() []functional.Size {
-	if s.groups > maxCensus {
+func NewCensus(groups int64) []functional.Size {
+	if groups > maxCensus {
 		return nil
 	}
-	return make([]functional.Size, s.groups)
+	return make([]functional.Size, groups)
 }
 
 // Learn takes the sizes from a functional run, which may have been given up before it was complete.

@@ -32,7 +32,11 @@ const (
 )
 
 // An Allowance is the wave-instructions that a plan may time, and those that it may execute.
-type Allowance struct{ Timed, Executed float64 }
+type Allowance struct {
+	Timed, Executed float64
+	// Tight counts the code outside loops once in the least that a wave is timed for.
+	Tight bool
+}
 
 // Forced returns the wave-instructions to time so that most of the launch is left out.
 func (s *Survey) Forced() float64 {
@@ -80,6 +84,9 @@ func (s *Survey) Plan(c *chip.Chip, o dispatch.Occupancy, a Allowance) *Plan {
 	}
 	p := &Plan{chip: c, survey: s, dies: int64(timed.Dies(c)), generation: generationOf(c, o), ratio: total / a.Timed}
 	shortest := max(leastTimed, leastLaps*s.mean(distinctOps))
+	if a.Tight {
+		shortest = max(leastTimed, s.mean(opsInLeastLaps))
+	}
 	// Skipping keeps the order in which unlike workgroups meet, and thinning costs less.
 	preferSkipping := s.Uneven() && s.canSkip()
 	p.long = math.MaxFloat32
@@ -121,6 +128,14 @@ func distinctOps(t *trial) (ops int64) {
 	return ops
 }
 
+func opsInLeastLaps(t *trial) (ops int64) {
+	waves := int64(len(t.Lengths))
+	for _, count := range t.Counts {
+		ops += min((count+waves-1)/waves, leastLaps)
+	}
+	return ops
+}
+
 func longestWave(t *trial) int64 { return slices.Max(t.Lengths) }
 
 func (p *Plan) cut(pick *timed.Pick, wave int) (timed, length int64) {
@@ -129,6 +144,17 @@ func (p *Plan) cut(pick *timed.Pick, wave int) (timed, length int64) {
 	instructions := share * float64(p.survey.size(pick.Number).Longest)
 	// A wave with little to do is left to wait for the others.
 	return int64(max(math.Ceil(instructions/p.shortening), leastTimed)), int64(max(instructions, 1))
+}
+
+// Footprint returns the share of its data that a workgroup touches while it is timed.
+// That is all of it if its loop goes round the same lines, and as little as is timed if it streams.
+func (p *Plan) Footprint() float64 {
+	early := p.survey.mean(func(t *trial) int64 { return t.NewEarly })
+	late := p.survey.mean(func(t *trial) int64 { return t.NewLate })
+	if early == 0 {
+		return 1
+	}
+	return math.Pow(max(early/(early+late), 0.5), math.Log2(p.shortening))
 }
 
 // Complete reports whether running the excerpt executes the whole launch, and so gives its results.

@@ -15,8 +15,9 @@ type group struct {
 	live, atBarrier int
 	turn            int
 	// trial, if set, is told of each instruction.
-	trial *Trial
-	lines []memory.Line
+	trial     *Trial
+	lines     []memory.Line
+	footprint footprint
 	// maySpin is set if the code has polls.
 	maySpin bool
 }

@@ -30,6 +30,8 @@ type Trial struct {
 	Instructions    int64
 	// Scattered counts the cache lines beyond those that whole waves of the widest access would touch.
 	Scattered int64
+	// NewEarly and NewLate count, of a sample of the cache lines, those that each half of its accesses was the first to touch.
+	NewEarly, NewLate int64
 	// Polls counts the executions of ops that can see what other workgroups write.
 	Polls int64
 	// Dependent is set if the workgroup waits for others or for the clock, or shares out work.
@@ -48,6 +50,34 @@ func (g *group) count(first, ops int, touched *memory.Access) {
 		t.Counts[op]++
 	}
 	t.Scattered += int64(max(len(g.lines)-denseLines, 0))
+	for _, line := range g.lines {
+		g.footprint.add(line.Addr())
+	}
+}
+
+// A footprint notes when each of a sample of the cache lines was first touched.
+type footprint struct {
+	accesses int64
+	first    map[uint64]int64
+}
+
+func (f *footprint) add(addr uint64) {
+	const golden, sampledBits, mostLines = 0x9e3779b97f4a7c15, 4, 1 << 16
+	if addr*golden>>(64-sampledBits) != 0 || len(f.first) == mostLines {
+		return
+	}
+	if f.accesses++; f.first[addr] == 0 {
+		f.first[addr] = f.accesses
+	}
+}
+
+func (f *footprint) halves() (early, late int64) {
+	for _, access := range f.first {
+		if 2*access <= f.accesses {
+			early++
+		}
+	}
+	return early, int64(len(f.first)) - early
 }
 
 // NewTrier returns a Trier for a dispatch.
@@ -126,6 +156,7 @@ func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
 	g := t.group
 	trial := Trial{Number: number, Counts: make([]int64, len(t.Ops))}
 	g.trial, t.temps.Record = &trial, true
+	g.footprint = footprint{first: map[uint64]int64{}}
 	g.start(number, t.view)
 	var pollsAtChange int64
 	for round := 1; g.live > 0 && trial.Fault == nil && !trial.Dependent; round++ {
@@ -161,6 +192,7 @@ func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
 		trial.Lengths = append(trial.Lengths, g.waves[i].executed)
 		trial.Instructions += g.waves[i].executed
 	}
+	trial.NewEarly, trial.NewLate = g.footprint.halves()
 	trial.Runaway = trial.Runaway || trial.Fault != nil && slices.Max(trial.Lengths) > t.WaveLimit
 	return trial, nil
 }

@@ -1,6 +1,7 @@
 package memsys
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -63,6 +64,8 @@ type Tags struct {
 	// lines holds each set from the line that entered last or, under LRU, was used last.
 	lines      []Line
 	sets, ways uint32
+	// closed counts the last ways of each set, which are empty and out of use.
+	closed uint32
 	// fills counts the lines that have entered, from which random replacement draws.
 	fills       uint32
 	hash        chip.SetHash
@@ -99,7 +102,15 @@ func (t *Tags) set(key Key) []Line {
 	case chip.Scrambled:
 		index = uint32(uint64(scramble(uint32(key))) * uint64(t.sets) >> 32)
 	}
-	return t.lines[index*t.ways:][:t.ways]
+	return t.lines[index*t.ways:][:t.ways-t.closed]
+}
+
+// narrow leaves a share of the ways in use, but at least two.
+func (t *Tags) narrow(share float64) {
+	t.closed = t.ways - min(max(uint32(math.Round(share*float64(t.ways))), 2), t.ways)
+	for end := t.ways; t.closed > 0 && end <= t.sets*t.ways; end += t.ways {
+		clear(t.lines[end-t.closed : end])
+	}
 }
 
 func scramble(n uint32) uint32 {

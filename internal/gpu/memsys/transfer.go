@@ -25,6 +25,15 @@ func (s *System) Transfer(addr, size uint64, write bool) {
 	}
 }
 
+// Narrow shrinks L2 to a share of its size, for a run that touches only that share of a launch's data. A share of 1 restores it.
+func (s *System) Narrow(share float64) {
+	for _, ch := range s.channels {
+		for i := range ch.l2 {
+			ch.l2[i].tags.narrow(share)
+		}
+	}
+}
+
 func (s *System) bring(tags *Tags, key Key) *Line {
 	line := tags.Touch(key)
 	if line == nil {

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/emu/memory"
+	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -21,6 +22,8 @@ const (
 type Launch struct {
 	// Step stands for the launch on its present input.
 	Step Step
+	// Census, if set, has the size of each workgroup on that input.
+	Census []functional.Size
 
 	table *Table
 	key   Key
@@ -74,7 +77,7 @@ type timing struct {
 }
 
 // compare settles whether the results repeat, and otherwise whether to record this run.
-func (l *Launch) compare() {
+func (l *Launch) compare(eager bool) {
 	space, digests := l.table.space, map[place]memory.Digest{}
 	changed := func(in input) bool {
 		r := in.in(space)
@@ -89,8 +92,9 @@ func (l *Launch) compare() {
 		return
 	}
 	l.Step, l.repeats, l.inputs, l.outputs, l.timings, l.before = l.table.history.NewLaunch(), false, nil, nil, nil, nil
+	l.Census = nil
 	// A launch whose input keeps changing is recorded ever more rarely.
-	if l.changes++; l.read == nil || l.changes > 4 && bits.OnesCount(l.changes) != 1 {
+	if l.changes++; l.read == nil && !(eager && l.changes == 1) || l.changes > 4 && bits.OnesCount(l.changes) != 1 {
 		return
 	}
 	for _, p := range l.read {
@@ -131,8 +135,8 @@ func (l *Launch) Replay() {
 	}
 }
 
-// Learn takes what a run of so many wave-instructions read, and if it Records, what it wrote.
-func (l *Launch) Learn(read []*memory.Region, written *memory.WriteSet, instructions uint64) {
+// Learn takes what a run of so many wave-instructions read, and if it Records, what it wrote and any census that it took.
+func (l *Launch) Learn(read []*memory.Region, written *memory.WriteSet, census []functional.Size, instructions uint64) {
 	defer l.settle()
 	before, bytes := l.before, uint64(0)
 	l.before, l.read = nil, make([]place, len(read))
@@ -146,17 +150,19 @@ func (l *Launch) Learn(read []*memory.Region, written *memory.WriteSet, instruct
 	if before == nil || l.read == nil {
 		return
 	}
-	for _, p := range l.read {
+	for i, p := range l.read {
 		digest, hashed := before[p]
-		if !hashed {
+		if !hashed && written.Has(read[i]) {
 			return
+		} else if !hashed {
+			digest = read[i].Digest()
 		}
 		l.inputs = append(l.inputs, input{p, digest})
 	}
 	for _, w := range written.Regions {
 		l.outputs = append(l.outputs, outputOf(w))
 	}
-	l.repeats = true
+	l.repeats, l.Census = true, census
 }
 
 func outputOf(w *memory.WrittenRegion) output {
@@ -194,7 +200,7 @@ func (l *Launch) size() (bytes int) {
 	for _, t := range l.timings {
 		bytes += len(t.after)*int(unsafe.Sizeof(Step{})) + len(t.result.Instructions)*instructionBytes
 	}
-	return bytes
+	return bytes + len(l.Census)*int(unsafe.Sizeof(functional.Size{}))
 }
 
 func (l *Launch) regions() (regions []*memory.Region) {

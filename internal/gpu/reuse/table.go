@@ -46,8 +46,8 @@ func NewTable(space *memory.Space, history *History) *Table {
 
 func launchOf(e *list.Element) *Launch { return e.Value.(*Launch) } //nolint:errcheck,forcetypeassert // the list holds nothing else
 
-// Find returns what is known of a key, compared with today's memory.
-func (t *Table) Find(key Key) *Launch {
+// Find returns what is known of a key, compared with today's memory. If eager, even its first run is recorded.
+func (t *Table) Find(key Key, eager bool) *Launch {
 	e := t.byKey[key]
 	if e == nil {
 		e = t.byUse.PushFront(&Launch{table: t, key: key})
@@ -55,7 +55,7 @@ func (t *Table) Find(key Key) *Launch {
 	}
 	t.byUse.MoveToFront(e)
 	l := launchOf(e)
-	l.compare()
+	l.compare(eager)
 	return l
 }
 

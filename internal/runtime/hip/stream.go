@@ -132,6 +132,7 @@ func (r *Runtime) defineEvents() {
 		if start == nil || stop == nil || !start.recorded || !stop.recorded || start.untimed || stop.untimed {
 			return errInvalidHandle
 		}
+		r.session.TimeRead()
 		*milliseconds = float32(float64(int64(stop.nanoseconds-start.nanoseconds)) / 1e6)
 		return nil
 	})
@@ -141,5 +142,6 @@ func (r *Runtime) defineEvents() {
 func (r *Runtime) stamp(handle address) {
 	if e := r.events.objects[handle]; e != nil {
 		e.recorded, e.nanoseconds, e.capture = true, r.device.Event(), nil
+		r.session.EventRecorded()
 	}
 }

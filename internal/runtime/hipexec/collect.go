@@ -1,6 +1,7 @@
 package hipexec
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,8 @@ import (
 type Process struct {
 	// Launches counts all of them, and Total those that were timed.
 	Launches, Samples uint64
+	// ThriftyFrom, unless 0, is the launch from which the program counted as long, and Untimed counts those left untimed for that.
+	ThriftyFrom, Untimed uint64
 	Total
 	Paths []string
 }
@@ -84,6 +87,12 @@ func (o Output) write(p *Process, journal, chipName string, s Settings, all *Tot
 	prefix, markers := filepath.Join(o.Dir, o.Prefix), markerTrace{files: files}
 	err = replay(journal, c, func(e *entry) error {
 		p.Launches, p.Samples = max(p.Launches, e.Launches), p.Samples+uint64(len(e.Samples))
+		if e.Thrifty {
+			p.ThriftyFrom = cmp.Or(p.ThriftyFrom, e.Launches)
+		}
+		if e.Untimed {
+			p.Untimed++
+		}
 		if e.Summary != nil {
 			p.add(e.Summary)
 			all.add(e)

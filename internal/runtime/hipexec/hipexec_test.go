@@ -47,9 +47,8 @@ func FuzzRanges(f *testing.F) {
 }
 
 // joinSession returns a session, and a function that launches a kernel in it.
-func joinSession(t testing.TB, s Settings, kernel string) (handover, func()) {
-	h := handover{protocol, t.TempDir(), s}
-	settings, _ := json.Marshal(h)
+func joinSession(t testing.TB, s Settings, kernel string) (*Session, func()) {
+	settings, _ := json.Marshal(handover{protocol, t.TempDir(), s})
 	t.Setenv(settingsVariable, string(settings))
 	session, err := Join(io.Discard, io.Discard)
 	if err != nil {
@@ -59,7 +58,7 @@ func joinSession(t testing.TB, s Settings, kernel string) (handover, func()) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return h, func() {
+	return session, func() {
 		l := &gpu.Launch{Module: module, Kernel: module.Kernels[0]}
 		l.Grid, l.Block = [3]int{2, 1, 1}, [3]int{64, 1, 1}
 		if err := session.Launch(l, 0, 1); err != nil {

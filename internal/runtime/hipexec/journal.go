@@ -27,6 +27,8 @@ type entry struct {
 	Summary  *truth.Summary
 	Truth    []byte // from a truth.Encoder
 	Saved    string
+	// Thrifty and Untimed are as in gpu.Options.
+	Thrifty, Untimed bool
 	// Timeline holds its events, and Limits the IDs of those that it is the first to depend on.
 	Timeline []byte
 	Limits   []string

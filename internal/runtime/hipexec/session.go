@@ -35,6 +35,7 @@ type Session struct {
 	truth      truth.Encoder
 	launches   uint64
 	iterations map[string]uint64
+	thrift     thrift
 
 	lifted whatif.Limit
 	// unmet holds the limits to rank on which no launch has depended yet.
@@ -68,6 +69,7 @@ func Join(stdout, stderr io.Writer) (*Session, error) {
 	}
 	s.Device, s.Paused, s.journal.folder = gpu.NewDevice(c), s.Filter.StartPaused, s.Folder
 	s.Device.Threads, s.Device.Stdout, s.Device.Stderr = s.Threads, stdout, stderr
+	s.thrift = newThrift(cmp.Or(s.Budget, gpu.DefaultBudget))
 	s.Device.Warn = launch.WarningsTo(stderr)
 	if s.Mode == gpu.Functional || s.Unsampled {
 		return s, nil
@@ -104,6 +106,7 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 	l.Mode, l.Stream, l.Thread = gpu.Functional, stream, thread
 	var err error
 	if s.Mode != gpu.Functional && !s.Paused && s.Filter.admits(name, s.iterations[name], s.launches) {
+		s.economise(l, name)
 		err = s.time(l, &done)
 		if s.recorder != nil {
 			defer s.recorder.Forget() // the journal has it by then
@@ -127,6 +130,10 @@ func (s *Session) time(l *gpu.Launch, done *entry) error {
 	}
 	start := s.Device.Cycles()
 	result, err := s.Device.Launch(context.Background(), l)
+	if done.Thrifty, done.Untimed = l.Thrifty, l.Untimed; l.Untimed {
+		s.Device.Pass(0)
+		return err
+	}
 	if err == nil && s.recorder != nil {
 		done.Truth, err = s.truth.Encode(result)
 	}
@@ -134,6 +141,7 @@ func (s *Session) time(l *gpu.Launch, done *entry) error {
 		return err
 	}
 	done.Summary = &result.Summary
+	s.thrift.spend(done.Summary)
 	s.unmet = slices.DeleteFunc(s.unmet, func(limit whatif.Limit) bool {
 		matters := !result.Reused && limit.Matters(result)
 		if matters {

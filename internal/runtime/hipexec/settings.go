@@ -34,6 +34,8 @@ type Settings struct {
 	Threads   int
 	// NoReuse simulates even the launches that repeat an earlier one.
 	NoReuse bool
+	// FullBudget gives the last launch of a long program as much as the first.
+	FullBudget bool
 
 	launch.Settings
 	Sampling gpu.Sampling
