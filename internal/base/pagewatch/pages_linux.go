@@ -23,7 +23,7 @@ type scanArguments struct {
 	size, flags, start, end, walkEnd uint64
 	found                            *[3]uint64
 	foundLength, mostPages           uint64
-	inverted, allOf, anyOf, returned uint64
+	inverted, _, anyOf, returned     uint64
 }
 
 type descriptors struct{ faults, pagemap int }

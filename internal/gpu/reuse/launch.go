@@ -94,7 +94,7 @@ func (l *Launch) compare(eager bool) {
 	l.Step, l.repeats, l.inputs, l.outputs, l.timings, l.before = l.table.history.NewLaunch(), false, nil, nil, nil, nil
 	l.Census = nil
 	// A launch whose input keeps changing is recorded ever more rarely.
-	if l.changes++; l.read == nil && !(eager && l.changes == 1) || l.changes > 4 && bits.OnesCount(l.changes) != 1 {
+	if l.changes++; l.read == nil && (!eager || l.changes > 1) || l.changes > 4 && bits.OnesCount(l.changes) != 1 {
 		return
 	}
 	for _, p := range l.read {
