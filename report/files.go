@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/report/listing"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/report/ranking"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -17,7 +20,7 @@ import (
 
 // Files makes one profile of capture files of any format. Of a run that is
 // given in several formats it reads one. A simulated run's truth file, if it
-// lies beside the samples, makes the shares exact.
+// lies beside the samples, makes the shares exact, and its what-if file ranks the findings.
 func Files(ctx context.Context, paths []string, options Options) (*Profile, error) {
 	var collector profile.Collector
 	var code listing.Finder
@@ -49,8 +52,22 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 	}
 	if err == nil {
 		p.noteMissingSource()
+		p.addWhatIfFiles(paths)
 	}
 	return p, err
+}
+
+func (p *Profile) addWhatIfFiles(paths []string) {
+	for _, run := range capture.Runs(paths) {
+		path := capture.Prefix(run[0]) + ranking.Suffix
+		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) || !p.data.Exact {
+			continue
+		}
+		if err = cmp.Or(err, p.AddWhatIf(bytes.NewReader(data))); err != nil {
+			p.data.Notes = append(p.data.Notes, fmt.Sprintf("The findings do not use %s: %v.", path, err))
+		}
+	}
 }
 
 func (p *Profile) noteMissingSource() {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/wavesim/wavesim/internal/base/output"
@@ -19,6 +20,7 @@ type profileJSON struct {
 	Exact     bool     `json:"exact"`
 	tallyJSON
 	Findings []findingJSON `json:"findings"`
+	Basis    string        `json:"findings_basis"`
 	Kernels  []kernelJSON  `json:"kernels"`
 	Notes    []string      `json:"notes"`
 }
@@ -45,13 +47,19 @@ type stateJSON struct {
 }
 
 type findingJSON struct {
-	ID       string  `json:"id"`
-	Kernel   string  `json:"kernel"`
-	Weight   float64 `json:"weight"`
-	Place    string  `json:"place,omitempty"`
-	Headline string  `json:"headline"`
-	Detail   string  `json:"detail"`
-	Help     string  `json:"help"`
+	ID         string           `json:"id"`
+	Kernel     string           `json:"kernel"`
+	Weight     float64          `json:"weight"`
+	Place      string           `json:"place,omitempty"`
+	Offset     *uint64          `json:"offset,omitempty"`
+	LoadOffset *uint64          `json:"load_offset,omitempty"`
+	SpeedUp    float64          `json:"speed_up,omitempty"`
+	Evidence   explain.Evidence `json:"evidence"`
+	Trial      string           `json:"what_if,omitempty"`
+	Headline   string           `json:"headline"`
+	Detail     string           `json:"detail"`
+	Help       string           `json:"help"`
+	Verdict    string           `json:"verdict,omitempty"`
 }
 
 type kernelJSON struct {
@@ -62,9 +70,18 @@ type kernelJSON struct {
 	tallyJSON
 	MeanWaveCount float64             `json:"mean_wave_count"`
 	Pipes         map[string]pipeJSON `json:"pipes,omitempty"`
-	Simulation    *truth.Summary      `json:"simulation,omitempty"`
-	Lines         []lineJSON          `json:"lines"`
-	Instructions  []instructionJSON   `json:"instructions"`
+	// Simulation is of the longest dispatch, and Usage of all of them.
+	Simulation   *truth.Summary     `json:"simulation,omitempty"`
+	Usage        *truth.Counters    `json:"all_dispatches,omitempty"`
+	SpeedUps     map[string]float64 `json:"what_if,omitempty"`
+	Causes       []causeJSON        `json:"causes"`
+	Lines        []lineJSON         `json:"lines"`
+	Instructions []instructionJSON  `json:"instructions"`
+}
+
+type causeJSON struct {
+	Cause explain.Cause `json:"cause"`
+	shareJSON
 }
 
 type pipeJSON struct {
@@ -88,6 +105,7 @@ type placeJSON struct {
 type instructionJSON struct {
 	placeJSON
 	Executed uint64 `json:"executed,omitempty"`
+	truth.Waste
 	tallyJSON
 	WaitsFor []blameJSON `json:"waits_for,omitempty"`
 }
@@ -104,15 +122,21 @@ func (p *Profile) WriteJSON(w io.Writer) error {
 	out := profileJSON{
 		Version: versions.Report, Files: append([]string{}, data.Files...), Simulated: data.Simulated, Exact: data.Exact,
 		tallyJSON: p.tallyJSON(&data.Tally, &data.Tally),
-		Findings:  []findingJSON{}, Kernels: []kernelJSON{}, Notes: append([]string{}, data.Notes...),
+		Findings:  []findingJSON{}, Basis: explain.Basis(data), Kernels: []kernelJSON{}, Notes: append([]string{}, data.Notes...),
 	}
 	for _, method := range data.Methods {
 		out.Methods = append(out.Methods, method.String())
 	}
 	for _, f := range explain.Findings(data) {
-		finding := findingJSON{ID: f.ID, Kernel: f.Kernel.Name, Weight: f.Weight, Headline: f.Headline, Detail: f.Detail, Help: f.Help}
+		finding := findingJSON{
+			ID: f.ID, Kernel: f.Kernel.Name, Weight: f.Weight, Place: f.Line.Short(), SpeedUp: f.SpeedUp, Evidence: f.Evidence,
+			Trial: f.Trial, Headline: f.Headline, Detail: f.Detail, Help: f.Help, Verdict: f.Verdict,
+		}
 		if f.At != nil {
-			finding.Place = explain.Place(f.At)
+			finding.Place, finding.Offset = cmp.Or(finding.Place, explain.Place(f.At)), placeOf(f.At).Offset
+		}
+		if f.Load != nil {
+			finding.LoadOffset = placeOf(f.Load).Offset
 		}
 		out.Findings = append(out.Findings, finding)
 	}
@@ -126,7 +150,13 @@ func (p *Profile) kernelJSON(k *profile.Kernel) kernelJSON {
 	out := kernelJSON{
 		Name: k.Name, Target: k.Agent.Target, Dispatches: k.Dispatches, TimeNS: k.Nanoseconds,
 		tallyJSON: p.tallyJSON(&k.Tally, &p.data.Tally), MeanWaveCount: k.Occupancy.Mean(),
-		Pipes: map[string]pipeJSON{}, Simulation: k.Simulation, Lines: []lineJSON{},
+		Pipes: map[string]pipeJSON{}, Simulation: k.Simulation, SpeedUps: k.SpeedUps, Lines: []lineJSON{},
+	}
+	if k.Simulation != nil {
+		out.Usage = &k.Usage
+	}
+	for _, portion := range explain.Causes(k) {
+		out.Causes = append(out.Causes, causeJSON{portion.Cause, shareOf(p.data.Estimate(portion.Time, k.Time.Total()))})
 	}
 	for pipe := range record.Pipe(record.NumPipes) {
 		if issued, refused := k.Pipes.Issued[pipe], k.Pipes.Refused[pipe]; issued+refused > 0 {
@@ -140,7 +170,7 @@ func (p *Profile) kernelJSON(k *profile.Kernel) kernelJSON {
 		out.Lines = append(out.Lines, lineJSON{line.File, line.Line, self, p.tallyJSON(&line.Tally, &k.Tally)})
 	}
 	for _, inst := range k.Hottest() {
-		row := instructionJSON{placeJSON: placeOf(inst), Executed: inst.Executed, tallyJSON: p.tallyJSON(&inst.Tally, &k.Tally)}
+		row := instructionJSON{placeJSON: placeOf(inst), Executed: inst.Executed, Waste: inst.Waste, tallyJSON: p.tallyJSON(&inst.Tally, &k.Tally)}
 		for _, blame := range inst.WaitsFor {
 			row.WaitsFor = append(row.WaitsFor, blameJSON{placeOf(blame.On), blame.Cycles})
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/report/listing"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/report/ranking"
 	"github.com/wavesim/wavesim/internal/report/source"
 	"github.com/wavesim/wavesim/internal/report/text"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -115,6 +116,16 @@ func addCode(data *profile.Profile, code *listing.Finder) {
 		}
 	}
 	data.Notes = append(data.Notes, problems...)
+}
+
+// AddWhatIf ranks the findings by the results of what-if runs, given as the file PREFIX_what_if.json.
+// It refuses those of another run, and needs a profile whose shares are exact.
+func (p *Profile) AddWhatIf(file io.Reader) error {
+	r, err := ranking.Read(file)
+	if err != nil {
+		return err
+	}
+	return r.AddTo(p.data)
 }
 
 // WriteText writes the profile for a terminal 100 columns wide.

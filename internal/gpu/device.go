@@ -13,6 +13,7 @@ import (
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/hostcall"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/peaks"
@@ -40,6 +41,8 @@ type Device struct {
 	history     reuse.History
 	approximate bool
 	repeats     *reuse.Table // nil until a launch may be reused
+	// timedCode holds the kernels that have been timed.
+	timedCode map[*dispatch.Code]bool
 	// cycles counts the time of launches and transfers, with what lies between them.
 	cycles int64
 	// queued is the launches since the last event.
@@ -55,7 +58,7 @@ type Device struct {
 // NewDevice returns a device with cold caches and nothing allocated.
 func NewDevice(c *chip.Chip) *Device {
 	facts := sync.OnceValue(func() map[string]float64 { return peaks.Facts(c) })
-	return &Device{Chip: c, Space: memory.NewSpace(), strayed: map[uint64]bool{}, facts: facts}
+	return &Device{Chip: c, Space: memory.NewSpace(), strayed: map[uint64]bool{}, facts: facts, timedCode: map[*dispatch.Code]bool{}}
 }
 
 // ProgramMemory returns the regions that hold a program's code and data.

@@ -125,6 +125,8 @@ type launching struct {
 	// known is nil unless the launch may be reused, and census until all its workgroups have run functionally.
 	known  *reuse.Launch
 	census []functional.Size
+	// cold is set if no earlier launch has timed its code.
+	cold bool
 }
 
 func (d *Device) run(ctx context.Context, l *launching) (*truth.Dispatch, error) {

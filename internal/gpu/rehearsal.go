@@ -10,6 +10,8 @@ import (
 
 // simulateTimed runs a launch after its rehearsals.
 func (d *Device) simulateTimed(ctx context.Context, l *launching) (*truth.Dispatch, error) {
+	l.cold = !d.timedCode[l.dispatch.Code] && l.Rehearsals == 0
+	d.timedCode[l.dispatch.Code] = true
 	for range l.Rehearsals {
 		if _, err := d.rehearse(ctx, l); err != nil {
 			break // the launch itself will say what is wrong, with all that it prints

@@ -82,7 +82,7 @@ func (d *Device) simulateAs(ctx context.Context, l *launching, step reuse.Step) 
 // repeat gives a launch the results and the time of an earlier one, but none of its samples.
 func (d *Device) repeat(l *launching, known *reuse.Launch, result truth.Dispatch) *truth.Dispatch {
 	known.Replay()
-	result.Reused, result.ReusedFrom, result.Samples = true, result.ID, 0
+	result.Reused, result.ReusedFrom, result.Samples, result.Cold = true, result.ID, 0, false
 	if l.Mode == Functional {
 		return &result
 	}

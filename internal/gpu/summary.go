@@ -18,7 +18,7 @@ func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *tr
 	throttling := d.throttling(&result.Counters)
 	out := &truth.Dispatch{CodeObjectID: l.Module.ID, Summary: truth.Summary{
 		Kernel: l.Kernel.FormattedName(), Cycles: uint64(result.Cycles), TimeNS: d.Chip.Nanoseconds(stretched(result.Cycles, throttling)),
-		Extrapolated: extrapolation != nil, Extrapolation: extrapolation,
+		Extrapolated: extrapolation != nil, Extrapolation: extrapolation, Cold: l.cold,
 		WaveCycles: truth.WaveCycles{}, Counters: result.Counters,
 	}}
 	approximated := map[string][]string{}
@@ -53,6 +53,10 @@ func (l *launching) instructionTruth(index int, count *observe.Count) truth.Inst
 	out := truth.Instruction{
 		Offset: offset, Text: listed.Text, Comment: listed.Comment,
 		Executed: uint64(math.Round(count.Executed)), WaveCycles: truth.WaveCycles{},
+	}
+	use := func(what observe.Use) uint64 { return uint64(math.Round(count.Uses[what])) }
+	out.Waste = truth.Waste{
+		IdleLanes: use(observe.IdleLanes), ConflictCycles: use(observe.ConflictCycles), Lines: use(observe.Lines), SpareLines: use(observe.SpareLines),
 	}
 	for reason, cycles := range count.Cycles {
 		name := record.StallReason(reason).String()

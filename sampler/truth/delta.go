@@ -36,6 +36,7 @@ type change struct {
 	Executed   uint64     `json:"executed"`
 	WaveCycles WaveCycles `json:"wave_cycles"`
 	Waits      []Wait     `json:"waits,omitempty"`
+	Waste
 }
 
 // These bound the earlier dispatches that a later one can be found equal to.
@@ -130,7 +131,7 @@ func (e *Encoder) deltaOf(kernel kernelKey, instructions []Instruction) delta {
 			before, rest = rest[0], rest[1:]
 		}
 		if now.Text == before.Text && now.Comment == before.Comment {
-			if now.Executed == before.Executed && maps.Equal(now.WaveCycles, before.WaveCycles) && slices.Equal(now.Waits, before.Waits) {
+			if now.Executed == before.Executed && now.Waste == before.Waste && maps.Equal(now.WaveCycles, before.WaveCycles) && slices.Equal(now.Waits, before.Waits) {
 				continue
 			}
 			now.Text, now.Comment = "", ""
@@ -147,6 +148,7 @@ func (e *Encoder) hash(kernel kernelKey, instructions []Instruction) uint64 {
 	type row struct {
 		text, comment                   string
 		offset, executed, cycles, waits uint64
+		waste                           Waste
 	}
 	type total struct {
 		reason string
@@ -156,7 +158,7 @@ func (e *Encoder) hash(kernel kernelKey, instructions []Instruction) uint64 {
 	h.SetSeed(e.seed)
 	maphash.WriteComparable(&h, kernel)
 	for _, i := range instructions {
-		r := row{text: i.Text, comment: i.Comment, offset: i.Offset, executed: i.Executed, waits: uint64(len(i.Waits))}
+		r := row{text: i.Text, comment: i.Comment, offset: i.Offset, executed: i.Executed, waits: uint64(len(i.Waits)), waste: i.Waste}
 		for reason, cycles := range i.WaveCycles {
 			r.cycles += maphash.Comparable(e.seed, total{reason, cycles}) // a sum has no order
 		}

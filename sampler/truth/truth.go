@@ -68,6 +68,8 @@ type Summary struct {
 	// one. It then has no samples, and the totals of the dispatch ReusedFrom.
 	Reused     bool   `json:"reused,omitempty"`
 	ReusedFrom uint64 `json:"reused_from,omitempty"`
+	// Cold is set for a kernel's first timed launch, unless warm-up launches came before it.
+	Cold bool `json:"cold,omitempty"`
 }
 
 // Extrapolation says how much of a launch was timed.
@@ -91,6 +93,16 @@ type Instruction struct {
 	Executed   uint64     `json:"executed"`
 	WaveCycles WaveCycles `json:"wave_cycles"`
 	Waits      []Wait     `json:"waits,omitempty"` // longest first
+	Waste
+}
+
+// Waste sums what an instruction took beyond its need, over all its executions.
+type Waste struct {
+	IdleLanes      uint64 `json:"idle_lanes,omitempty"`
+	ConflictCycles uint64 `json:"conflict_cycles,omitempty"` // of the LDS's banks
+	// Lines counts those that it touched in the nearest cache, and SpareLines those of them that it would not need were it not scattered.
+	Lines      uint64 `json:"lines,omitempty"`
+	SpareLines uint64 `json:"spare_lines,omitempty"`
 }
 
 // Wait is the part of a wait that one memory instruction caused by finishing last.
@@ -126,6 +138,8 @@ type Occupancy struct {
 	// Achieved because fuller CUs yield more samples, and because a wave
 	// that has ended is counted until its stores are done.
 	MeanWaveCount float64 `json:"mean_wave_count"`
+	// Balance is the time for which the mean CU had waves, over that of the busiest. An extrapolated launch has none.
+	Balance float64 `json:"balance,omitempty"`
 }
 
 // Traffic is what one level of the memory system served.

@@ -42,6 +42,7 @@ type Chip struct {
 	DRAM             DRAM          `key:"dram"`
 	Sampling         Sampling      `key:"sampling"`
 	Matrix           Matrix        `key:"matrix"`
+	WhatIf           WhatIf        `key:"what_if"`
 
 	// Overrides are the KEY=VALUE changes made after the file was read.
 	Overrides []string

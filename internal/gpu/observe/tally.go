@@ -106,7 +106,7 @@ func (t *Tally) Counts(firstRow, ops int, op func(int) *Op, slot int64, unit flo
 		idle += t.uses[firstRow+i][IdleLanes]
 		c.Uses[IdleLanes] = unit * float64(idle)
 		if op(i).Issues {
-			c.Cycles[record.ReasonNone] = c.Executed * float64(slot)
+			c.Cycles[record.ReasonNone] = (c.Executed - c.Uses[Spared]) * float64(slot)
 		}
 		for _, b := range t.blames[firstRow+i] {
 			c.blame(int(b.op), unit*float64(b.cycles))

@@ -24,6 +24,10 @@ const (
 	Jumps
 	// IdleLanes are those that EXEC left out.
 	IdleLanes
+	// SpareLines are those of Lines that a scattered access need not touch.
+	SpareLines
+	// Spared counts the executions that a what-if edit made take no time.
+	Spared
 	NumUses
 )
 

@@ -70,6 +70,6 @@ func (w *wave) Done(t memsys.Ticket, cycle int64) {
 
 // Arrived is called when the arrival of the wave's instruction becomes known.
 func (w *wave) Arrived(cycle int64) {
-	w.Fetched = w.simd.unit.onSlot(max(cycle, w.Since))
+	w.Fetched = w.simd.unit.onSlot(max(cycle+int64(w.simd.unit.WhatIf.FetchDelay), w.Since))
 	w.reconsider()
 }

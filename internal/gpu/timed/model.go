@@ -58,6 +58,7 @@ type op struct {
 	entryServesNext bool
 	// straight is how many instructions the emulator can execute from here before it must add to the trace.
 	straight int32
+	sparing  sparing
 	next     *op
 	// cycles is how long it holds its pipe or, if it has none, its wave.
 	cycles int32
@@ -142,10 +143,11 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 		ways.findFetches()
 	}
 	m.findTurns(d)
+	m.planSparing(d)
 	for i := range d.Ops {
 		o, next := &m.ops[i], &m.ops[i+1]
 		o.flowsOn = next.Issues && o.action != branch && next.action == o.action && next.pipe == o.pipe && next.pairable == o.pairable &&
-			next.line == o.line && next.dependencies == nil && next.fetches == nil && (!next.usesCounters || o.entryServesNext)
+			next.line == o.line && next.dependencies == nil && next.fetches == nil && next.sparing == sparing{} && (!next.usesCounters || o.entryServesNext)
 	}
 	m.findRegisters(d.Code.VGPRs, d.AGPRs)
 	return m, nil

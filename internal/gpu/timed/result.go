@@ -41,12 +41,13 @@ func (r *run) result() *Result {
 	for part := range r.parts() {
 		result.Counts = append(result.Counts, tally.Counts(part*len(r.model.ops), len(r.Ops), op, r.model.slot, r.weightUnit))
 	}
-	var lifetimes, counted float64
+	var lifetimes, counted, busiest float64
 	engines := map[[2]uint8]bool{}
 	for _, a := range r.used {
 		o := &a.unit.residents.occupancy
 		result.Cycles = max(result.Cycles, o.end)
 		result.busyCycles += float64(o.busyCycles)
+		busiest = max(busiest, float64(o.busyCycles))
 		lifetimes += o.waveCycles
 		counted += o.countedWaveCycles
 		engines[[2]uint8{a.unit.place.Chiplet, a.unit.place.ShaderEngine}] = true
@@ -58,6 +59,9 @@ func (r *run) result() *Result {
 	r.Memory.Finish(result.Cycles, &result.usage)
 	result.Counters.Occupancy = truth.Occupancy{
 		Slots: r.Chip.SlotsPerUnit(), Possible: r.Occupancy.Waves, LimitedBy: r.Occupancy.LimitedBy, MeanWaveCount: counted / max(lifetimes, 1),
+	}
+	if r.Excerpt == nil {
+		result.Counters.Occupancy.Balance = result.busyCycles / max(busiest, 1) / float64(r.Chip.Units())
 	}
 	result.findTraffic(result.Counts...)
 	result.findRates(lifetimes)

@@ -185,6 +185,7 @@ func (e *emulator) traceAccess(w *wave, o *op, a *memory.Access) {
 			w.use(o, observe.Coalesced, 1)
 		}
 		w.use(o, observe.LookUps, int64(max(cost.LookUps, len(t.lines)-before)))
+		e.editAccess(w, o, entry, a, before)
 	}
 	entry.lines = uint16(len(t.lines) - before)
 	w.use(o, observe.Lines, int64(entry.lines))

@@ -36,6 +36,8 @@ type timing struct {
 	priority, clause uint8
 	// draining is set once the wave has ended, while its memory instructions are under way.
 	draining bool
+	// draws picks the executions that a what-if edit spares.
+	draws uint32
 
 	group *group
 	banks *memsys.LDS
@@ -62,6 +64,9 @@ func (w *wave) moveOn(o *op, now, since, earliest int64) {
 		w.trace.ahead--
 	} else {
 		o = u.emulator.resume(w)
+	}
+	if o.sparing != (sparing{}) {
+		o = w.passOver(o, since)
 	}
 	w.op, w.AtBarrier, w.Since, w.Fetched, w.Refused = o, false, since, since, 0
 	if o.fetches != nil {

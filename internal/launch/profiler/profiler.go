@@ -130,6 +130,9 @@ func (s *session) printProfile(sources fs.FS) error {
 		if err != nil {
 			return err
 		}
+		if err := s.addRanking(profile); err != nil {
+			return err
+		}
 		return profile.WriteText(s.Stdout)
 	}
 	d := s.exact.Dispatches[0]

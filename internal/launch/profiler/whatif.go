@@ -1,11 +1,13 @@
 package profiler
 
 import (
+	"bytes"
 	"context"
 	"errors"
 
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/launch/whatif"
+	"github.com/wavesim/wavesim/report"
 )
 
 func (s *session) startRanking() (err error) {
@@ -18,6 +20,17 @@ func (s *session) startRanking() (err error) {
 		s.rankingFile, err = s.files.Reserve(s.files.Prefix + whatif.Suffix)
 	}
 	return err
+}
+
+func (s *session) addRanking(to *report.Profile) error {
+	if s.ranking == nil {
+		return nil
+	}
+	var file bytes.Buffer
+	if err := output.JSON(&file, s.ranking); err != nil {
+		return err
+	}
+	return to.AddWhatIf(&file)
 }
 
 func (s *session) rank(ctx context.Context) (err error) {

@@ -1,32 +1,37 @@
 // Package whatif finds what would help a launch: it simulates it again with
-// one limit of the chip lifted at a time.
+// one limit of the chip lifted at a time, or as if one edit had been made.
 package whatif
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/base/parallel"
-	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/internal/launch"
-	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/report/ranking"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 // Suffix follows the output prefix in the name of a ranking's file.
-const Suffix = "_what_if.json"
+const Suffix = ranking.Suffix
+
+// The results are part of a report.
+type (
+	Ranking       = ranking.Ranking
+	KernelRanking = ranking.Kernel
+	Gain          = ranking.Gain
+)
 
 // A Limit is something that holds kernels back, and the way to lift it.
 type Limit struct {
@@ -36,7 +41,13 @@ type Limit struct {
 	hit        profile.Frame
 	// needs, if set, starts a mnemonic without which the limit cannot matter.
 	needs []string
+	// applies, if set, tells whether it can matter to a launch.
+	applies func(*truth.Dispatch) bool
+	// Warmup is the least number of launches that come first.
+	Warmup int
 }
+
+var matrixMnemonics = []string{"v_mfma", "v_smfmac", "v_wmma", "v_swmmac"}
 
 func fixed(overrides string) func(*chip.Chip) string {
 	return func(*chip.Chip) string { return overrides }
@@ -66,7 +77,7 @@ var All = []Limit{
 		set: func(c *chip.Chip) string {
 			return fmt.Sprintf("valu.transcendental=%d valu.f64_transcendental=%[1]d", c.VALU.Cycles)
 		}, needs: []string{"v_exp", "v_log", "v_rcp", "v_rsq", "v_sqrt", "v_sin", "v_cos"}},
-	{ID: "matrix", Change: "a matrix instruction takes one issue slot", set: fixed("matrix.speed=1000"), needs: []string{"v_mfma", "v_smfmac", "v_wmma"}},
+	{ID: "matrix", Change: "a matrix instruction takes one issue slot", set: fixed("matrix.speed=1000"), needs: matrixMnemonics},
 }
 
 // Hit returns the limit that the loads of a source line, FILE:LINE, miss the
@@ -80,10 +91,10 @@ func Hit(place string) (Limit, error) {
 	return Limit{ID: place, Change: "the loads on that line always hit", hit: profile.Frame{File: place[:colon], Line: line}}, nil
 }
 
-// Choose returns all limits or none, and then those of some source lines.
+// Choose returns all limits and edits or none, and then those of some source lines.
 func Choose(all bool, places []string) (limits []Limit, err error) {
 	if all {
-		limits = slices.Clone(All)
+		limits = slices.Concat(All, Edits)
 	}
 	for _, place := range places {
 		limit, err := Hit(place)
@@ -97,8 +108,10 @@ func Choose(all bool, places []string) (limits []Limit, err error) {
 
 // Lookup returns the limit of an ID.
 func Lookup(id string) (Limit, error) {
-	if i := slices.IndexFunc(All, func(l Limit) bool { return l.ID == id }); i >= 0 {
-		return All[i], nil
+	for _, l := range slices.Concat(All, Edits) {
+		if l.ID == id {
+			return l, nil
+		}
 	}
 	return Hit(id)
 }
@@ -108,6 +121,9 @@ func (l *Limit) IsHit() bool { return l.hit.Line != 0 }
 
 // Matters reports whether a launch ran any instruction that the limit holds back.
 func (l *Limit) Matters(base *truth.Dispatch) bool {
+	if l.applies != nil {
+		return l.applies(base)
+	}
 	return !l.IsHit() && l.needs == nil || slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool {
 		return l.IsHit() && l.picks(i.Text, i.Comment) || slices.ContainsFunc(l.needs, func(prefix string) bool { return strings.HasPrefix(i.Text, prefix) })
 	})
@@ -165,7 +181,7 @@ func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch)
 	}
 
 	j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = true, false, nil, nil, nil
-	j.CheckHazards = false
+	j.CheckHazards, j.Warmup, j.Warn = false, max(j.Warmup, l.Warmup), nil
 	j.Stdout, j.Stderr = nil, nil
 	if l.lift.Barriers && !base.Extrapolated { // without barriers a kernel races, and may wait for ever
 		j.WaveLimit = int64(2 * base.WaveInstructions)
@@ -182,41 +198,6 @@ func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch)
 	return profile.Ratio(base.TimeNS, lifted.TimeNS), nil
 }
 
-// Gain is what lifting one limit does.
-type Gain struct {
-	Limit   string  `json:"limit"`
-	Change  string  `json:"change"`
-	SpeedUp float64 `json:"speed_up"` // 0 if the kernel failed without the limit
-	Error   string  `json:"error,omitempty"`
-}
-
-// Ranking lists gains, the largest first.
-type Ranking struct {
-	Version      int    `json:"version"`
-	TimeNS       uint64 `json:"time_ns"`
-	Extrapolated bool   `json:"extrapolated"`
-	Gains        []Gain `json:"gains"`
-	// Kernels is for a program, whose Gains are of all its kernels' time. The longest is first.
-	Kernels []KernelRanking `json:"kernels,omitempty"`
-}
-
-// A KernelRanking is the part of a program's that one kernel has. It lacks the limits that failed.
-type KernelRanking struct {
-	Kernel   string `json:"kernel"`
-	Launches uint64 `json:"launches"`
-	TimeNS   uint64 `json:"time_ns"`
-	Gains    []Gain `json:"gains"`
-}
-
-// Sort puts the largest gains first.
-func (r *Ranking) Sort() {
-	largestFirst := func(a, b Gain) int { return cmp.Compare(b.SpeedUp, a.SpeedUp) }
-	slices.SortStableFunc(r.Gains, largestFirst)
-	for _, k := range r.Kernels {
-		slices.SortStableFunc(k.Gains, largestFirst)
-	}
-}
-
 // Rank lifts each limit in turn, on as many threads as the job has. Progress may be nil.
 func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limit, progress func(done, total int64)) (*Ranking, error) {
 	for i := range limits {
@@ -224,7 +205,7 @@ func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limi
 			return nil, err
 		}
 	}
-	r := &Ranking{Version: versions.WhatIf, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Gains: make([]Gain, len(limits))}
+	r := &Ranking{Version: versions.WhatIf, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Results: ranking.Results{Gains: make([]Gain, len(limits))}}
 	threads := j.Threads
 	j.Threads = 1
 	err := parallel.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {
@@ -236,50 +217,4 @@ func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limi
 	})
 	r.Sort()
 	return r, err
-}
-
-// WriteText writes the ranking for a terminal.
-func (r *Ranking) WriteText(w io.Writer) error {
-	var p terminal.Page
-	t := terminal.Table{AsideAt: 3, Columns: []terminal.Column{
-		{Title: "speed-up", Right: true}, {Title: "time", Right: true}, {Title: "limit", Least: 14}, {Title: "if", Least: 20},
-	}}
-	for _, g := range r.Gains {
-		if g.Error != "" {
-			t.Add("failed", "", g.Limit, g.Change)
-			t.Aside(g.Error)
-		} else {
-			t.Add(fmt.Sprintf("%.2f×", g.SpeedUp), explain.Duration(float64(r.TimeNS)/g.SpeedUp), g.Limit, g.Change)
-		}
-	}
-	p.Heading("What would help (one limit lifted at a time; now " + explain.Duration(float64(r.TimeNS)) + ")")
-	p.Table(&t)
-	r.addKernels(&p)
-	if r.Extrapolated {
-		p.Line("  The times are extrapolated, so a speed-up near 1 may be their error.")
-	}
-	_, err := io.WriteString(w, p.String())
-	return err
-}
-
-func (r *Ranking) addKernels(p *terminal.Page) {
-	const mostKernels, mostGains = 12, 3
-	if r.Kernels == nil {
-		return
-	}
-	t := terminal.Table{Columns: []terminal.Column{
-		{Title: "time", Right: true}, {Title: "launches", Right: true}, {Title: "kernel", Least: 20}, {Title: "helps most", Least: 40},
-	}}
-	for _, k := range r.Kernels[:min(len(r.Kernels), mostKernels)] {
-		var best []string
-		for _, g := range k.Gains[:min(len(k.Gains), mostGains)] {
-			best = append(best, fmt.Sprintf("%s %.2f×", g.Limit, g.SpeedUp))
-		}
-		t.Add(explain.Duration(float64(k.TimeNS)), terminal.Count(k.Launches), k.Kernel, strings.Join(best, ", "))
-	}
-	p.Heading("By kernel")
-	p.Table(&t)
-	if more := len(r.Kernels) - mostKernels; more > 0 {
-		p.Line("  The file has " + terminal.Plural(more, "more kernel") + ".")
-	}
 }

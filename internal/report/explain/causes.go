@@ -1,122 +1,139 @@
 package explain
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/report/flow"
 	"github.com/wavesim/wavesim/internal/report/profile"
 )
 
-// cause is a state narrowed down by the instruction at which it occurs.
-type cause struct {
-	id    string
-	doing string // completes "wave time goes to"
-	help  string
-}
+// A Cause is a state narrowed down by the instruction at which it occurs, or which that waits for.
+// Its text completes "wave time goes to".
+type Cause string
 
-var (
-	memoryWait = cause{"memory-wait", "waiting for global memory",
-		"Start several loads before using the first, load 16 bytes per lane, keep neighbouring lanes on " +
-			"neighbouring addresses, and reuse data from registers or LDS."}
-	scratchWait = cause{"scratch", "scratch memory, which holds spills and private arrays",
-		"Keep fewer values live, index private arrays with constants, and let calls be inlined."}
-	atomicWait = cause{"atomics", "atomics on global memory",
-		"Combine values within the wave or in LDS first, so that each workgroup makes few global atomics."}
-	ldsWait = cause{"lds-wait", "waiting for LDS",
-		"Read LDS in wider pieces and ahead of their use, and keep reused values in registers."}
-	scalarWait = cause{"scalar-wait", "waiting for scalar loads",
-		"Each new wave loads the kernel's arguments, so give a wave more work; in loops, load constants once outside."}
-	ldsOrScalarWait = cause{"lds-or-scalar-wait", "waiting for LDS or scalar loads",
-		"At a kernel's start these load its arguments: give each wave more work. " +
-			"Elsewhere, read LDS in wider pieces and avoid bank conflicts."}
-	vectorQueue = cause{"vector-alu", "queueing for the vector ALU",
-		"Arithmetic is the limit, so more waves will not help. Use fewer or cheaper operations: " +
-			"packed or lower precision, no divisions, or the matrix cores."}
-	matrixQueue = cause{"matrix", "queueing for the matrix cores",
-		"If they are always busy the kernel is at its peak, and only a narrower type is faster. " +
-			"If not, alternate between independent accumulators."}
-	memoryQueue = cause{"memory-queue", "queueing for the vector memory pipe",
-		"Make fewer, wider accesses, with neighbouring lanes on neighbouring addresses."}
-	ldsQueue = cause{"lds-queue", "queueing for LDS",
-		"Avoid bank conflicts, make wider accesses, and keep reused values in registers."}
-	scalarQueue = cause{"scalar-alu", "queueing for the scalar or branch unit",
-		"Unroll loops and move uniform arithmetic and conditions out of them."}
-	ending = cause{"ending", "ending the wave",
-		"Waves are short, or wait here for their last stores. Give each wave more elements to work on."}
-	arithmetic = cause{"vector-alu", "vector arithmetic",
-		"Use fewer or cheaper operations: packed or lower precision, no divisions, or the matrix cores."}
+const (
+	globalMemory Cause = "global memory"
+	scratch      Cause = "scratch memory"
+	atomics      Cause = "global atomics"
+	polling      Cause = "polling"
+	lds          Cause = "LDS"
+	scalarLoads  Cause = "scalar loads"
+	ldsOrScalar  Cause = "LDS or scalar loads"
+	vectorALU    Cause = "vector arithmetic"
+	matrixCores  Cause = "the matrix cores"
+	control      Cause = "scalar instructions and branches"
+	barriers     Cause = "barriers"
+	dependencies Cause = "waiting for earlier results"
+	fetching     Cause = "fetching instructions"
+	fillers      Cause = "s_nop and like fillers"
+	sleeping     Cause = "sleeping"
+	ending       Cause = "ending the wave"
+	otherWaits   Cause = "waits of other kinds"
+	undecoded    Cause = "code that was not decoded"
 )
 
 // stateCauses serve where the instruction adds nothing to the state.
-var stateCauses = map[profile.State]cause{
-	profile.Issued:        {"issuing", "issuing instructions", meanings[profile.Issued].Help},
-	profile.Waitcnt:       {"wait", "waiting for a counter", meanings[profile.Waitcnt].Help},
-	profile.BarrierWait:   {"barrier", "waiting at barriers", meanings[profile.BarrierWait].Help},
-	profile.Dependency:    {"dependency", "waiting for earlier results", meanings[profile.Dependency].Help},
-	profile.NoInstruction: {"fetch", "fetching instructions", meanings[profile.NoInstruction].Help},
-	profile.Internal:      {"filler", "s_nop and like fillers", meanings[profile.Internal].Help},
-	profile.Sleep:         {"sleep", "sleeping", meanings[profile.Sleep].Help},
-	profile.OtherWait:     {"other-wait", "waits of other kinds", meanings[profile.OtherWait].Help},
+var stateCauses = map[profile.State]Cause{
+	profile.BarrierWait: barriers, profile.Dependency: dependencies, profile.NoInstruction: fetching,
+	profile.Internal: fillers, profile.Sleep: sleeping, profile.OtherWait: otherWaits,
 }
 
-// queueCauses are keyed by the class of an instruction that is ready to issue.
-var queueCauses = map[profile.Class]cause{
-	profile.VectorALU:    vectorQueue,
-	profile.Matrix:       matrixQueue,
-	profile.VectorMemory: memoryQueue,
-	profile.Atomic:       atomicWait,
-	profile.Scratch:      scratchWait,
-	profile.LDS:          ldsQueue,
-	profile.Scalar:       scalarQueue,
-	profile.ScalarMemory: scalarQueue,
-	profile.Barrier:      scalarQueue,
-	profile.End:          ending,
-}
-
-// waitCauses are keyed by the class of the instruction that is waited for.
-var waitCauses = map[profile.Class]cause{
-	profile.VectorMemory: memoryWait,
-	profile.Atomic:       atomicWait,
-	profile.Scratch:      scratchWait,
-	profile.LDS:          ldsWait,
-	profile.ScalarMemory: scalarWait,
+var classCauses = map[profile.Class]Cause{
+	profile.VectorALU: vectorALU, profile.Matrix: matrixCores, profile.VectorMemory: globalMemory, profile.Atomic: atomics,
+	profile.Scratch: scratch, profile.LDS: lds, profile.Scalar: control, profile.ScalarMemory: scalarLoads,
+	profile.Barrier: barriers, profile.End: ending, profile.Unclassified: undecoded,
 }
 
 // counterCauses is searched in order: of several counters, the slowest wins.
 var counterCauses = []struct {
 	counter string
-	cause   cause
+	cause   Cause
 }{
-	{"vmcnt", memoryWait}, {"vscnt", memoryWait}, {"loadcnt", memoryWait}, {"storecnt", memoryWait},
-	{"lgkmcnt", ldsOrScalarWait}, {"dscnt", ldsWait}, {"kmcnt", scalarWait},
+	{"vmcnt", globalMemory}, {"vscnt", globalMemory}, {"loadcnt", globalMemory}, {"storecnt", globalMemory},
+	{"lgkmcnt", ldsOrScalar}, {"dscnt", lds}, {"kmcnt", scalarLoads},
 }
 
-// causeOf returns the zero cause if there is nothing to say.
-func causeOf(state profile.State, inst *profile.Instruction) cause {
-	switch class := inst.Class(); {
-	case state == profile.Waitcnt, state == profile.Unknown && class == profile.Wait:
-		return causeOfWait(inst)
-	case state == profile.Unknown && class == profile.Barrier:
-		return stateCauses[profile.BarrierWait]
-	case state == profile.Unknown && class == profile.VectorALU:
-		return arithmetic
-	case state == profile.Unknown && class == profile.Scalar:
-		return cause{}
-	case state == profile.NotChosen, state == profile.Refused, state == profile.Unknown:
-		return queueCauses[class]
+// A Portion is the wave time that one cause takes in a kernel.
+type Portion struct {
+	Cause Cause
+	Time  uint64
+	// charges is by instruction. A wait is charged to what it waits for, where that is known.
+	charges map[*profile.Instruction]uint64
+}
+
+// Causes divides all of a kernel's time, the largest portion first.
+func Causes(k *profile.Kernel) []*Portion { return divide(k, flow.Of(k)) }
+
+func divide(k *profile.Kernel, code *flow.Graph) (portions []*Portion) {
+	charge := func(cause Cause, inst *profile.Instruction, time uint64) {
+		i := slices.IndexFunc(portions, func(p *Portion) bool { return p.Cause == cause })
+		if i < 0 {
+			i, portions = len(portions), append(portions, &Portion{Cause: cause, charges: map[*profile.Instruction]uint64{}})
+		}
+		portions[i].Time += time
+		portions[i].charges[inst] += time
 	}
-	return stateCauses[state]
-}
-
-func causeOfWait(wait *profile.Instruction) cause {
-	if len(wait.WaitsFor) > 0 {
-		if c, ok := waitCauses[wait.WaitsFor[0].On.Class()]; ok {
-			return c
+	chargeTo := func(inst *profile.Instruction, time uint64) {
+		if poll := code.Poll(inst); poll != nil {
+			charge(polling, poll, time)
+		} else {
+			charge(causeOf(k, inst), inst, time)
 		}
 	}
+	for _, inst := range k.Instructions {
+		if inst.Time.Total() == 0 {
+			continue
+		}
+		if code.Poll(inst) != nil {
+			chargeTo(inst, inst.Time.Total())
+			continue
+		}
+		for _, state := range inst.Time.Ranked() {
+			time := inst.Time[state]
+			if cause, ok := stateCauses[state]; ok {
+				if inst.Mnemonic() == "s_sleep" && cause == fillers { // gfx9 has no state for it
+					cause = sleeping
+				} else if inst.Mnemonic() == "s_clause" && cause == otherWaits { // as which RDNA reports its fetch
+					cause = fetching
+				}
+				charge(cause, inst, time)
+				continue
+			}
+			for _, blame := range inst.WaitsFor {
+				if part := min(blame.Cycles, time); state == profile.Waitcnt && part > 0 {
+					chargeTo(blame.On, part)
+					time -= part
+				}
+			}
+			if culprit := inst; time > 0 {
+				if len(inst.WaitsFor) > 0 {
+					culprit = inst.WaitsFor[0].On
+				}
+				chargeTo(culprit, time)
+			}
+		}
+	}
+	slices.SortStableFunc(portions, func(a, b *Portion) int { return cmp.Compare(b.Time, a.Time) })
+	return portions
+}
+
+func causeOf(k *profile.Kernel, inst *profile.Instruction) Cause {
+	// Before gfx940, scratch is reached through the buffer resource that a kernel is started with.
+	if k.Launch.ScratchBytes > 0 && strings.HasPrefix(inst.Text, "buffer_") && strings.Contains(inst.Text, ", s[0:3], ") && k.Agent.Target < "gfx940" {
+		return scratch
+	}
+	if cause, ok := classCauses[inst.Class()]; ok {
+		return cause
+	}
 	for _, row := range counterCauses {
-		if strings.Contains(wait.Text, row.counter) {
+		if strings.Contains(inst.Text, row.counter) {
+			if row.cause == ldsOrScalar && k.Workgroups() > 0 && k.Launch.LDSBytes == 0 {
+				return scalarLoads
+			}
 			return row.cause
 		}
 	}
-	return stateCauses[profile.Waitcnt]
+	return otherWaits
 }

@@ -51,11 +51,15 @@ type Fact struct {
 }
 
 // Facts describes a kernel's launch and its use of the chip, as far as the
-// capture tells.
+// capture tells. They are of all its dispatches together, unless they say otherwise.
 func Facts(k *profile.Kernel) []Fact {
+	launch := launchFact(k)
+	if k.MixedShapes {
+		launch = "of several shapes; the longest has " + launch
+	}
 	facts := []Fact{
 		{"time", timeFact(k)},
-		{"launch", launchFact(k)},
+		{"launch", launch},
 		{"occupancy", occupancyFact(k)},
 		{"lanes", lanesFact(k)},
 		{"pipes busy", pipesFact(k)},
@@ -73,11 +77,14 @@ func timeFact(k *profile.Kernel) string {
 		return "unknown; " + terminal.Plural(k.Dispatches, "dispatch") + " sampled"
 	}
 	text := Duration(float64(k.Nanoseconds))
+	if k.Simulation != nil {
+		text += ", " + terminal.Plural(k.Cycles, "cycle") + ", " + terminal.Plural(k.WaveInstructions, "wave-instruction")
+	}
 	if k.Dispatches > 1 {
-		text += fmt.Sprintf(" in %s, %s on average", terminal.Plural(k.Dispatches, "dispatch"),
+		text += fmt.Sprintf(" in %s, %s on average; the figures below cover them all", terminal.Plural(k.Dispatches, "dispatch"),
 			Duration(float64(k.Nanoseconds)/float64(k.Dispatches)))
-	} else if s := k.Simulation; s != nil {
-		text += ", " + terminal.Plural(s.Cycles, "cycle") + ", " + terminal.Plural(s.WaveInstructions, "wave-instruction")
+	} else if k.ColdDispatches > 0 {
+		text += ", with cold caches"
 	}
 	if k.Simulation != nil && k.Simulation.Extrapolated {
 		text += " (" + extrapolationFact(k.Simulation.Extrapolation) + ")"
@@ -113,10 +120,13 @@ func launchFact(k *profile.Kernel) string {
 
 func occupancyFact(k *profile.Kernel) string {
 	if k.Simulation != nil {
-		o := k.Simulation.Counters.Occupancy
+		o := k.Usage.Occupancy
 		text := fmt.Sprintf("%.1f of %d waves per CU on average", o.Achieved, o.Slots)
 		if o.Possible < o.Slots {
 			text += fmt.Sprintf("; at most %d, limited by %s", o.Possible, o.LimitedBy)
+		}
+		if o.Balance > 0 && o.Balance < full {
+			text += fmt.Sprintf("; the mean CU works for %s of the time of the busiest", WholePercent(o.Balance))
 		}
 		return text
 	}
@@ -127,10 +137,11 @@ func occupancyFact(k *profile.Kernel) string {
 }
 
 func lanesFact(k *profile.Kernel) string {
-	if k.Samples.Total() == 0 {
+	lanes := vectorLanes(k)
+	if lanes == 0 {
 		return ""
 	}
-	return outOf(k.MeanLanes(), k.WaveSize) + " active on average"
+	return outOf(lanes, k.WaveSize) + " active in vector instructions, on average"
 }
 
 func outOf(mean float64, limit int) string {
@@ -143,14 +154,14 @@ func outOf(mean float64, limit int) string {
 // simulatedUnits names the keys of truth.Counters.Utilisation.
 var simulatedUnits = []struct{ key, name string }{
 	{"valu", "vector ALU"}, {"matrix", "matrix"}, {"scalar", "scalar"}, {"lds", "LDS"},
-	{"vector_memory", "vector memory"}, {"dram", "DRAM"},
+	{"vector_memory", "vector memory"},
 }
 
 func pipesFact(k *profile.Kernel) string {
 	var parts []string
 	if k.Simulation != nil {
 		for _, unit := range simulatedUnits {
-			if busy := k.Simulation.Counters.Utilisation[unit.key]; busy > 0 {
+			if busy := k.Usage.Utilisation[unit.key]; busy > 0 {
 				parts = append(parts, unit.name+" "+WholePercent(busy))
 			}
 		}
@@ -175,30 +186,41 @@ func memoryFact(k *profile.Kernel) string {
 		return ""
 	}
 	var parts []string
-	levels := k.Simulation.Counters.Memory
+	levels := k.Usage.Memory
 	for _, cache := range []struct{ key, name string }{{"l1", "L1"}, {"l2", "L2"}, {"infinity_cache", "Infinity Cache"}} {
 		if traffic := levels[cache.key]; traffic.Accesses > 0 {
 			parts = append(parts, cache.name+" hits "+WholePercent(traffic.HitRate))
 		}
 	}
-	if moved := float64(levels["dram"].BytesRead + levels["dram"].BytesWritten); moved > 0 && k.Simulation.TimeNS > 0 {
-		parts = append(parts, fmt.Sprintf("DRAM %s at %s/s", Bytes(moved), Bytes(moved/float64(k.Simulation.TimeNS)*1e9)))
+	if moved := float64(levels["dram"].BytesRead + levels["dram"].BytesWritten); moved > 0 && k.Nanoseconds > 0 {
+		parts = append(parts, fmt.Sprintf("DRAM %s at %s/s", Bytes(moved), Bytes(moved/float64(k.Nanoseconds)*1e9)))
 	}
 	return strings.Join(parts, ", ")
 }
 
 func conflictFact(k *profile.Kernel) string {
-	if k.Simulation == nil || k.Simulation.Counters.LDSCycles == 0 {
+	if k.Usage.LDSCycles == 0 {
 		return ""
 	}
 	return WholePercent(conflictShare(k)) + " of its cycles go to bank conflicts"
 }
 
 func conflictShare(k *profile.Kernel) float64 {
-	if k.Simulation == nil {
-		return 0
+	return profile.Ratio(k.Usage.BankConflictCycles, k.Usage.LDSCycles)
+}
+
+// Waste completes "it" with what an access takes beyond its need each time, or returns "".
+func Waste(inst *profile.Instruction) string {
+	each := func(amount uint64) float64 { return math.Round(profile.Ratio(amount, inst.Executed)) }
+	switch w := inst.Waste; {
+	case each(w.SpareLines) > 0:
+		return fmt.Sprintf("touches %.0f cache lines where %.0f would do", each(w.Lines), max(each(w.Lines-w.SpareLines), 1))
+	case each(w.ConflictCycles) > 0:
+		return "loses " + terminal.Plural(int(each(w.ConflictCycles)), "cycle") + " to bank conflicts"
+	case inst.Class() == profile.Atomic && each(w.Lines) > 0:
+		return "sends " + terminal.Plural(int(each(w.Lines)), "request") + " to L2"
 	}
-	return profile.Ratio(k.Simulation.Counters.BankConflictCycles, k.Simulation.Counters.LDSCycles)
+	return ""
 }
 
 // Place says where an instruction is: its source line, or else its offset.
@@ -209,9 +231,9 @@ func Place(i *profile.Instruction) string {
 	return fmt.Sprintf("%#x", i.Offset)
 }
 
-// At writes a name for an instruction, and its place if it has one.
-func At(name string, i *profile.Instruction) string {
-	if place := Place(i); place != "" {
+// at writes a name, and a place if there is one.
+func at(name, place string) string {
+	if place != "" {
 		return name + " at " + place
 	}
 	return name
@@ -227,7 +249,7 @@ func WaitsFor(wait *profile.Instruction) string {
 	var culprits []culprit // unrolled copies of a load count as one
 	var total uint64
 	for _, blame := range wait.WaitsFor {
-		name := At(blame.On.Mnemonic(), blame.On)
+		name := at(blame.On.Mnemonic(), Place(blame.On))
 		i := slices.IndexFunc(culprits, func(c culprit) bool { return c.name == name })
 		if i < 0 {
 			i, culprits = len(culprits), append(culprits, culprit{name: name})

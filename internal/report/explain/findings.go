@@ -3,211 +3,173 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/profile"
 )
 
-// The thresholds past which something is worth a finding.
 const (
-	maxFindings       = 3
-	minStallShare     = 0.03
-	minIssuedShare    = 0.25
-	minIdleLaneShare  = 0.25
-	minLaneSamples    = 20
-	minConflictShare  = 0.25
-	saturated         = 0.7 // of a unit's peak
-	lowOccupancyShare = 0.5
+	// maxFindings is for one kernel, and maxProgramFindings for several. The remark on cold launches comes on top.
+	maxFindings, maxProgramFindings = 3, 5
+	// A change is advised from minGain on. An estimate is rougher, and must promise more.
+	minGain, minEstimatedGain = 1.02, 1.1
+	// A particular fault explains a general limit if it has goodPart of that one's gain.
+	goodPart = 0.4
+)
+
+// The edits that what-if runs try beside the limits. Each is of the size that an author can make.
+const (
+	Coalesced  = "coalesced"
+	Converged  = "converged"
+	NoScratch  = "no_scratch"
+	NoAtomics  = "no_atomics"
+	InFlight   = "in_flight"
+	Unrolled   = "unrolled"
+	HalfBytes  = "half_bytes"
+	HalfVALU   = "half_valu"
+	HalfLDS    = "half_lds"
+	HalfMatrix = "half_matrix"
+	WarmedUp   = "warm"
+)
+
+// Edits lists them.
+var Edits = []string{Coalesced, Converged, NoScratch, NoAtomics, InFlight, Unrolled, HalfBytes, HalfVALU, HalfLDS, HalfMatrix, WarmedUp}
+
+// Evidence says where a finding's gain comes from.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	Simulated Evidence = "simulated" // by what-if runs
+	Estimated Evidence = "estimated" // from a simulated run's counts
+	Untested  Evidence = "untested"  // there is no gain to give
 )
 
 // Finding is one thing that a kernel's author could act on.
 type Finding struct {
-	ID       string // stable, for scripts
-	Kernel   *profile.Kernel
-	State    profile.State        // the main one; Unknown if the finding is about none
-	At       *profile.Instruction // the worst case; may be nil
-	Load     *profile.Instruction // that At waits for; may be nil
-	Line     profile.Frame        // zero if unknown
-	Weight   float64              // roughly the part of all wave time at stake
+	ID     string // stable, for scripts
+	Kernel *profile.Kernel
+	// At is the instruction that shows it best, and Load what that waits for. Either may be nil.
+	At, Load *profile.Instruction
+	Line     profile.Frame // where to make the change; zero for one to the launch
+	// SpeedUp is the kernel's, if the change is made. It is 0 for a finding that is Untested.
+	SpeedUp  float64
+	Evidence Evidence
+	Trial    string  // the limit or the edit that stands for the change, if one does
+	Weight   float64 // roughly the part of all kernels' time that the change would save
 	Headline string
 	Detail   string
 	Help     string
-	Verdict  string
+	Verdict  string // the gain in words
 }
 
-// Basis says how far the findings have been tried.
-func Basis(p *profile.Profile) string {
-	if p.Exact {
-		return ""
-	}
-	return "This advice is untested: it rests on samples alone."
+// A proposal is a finding whose gain is yet to be settled.
+type proposal struct {
+	Finding
+	// change completes "so many times as fast", and limit names one whose gain the change cannot exceed.
+	change, limit string
+	// estimate is the speed-up that the run's own counts suggest.
+	estimate float64
+	// explains lists the findings that this one makes needless, if it gains a good part of what they would.
+	explains []string
 }
 
-// Findings returns the profile's weightiest findings, at most three.
+// advisers each look for one kind of change, and return nil if it does not apply.
+var advisers = []func(*analysis) *proposal{
+	smallGrid, tail, lowOccupancy, pollingLoop,
+	scatteredAccess, scratchMemory, globalAtomics, memoryBytes, memoryLatency,
+	bankConflicts, ldsTraffic, barrierWaits,
+	idleLanes, costlyMath, vectorArithmetic, matrixWork, dependentChain, loopOverhead, largeCode, oddWaits,
+}
+
+// Findings returns the changes that would gain most, and then a remark on cold launches.
 func Findings(p *profile.Profile) []Finding {
-	var all []Finding
+	var all, cold []Finding
 	for _, k := range p.Kernels {
-		found := slices.Concat(stallFindings(p, k), laneFindings(k), gridFindings(k))
-		for _, f := range found {
-			if f.Kernel = k; f.At != nil {
-				if f.Line = f.At.Stack.Home(); f.At.WaitsFor != nil {
-					f.Load = f.At.WaitsFor[0].On
-				}
+		a := analyse(p, k)
+		var proposals []*proposal
+		for _, advise := range advisers {
+			if found := advise(a); found != nil && a.settle(found) {
+				proposals = append(proposals, found)
 			}
-			f.Weight *= profile.Ratio(k.Time.Total(), p.Time.Total())
-			all = append(all, f)
+		}
+		for _, found := range proposals {
+			if !slices.ContainsFunc(proposals, found.yieldsTo) {
+				all = append(all, found.Finding)
+			}
+		}
+		if found := coldLaunch(a); found != nil && a.settle(found) {
+			cold = append(cold, found.Finding)
 		}
 	}
+	most := maxFindings
+	if len(p.Kernels) > 1 {
+		most = maxProgramFindings
+	}
+	return slices.Concat(weightiest(all, most), weightiest(cold, 1))
+}
+
+func weightiest(all []Finding, most int) []Finding {
 	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(b.Weight, a.Weight) })
-	return all[:min(maxFindings, len(all))]
+	return all[:min(most, len(all))]
 }
 
-// group is the time that one cause takes in a kernel.
-type group struct {
-	cause
-	time         profile.Counts
-	instructions map[*profile.Instruction]uint64
+// yieldsTo lets a particular fault stand for the general limit that it causes. "Do half the
+// arithmetic" gains more than any one fix, and says less. A slight gain also yields to a far greater one.
+func (p *proposal) yieldsTo(other *proposal) bool {
+	const crumb = 0.15 // gains are compared by their logarithms, which add up
+	if p.estimate < minEstimatedGain && math.Log(p.estimate) < crumb*math.Log(other.estimate) {
+		return true
+	}
+	return slices.Contains(other.explains, p.ID) && math.Log(other.estimate) >= goodPart*math.Log(p.estimate)
 }
 
-func groupByCause(k *profile.Kernel) []*group {
-	var groups []*group
-	for _, inst := range k.Instructions {
-		for _, state := range profile.States {
-			if inst.Time[state] == 0 {
-				continue
-			}
-			c := causeOf(state, inst)
-			i := slices.IndexFunc(groups, func(g *group) bool { return g.cause == c })
-			if i < 0 {
-				i, groups = len(groups), append(groups, &group{cause: c, instructions: map[*profile.Instruction]uint64{}})
-			}
-			groups[i].time[state] += inst.Time[state]
-			groups[i].instructions[inst] += inst.Time[state]
+// settle gives a proposal its gain, from a what-if run if there is one, and reports whether that is worth advising.
+func (a *analysis) settle(p *proposal) bool {
+	k := a.kernel
+	if tried, ok := k.SpeedUps[p.Trial]; ok {
+		p.estimate, p.Evidence = tried, Simulated
+	}
+	if ceiling, ok := k.SpeedUps[p.limit]; ok {
+		p.estimate = min(p.estimate, ceiling)
+	}
+	if p.Evidence = cmp.Or(p.Evidence, Estimated); k.Simulation == nil {
+		p.Evidence = Untested
+	}
+	share := profile.Ratio(k.Time.Total(), a.profile.Time.Total())
+	if total := a.profile.Nanoseconds(); total > 0 {
+		share = profile.Ratio(k.Nanoseconds, total)
+	}
+	p.Kernel, p.Weight = k, share*(1-1/p.estimate)
+	switch time := Duration(float64(k.Nanoseconds) / p.estimate); p.Evidence {
+	case Simulated:
+		p.SpeedUp, p.Verdict = p.estimate, fmt.Sprintf("Simulated: %s (%s) %s.", Times(p.estimate), time, p.change)
+		return p.estimate >= minGain
+	case Estimated:
+		p.SpeedUp, p.Verdict = p.estimate, fmt.Sprintf("Estimated: about %.1f× %s.", p.estimate, p.change)
+	}
+	return p.estimate >= minEstimatedGain
+}
+
+// Basis says how far a profile's findings have been tried.
+func Basis(p *profile.Profile) string {
+	tried := 0
+	for _, k := range p.Kernels {
+		if k.SpeedUps != nil {
+			tried++
 		}
 	}
-	return slices.DeleteFunc(groups, func(g *group) bool { return g.id == "" })
+	switch {
+	case !p.Exact:
+		return "This advice is untested: it rests on samples, and no change was tried."
+	case tried == 0:
+		return "Ranked by estimated gain. Run with --what-if to have the changes tried."
+	case tried < len(p.Kernels):
+		return fmt.Sprintf("Ranked by gain. What-if runs cover %d of the %d kernels, and the rest have estimates.", tried, len(p.Kernels))
+	}
+	return "Ranked by gain, from what-if runs. A change that gains under 2% is left out."
 }
 
-func stallFindings(p *profile.Profile, k *profile.Kernel) []Finding {
-	var found []Finding
-	for _, g := range groupByCause(k) {
-		state, estimate := g.time.Ranked()[0], p.Estimate(g.time.Total(), k.Time.Total())
-		if estimate.Share < minStallShare || state == profile.Issued && estimate.Share < minIssuedShare {
-			continue
-		}
-		var asides []string
-		if state != profile.Unknown {
-			asides = append(asides, state.String())
-		}
-		if !p.Exact {
-			asides = append(asides, fmt.Sprintf("%.0f–%.0f%% likely", 100*estimate.Low, 100*estimate.High))
-		}
-		f := Finding{ID: g.id, State: state, Weight: estimate.Share, Help: g.helpFor(k)}
-		f.Headline = fmt.Sprintf("%s of wave time goes to %s (%s).", WholePercent(estimate.Share), g.doing, strings.Join(asides, "; "))
-		f.At, f.Detail = g.locate(k)
-		found = append(found, f)
-	}
-	return found
-}
-
-// locate finds the place that has most of the group's time, and its worst instruction.
-func (g *group) locate(k *profile.Kernel) (*profile.Instruction, string) {
-	// Without source lines, each instruction is a place of its own.
-	placeOf := func(i *profile.Instruction) string { return cmp.Or(Place(i), i.Text) }
-	timeAt, countAt := map[string]uint64{}, map[string]int{}
-	for inst, time := range g.instructions {
-		timeAt[placeOf(inst)] += time
-		countAt[placeOf(inst)]++
-	}
-	candidates := slices.DeleteFunc(slices.Clone(k.Instructions), func(i *profile.Instruction) bool { return g.instructions[i] == 0 })
-	worst := slices.MaxFunc(candidates, func(a, b *profile.Instruction) int {
-		return cmp.Or(cmp.Compare(timeAt[placeOf(a)], timeAt[placeOf(b)]), cmp.Compare(g.instructions[a], g.instructions[b]))
-	})
-
-	place := placeOf(worst)
-	detail := "All"
-	if len(timeAt) > 1 {
-		detail = WholePercent(profile.Ratio(timeAt[place], g.time.Total()))
-	}
-	detail += " of that is at " + cmp.Or(place, worst.Label())
-	name := worst.Mnemonic()
-	if worst.Class() == profile.Wait {
-		name = worst.Text
-	}
-	if n := countAt[place]; n > 1 {
-		detail += fmt.Sprintf(", in %d instructions led by %s", n, name)
-	} else if place != worst.Text {
-		detail += ", in " + name
-	}
-	if loads := WaitsFor(worst); loads != "" {
-		detail += ", which waits for " + loads
-	}
-	return worst, detail + "."
-}
-
-// helpFor sharpens the usual advice with what the simulator counted.
-func (g *group) helpFor(k *profile.Kernel) string {
-	if k.Simulation == nil {
-		return g.help
-	}
-	counters := &k.Simulation.Counters
-	occupancy := counters.Occupancy
-	onMemory, onLDS := g.cause == memoryWait || g.cause == memoryQueue, g.cause == ldsWait || g.cause == ldsQueue
-	switch dram := counters.Utilisation["dram"]; {
-	case onMemory && dram >= saturated:
-		return fmt.Sprintf("DRAM already runs at %s of its bandwidth, so only moving fewer bytes helps: "+
-			"use narrower types, reuse data, or fuse this kernel with the next.", WholePercent(dram))
-	case onLDS && conflictShare(k) >= minConflictShare:
-		return fmt.Sprintf("Bank conflicts take %s of the LDS's cycles. Pad each row of the array by one element, "+
-			"or swizzle its index, so that neighbouring lanes use different banks.", WholePercent(conflictShare(k)))
-	case g.cause == ldsQueue && conflictShare(k) < minStallShare:
-		return "The LDS is busy, though not with bank conflicts. Make wider accesses, and keep reused values in registers."
-	case g.cause == vectorQueue && counters.Utilisation["valu"] < saturated/2:
-		return fmt.Sprintf("The vector ALU is busy only %s of the time, so waves either reach it in bursts or wait "+
-			"for their own results. Interleave independent work.", WholePercent(counters.Utilisation["valu"]))
-	case g.cause == memoryWait && float64(occupancy.Possible) <= lowOccupancyShare*float64(occupancy.Slots):
-		return fmt.Sprintf("Only %d waves fit a CU (limited by %s), and more would fill the wait. %s",
-			occupancy.Possible, occupancy.LimitedBy, g.help)
-	}
-	return g.help
-}
-
-func laneFindings(k *profile.Kernel) []Finding {
-	const smallestWave = 32
-	idleShare := func(t *profile.Tally) float64 { return 1 - t.MeanLanes()/float64(cmp.Or(k.WaveSize, smallestWave)) }
-	if k.Samples.Total() < minLaneSamples || idleShare(&k.Tally) < minIdleLaneShare {
-		return nil
-	}
-	f := Finding{
-		ID:       "idle-lanes",
-		Weight:   idleShare(&k.Tally),
-		Headline: fmt.Sprintf("Only %s lanes are active on average.", outOf(k.MeanLanes(), k.WaveSize)),
-		Help: "Make the workgroup's size a multiple of the wave's, and arrange the work so that neighbouring " +
-			"lanes take the same branches and loop equally often.",
-	}
-	f.At = slices.MaxFunc(k.Instructions, func(a, b *profile.Instruction) int {
-		return cmp.Compare(idleShare(&a.Tally)*float64(a.Samples.Total()), idleShare(&b.Tally)*float64(b.Samples.Total()))
-	})
-	f.Detail = fmt.Sprintf("Most are lost in %s, which runs with %.1f.", At(cmp.Or(f.At.Mnemonic(), f.At.Label()), f.At), f.At.MeanLanes())
-	return []Finding{f}
-}
-
-func gridFindings(k *profile.Kernel) []Finding {
-	groups, units := k.Workgroups(), uint64(k.Agent.CUs)
-	busy := groups
-	if k.Agent.WaveSize == 32 {
-		busy *= 2 // on RDNA a workgroup may spread over a pair of CUs
-	}
-	if groups == 0 || busy*4 > units*3 {
-		return nil
-	}
-	return []Finding{{
-		ID:       "small-grid",
-		Weight:   1 - profile.Ratio(busy, units),
-		Headline: fmt.Sprintf("The launch has %s for %d CUs.", terminal.Plural(groups, "workgroup"), units),
-		Detail:   fmt.Sprintf("At least %d of them have nothing to do.", units-busy),
-		Help:     "Split the work into more workgroups, or run other kernels beside this one.",
-	}}
-}
+// NoFindings stands in their place if there are none.
+const NoFindings = "No one change stands out."

@@ -26,6 +26,9 @@ func WholePercent(share float64) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
+// Times writes a speed-up.
+func Times(speedUp float64) string { return fmt.Sprintf("%.2f×", speedUp) }
+
 // Interval writes a confidence interval in percent.
 func Interval(e profile.Estimate) string {
 	return strings.Replace(fmt.Sprintf("%.1f–%.1f", 100*e.Low, 100*e.High), "100.0", "100", 2)

@@ -33,9 +33,8 @@ const (
 )
 
 var (
-	namedLimit      = regexp.MustCompile(`(\w+cnt)\((\d+)\)`)
-	counterName     = regexp.MustCompile(`_([a-z]+cnt)`)
-	returningAtomic = regexp.MustCompile(`\b(glc|sc0)\b|TH_ATOMIC_RETURN`)
+	namedLimit  = regexp.MustCompile(`(\w+cnt)\((\d+)\)`)
+	counterName = regexp.MustCompile(`_([a-z]+cnt)`)
 )
 
 // A limit lets a wave go on when a counter has at most so many operations outstanding.
@@ -80,8 +79,7 @@ func flowGraph(code []*profile.Instruction, storesAreLoads bool) []node {
 	for i, inst := range code {
 		nodes[i].inst, nodes[i].traffic, nodes[i].limits = inst, trafficOf(inst), limitsOf(inst, storesAreLoads)
 		name := inst.Mnemonic()
-		if strings.HasPrefix(name, "s_cbranch") || name == "s_branch" {
-			target := inst.Offset + 4 + 4*uint64(int16(lastNumber(inst.Text)))
+		if target, ok := inst.BranchTarget(); ok {
 			at, found := slices.BinarySearchFunc(code, target, func(i *profile.Instruction, offset uint64) int { return cmp.Compare(i.Offset, offset) })
 			if found {
 				nodes[at].predecessors = append(nodes[at].predecessors, i)
@@ -110,7 +108,7 @@ func trafficOf(inst *profile.Instruction) (t traffic) {
 		return scalarLoad
 	case class != profile.VectorMemory && class != profile.Scratch && class != profile.Atomic:
 		return 0
-	case strings.Contains(name, "_store"), class == profile.Atomic && !returningAtomic.MatchString(inst.Text):
+	case strings.Contains(name, "_store"), class == profile.Atomic && !inst.Returns():
 		t = vectorStore
 	default:
 		t = vectorLoad

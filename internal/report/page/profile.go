@@ -60,6 +60,7 @@ type kernel struct {
 	Duration     string         `json:"duration"`
 	Facts        []explain.Fact `json:"facts"`
 	Time         []uint64       `json:"time"`
+	Causes       [][3]string    `json:"causes"`    // share, interval and name
 	Intervals    []string       `json:"intervals"` // by state
 	Figures      []figure       `json:"figures"`
 	Lines        []row          `json:"lines"`
@@ -80,6 +81,7 @@ type row struct {
 	Frames   [][2]int `json:"frames,omitempty"` // file and line; the home line first, then its call sites
 	Offset   string   `json:"offset,omitempty"`
 	Text     string   `json:"text,omitempty"`
+	Waste    string   `json:"waste,omitempty"`
 	WaitsFor []blame  `json:"waitsFor,omitempty"`
 }
 
@@ -98,6 +100,9 @@ type builder struct {
 func Write(w io.Writer, p *profile.Profile, sources *source.Finder) error {
 	b := builder{profile: p, files: map[string]int{}}
 	d := document{Origin: explain.Origin(p), Basis: explain.Basis(p), Findings: explain.Findings(p), Notes: p.Notes}
+	if len(d.Findings) == 0 {
+		d.Basis += " " + explain.NoFindings
+	}
 	if !p.Exact {
 		d.Gaps, d.Notes = p.Notes, nil
 	}
@@ -168,6 +173,10 @@ func (b *builder) kernel(k *profile.Kernel) kernel {
 	for _, s := range b.states {
 		out.Intervals = append(out.Intervals, b.interval(k.Time[s], k))
 	}
+	for _, portion := range explain.Causes(k) {
+		share := explain.Percent(profile.Ratio(portion.Time, k.Time.Total()))
+		out.Causes = append(out.Causes, [3]string{share, b.interval(portion.Time, k), string(portion.Cause)})
+	}
 	for _, line := range k.Lines {
 		r := b.row(k, &line.Tally, profile.Stack{line.Frame})
 		r.Self = b.byState(&line.Self)
@@ -179,7 +188,7 @@ func (b *builder) kernel(k *profile.Kernel) kernel {
 	}
 	for _, inst := range k.Instructions {
 		r := b.row(k, &inst.Tally, inst.Stack.Outward())
-		if r.Text = inst.Label(); inst.HasOffset {
+		if r.Text, r.Waste, r.Lanes = inst.Label(), explain.Waste(inst), float32(k.ActiveLanes(inst)); inst.HasOffset {
 			r.Offset = fmt.Sprintf("%#x", inst.Offset)
 		}
 		var blamed uint64

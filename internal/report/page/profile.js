@@ -61,7 +61,7 @@ function loadLinks(row, most) {
 }
 
 function code(row) {
-  const asides = [...(row.time ? loadLinks(row, 1) : []), ...findingLinks(row)];
+  const asides = [...(row.time ? loadLinks(row, 1) : []), ...(row.waste ? [row.waste] : []), ...findingLinks(row)];
   return [row.text, asides.length ? element("span", { className: "aside" }, "└ ", joined(asides, " · ")) : []];
 }
 
@@ -109,7 +109,7 @@ function showDetail(row) {
     waits.length && ["awaited by ", joined(waits.slice(0, 8).map((wait) => instructionLink(kernel, wait)), ", ")],
   ];
   const paragraph = (parts) => element("p", {}, joined(parts.filter((part) => part && part.length !== 0), " · "));
-  byId("detail").replaceChildren(paragraph(place), paragraph([figures]), paragraph(related));
+  byId("detail").replaceChildren(paragraph(place), paragraph([figures, row.waste]), paragraph(related));
 }
 
 function showRows(grid, pane, rows, order) {
@@ -145,7 +145,7 @@ function stateRow(i) {
     element("th", {}, painted(element("span", { className: "swatch" }), state), state.name),
     element("td", { className: "number" }, shareOf(kernel.time[i])),
     element("td", { className: "number quiet" }, kernel.intervals[i]),
-    element("td", {}, `The wave is ${state.gist}.`));
+    element("td", {}, state.gist));
 }
 
 function showKernel() {
@@ -161,6 +161,8 @@ function showKernel() {
   byId("facts").replaceChildren(...kernel.facts.map((fact) => element("tr", {}, element("th", {}, fact.Label), element("td", {}, fact.Text))));
   const states = [...data.states.keys()].filter((i) => kernel.time[i]).sort((a, b) => kernel.time[b] - kernel.time[a]);
   byId("states").replaceChildren(...states.map(stateRow));
+  byId("causes").replaceChildren(...kernel.causes.map(([share, interval, name]) => element("tr", {},
+    element("td", { className: "number" }, share), element("td", { className: "number quiet" }, interval), element("td", {}, name))));
   byId("figures").replaceChildren(...kernel.figures.map((figure) => element("img", { alt: figure.title, src: figure.url })));
   if (!kernel.figures.length) byId("figures").append("Only the hottest kernels have plots. --kernel makes a page for this one.");
   byId("file").replaceChildren(...kernel.files.map((index) => element("option", { value: index }, data.files[index].path)));

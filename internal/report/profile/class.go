@@ -1,6 +1,10 @@
 package profile
 
-import "strings"
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
 
 // Class is the kind of work that an instruction does. It comes from the text
 // alone, so it serves captures of any GPU.
@@ -62,6 +66,28 @@ func (i *Instruction) Class() Class {
 func (i *Instruction) Mnemonic() string {
 	mnemonic, _, _ := strings.Cut(i.Text, " ")
 	return mnemonic
+}
+
+// Accesses reports whether the instruction reads or writes memory of any kind.
+func (i *Instruction) Accesses() bool {
+	class := i.Class()
+	return class >= ScalarMemory && class <= LDS
+}
+
+// returning matches an access that gives its wave a value. An atomic does so only if it is asked to.
+var returning = regexp.MustCompile(`^\S*(_load|_read|_rtn|permute|swizzle)|^\S*_atomic.*(\bglc\b|\bsc0\b|TH_ATOMIC_RETURN)`)
+
+// Returns reports whether the instruction brings a value from memory.
+func (i *Instruction) Returns() bool { return i.Accesses() && returning.MatchString(i.Text) }
+
+// BranchTarget returns the offset to which a branch goes.
+func (i *Instruction) BranchTarget() (offset uint64, isBranch bool) {
+	name, operand, _ := strings.Cut(i.Text, " ")
+	if !strings.HasPrefix(name, "s_cbranch") && name != "s_branch" {
+		return 0, false
+	}
+	words, err := strconv.ParseInt(operand, 0, 64)
+	return i.Offset + 4 + 4*uint64(int16(words)), err == nil
 }
 
 // Label returns the instruction's text, or says that there is none.

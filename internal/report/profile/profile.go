@@ -56,6 +56,16 @@ type Kernel struct {
 	Launch      record.Dispatch // the longest
 	Simulation  *truth.Summary  // of the longest dispatch; nil unless Profile.Exact
 
+	// MixedShapes is set if the dispatches differ in their grid or workgroup.
+	MixedShapes bool
+
+	// These are of all simulated dispatches.
+	Usage                    truth.Counters
+	Cycles, WaveInstructions uint64
+	ColdDispatches           int
+	// SpeedUps holds what what-if runs gained, by limit or edit. It is nil without any.
+	SpeedUps map[string]float64
+
 	Counted *Counted // nil without counters
 
 	Instructions []*Instruction // in program order
@@ -89,8 +99,9 @@ type Instruction struct {
 	HasOffset bool
 	Text      string // empty in unknown code
 	Stack     Stack
-	Executed  uint64  // by how many waves; 0 unless Profile.Exact
-	WaitsFor  []Blame // the most to blame first
+	Executed  uint64      // by how many waves; 0 unless Profile.Exact
+	Waste     truth.Waste // zero unless Profile.Exact
+	WaitsFor  []Blame     // the most to blame first
 }
 
 // Blame ties a wait to a memory instruction that it waits for.

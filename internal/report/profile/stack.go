@@ -31,11 +31,18 @@ func (f Frame) Short() string {
 
 // toolchainFolders mark the headers and libraries that come with a compiler.
 var toolchainFolders = []string{
-	"/include/hip/", "/lib/clang/", "/include/c++/", "/device-libs/", "/ocml/", "/ockl/", "/triton/language/",
+	"/include/hip/", "/lib/clang/", "/include/c++/", "/device-libs/", "/ocml/", "/ockl/", "/triton/language/", "wavesim/include/",
 }
 
 func (f Frame) inToolchain() bool {
 	return slices.ContainsFunc(toolchainFolders, func(folder string) bool { return strings.Contains(f.File, folder) })
+}
+
+// libraryFolders mark code that is installed, and so not the user's to edit.
+var libraryFolders = []string{"/usr/include/", "/opt/rocm", "/site-packages/", "/include/rocprim/", "/include/hipcub/", "/include/thrust/"}
+
+func (f Frame) inLibrary() bool {
+	return slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(f.File, folder) })
 }
 
 // Stack is an instruction's source line and the calls through which it was

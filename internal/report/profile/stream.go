@@ -219,6 +219,9 @@ func (s *Stream) finish() {
 }
 
 func (k *Kernel) addDispatch(d *record.Dispatch) {
+	if k.Workgroups() > 0 && (d.GridSize != k.Launch.GridSize || d.WorkgroupSize != k.Launch.WorkgroupSize) {
+		k.MixedShapes = true
+	}
 	if k.Dispatches == 0 || duration(d) > duration(&k.Launch) {
 		k.Launch = *d
 	}

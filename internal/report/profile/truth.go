@@ -79,6 +79,7 @@ func (s *Stream) applyTruth() {
 			delete(repeats, u)
 		}
 		k.addEvents(&d.Summary)
+		k.addUsage(&d.Summary)
 		s.noteApproximations(k.Kernel, &d.Summary)
 	}
 }
@@ -93,6 +94,10 @@ func (d *draft) addCycles(counted []truth.Instruction, times uint64, hasPCs bool
 		inst := d.instruction(key)
 		byOffset[from.Offset] = inst
 		inst.Executed += times * from.Executed
+		inst.Waste.IdleLanes += times * from.IdleLanes
+		inst.Waste.ConflictCycles += times * from.ConflictCycles
+		inst.Waste.Lines += times * from.Lines
+		inst.Waste.SpareLines += times * from.SpareLines
 		for name, cycles := range from.WaveCycles {
 			inst.Time[ParseState(name)] += times * cycles
 		}

@@ -16,12 +16,12 @@ import (
 
 const (
 	detailedKernels = 3
-	onlyTheHottest  = "Only the three hottest kernels are shown in detail. Choose others with --kernel."
+	onlyTheHottest  = "Only the hottest kernels are shown in detail. Choose others with --kernel."
 	barWidth        = 12
 	// minorShare is the part of a row's time below which a reason goes unnamed.
 	minorShare = 0.2
-	// advisedShare is the part of a kernel's time from which a reason gets its advice.
-	advisedShare = 0.05
+	// minCauseShare is the part of a kernel's time below which a cause is left out.
+	minCauseShare = 0.0005
 )
 
 type profilePage struct {
@@ -29,11 +29,12 @@ type profilePage struct {
 	profile *profile.Profile
 	sources *source.Finder
 	rows    int
+	found   []explain.Finding
 }
 
 // WriteProfile writes the report, with at most rows rows in each ranking.
 func WriteProfile(w io.Writer, p *profile.Profile, sources *source.Finder, rows int) error {
-	out := profilePage{profile: p, sources: sources, rows: rows}
+	out := profilePage{profile: p, sources: sources, rows: rows, found: explain.Findings(p)}
 	out.write()
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -51,30 +52,39 @@ func (p *profilePage) write() {
 	if len(kernels) > 1 {
 		p.kernelRanking()
 	}
-	for _, k := range kernels[:min(detailedKernels, len(kernels))] {
+	detailed := slices.Clone(kernels[:min(detailedKernels, len(kernels))])
+	for _, f := range p.found {
+		if !slices.Contains(detailed, f.Kernel) {
+			detailed = append(detailed, f.Kernel)
+		}
+	}
+	for _, k := range detailed {
 		if len(kernels) > 1 {
 			p.Heading(terminal.Clip(terminal.Printable("━━ "+k.Name), terminal.Width-3) + " ━━")
 		}
 		p.kernel(k)
 	}
 	notes := p.profile.Notes
-	if len(kernels) > detailedKernels {
+	if len(kernels) > len(detailed) {
 		notes = append(slices.Clip(notes), onlyTheHottest)
 	}
 	p.Notes(notes)
 }
 
 func (p *profilePage) findings() {
-	for i, f := range explain.Findings(p.profile) {
-		if i == 0 {
-			p.Heading("Findings")
-		}
+	p.Heading("Findings")
+	p.Paragraph("  ", explain.Basis(p.profile))
+	if len(p.found) == 0 {
+		p.Paragraph("  ", explain.NoFindings)
+	}
+	for i, f := range p.found {
 		if len(p.profile.Kernels) > 1 {
 			f.Headline = terminal.Clip(terminal.Printable(f.Kernel.ShortName()), 40) + ": " + f.Headline
 		}
 		p.Paragraph(fmt.Sprintf("  %d. ", i+1), f.Headline)
 		p.Paragraph("     ", f.Detail)
 		p.Paragraph("     → ", f.Help)
+		p.Paragraph("     ", f.Verdict)
 	}
 }
 
@@ -122,6 +132,7 @@ func (p *profilePage) kernel(k *profile.Kernel) {
 	if k.HasReasons() {
 		p.states(k)
 	}
+	p.causes(k)
 	if len(k.Lines) > 0 {
 		p.lines(k)
 	}
@@ -129,7 +140,7 @@ func (p *profilePage) kernel(k *profile.Kernel) {
 }
 
 func (p *profilePage) states(k *profile.Kernel) {
-	t := terminal.Table{AsideAt: 3, Columns: []terminal.Column{
+	t := terminal.Table{Columns: []terminal.Column{
 		shareColumn, intervalColumn, {Title: "samples", Right: true}, {}, {Title: "state"}, {Title: "the wave is", Least: 10},
 	}}
 	for _, state := range k.Time.Ranked() {
@@ -139,11 +150,20 @@ func (p *profilePage) states(k *profile.Kernel) {
 			samples = terminal.Count(k.Samples[state])
 		}
 		t.Add(share, interval, samples, terminal.Bar(k.Time.Share(state), barWidth), state.String(), explain.State(state).Gist)
-		if state != profile.Issued && k.Time.Share(state) >= advisedShare {
-			t.Aside(explain.State(state).Help)
-		}
 	}
 	p.Heading("Where wave time goes")
+	p.Table(&t)
+}
+
+func (p *profilePage) causes(k *profile.Kernel) {
+	t := terminal.Table{Columns: []terminal.Column{shareColumn, intervalColumn, {}, {Title: "goes to"}}}
+	for _, portion := range explain.Causes(k) {
+		if part := profile.Ratio(portion.Time, k.Time.Total()); part >= minCauseShare {
+			share, interval := p.share(portion.Time, k.Time.Total())
+			t.Add(share, interval, terminal.Bar(part, barWidth), string(portion.Cause))
+		}
+	}
+	p.Heading("By cause; a wait counts for what it waits for")
 	p.Table(&t)
 }
 
@@ -153,6 +173,11 @@ func (p *profilePage) lines(k *profile.Kernel) {
 		{Title: "line", Least: 24}, {Title: "source", Least: 8},
 	}}
 	lines := linesToShow(k.Lines, p.rows)
+	for _, line := range k.Lines {
+		if !slices.Contains(lines, line) && slices.ContainsFunc(p.found, func(f explain.Finding) bool { return f.Kernel == k && f.Line == line.Frame }) {
+			lines = append(slices.Clip(lines), line)
+		}
+	}
 	inlines := slices.ContainsFunc(lines, func(l *profile.Line) bool { return l.Self != l.Time })
 	for _, line := range lines {
 		share, interval := p.share(line.Time.Total(), k.Time.Total())
@@ -165,7 +190,7 @@ func (p *profilePage) lines(k *profile.Kernel) {
 		if code != "" {
 			reasons = 1
 		}
-		t.Add(share, interval, self, issued(&line.Tally), lanes(k, &line.Tally), stalls(&line.Tally, reasons), line.Short(), code)
+		t.Add(share, interval, self, issued(&line.Tally), lanes(k, line.MeanLanes()), stalls(&line.Tally, reasons), line.Short(), code)
 	}
 	title := "Hottest source lines" + shown(len(lines), len(k.Lines))
 	if inlines {
@@ -195,16 +220,21 @@ func (p *profilePage) instructions(k *profile.Kernel) {
 		{Title: "offset", Right: true}, {Title: "instruction", Least: 24}, {Title: "line", Least: 20},
 	}}
 	hottest := k.Hottest()
-	for _, inst := range hottest[:min(p.rows, len(hottest))] {
+	for rank, inst := range hottest {
+		if rank >= p.rows && !slices.ContainsFunc(p.found, func(f explain.Finding) bool { return f.At == inst || f.Load == inst }) {
+			continue
+		}
 		share, interval := p.share(inst.Time.Total(), k.Time.Total())
 		offset := ""
 		if inst.HasOffset {
 			offset = fmt.Sprintf("%#x", inst.Offset)
 		}
-		t.Add(share, interval, issued(&inst.Tally), lanes(k, &inst.Tally), stalls(&inst.Tally, 1),
+		t.Add(share, interval, issued(&inst.Tally), lanes(k, k.ActiveLanes(inst)), stalls(&inst.Tally, 1),
 			offset, inst.Label(), inst.Stack.Home().Short())
 		if loads := explain.WaitsFor(inst); loads != "" {
 			t.Aside("for " + loads)
+		} else if waste := explain.Waste(inst); waste != "" {
+			t.Aside(waste)
 		}
 	}
 	p.Heading("Hottest instructions" + shown(t.Len(), len(hottest)))
@@ -226,11 +256,11 @@ func issued(t *profile.Tally) string {
 }
 
 // lanes is empty for a kernel whose waves are all but full throughout.
-func lanes(k *profile.Kernel, t *profile.Tally) string {
-	if t.Samples.Total() == 0 || k.WaveSize > 0 && k.MeanLanes() > 0.95*float64(k.WaveSize) {
+func lanes(k *profile.Kernel, active float64) string {
+	if active == 0 || k.WaveSize > 0 && k.MeanLanes() > 0.95*float64(k.WaveSize) {
 		return ""
 	}
-	return fmt.Sprintf("%.0f", t.MeanLanes())
+	return fmt.Sprintf("%.0f", active)
 }
 
 // stalls names a row's main reasons, each with its part of the row's time.

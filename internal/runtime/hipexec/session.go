@@ -123,7 +123,7 @@ func (s *Session) Launch(l *gpu.Launch, stream, thread uint64) error {
 }
 
 func (s *Session) time(l *gpu.Launch, done *entry) error {
-	l.Mode, l.Recorder, l.Lift, l.Rehearsals = s.Mode, s.recorder, s.lifted.Lift(l.Module), s.Warmup
+	l.Mode, l.Recorder, l.Lift, l.Rehearsals = s.Mode, s.recorder, s.lifted.Lift(l.Module), max(s.Warmup, s.lifted.Warmup)
 	l.VGPRs, l.LDSBytes = s.VGPRs, s.LDSBytes
 	if s.Timeline != "" && s.spans < timeline.MaxSpans {
 		l.Timeline = &observe.Timeline{Unit: s.TimelineCU, Limit: timeline.MaxSpans - s.spans}

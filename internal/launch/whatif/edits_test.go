@@ -1,0 +1,73 @@
+package whatif
+
+import (
+	"testing"
+
+	"github.com/wavesim/wavesim/fixtures"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/report/explain"
+)
+
+func TestEveryEditSuitsEveryChip(t *testing.T) {
+	for _, name := range chip.Names {
+		c, err := chip.Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, edit := range Edits {
+			if _, err := edit.Chip(c); err != nil || edit.ID != explain.Edits[i] {
+				t.Errorf("%s on %s: %v", edit.ID, name, err)
+			}
+		}
+	}
+}
+
+// A program goes on with what a kernel has computed under an edit.
+func TestEditsChangeOnlyTheTime(t *testing.T) {
+	everything := []string{
+		"compute_units=8", "what_if.coalesced=1", "what_if.converged=1", "what_if.free_scratch=1", "what_if.near_atomics=1",
+		"what_if.spared_valu=0.5", "what_if.spared_lds=0.5", "what_if.spared_loops=1",
+	}
+	for _, run := range [][2]string{
+		{"divergent", "mi300x"}, {"spill_call", "mi210"}, {"histogram", "rx7900xtx"}, {"gemm", "mi210"}, {"grid_barrier", "mi300x"}, {"strided_copy", "rx7900xtx"},
+	} {
+		fixture, _ := fixtures.Lookup(run[0])
+		sized := fixture.Launch(1)
+		var cycles, instructions [2]uint64
+		for i, overrides := range [][]string{everything[:1], everything} {
+			c, _ := chip.Load(run[1])
+			c, err := c.With(overrides...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			j, _ := launch.OfFixture(fixture, sized, c)
+			loaded, err := j.Load()
+			if err != nil {
+				t.Fatal(err)
+			}
+			d, err := loaded.Run(t.Context(), nil)
+			if err != nil || sized.Check(loaded.Buffers) != nil {
+				t.Fatal(run, err, sized.Check(loaded.Buffers))
+			}
+			cycles[i], instructions[i] = d.Cycles, d.WaveInstructions
+		}
+		if polls := run[0] == "grid_barrier"; cycles[1] >= cycles[0] || !polls && instructions[1] != instructions[0] {
+			t.Errorf("%v takes %v cycles for %v instructions", run, cycles, instructions)
+		}
+	}
+}
+
+// The gather reads one float of each line, so side by side it would read a 32nd of them.
+func TestSpareLines(t *testing.T) {
+	_, base := run(t, "strided_copy")
+	var lines, spare, executed uint64
+	for _, i := range base.Instructions {
+		if i.SpareLines > 0 {
+			lines, spare, executed = lines+i.Lines, spare+i.SpareLines, executed+i.Executed
+		}
+	}
+	if executed == 0 || lines != 64*executed || spare != 62*executed {
+		t.Errorf("%d accesses touch %d lines, of which %d are spare", executed, lines, spare)
+	}
+}

@@ -1,0 +1,153 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/launch/spec"
+	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/testkit/testcapture"
+	"github.com/wavesim/wavesim/sampler/capture"
+	"github.com/wavesim/wavesim/sampler/record"
+)
+
+// slice is a part of an MI300X that the fixtures' smallest launches fill.
+var slice = []string{"compute_units=8", "xcds=1", "dram.bandwidth=110", "infinity_cache.bandwidth=155"}
+
+// profileOf records a launch so many times.
+func profileOf(t *testing.T, launched spec.Spec, times int) *Profile {
+	t.Helper()
+	loaded := must(must(new(spec.Loader).Job(t.Context(), launched)).Load())
+	recorder := must(loaded.Device.NewRecorder(gpu.Sampling{}))
+	b := NewBuilder(recorder.Capture)
+	recorder.To = []record.Writer{b}
+	for range times {
+		must(loaded.Run(t.Context(), recorder))
+	}
+	return must(b.Finish(recorder.Truth, Options{Rows: 1}))
+}
+
+func ids(t *testing.T, p *Profile) (all []string) {
+	for _, f := range decoded(t, p).Findings {
+		all = append(all, f.ID)
+	}
+	return all
+}
+
+// whatIf makes up a what-if file for a profile.
+func whatIf(p *Profile, gains map[string]float64) []byte {
+	var items []string
+	for limit, speedUp := range gains {
+		items = append(items, fmt.Sprintf(`{"limit": %q, "speed_up": %g}`, limit, speedUp))
+	}
+	return fmt.Appendf(nil, `{"version": 1, "time_ns": %d, "gains": [%s]}`, p.data.Nanoseconds(), strings.Join(items, ","))
+}
+
+var sharePattern = regexp.MustCompile(`<?\d+\.\d%`)
+
+func TestFirstFindingOfEachFixture(t *testing.T) {
+	for fixture, want := range map[string]string{
+		"vector_add": "memory-roof vector_add.hip:6", "strided_copy": "scattered-access strided_copy.hip:8",
+		"transpose_conflict": "bank-conflicts transpose.h:17", "spill_call": "scratch spill_call.hip:25",
+		"grid_barrier": "polling grid_barrier.hip:8", "unbalanced": "idle-lanes unbalanced.hip:8",
+	} {
+		p := profileOf(t, spec.Spec{Fixture: fixture, Overrides: slice}, 1)
+		if f := decoded(t, p).Findings[0]; f.ID+" "+f.Place != want {
+			t.Errorf("%s: %+v", fixture, f)
+		}
+		findings, tables, _ := strings.Cut(string(written(t, p.WriteText)), "\nKernel\n")
+		for _, share := range sharePattern.FindAllString(findings, -1) {
+			if !strings.Contains(tables, " "+share+" ") {
+				t.Errorf("%s: no table has the %s of\n%s", fixture, share, findings)
+			}
+		}
+	}
+}
+
+func TestTheShapeOfALaunch(t *testing.T) {
+	for _, test := range []struct {
+		groups int
+		want   string
+	}{{2, "small-grid"}, {9, "tail"}, {16, "vector-alu"}} {
+		p := profileOf(t, spec.Spec{Fixture: "fma_loop", Overrides: slice, Grid: [3]int{test.groups, 1, 1}}, 1)
+		if got := ids(t, p); got[0] != test.want || slices.Contains(got, "occupancy") {
+			t.Errorf("%d workgroups: %v", test.groups, got)
+		}
+	}
+}
+
+func TestAColdLaunchIsNamedAndNotUnrolled(t *testing.T) {
+	cold := ids(t, profileOf(t, spec.Spec{Fixture: "softmax"}, 1))
+	warm := ids(t, profileOf(t, spec.Spec{Fixture: "softmax", Warmup: 1}, 1))
+	if cold[len(cold)-1] != "cold-launch" || slices.Contains(cold, "fetch") || slices.Contains(warm, "cold-launch") {
+		t.Error(cold, warm)
+	}
+}
+
+func TestWhatIfResultsDecide(t *testing.T) {
+	p := profileOf(t, spec.Spec{Fixture: "transpose_conflict", Overrides: slice}, 1)
+	gains := map[string]float64{"bank_conflicts": 1.019, "half_lds": 1, "half_bytes": 1.01, "in_flight": 1.3, "latency": 1.5, "barriers": 1.2}
+	if err := p.AddWhatIf(bytes.NewReader(whatIf(p, gains))); err != nil {
+		t.Fatal(err)
+	}
+	found := decoded(t, p).Findings
+	if !slices.Equal(ids(t, p), []string{"short-waves", "barrier"}) || found[0].SpeedUp != 1.3 || found[0].Evidence != "simulated" {
+		t.Errorf("%+v", found)
+	}
+	if found[1].Place != "transpose.h:14" {
+		t.Errorf("the barrier is at %s, and not at the call of its helper", found[1].Place)
+	}
+}
+
+func TestWhatIfFileBesideTheSamples(t *testing.T) {
+	_, samples := simulate(t, "saxpy", "mi300x")
+	path, own := capture.Prefix(samples[0])+"_what_if.json", whatIf(must(Files(t.Context(), samples, Options{})), map[string]float64{"in_flight": 7})
+	for text, want := range map[string]string{
+		string(own): "Simulated: 7.00×", `{"version": 1, "time_ns": 1}`: "are not those of", `{"version": 9}`: "format version 9", "{": "unexpected end",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		p := must(Files(t.Context(), samples, Options{}))
+		for _, out := range [][]byte{written(t, p.WriteText), written(t, p.WriteJSON), written(t, p.WriteHTML)} {
+			if !strings.Contains(strings.Join(strings.Fields(string(out)), " "), want) {
+				t.Errorf("with %s, an output lacks %q", text, want)
+			}
+		}
+	}
+}
+
+func TestDispatchesAreSummed(t *testing.T) {
+	launched := spec.Spec{Fixture: "transpose_conflict", Overrides: slice}
+	one, three := profileOf(t, launched, 1).data.Kernels[0], profileOf(t, launched, 3)
+	k := three.data.Kernels[0]
+	if k.Usage.BankConflictCycles != 3*one.Usage.BankConflictCycles || k.WaveInstructions != 3*one.WaveInstructions || k.ColdDispatches != 1 {
+		t.Errorf("%+v\n%+v", one.Usage, k.Usage)
+	}
+	if text := string(written(t, three.WriteText)); !strings.Contains(text, "in 3 dispatches") {
+		t.Error(text)
+	}
+}
+
+func TestAdviceOnARealCaptureIsUntested(t *testing.T) {
+	c, samples := testcapture.New(testcapture.Spec{Samples: 900})
+	out := decoded(t, build(t, c, samples, Options{}))
+	if f := out.Findings[0]; f.Evidence != "untested" || f.SpeedUp != 0 || !strings.Contains(out.Basis, "untested") {
+		t.Errorf("%s\n%+v", out.Basis, f)
+	}
+}
+
+func TestTritonIsAdvisedInItsOwnTerms(t *testing.T) {
+	p := profileOf(t, spec.Spec{Fixture: "spill_call", Overrides: slice}, 1)
+	k := p.data.Kernels[0]
+	k.Lines = append(k.Lines, &profile.Line{Frame: profile.Frame{File: "kernel.py", Line: 1}})
+	if help := decoded(t, p).Findings[0].Help; !strings.Contains(help, "num_warps") {
+		t.Error(help)
+	}
+}
