@@ -24,7 +24,8 @@ const (
 	Sleep
 	Clause
 	Wait
-	numClasses = iota
+	BarrierWait // the second half of a split barrier, whose first is a Barrier
+	numClasses  = iota
 )
 
 // Issues reports whether instructions of the class compete for a pipe.
@@ -102,22 +103,23 @@ var profiles = [...][numClasses]Profile{
 		Wait:     {Reasons: reasons{Fetching: ni, Executing: wc}},
 	},
 	GFX11: {
-		Vector:     {record.TypeVALU, record.PipeVALU, interlocked},
-		DualVector: {record.TypeDualVALU, record.PipeVALU, interlocked},
-		Matrix:     {record.TypeMatrix, record.PipeVALU, unlocked},
-		Scalar:     {record.TypeScalar, record.PipeScalar, interlocked},
-		LDS:        {record.TypeLDS, record.PipeLDS, interlocked},
-		Flat:       {record.TypeFlat, record.PipeFlat, interlocked},
-		Global:     {record.TypeTex, record.PipeTex, interlocked},
-		Buffer:     {record.TypeTex, record.PipeTex, interlocked},
-		Branch:     {record.TypeBranchNotTaken, record.PipeBranchMessage, interlocked},
-		Jump:       {record.TypeJump, record.PipeBranchMessage, jump},
-		Message:    {record.TypeMessage, record.PipeBranchMessage, message},
-		Barrier:    {record.TypeBarrier, record.PipeBranchMessage, barrier},
-		Wakeup:     {record.TypeNoInst, record.PipeBranchMessage, interlocked},
-		Internal:   {Reasons: reasons{Fetching: ni, Executing: in}},
-		Sleep:      {Reasons: reasons{Fetching: ni, Executing: sl}},
-		Clause:     {Reasons: reasons{Fetching: ow, Executing: in}},
-		Wait:       {Reasons: reasons{Fetching: ni, Executing: wc}},
+		Vector:      {record.TypeVALU, record.PipeVALU, interlocked},
+		DualVector:  {record.TypeDualVALU, record.PipeVALU, interlocked},
+		Matrix:      {record.TypeMatrix, record.PipeVALU, unlocked},
+		Scalar:      {record.TypeScalar, record.PipeScalar, interlocked},
+		LDS:         {record.TypeLDS, record.PipeLDS, interlocked},
+		Flat:        {record.TypeFlat, record.PipeFlat, interlocked},
+		Global:      {record.TypeTex, record.PipeTex, interlocked},
+		Buffer:      {record.TypeTex, record.PipeTex, interlocked},
+		Branch:      {record.TypeBranchNotTaken, record.PipeBranchMessage, interlocked},
+		Jump:        {record.TypeJump, record.PipeBranchMessage, jump},
+		Message:     {record.TypeMessage, record.PipeBranchMessage, message},
+		Barrier:     {record.TypeBarrier, record.PipeBranchMessage, barrier},
+		Wakeup:      {record.TypeNoInst, record.PipeBranchMessage, interlocked},
+		Internal:    {Reasons: reasons{Fetching: ni, Executing: in}},
+		Sleep:       {Reasons: reasons{Fetching: ni, Executing: sl}},
+		Clause:      {Reasons: reasons{Fetching: ow, Executing: in}},
+		Wait:        {Reasons: reasons{Fetching: ni, Executing: wc}},
+		BarrierWait: {Reasons: reasons{Fetching: ni, Executing: in, AtBarrier: bar}},
 	},
 }

@@ -10,6 +10,7 @@ func defineALU(t *table) {
 	defineIndexMode(t)
 	defineBitwise(t)
 	defineIntegers(t)
+	defineWideIntegers(t)
 	defineDifferences(t)
 	defineFloats(t)
 	defineDivision(t)
@@ -21,4 +22,5 @@ func defineALU(t *table) {
 	defineCrossLane(t)
 	defineInterpolation(t)
 	definePacked(t)
+	defineScalarFloats(t)
 }

@@ -37,8 +37,10 @@ var commonAtomics = []namedAtomic{
 	atomicOf("max_i32 smax", 4, atomicMax[int32]), atomicOf("max_i64 smax_x2", 8, atomicMax[int64]),
 	atomicOf("min_u32 umin", 4, atomicMin[uint64]), atomicOf("min_u64 umin_x2", 8, atomicMin[uint64]),
 	atomicOf("max_u32 umax", 4, atomicMax[uint64]), atomicOf("max_u64 umax_x2", 8, atomicMax[uint64]),
-	atomicOf("min_f32", 4, atomicPick(wordF32, math.Min)), atomicOf("min_f64", 8, atomicPick(math.Float64frombits, math.Min)),
-	atomicOf("max_f32", 4, atomicPick(wordF32, math.Max)), atomicOf("max_f64", 8, atomicPick(math.Float64frombits, math.Max)),
+	atomicOf("min_f32 min_num_f32", 4, atomicPick(wordF32, math.Min)), atomicOf("min_f64 min_num_f64", 8, atomicPick(math.Float64frombits, math.Min)),
+	atomicOf("max_f32 max_num_f32", 4, atomicPick(wordF32, math.Max)), atomicOf("max_f64 max_num_f64", 8, atomicPick(math.Float64frombits, math.Max)),
+	atomicOf("sub_clamp_u32 csub_u32", 4, func(old, operand, _ uint64) uint64 { return old - min(old, operand) }),
+	atomicOf("cond_sub_u32", 4, func(old, operand, _ uint64) uint64 { return atomicWrap(old, operand, 0) }),
 	atomicOf("add_f64", 8, atomicAddF64),
 	atomicOf("pk_add_f16", 4, atomicAddHalves(minifloat.F16)), atomicOf("pk_add_bf16", 4, atomicAddHalves(minifloat.BF16)),
 }
@@ -49,7 +51,6 @@ func memoryAtomics(target isa.Target) []namedAtomic {
 		atomicOf("swap_b32 swap", 4, atomicSwap), atomicOf("swap_b64 swap_x2", 8, atomicSwap),
 		atomicOf("cmpswap_b32 cmpswap", 4, atomicCompareSwap), atomicOf("cmpswap_b64 cmpswap_x2", 8, atomicCompareSwap),
 		atomicOf("cmpswap_f32", 4, atomicCompareSwapFloat(wordF32)),
-		atomicOf("csub_u32", 4, func(old, operand, _ uint64) uint64 { return old - min(old, operand) }),
 		atomicOf("add_f32", 4, atomicAddF32(target.Has(isa.FlushedAtomicF32))),
 	}, commonAtomics...)
 }

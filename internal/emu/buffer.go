@@ -1,6 +1,8 @@
 package emu
 
 import (
+	"math"
+
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 	"github.com/wavesim/wavesim/internal/emu/loadstore"
@@ -40,6 +42,28 @@ func (r *resource) records() uint64     { return uint64(r[2]) }
 func (r *resource) indexStride() uint64 { return 8 << (r[3] >> 21 & 3) }
 func (r *resource) addsLaneID() bool    { return r[3]>>23&1 != 0 }
 
+// wideExtent returns the base and the bytes of a descriptor in gfx1250's layout.
+func (r *resource) wideExtent() (base, bytes uint64) {
+	return uint64(r[1]&(1<<25-1))<<32 | uint64(r[0]), uint64(r[1]>>25) | uint64(r[2])<<7 | uint64(r[3]&63)<<39
+}
+
+func (r *resource) wideLayout(in *isa.Inst, soffset uint64) bufferLayout {
+	base, bytes := r.wideExtent()
+	stride := uint64(r[3]>>12&0x3fff) * [...]uint64{1, 4, 8, 32}[r[3]>>26&3]
+	b := bufferLayout{base: base + soffset, stride: stride, records: bytes - min(bytes, soffset), check: checkBytes}
+	switch swizzled, withinStride := r[3]>>28&1 != 0, r[3]>>29&1 != 0; {
+	case swizzled:
+		b.elementBytes, b.indexStride, b.check = 16, 32, checkNothing
+	case withinStride:
+		b.check = checkPlaceAndOffset
+	case in.Idxen:
+		b.check = checkPlace
+	default:
+		b.records = min(b.records, math.MaxUint32) // which is as far as an offset reaches
+	}
+	return b
+}
+
 // isUnbound reports whether the data format is INVALID, with which even an untyped
 // load reads zero and a store is dropped. A typed instruction brings its own format.
 func (r *resource) isUnbound(in *isa.Inst) bool {
@@ -50,7 +74,7 @@ func (r *resource) isUnbound(in *isa.Inst) bool {
 	return r[3]&formatBits == 0 && !r.addsLaneID() && in.Op.Enc != isa.MTBUF
 }
 
-// A rangeCheck says which accesses a buffer lets through. The values are gfx11's OOB_SELECT.
+// A rangeCheck says which accesses a buffer lets through. The first four are gfx11's OOB_SELECT.
 type rangeCheck uint8
 
 const (
@@ -59,6 +83,8 @@ const (
 	checkNotEmpty
 	checkBytes
 	checkNothing
+	checkPlace // of the bytes, with the index counted in
+	checkPlaceAndOffset
 )
 
 // A bufferLayout is a descriptor as one instruction reads it.
@@ -72,6 +98,9 @@ type bufferLayout struct {
 }
 
 func (r *resource) layout(in *isa.Inst, soffset uint64, formatted bool) bufferLayout {
+	if in.Arch.Target.Has(isa.WideBufferResources) {
+		return r.wideLayout(in, soffset)
+	}
 	b := bufferLayout{
 		base: r.base() + soffset, stride: r.stride(), records: r.records(),
 		indexStride: r.indexStride(), addsLaneID: r.addsLaneID(), check: checkBytes,
@@ -115,6 +144,8 @@ func (b *bufferLayout) admits(index, end uint64) bool {
 		return b.records != 0
 	case checkBytes:
 		return end <= b.records
+	case checkPlace, checkPlaceAndOffset:
+		return index*b.stride+end <= b.records && (b.check == checkPlace || end <= b.stride)
 	}
 	return true
 }

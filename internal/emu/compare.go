@@ -36,15 +36,19 @@ func outcome[T int32 | uint32 | uint64 | float64](a, b T) relation {
 	return unordered
 }
 
+func floatComparison(r relation) operation {
+	return operation{lane: func(l *laneState) uint64 {
+		l.flag = outcome(l.real(0), l.real(1))&r != 0
+		return 0
+	}}
+}
+
 func defineComparisons(t *table) {
 	for r, name := range strings.Fields(floatRelations) {
 		if name == "t" && t.target.Has(isa.LegacyCompareNames) {
 			name = "tru"
 		}
-		compare := operation{lane: func(l *laneState) uint64 {
-			l.flag = outcome(l.real(0), l.real(1))&relation(r) != 0
-			return 0
-		}}.withThird(uint64(r)).fast(kernels{f16: lanes.CompareF16, f32: lanes.CompareF32, f64: lanes.CompareF64})
+		compare := floatComparison(relation(r)).withThird(uint64(r)).fast(kernels{f16: lanes.CompareF16, f32: lanes.CompareF32, f64: lanes.CompareF64})
 		t.planned(eachFloat("v_cmp_"+name, "v_cmpx_"+name), "", func(b *planner) { b.compare(compare) })
 	}
 	for r, name := range strings.Fields(integerRelations) {

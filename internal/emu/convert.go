@@ -2,8 +2,8 @@ package emu
 
 import (
 	"math"
-	"strings"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
@@ -29,12 +29,21 @@ func (b *planner) convert(value place, to, from number) place {
 	return b.apply(&conversion, signature{to, [3]number{from}}, conversionKernels[to][from], value)
 }
 
+// convertedTypes is numbersOf for a conversion, in which clamp can turn fp8 into another format.
+func (b *planner) convertedTypes() (to, from number) {
+	if to, from = numbersOf(b.in); b.in.Clamp && b.in.Arch.Target.Has(isa.E5M3ForClamp) && (to == fp8 || from == fp8) {
+		b.err = unsupported(b.in, "with clamp it converts the scale format E5M3")
+	}
+	return to, from
+}
+
 func defineConversions(t *table) {
 	t.planned(`v_cvt_f32_i32 v_cvt_f32_u32 v_cvt_i32_f32 v_cvt_u32_f32 v_cvt_f64_i32 v_cvt_f64_u32 v_cvt_i32_f64
 		v_cvt_u32_f64 v_cvt_f32_f64 v_cvt_f64_f32 v_cvt_f16_f32 v_cvt_f32_f16 v_cvt_f16_i16 v_cvt_f16_u16
-		v_cvt_i16_f16 v_cvt_u16_f16 v_cvt_i32_i16 v_cvt_u32_u16 v_cvt_f32_fp8 v_cvt_f32_bf8`, "", func(b *planner) {
-		to, from := numbersOf(b.in)
-		b.store(b.convert(b.source(0, from), to, from), to)
+		v_cvt_i16_f16 v_cvt_u16_f16 v_cvt_i32_i16 v_cvt_u32_u16 v_cvt_f32_fp8 v_cvt_f32_bf8
+		v_cvt_f16_fp8 v_cvt_f16_bf8`, "", func(b *planner) {
+		to, from := b.convertedTypes()
+		b.store(b.convert(b.from(b.source(0, from), 8*int(b.in.ByteSel)), to, from), to)
 	})
 	t.vector("v_cvt_f32_bf16", unchanged)
 	for i := range 4 {
@@ -58,12 +67,15 @@ func defineConversions(t *table) {
 	t.planned("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32", "", pairOf(conversion.with(roundsToZero).fast(only(lanes.F16TowardZero))))
 	t.planned("v_cvt_pk_f16_f32", "", pairOf(conversion.with(roundsNearest).fast(conversionKernels[f16])))
 	t.planned("v_cvt_pk_bf16_f32 v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32", "", func(b *planner) {
-		to, _ := numbersOf(b.in)
+		to, _ := b.convertedTypes()
 		pairOf(conversion.fast(conversionKernels[to]))(b)
 	})
 	t.planned("v_pack_b32_f16", "", pairOf(unchanged.typed(f16).fast(only(lanes.Add16))))
 
-	t.planned("v_sat_pk_u8_i16 v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8", "", func(b *planner) {
+	t.vector("v_sat_pk4_i4_i8", toNibbles(i8, -8, 7))
+	t.vector("v_sat_pk4_u4_u8", toNibbles(u8, 0, 15))
+	t.planned(`v_sat_pk_u8_i16 v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8 v_cvt_pk_f16_fp8 v_cvt_pk_f16_bf8
+		v_cvt_pk_fp8_f16 v_cvt_pk_bf8_f16`, "", func(b *planner) {
 		to, from := numbersOf(b.in)
 		both := b.source(0, map[int]number{8: u16, 16: u32}[from.bits()])
 		b.storeElements([]place{b.convert(both, to, from), b.convert(b.from(both, from.bits()), to, from)}, to)
@@ -79,6 +91,16 @@ func defineConversions(t *table) {
 	}}.typed(u32, f32, u32, u32)
 	t.vector("v_cvt_pk_u8_f32", intoByte)
 	t.vector("v_cvt_pkaccum_u8_f32", intoByte.with(accumulates))
+}
+
+// toNibbles saturates four bytes.
+func toNibbles(n number, least, greatest int64) operation {
+	return ofWord(func(bytes uint32) (nibbles uint32) {
+		for i := range 4 {
+			nibbles |= uint32(max(least, min(n.extend(uint64(bytes>>(8*i))), greatest))) & 15 << (4 * i)
+		}
+		return nibbles
+	}).typed(u16, u32)
 }
 
 // pairOf converts the first two sources, and packs the results side by side.
@@ -116,7 +138,7 @@ func (b *planner) storeElements(values []place, n number) {
 	}
 	switch len(values) * n.bits() {
 	case 8:
-		b.store(b.insert(dwords[0], 8*int(b.in.OpSel>>2&3), 8, b.result(0)), u32)
+		b.store(b.insert(dwords[0], 8*int(b.in.OpSel>>2&3|b.in.ByteSel), 8, b.result(0)), u32)
 	case 16:
 		b.store(dwords[0], u16)
 	case 32:
@@ -127,82 +149,3 @@ func (b *planner) storeElements(values []place, n number) {
 		}
 	}
 }
-
-// defineNarrowConversions adds those that scale, round stochastically or unpack the narrowest floats.
-func defineNarrowConversions(t *table) {
-	const why = "the manuals do not say which random bits round a denormal result"
-	for _, wide := range []string{"f32", "f16", "bf16"} {
-		for _, narrow := range []string{"fp8", "bf8", "fp6", "bf6", "fp4"} {
-			to, from := []string{narrow + "_" + wide}, []string{wide + "_" + narrow}
-			scaled := []string{"v_cvt_scalef32", "v_cvt_scalef32_pk", "v_cvt_scalef32_pk32", "v_cvt_scalef32_2xpk16"}
-			t.planned(eachOf(to, scaled)+eachOf(from, scaled), "", planNarrow)
-			t.planned(eachOf(to, []string{"v_cvt_sr", "v_cvt_scalef32_sr", "v_cvt_scalef32_sr_pk", "v_cvt_scalef32_sr_pk32"}),
-				why, planNarrow)
-		}
-	}
-	t.planned("v_cvt_sr_f16_f32 v_cvt_sr_bf16_f32", why, planNarrow)
-}
-
-// planNarrow reads the layout of the elements from the mnemonic.
-func planNarrow(b *planner) {
-	has := func(word string) bool { return strings.Contains(b.in.Op.Name, "_"+word+"_") }
-	to, from := numbersOf(b.in)
-	count := 1
-	if has("pk") {
-		count = 2
-	} else if has("pk32") || has("2xpk16") {
-		count = 32
-	}
-	// The elements alternate between two sources if they are f32 and one is free.
-	sources := 1 + bit[int](from == f32 && count > 1 && !has("sr"))
-
-	o, random, scale := scaledConversion(has("sr")), b.constant(0), b.constant(uint64(math.Float32bits(1)))
-	if has("sr") {
-		random = b.source(1, u32)
-	}
-	if has("scalef32") {
-		scale = b.dwords(sources+bit[int](has("sr")), 0, 1)
-	}
-	values := make([]place, count)
-	for i := range values {
-		var value place
-		if group := count * from.bits(); group < 32 {
-			value = b.field(0, group*(int(b.in.OpSel)%(32/group))+i*from.bits(), from)
-		} else {
-			value = b.field(i%sources, i/sources*from.bits(), from)
-		}
-		if i > 0 && has("sr") {
-			random = b.apply(&nextRandom, signature{u32, [3]number{u32}}, lanes.None, random)
-		}
-		values[i] = b.apply(&o, signature{to, [3]number{from, u32, u32}}, lanes.None, value, random, scale)
-	}
-	b.storeElements(values, to)
-}
-
-// scaledConversion divides by the third source's power of two when it narrows, and
-// multiplies when it widens. If it is stochastic, the second source is a fraction
-// of an ulp to add before truncating.
-func scaledConversion(stochastic bool) operation {
-	return operation{traits: roundsNearest, lane: func(l *laneState) uint64 {
-		const bias = 127
-		x, scale := l.real(0), f32.exponent(l.raw[2])
-		switch {
-		case math.IsNaN(x) || scale == f32.topExponent():
-			return l.fromReal(firstNaN(x))
-		case l.dst.bits() > l.src[0].bits():
-			return l.fromReal(x * powerOfTwo(scale-bias))
-		}
-		if x *= powerOfTwo(bias - scale); stochastic && isFinite(x) {
-			format := numbers[l.dst].format
-			_, exponent := math.Frexp(max(math.Abs(x), format.MinNormal()))
-			ulp := powerOfTwo(exponent - 1 - format.MantissaBits())
-			dropped := f32.mantissaBits() - format.MantissaBits()
-			chance := float64(l.raw[1]>>(32-dropped)) * powerOfTwo(-dropped)
-			x = math.Copysign(math.Floor(math.Abs(x)/ulp+chance)*ulp, x)
-		}
-		return l.fromReal(x)
-	}}
-}
-
-// powerOfTwo is 2^n, for n within the normal range of f64.
-func powerOfTwo(n int) float64 { return math.Float64frombits(uint64(n+1023) << 52) }

@@ -16,11 +16,23 @@ func defineCrossLane(t *table) {
 	t.planned("v_permlanex16_b32", "", permuteRows(rowLanes))
 	t.planned("v_permlane64_b32", "", func(b *planner) {
 		if b.program.Arch.Lanes() == lanes.Count { // it does nothing in wave32
-			s := shuffle{pattern: new(lanePattern), enabled: u64.mask(), fetchInactive: true}
-			s.pattern.set(func(lane int) int { return lane ^ 32 })
-			b.shuffleSource(s)
+			b.permute(func(lane int) int { return lane ^ 32 })
 			planMove(b)
 		}
+	})
+	t.planned("v_permlane16_var_b32", "", permuteRows(0))
+	t.planned("v_permlanex16_var_b32", "", permuteRows(rowLanes))
+	t.planned("v_permlane_bcast_b32", "", permuteGroups(func(_, by, width int) int { return by & 63 & (width - 1) }))
+	t.planned("v_permlane_up_b32", "", permuteGroups(func(place, by, _ int) int { return place - by }))
+	t.planned("v_permlane_down_b32", "", permuteGroups(func(place, by, _ int) int { return place + by }))
+	t.planned("v_permlane_xor_b32", "", permuteByXor)
+	t.planned("v_permlane_idx_gen_b32", "", func(b *planner) {
+		var numbers lanes.Vec
+		for lane := range numbers {
+			numbers[lane] = uint32(lane)
+		}
+		within, chosen := b.stage(lanes.Sub, b.source(1, u32), b.count(1)), b.stage(lanes.And, b.source(0, u32), b.count(63))
+		b.store(b.stage(lanes.Shl, b.stage(lanes.Bfi, within, chosen, b.vector(numbers)), b.count(2)), u32)
 	})
 	t.exact("v_permlane16_swap_b32", swapLanes(16))
 	t.exact("v_permlane32_swap_b32", swapLanes(32))
@@ -67,15 +79,61 @@ func countLanesBelow(first int) func(*planner) {
 	}
 }
 
-// permuteRows reads, by sixteen 4-bit selectors, from the lane's own row or its neighbour.
+// permute makes each lane read the first source of another, active or not.
+func (b *planner) permute(source func(lane int) int) {
+	s := shuffle{pattern: new(lanePattern), enabled: u64.mask(), fetchInactive: true}
+	s.pattern.set(source)
+	b.shuffleSource(s)
+}
+
+// permuteByScalars moves the first source between lanes, as the two others say.
+func (b *planner) permuteByScalars(source func(lane, by, width int) int) {
+	by, width := scalarSourceOf(b.in.Src[1]), scalarSourceOf(b.in.Src[2])
+	b.shuffleSource(shuffle{enabled: u64.mask(), fetchInactive: true, choose: func(w *Wave, pattern *lanePattern) {
+		pattern.set(func(lane int) int {
+			return source(lane, int(by.u32(w)), int(max(1, min(width.u32(w), 32)))) % lanes.Count
+		})
+	}})
+	planMove(b)
+}
+
+// permuteGroups reads another place in the lane's group, or its own if there is no such place.
+func permuteGroups(source func(place, by, width int) int) func(*planner) {
+	return func(b *planner) {
+		b.permuteByScalars(func(lane, by, width int) int {
+			if place := source(lane%width, by, width); place >= 0 && place < width {
+				return lane - lane%width + place
+			}
+			return lane
+		})
+	}
+}
+
+// permuteByXor may read from an earlier group, but not from a later one.
+func permuteByXor(b *planner) {
+	b.permuteByScalars(func(lane, by, width int) int {
+		if lane^by >= lane-lane%width+width {
+			return lane
+		}
+		return lane ^ by
+	})
+}
+
+// permuteRows reads from the lane's own row or its neighbour, by a 4-bit selector:
+// the lane's own in a VGPR, or one of sixteen in two scalars.
 func permuteRows(otherRow int) func(*planner) {
 	return func(b *planner) {
-		low, high := scalarSourceOf(b.in.Src[1]), scalarSourceOf(b.in.Src[2])
+		own, low, high := b.in.Src[1], scalarSourceOf(b.in.Src[1]), scalarSourceOf(b.in.Src[2])
 		b.shuffleSource(shuffle{
 			enabled: u64.mask(), fetchInactive: b.in.OpSel&1 != 0, zeroFill: b.in.OpSel&2 != 0,
 			choose: func(w *Wave, pattern *lanePattern) {
 				selectors := uint64(low.u32(w)) | uint64(high.u32(w))<<32
-				pattern.set(func(lane int) int { return (lane&^15 ^ otherRow) | int(selectors>>(lane&15*4)&15) })
+				pattern.set(func(lane int) int {
+					if own.IsVector() {
+						return (lane&^15 ^ otherRow) | int(w.VGPR[own.Reg][lane]&15)
+					}
+					return (lane&^15 ^ otherRow) | int(selectors>>(lane&15*4)&15)
+				})
 			},
 		})
 		planMove(b)

@@ -9,9 +9,10 @@ import (
 )
 
 func defineDotProducts(t *table) {
+	const why = "summed in f64 and rounded once; the hardware's inner rounding is not documented"
 	t.planned(`v_dot2_f32_f16 v_dot2c_f32_f16 v_dot2acc_f32_f16 v_dot2_f32_bf16 v_dot2c_f32_bf16 v_dot2acc_f32_bf16
-		v_dot2_f16_f16 v_dot2_bf16_bf16`, "summed in f64 and rounded once; the hardware's inner rounding is not documented",
-		planFloatDot)
+		v_dot2_f16_f16 v_dot2_bf16_bf16`, why, planFloatDot)
+	t.planned(spelled("v_dot4_f32_fp8 v_dot4_f32_bf8", "_fp8", "_bf8"), why, planFloatDot)
 	t.planned("v_dot2_i32_i16 v_dot2c_i32_i16 v_dot2_u32_u16", "", integerDot(16))
 	t.planned("v_dot4_i32_i8 v_dot4c_i32_i8 v_dot4_u32_u8 v_dot4_i32_iu8", "", integerDot(8))
 	t.planned("v_dot8_i32_i4 v_dot8c_i32_i4 v_dot8_u32_u4 v_dot8_i32_iu4", "", integerDot(4))
@@ -23,7 +24,8 @@ func (b *planner) addend(n number) place {
 	case b.in.Src[2].Kind == isa.None:
 		return b.accumulator(n)
 	case n.isFloat() && b.in.Enc == isa.VOP3P:
-		return b.signed(b.source(2, n), n, false, b.in.NegLo&0b100 != 0)
+		// neg_hi takes the magnitude, in the products of 8-bit floats.
+		return b.signed(b.source(2, n), n, b.in.NegHi&0b100 != 0 && strings.HasPrefix(b.in.Op.Name, "v_dot4"), b.in.NegLo&0b100 != 0)
 	}
 	return b.source(2, n)
 }
@@ -48,10 +50,14 @@ func (b *planner) pairs(i int) place {
 
 func planFloatDot(b *planner) {
 	sum, element := numbersOf(b.in)
+	first := element
+	if element.bits() == 8 { // the two sources may differ
+		first = numbersByName[strings.Split(b.in.Op.Name, "_")[3]]
+	}
 	o := operation{traits: roundsNearest, lane: func(l *laneState) uint64 {
 		result := l.real(2)
-		for _, at := range [...]int{0, 16} {
-			result = math.FMA(element.decode(l.raw[0]>>at), element.decode(l.raw[1]>>at), result)
+		for at := 0; at < 32; at += element.bits() {
+			result = math.FMA(first.decode(l.raw[0]>>at), element.decode(l.raw[1]>>at), result)
 		}
 		if math.IsNaN(result) {
 			result = firstNaN()
@@ -62,7 +68,10 @@ func planFloatDot(b *planner) {
 	if sum == f32 {
 		k = kernels{f16: lanes.Dot2F16, bf16: lanes.Dot2BF16}[element]
 	}
-	x, y := b.pairs(0), b.pairs(1)
+	x, y := b.dwords(0, 0, 1), b.dwords(1, 0, 1)
+	if element.bits() == 16 {
+		x, y = b.pairs(0), b.pairs(1)
+	}
 	if b.in.Arch.Target.Has(isa.FlushedHalfProducts) {
 		x, y = b.stage(lanes.FlushHalves, x), b.stage(lanes.FlushHalves, y)
 	}

@@ -49,7 +49,8 @@ func defineDS(t *table) {
 	t.refuse("ds_ordered_count ds_add_gs_reg_rtn ds_sub_gs_reg_rtn", noGDS)
 	t.refuse(spelled("ds_gws_", "init", "barrier", "sema_v", "sema_br", "sema_p", "sema_release_all"),
 		"global wave sync is not simulated")
-	t.refuse("ds_bvh_stack_rtn_b32", graphicsOnly)
+	t.refuse(spelled("ds_bvh_stack_", "rtn_b32", "push4_pop1_rtn_b32", "push8_pop1_rtn_b32", "push8_pop2_rtn_b64"), graphicsOnly)
+	t.refuse("ds_atomic_async_barrier_arrive_b64 ds_atomic_barrier_arrive_rtn_b64", "barriers in LDS are not simulated")
 }
 
 // dsSpelling turns an element's name in gfx11's other families, such as

@@ -6,7 +6,6 @@ import (
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 	"github.com/wavesim/wavesim/internal/emu/loadstore"
-	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
 // defineLaneExchanges adds the DS instructions that move data between lanes.
@@ -14,10 +13,7 @@ func defineLaneExchanges(t *table) {
 	t.exact("ds_swizzle_b32", ldsOnly(dsSwizzle))
 	t.exact("ds_bpermute_b32", ldsOnly(dsPermute((*Wave).pull)))
 	t.exact("ds_permute_b32", ldsOnly(dsPermute((*Wave).push)))
-	t.exact("ds_read_b64_tr_b4", dsTransposedRead(8, 4))
-	t.exact("ds_read_b96_tr_b6", dsTransposedRead(12, 6))
-	t.exact("ds_read_b64_tr_b8", dsTransposedRead(8, 8))
-	t.exact("ds_read_b64_tr_b16", dsTransposedRead(8, 16))
+	t.exact("ds_bpermute_fi_b32", ldsOnly(dsPermute((*Wave).pullAny)))
 }
 
 // swizzleSource returns the lane that a lane reads under a ds_swizzle pattern.
@@ -51,6 +47,13 @@ func (w *Wave) pull(dst, src int, offsets *lanes.Vec) {
 	loadstore.Element{Bytes: 4}.Load(w.VGPR[dst:], loadstore.Bytes(data), offsets, active)
 }
 
+// pullAny is pull from lanes that need not be active.
+func (w *Wave) pullAny(dst, src int, offsets *lanes.Vec) {
+	data := &w.Temps.inFlight[0]
+	*data = w.VGPR[src]
+	loadstore.Element{Bytes: 4}.Load(w.VGPR[dst:], loadstore.Bytes(data), offsets, w.Exec())
+}
+
 // push is the reverse of pull. A lane that nothing is sent to gets zero.
 func (w *Wave) push(dst, src int, offsets *lanes.Vec) {
 	data, dword := &w.Temps.inFlight[0], loadstore.Element{Bytes: 4}
@@ -78,7 +81,7 @@ func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Progr
 		in := op.Inst
 		addr, src, dst := int(in.Addr.Reg), p.vectorIndex(in.Data[0]), p.vectorIndex(in.Dst)
 		reachable := uint32(4*lanes.Count - 4)
-		if p.Arch.Target.Has(isa.HalfWavePermute) {
+		if p.Arch.Target.Has(isa.HalfWavePermute) || p.Arch.Lanes() == 32 {
 			reachable = 4*32 - 4
 		}
 		return func(w *Wave, op *Op) Status {
@@ -87,43 +90,4 @@ func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Progr
 			return touchNothing(w, op)
 		}
 	}
-}
-
-// dsTransposedRead reads size bytes a lane. The elements of each sixteen lanes,
-// in order, make rows of sixteen, and each lane receives a column.
-func dsTransposedRead(size, elementBits int) builder {
-	const group = 16
-	perLane := 8 * size / elementBits
-	return ldsOnly(func(p *Program, op *Op) handler {
-		in := op.Inst
-		m := plain(memory.Load, loadstore.Element{Bytes: size})(p, in)
-		return func(w *Wave, op *Op) Status {
-			regs, read, active := w.begin(&m)[:m.Registers()], w.Temps.inFlight[:], w.Exec()
-			clear(read)
-			err := w.local(op, &m, read, &w.VGPR[in.Addr.Reg], uint32(in.Offset), active)
-			for lane := range lanesOf(active) {
-				var column [2]uint64
-				for row := range perLane {
-					element, at := row*group+lane%group, row*elementBits
-					value := uint64(packedElement(read, lane-lane%group+element/perLane, element%perLane, elementBits))
-					column[at/64] |= value << (at % 64)
-					column[1] |= value >> (64 - at%64)
-				}
-				for i := range regs {
-					regs[i][lane] = uint32(column[i/2] >> (32 * (i % 2)))
-				}
-			}
-			return w.failIf(op, err)
-		}
-	})
-}
-
-// packedElement returns one of the elements of width bits that fill a lane of regs.
-func packedElement(regs []lanes.Vec, lane, index, width int) uint32 {
-	at := index * width
-	value := regs[at/32][lane] >> (at % 32)
-	if at%32+width > 32 {
-		value |= regs[at/32+1][lane] << (32 - at%32)
-	}
-	return value & uint32(1<<width-1)
 }

@@ -97,13 +97,13 @@ func TestEveryOperationHasTestValues(t *testing.T) {
 	suffix := regexp.MustCompile(`_(e32|e64|sdwa|dpp|e64_dpp)$`)
 	for _, columns := range readExamples(t) {
 		for word := range strings.FieldsSeq(strings.ReplaceAll(columns[1], ";", " ")) {
-			inExamples[suffix.ReplaceAllString(word, "")] = true
+			inExamples[isa.OriginalName(suffix.ReplaceAllString(word, ""))] = true
 		}
 	}
 	for _, target := range isa.Targets() {
 		for _, op := range distinctOpcodes(target) {
 			d, _ := definitionOf(unpacked(op.Name))
-			if d == nil && !inExamples[op.Name] && SupportFor(target, op.Name).Fidelity != Refused {
+			if d == nil && !inExamples[op.Original] && SupportFor(target, op.Name).Fidelity != Refused {
 				t.Errorf("%v: %s has neither a definition in manual_*_test.go nor an entry in %s", target, op.Name, examplesFile)
 			}
 		}

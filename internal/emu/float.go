@@ -6,7 +6,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
-func eachFloat(stems ...string) string { return eachOf([]string{"f16", "f32", "f64"}, stems) }
+func eachFloat(stems ...string) string { return eachOf([]string{"f16", "bf16", "f32", "f64"}, stems) }
 
 var (
 	fusedMultiplyAdd = arithmetic((*laneState).fma).
@@ -81,7 +81,9 @@ func fraction(l *laneState, a, _, _ float64) float64 {
 
 // extreme is min or max: it prefers a number to a NaN, unless that signals in IEEE mode.
 func (l *laneState) extreme(a, b, ofNumbers float64) float64 {
-	switch ieee := l.mode&modeIEEE != 0; {
+	switch ieee := l.mode&modeIEEE != 0 && l.traits&prefersNumbers == 0; {
+	case l.traits&prefersNumbers != 0 && math.IsNaN(a) && math.IsNaN(b):
+		return quieted(a)
 	case ieee && isSignalling(a):
 		return quieted(a)
 	case ieee && isSignalling(b):
@@ -109,26 +111,33 @@ func median(l *laneState, a, b, c float64) float64 {
 	return max(a, b)
 }
 
+// defineExtremes adds each choice three times: as MODE has it, preferring numbers, and preferring NaNs.
 func defineExtremes(t *table) {
-	t.vector(eachFloat("v_min", "v_pk_min"),
-		selection(func(l *laneState, a, b, _ float64) float64 { return l.min(a, b) }).
-			fast(kernels{f16: lanes.MinF16, f32: lanes.MinF32, f64: lanes.MinF64}))
-	t.vector(eachFloat("v_max", "v_pk_max"),
-		selection(func(l *laneState, a, b, _ float64) float64 { return l.max(a, b) }).
-			fast(kernels{f16: lanes.MaxF16, f32: lanes.MaxF32, f64: lanes.MaxF64}))
-	t.vector(eachFloat("v_min3"), selection(func(l *laneState, a, b, c float64) float64 { return l.min(l.min(a, b), c) }).
-		fast(kernels{f32: lanes.Min3F32}))
-	t.vector(eachFloat("v_max3"), selection(func(l *laneState, a, b, c float64) float64 { return l.max(l.max(a, b), c) }).
-		fast(kernels{f32: lanes.Max3F32}))
-	t.vector(eachFloat("v_med3"), selection(median).fast(kernels{f32: lanes.Med3F32}))
-	t.vector(eachFloat("v_minmax"), selection(func(l *laneState, a, b, c float64) float64 { return l.max(l.min(a, b), c) }).
-		fast(kernels{f32: lanes.MinMaxF32}))
-	t.vector(eachFloat("v_maxmin"), selection(func(l *laneState, a, b, c float64) float64 { return l.min(l.max(a, b), c) }).
-		fast(kernels{f32: lanes.MaxMinF32}))
-	t.vector("v_minimum3_f32 v_pk_minimum3_f16",
-		arithmetic(func(_ *laneState, a, b, c float64) float64 { return min(a, b, c) }).fast(kernels{f32: lanes.Min3F32}))
-	t.vector("v_maximum3_f32 v_pk_maximum3_f16",
-		arithmetic(func(_ *laneState, a, b, c float64) float64 { return max(a, b, c) }).fast(kernels{f32: lanes.Max3F32}))
+	define := func(stem, strictStem string, k kernels, choose realFunc, strictly func(a, b, c float64) float64) {
+		t.vector(eachFloat("v_"+stem, "v_pk_"+stem), selection(choose).fast(k))
+		t.vector(eachFloat("v_"+stem+"_num", "v_pk_"+stem+"_num"), selection(choose).fast(k).with(prefersNumbers))
+		if strictly != nil {
+			t.vector(eachFloat("v_"+strictStem, "v_pk_"+strictStem), selection(func(_ *laneState, a, b, c float64) float64 {
+				if math.IsNaN(a) || math.IsNaN(b) || math.IsNaN(c) {
+					return firstNaN(a, b, c)
+				}
+				return strictly(a, b, c)
+			}).fast(k))
+		}
+	}
+	define("min", "minimum", kernels{f16: lanes.MinF16, f32: lanes.MinF32, f64: lanes.MinF64},
+		func(l *laneState, a, b, _ float64) float64 { return l.min(a, b) }, func(a, b, _ float64) float64 { return min(a, b) })
+	define("max", "maximum", kernels{f16: lanes.MaxF16, f32: lanes.MaxF32, f64: lanes.MaxF64},
+		func(l *laneState, a, b, _ float64) float64 { return l.max(a, b) }, func(a, b, _ float64) float64 { return max(a, b) })
+	define("min3", "minimum3", kernels{f32: lanes.Min3F32},
+		func(l *laneState, a, b, c float64) float64 { return l.min(l.min(a, b), c) }, func(a, b, c float64) float64 { return min(a, b, c) })
+	define("max3", "maximum3", kernels{f32: lanes.Max3F32},
+		func(l *laneState, a, b, c float64) float64 { return l.max(l.max(a, b), c) }, func(a, b, c float64) float64 { return max(a, b, c) })
+	define("minmax", "minimummaximum", kernels{f32: lanes.MinMaxF32},
+		func(l *laneState, a, b, c float64) float64 { return l.max(l.min(a, b), c) }, func(a, b, c float64) float64 { return max(min(a, b), c) })
+	define("maxmin", "maximumminimum", kernels{f32: lanes.MaxMinF32},
+		func(l *laneState, a, b, c float64) float64 { return l.min(l.max(a, b), c) }, func(a, b, c float64) float64 { return min(max(a, b), c) })
+	define("med3", "", kernels{f32: lanes.Med3F32}, median, nil)
 }
 
 // defineShading adds the arithmetic of cube maps and lighting.

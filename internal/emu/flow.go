@@ -1,13 +1,23 @@
 package emu
 
+import (
+	"strings"
+
+	"github.com/wavesim/wavesim/internal/code/isa"
+)
+
 // defineFlow adds branches, calls, and the instructions that only the scheduler acts on.
 func defineFlow(t *table) {
-	t.exact(`s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt
-		s_waitcnt_depctr s_wait_idle s_wait_event s_setprio s_delay_alu s_clause s_wakeup s_sendmsg
+	for _, op := range isa.Opcodes(t.target) {
+		if strings.HasPrefix(op.Name, "s_wait") {
+			t.exact(op.Original, noEffect)
+		}
+	}
+	t.exact(`s_nop s_setprio s_setprio_inc_wg s_set_vgpr_msb s_delay_alu s_clause s_wakeup s_sendmsg
 		s_icache_inv s_incperflevel s_decperflevel s_ttracedata s_ttracedata_imm
 		s_set_inst_prefetch_distance s_inst_prefetch s_version v_nop v_clrexcp v_pipeflush`, noEffect)
-	t.exact("s_barrier", always(barrier))
-	t.exact("s_sleep", always(func(*Wave, *Op) Status { return Yielded }))
+	defineBarriers(t)
+	t.exact("s_sleep s_sleep_var s_monitor_sleep", always(func(*Wave, *Op) Status { return Yielded }))
 	t.exact("s_endpgm s_endpgm_saved s_endpgm_ordered_ps_done", always(endProgram))
 	t.exact("s_trap", always(trap))
 
@@ -25,8 +35,10 @@ func defineFlow(t *table) {
 	t.exact("s_getpc_b64", getPC)
 	t.exact("s_setpc_b64 s_swappc_b64", swapPC)
 	t.exact("s_call_b64", call)
+	t.exact("s_add_pc_i64", always(func(w *Wave, op *Op) Status { return w.jump(op, op.next.Addr+scalarSourceOf(op.Inst.Src[0]).u64(w)) }))
 
 	t.refuse("s_sethalt s_sendmsghalt s_setkill s_rfe_b64 s_rfe_restore_b64", "it needs a debugger or a trap handler")
+	t.refuse("s_alloc_vgpr", "a wave's VGPRs are fixed when it starts")
 	t.refuse("s_code_end v_illegal", "it is an illegal instruction on the hardware too")
 }
 

@@ -22,6 +22,14 @@ const (
 	hwregHWID1         = 23
 	hwregHWID2         = 24
 	hwregShaderCycles  = 29
+
+	// These are gfx12's.
+	hwregPrivilegedState = 4
+	hwregFirstException  = 17
+	hwregTrapControl     = 19
+	hwregScheduling      = 26
+	hwregClusterStatus   = 28
+	hwregShaderCyclesHi  = 30
 )
 
 func defineHardwareRegisters(t *table) {
@@ -33,6 +41,7 @@ func defineHardwareRegisters(t *table) {
 		w.setModeBits(modeVectorSkip, Mode(a>>(index&31)&1)*modeVectorSkip)
 		return 0
 	}))
+	t.exact("s_get_shader_cycles_u64", scalar(func(w *Wave, _, _ uint32) uint64 { return w.Clock }))
 	t.exact("s_sendmsg_rtn_b32", returningMessage[uint32])
 	t.exact("s_sendmsg_rtn_b64", returningMessage[uint64])
 }
@@ -72,17 +81,21 @@ func (p *Program) obeyVectorSkip() {
 
 // registerReader returns nil for a register that is not modelled.
 func registerReader(target isa.Target, id int) func(*Wave) uint32 {
+	if read := gfx12RegisterReader(id); read != nil && target.Has(isa.WideShaderCycles) {
+		return read
+	}
 	switch split := target.Has(isa.SplitHardwareID); {
 	case id == hwregMode:
 		return func(w *Wave) uint32 { return uint32(w.Mode) }
 	case id == hwregStatus:
 		const execZero, vccZero, valid = 9, 10, 16
+		holdsSCC := !target.Has(isa.WideShaderCycles)
 		return func(w *Wave) uint32 {
-			return bit[uint32](w.SCC) | bit[uint32](w.Exec() == 0)<<execZero | bit[uint32](w.VCC() == 0)<<vccZero | 1<<valid
+			return bit[uint32](w.SCC && holdsSCC) | bit[uint32](w.Exec() == 0)<<execZero | bit[uint32](w.VCC() == 0)<<vccZero | 1<<valid
 		}
 	case id == hwregTrapStatus, id == hwregIBStatus: // no exception is recorded, and nothing is in flight
 		return func(*Wave) uint32 { return 0 }
-	case id == hwregMemoryBases:
+	case id == hwregMemoryBases && !target.Has(isa.WideShaderCycles):
 		return func(*Wave) uint32 { return uint32(SharedBase>>48<<16 | PrivateBase>>48) }
 	case id == hwregHWID && !split, id == hwregHWID1 && split:
 		return func(w *Wave) uint32 { return w.HWID[0] }
@@ -94,6 +107,29 @@ func registerReader(target isa.Target, id int) func(*Wave) uint32 {
 		return func(w *Wave) uint32 { return uint32(w.Clock) & (1<<20 - 1) }
 	}
 	return nil
+}
+
+// gfx12RegisterReader returns nil for a register that is as on gfx11.
+func gfx12RegisterReader(id int) func(*Wave) uint32 {
+	switch {
+	case id == hwregMode:
+		return func(w *Wave) uint32 { return uint32(w.Mode &^ (modeDX10Clamp | modeIEEE)) }
+	case id == hwregPrivilegedState:
+		const scc = 9
+		return func(w *Wave) uint32 { return bit[uint32](w.SCC) << scc }
+	case isInert(id), id == hwregClusterStatus: // no wave is in a cluster
+		return func(*Wave) uint32 { return 0 }
+	case id == hwregShaderCycles:
+		return func(w *Wave) uint32 { return uint32(w.Clock) }
+	case id == hwregShaderCyclesHi:
+		return func(w *Wave) uint32 { return uint32(w.Clock >> 32) }
+	}
+	return nil
+}
+
+// isInert picks gfx12's registers of exceptions and interlocks, which change no result.
+func isInert(id int) bool {
+	return id >= hwregFirstException && id <= hwregTrapControl || id == hwregScheduling
 }
 
 func getRegister(p *Program, op *Op) (handler, error) {
@@ -113,6 +149,10 @@ func setRegister(p *Program, op *Op) (handler, error) {
 	switch {
 	case id == hwregTrapStatus, p.Arch.Target.Has(isa.SplitHardwareID) && (id == hwregFlatScratchLo || id == hwregFlatScratchHi):
 		return doNothing, nil // exceptions are not recorded, and scratch is where the scheduler put it
+	case p.Arch.Target.Has(isa.WideShaderCycles) && isInert(id):
+		return doNothing, nil
+	case p.Arch.Target.Has(isa.HighVGPRs) && modeBitsWritten(op.Inst)&modeHighVGPRs != 0:
+		return nil, unsupported(op.Inst, "only s_set_vgpr_msb may set the high bits of VGPRs")
 	case id != hwregMode:
 		return nil, unsupported(op.Inst, fmt.Sprintf("hardware register %d cannot be written", id))
 	}
@@ -133,6 +173,8 @@ func modeBitsWritten(in *isa.Inst) Mode {
 	switch {
 	case id != hwregMode:
 		return 0
+	case !in.Arch.Target.Has(isa.IEEEMode):
+		return field &^ (modeGPRIndex | modeVectorSkip | modeIEEE | modeDX10Clamp)
 	case !in.Arch.Target.Has(isa.IndexAndSkipModes):
 		return field &^ (modeGPRIndex | modeVectorSkip)
 	}

@@ -88,8 +88,8 @@ func (p *Program) earlyUsers(load *Op) (users []*Op) {
 }
 
 func mayHoldUp(in *isa.Inst) bool {
-	name := in.Op.Name
-	return in.Enc == isa.SOPP || in.Op.IsBranch() || strings.HasPrefix(name, "s_wait") || strings.HasSuffix(name, "pc_b64")
+	name := in.Op.Original
+	return in.Enc == isa.SOPP || in.Op.IsBranch() || strings.HasPrefix(name, "s_wait") || slices.Contains(jumps, name)
 }
 
 func (p *Program) keepOldContents(load, lastUser *Op) {

@@ -18,7 +18,7 @@ func defineBitwise(t *table) {
 	t.vector("v_xor3_b32", kernel(lanes.Xor3))
 	t.vector("v_and_or_b32", kernel(lanes.AndOr))
 	t.vector("v_lshl_or_b32", kernel(lanes.ShlOr))
-	t.planned("v_bitop3_b16 v_bitop3_b32", "", planTruthTable)
+	t.planned("v_bitop3_b16 v_bitop3_b32 v_bitop2_b32", "", planTruthTable)
 
 	shift := func(k kernels) operation { return operation{kernels: k, traits: reversed} }
 	t.vector("v_lshlrev_b16 v_pk_lshlrev_b16 v_lshlrev_b32", shift(kernels{u16: lanes.Shl16, u32: lanes.Shl}))
@@ -35,6 +35,9 @@ func defineBitwise(t *table) {
 	t.vector("v_alignbit_b32", kernel(lanes.AlignBit))
 	t.vector("v_alignbyte_b32", integer(func(a, b, c int64) int64 { return (a<<32 | b) >> (c & 3 * 8) }))
 	t.vector("v_perm_b32", integer(permuteBytes).fast(only(lanes.PermuteBytes)))
+	t.planned("v_perm_pk16_b4_u4", "", lookUp(4))
+	t.planned("v_perm_pk16_b6_u4", "", lookUp(6))
+	t.planned("v_perm_pk16_b8_u4", "", lookUp(8))
 	t.vector("v_bfrev_b32", kernel(lanes.ReverseBits))
 	t.vector("v_bcnt_u32_b32", kernel(lanes.CountBits).withThird(u32.mask()))
 	t.vector("v_ffbh_u32 v_clz_i32_u32", kernel(lanes.LeadingZeros))
@@ -91,6 +94,23 @@ func permuteBytes(a, b, selectors int64) (result int64) {
 	return result
 }
 
+// lookUp replaces sixteen 4-bit indexes by entries of a table, which the second source starts and the first ends.
+func lookUp(width int) func(*planner) {
+	return func(b *planner) {
+		sized := func(i int) number { return [...]number{1: u32, 2: u64}[b.in.Src[i].Width] }
+		types, split := signature{u32, [3]number{sized(0), sized(1), u64}}, uint64(sized(1).bits())
+		high, low, indexes := b.source(0, types.src[0]), b.source(1, types.src[1]), b.source(2, u64)
+		entries := make([]place, 16)
+		for i := range entries {
+			entries[i] = b.apply(&operation{lane: func(l *laneState) uint64 {
+				at := l.raw[2] >> (4 * i) & 15 * uint64(width)
+				return (l.raw[1]>>at | l.raw[0]<<(split-at) | l.raw[0]>>(at-split)) & (1<<width - 1)
+			}}, types, lanes.None, high, low, indexes)
+		}
+		b.storeElements(entries, map[int]number{4: fp4, 6: fp6, 8: u8}[width])
+	}
+}
+
 func defineIntegers(t *table) {
 	add := integer(func(a, b, _ int64) int64 { return a + b }).
 		fast(kernels{u16: lanes.Add16, i16: lanes.Add16, u32: lanes.Add, i32: lanes.Add})
@@ -121,13 +141,18 @@ func defineIntegers(t *table) {
 	t.vector("v_mul_u32_u24 v_mad_u32_u24 v_mad_u32_u16", mad24.typed(u32, noNumber, noNumber, u32))
 	t.vector("v_mul_i32_i24 v_mad_i32_i24 v_mad_i32_i16", mad24.typed(i32, noNumber, noNumber, i32))
 	t.vector("v_mul_hi_u32_u24 v_mul_hi_i32_i24", byType(kernels{u24: lanes.MulHighU24, i24: lanes.MulHighI24}))
-	t.vector("v_mad_u64_u32", operation{lane: madU64}.typed(u64, u32, u32, u64).fast(only(lanes.MadU64)))
-	t.vector("v_mad_i64_i32", operation{lane: madI64}.typed(i64, i32, i32, i64).fast(only(lanes.MadI64)))
+	t.planned("v_mad_u32", "", func(b *planner) {
+		b.store(b.stage(lanes.Add, b.stage(lanes.Mul, b.source(0, u32), b.source(1, u32)), b.source(2, u32)), u32)
+	})
 
 	t.vector(eachInteger("v_min", "v_pk_min"),
 		byType(kernels{u16: lanes.MinU16, i16: lanes.MinI16, u32: lanes.MinU, i32: lanes.MinI}))
 	t.vector(eachInteger("v_max", "v_pk_max"),
 		byType(kernels{u16: lanes.MaxU16, i16: lanes.MaxI16, u32: lanes.MaxU, i32: lanes.MaxI}))
+	t.vector(eachInteger("v_add_min", "v_pk_add_min"), rectified(func(n number, a, b, c int64) int64 { return min(n.saturate(a+b), c) }))
+	t.vector(eachInteger("v_add_max", "v_pk_add_max"), rectified(func(n number, a, b, c int64) int64 { return max(n.saturate(a+b), c) }))
+	t.vector(eachInteger("v_pk_min3"), rectified(func(_ number, a, b, c int64) int64 { return min(a, b, c) }))
+	t.vector(eachInteger("v_pk_max3"), rectified(func(_ number, a, b, c int64) int64 { return max(a, b, c) }))
 	t.vector(eachInteger("v_min3"),
 		integer(func(a, b, c int64) int64 { return min(a, b, c) }).fast(kernels{u32: lanes.Min3U, i32: lanes.Min3I}))
 	t.vector(eachInteger("v_max3"),
@@ -136,6 +161,39 @@ func defineIntegers(t *table) {
 		fast(kernels{u32: lanes.Med3U, i32: lanes.Med3I}))
 	t.vector("v_minmax_u32 v_minmax_i32", byType(kernels{u32: lanes.MinMaxU, i32: lanes.MinMaxI}))
 	t.vector("v_maxmin_u32 v_maxmin_i32", byType(kernels{u32: lanes.MaxMinU, i32: lanes.MaxMinI}))
+}
+
+// rectified is an operation whose clamp makes a negative result zero.
+func rectified(compute func(n number, a, b, c int64) int64) operation {
+	return operation{lane: func(l *laneState) uint64 {
+		result := compute(l.dst, l.int(0), l.int(1), l.int(2))
+		if l.clamp {
+			result = max(result, 0)
+		}
+		return l.fromInt(result)
+	}}
+}
+
+// defineWideIntegers adds the arithmetic whose results have 64 bits.
+func defineWideIntegers(t *table) {
+	t.vector("v_mad_u64_u32 v_mad_nc_u64_u32", operation{lane: madU64}.typed(u64, u32, u32, u64).fast(only(lanes.MadU64)))
+	t.vector("v_mad_i64_i32 v_mad_nc_i64_i32", operation{lane: madI64}.typed(i64, i32, i32, i64).fast(only(lanes.MadI64)))
+	add := operation{lane: func(l *laneState) uint64 {
+		sum, carry := bits.Add64(l.raw[0], l.raw[2], 0)
+		return sum | -(carry & bit[uint64](l.clamp))
+	}}
+	t.planned("v_add_nc_u64", "", func(b *planner) {
+		b.store(b.apply(&add, signature{u64, [3]number{u64, u32, u64}}, lanes.ShlAdd64, b.source(0, u64), b.count(0), b.source(1, u64)), u64)
+	})
+	t.vector("v_sub_nc_u64", operation{lane: func(l *laneState) uint64 {
+		difference, borrow := bits.Sub64(l.raw[0], l.raw[1], 0)
+		return difference &^ -(borrow & bit[uint64](l.clamp))
+	}})
+	t.vector("v_mul_u64", integer(func(a, b, _ int64) int64 { return a * b }))
+	t.vector("v_min_i64", integer(func(a, b, _ int64) int64 { return min(a, b) }))
+	t.vector("v_max_i64", integer(func(a, b, _ int64) int64 { return max(a, b) }))
+	t.vector("v_min_u64", operation{lane: func(l *laneState) uint64 { return min(l.raw[0], l.raw[1]) }})
+	t.vector("v_max_u64", operation{lane: func(l *laneState) uint64 { return max(l.raw[0], l.raw[1]) }})
 }
 
 // eachOf lists every stem with every type.

@@ -49,13 +49,6 @@ func (m *move) ldsUse() memory.LDSUse {
 	return memory.LDSUpdate
 }
 
-func barrier(w *Wave, op *Op) Status {
-	if w.LDSLog != nil && !w.LDSLog.Arrive(op.next.LDSAhead, &w.Temps.judge) {
-		return w.fail(op, memory.ErrLDSOrder)
-	}
-	return AtBarrier
-}
-
 func endProgram(w *Wave, op *Op) Status {
 	if w.LDSLog != nil && !w.LDSLog.Leave(&w.Temps.judge) {
 		return w.fail(op, memory.ErrLDSOrder)
@@ -71,7 +64,7 @@ func (p *Program) followLoadsToLDS() {
 	if !p.LoadsToLDS {
 		return
 	}
-	counter := p.Arch.Target.CounterOf(isa.VectorLoad)
+	counter := p.Arch.Target.CounterOf(p.Arch.Target.TransferTraffic())
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		if op.Err != nil {
@@ -115,8 +108,8 @@ func (p *Program) ldsAheadOf(op *Op) memory.LDSUses {
 		return 0
 	}
 	ahead := op.next.LDSAhead
-	switch in, name := op.Inst, op.Inst.Op.Name; {
-	case name == "s_barrier" || name == "s_endpgm":
+	switch in, name := op.Inst, op.Inst.Op.Original; {
+	case in.AwaitsWorkgroup() || name == "s_endpgm":
 		return 0
 	case in.Enc <= isa.SMEM && slices.Contains(jumps, name):
 		return memory.AllLDSUses
@@ -136,7 +129,7 @@ func (p *Program) ldsAheadOf(op *Op) memory.LDSUses {
 }
 
 // jumps go where a register says.
-var jumps = strings.Fields("s_setpc_b64 s_swappc_b64 s_call_b64 s_cbranch_i_fork s_cbranch_g_fork s_cbranch_join")
+var jumps = strings.Fields("s_setpc_b64 s_swappc_b64 s_call_b64 s_add_pc_i64 s_cbranch_i_fork s_cbranch_g_fork s_cbranch_join")
 
 func ldsUsesByName(name string, returns bool) memory.LDSUses {
 	m := move{kind: memory.Atomic, returns: returns}

@@ -20,7 +20,9 @@ type LocalState struct {
 	// Arriving, when set, takes what a load to LDS brings, in place of LDS.
 	Arriving *LDSWrite
 
-	// loads counts the instructions that raise vmcnt, in a program with loads to LDS.
+	// Barriers counts those at which the wave has waited.
+	Barriers uint32
+	// loads counts the instructions that raise the same counter as a load to LDS, in a program that has one.
 	loads uint32
 }
 

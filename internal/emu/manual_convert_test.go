@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"strings"
+
+	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 func normalized(kind string, value float64) float64 {
@@ -36,6 +38,30 @@ var conversionDefinitions = []definition{
 		x.putFloat(x.match[2], x.float(0, x.match[3]))
 		x.putFloat(x.match[2], x.float(1, x.match[3]))
 	}),
+	defined(`v_cvt_hi_f32_f16`, func(x *example) { x.putFloat("f32", x.floatAt(0, 16, "f16")) }),
+	defined(`v_cvt_pk_(fp8|bf8)_f16`, func(x *example) {
+		x.putFloat(x.match[1], x.floatAt(0, 0, "f16"))
+		x.putFloat(x.match[1], x.floatAt(0, 16, "f16"))
+	}),
+	defined(`v_cvt_pk_f16_(fp8|bf8)`, func(x *example) {
+		x.putFloat("f16", x.floatAt(0, 0, x.match[1]))
+		x.putFloat("f16", x.floatAt(0, 8, x.match[1]))
+	}),
+	defined(`v_sat_pk4_(.)4_.8`, func(x *example) {
+		for at := 0; at < 32; at += 8 {
+			x.putFloat(x.match[1]+"4", x.floatAt(0, at, x.match[1]+"8"))
+		}
+	}),
+	defined(`v_cvt_sr_pk_(b?f16)_f32`, func(x *example) {
+		x.mode &^= 0xf
+		for i := range 2 {
+			value := x.float(i, "f32")
+			if isFinite(value) {
+				value = roundByChance(x.formatOf(x.match[1]), value, bitsAt(x.src[2], 16*i, 16).Int64()<<16)
+			}
+			x.putFloat(x.match[1], value)
+		}
+	}),
 	defined(`v_pack_b32_f16`, func(x *example) {
 		x.putFloat("f16", x.float(0, "f16"))
 		x.putFloat("f16", x.float(1, "f16"))
@@ -57,17 +83,25 @@ var conversionDefinitions = []definition{
 			}
 		}
 	}),
-	defined(`v_(?:fma|mad)_mix(lo|hi)?_f\d+`, func(x *example) {
-		a, b, c := x.float(0, "f16"), x.float(1, "f16"), x.float(2, "f16") // op_sel_hi is all ones
+	defined(`v_(?:fma|mad)_mix(lo|hi)?_(b?f\d+)(?:_bf16)?`, func(x *example) {
+		half := "f16"
+		if x.lastType() == "bf16" { // which is the top of an f32, and is flushed like one
+			for i := range 3 {
+				x.src[i] = bitsAt(x.src[i], 0, 16)
+				x.src[i].Lsh(x.src[i], 16)
+			}
+			half = "f32"
+		}
+		a, b, c := x.float(0, half), x.float(1, half), x.float(2, half) // op_sel_hi is all ones
 		sum := x.rounded("f32", func(y *example) { y.putFMA("f32", a, b, c, 0) })
 		if x.match[1] == "hi" {
 			x.put("b16", x.src[3])
 		}
-		x.putFloat(x.match[0][len(x.match[0])-3:], sum)
+		x.putFloat(x.match[2], sum)
 	}),
-	defined(`v_cvt(_scalef32)?(_sr)?(_pk|_pk32|_2xpk16)?_([a-z]+\d+)_([a-z]+\d+)`, func(x *example) {
+	defined(`v_cvt(_scalef32)?(_sr)?(_pk|_pk8|_pk16|_pk32|_2xpk16)?_([a-z]+\d+)_([a-z]+\d+)`, func(x *example) {
 		to, from, stochastic := x.match[4], x.match[5], x.match[2] != ""
-		count := map[string]int{"": 1, "_pk": 2, "_pk32": 32, "_2xpk16": 32}[x.match[3]]
+		count := map[string]int{"": 1, "_pk": 2, "_pk8": 8, "_pk16": 16, "_pk32": 32, "_2xpk16": 32}[x.match[3]]
 		scale, random := 1.0, x.int(1, "u32")
 		if x.match[1] != "" {
 			scale = math.Ldexp(1, int(bitsAt(x.src[x.old()-1], 23, 8).Int64())-127)
@@ -79,11 +113,16 @@ var conversionDefinitions = []definition{
 		}
 		x.mode &^= 0xf
 		for i := range count {
-			value := scale * x.narrowElement(i, from, strings.HasSuffix(x.match[0], "f32") && count > 1 && !stochastic)
-			if stochastic && isFinite(value) {
-				value = roundByChance(x.formatOf(to), value, random)
+			value := scale * x.narrowElement(i, from, strings.HasSuffix(x.match[0], "f32") && (count == 2 || count == 32) && !stochastic)
+			own := random
+			if x.target == isa.GFX1250 && count > 1 && i%2 == 0 { // which takes the low half, and leaves the high one to the next
+				own = random % (1 << 16) << 16
+			} else {
+				random = (random<<1 ^ random>>31*197) % (1 << 32)
 			}
-			random = (random<<1 ^ random>>31*197) % (1 << 32)
+			if stochastic && isFinite(value) {
+				value = roundByChance(x.formatOf(to), value, own)
+			}
 			x.putFloat(to, value)
 		}
 	}),

@@ -175,10 +175,12 @@ func (x *example) extreme(name string, a, b nanable) nanable {
 	return nanable{value: math.Max(a.value, b.value)}
 }
 
+func (x *example) lastType() string { return x.match[0][strings.LastIndexByte(x.match[0], '_')+1:] }
+
 // floats gives a definition the type that ends the mnemonic, and its sources.
 func floats(compute func(x *example, kind string, a, b, c float64)) func(*example) {
 	return func(x *example) {
-		kind := x.match[0][len(x.match[0])-3:]
+		kind := x.lastType()
 		compute(x, kind, x.float(0, kind), x.float(1, kind), x.float(min(2, x.old()), kind))
 	}
 }
@@ -188,16 +190,17 @@ var hostFunctions = map[string]func(float64) float64{
 	"frexp_mant": func(a float64) float64 { m, _ := math.Frexp(a); return m },
 	"rcp":        func(a float64) float64 { return 1 / a }, "rsq": func(a float64) float64 { return 1 / math.Sqrt(a) },
 	"sqrt": math.Sqrt, "exp": func(a float64) float64 { return math.Pow(2, a) },
-	"log": func(a float64) float64 { return math.Log(a) / math.Ln2 },
-	"sin": func(a float64) float64 { return math.Sin(2 * math.Pi * math.Mod(a, 1)) },
-	"cos": func(a float64) float64 { return math.Cos(2 * math.Pi * math.Mod(a, 1)) },
+	"tanh": func(a float64) float64 { return 1 / (1 + 2/math.Expm1(2*a)) },
+	"log":  func(a float64) float64 { return math.Log(a) / math.Ln2 },
+	"sin":  func(a float64) float64 { return math.Sin(2 * math.Pi * math.Mod(a, 1)) },
+	"cos":  func(a float64) float64 { return math.Cos(2 * math.Pi * math.Mod(a, 1)) },
 }
 
 var floatDefinitions = []definition{
-	defined(`v_add_f\d+`, floats(func(x *example, kind string, a, b, _ float64) { x.putFMA(kind, a, 1, b, 0) })),
+	defined(`v_add_b?f\d+`, floats(func(x *example, kind string, a, b, _ float64) { x.putFMA(kind, a, 1, b, 0) })),
 	defined(`v_sub_f\d+`, floats(func(x *example, kind string, a, b, _ float64) { x.putFMA(kind, b, -1, a, 0) })),
 	defined(`v_subrev_f\d+`, floats(func(x *example, kind string, a, b, _ float64) { x.putFMA(kind, a, -1, b, 0) })),
-	defined(`v_(mul|fma|fmac|fmaak|fmamk|mad|mac|madak|madmk)(_legacy|_dx9_zero)?_f\d+`, func(x *example) {
+	defined(`v_(mul|fma|fmac|fmaak|fmamk|mad|mac|madak|madmk)(_legacy|_dx9_zero)?_b?f\d+`, func(x *example) {
 		fused := x.match[1][0] == 'f' || x.match[1] == "mul"
 		if !fused {
 			x.mode &^= 0xf0
@@ -230,9 +233,9 @@ var floatDefinitions = []definition{
 	defined(`v_ldexp_f\d+`, floats(func(x *example, kind string, a, _, _ float64) {
 		x.putFMA(kind, a, 1, math.Copysign(0, a), int(x.int(1, map[bool]string{true: "i16", false: "i32"}[kind == "f16"])))
 	})),
-	defined(`v_(rcp|rsq|sqrt|exp|log|sin|cos)(?:_iflag|_legacy)?_(f\d+)`, func(x *example) {
+	defined(`v_(rcp|rsq|sqrt|exp|log|sin|cos|tanh)(?:_iflag|_legacy)?_(b?f\d+)`, func(x *example) {
 		periodic := x.match[1] == "sin" || x.match[1] == "cos"
-		if x.mode &^= 0xf; !periodic {
+		if x.mode &^= 0xf; !periodic && x.match[1] != "tanh" {
 			x.mode &^= 0x30
 		}
 		a := x.float(0, x.match[2])
@@ -241,7 +244,7 @@ var floatDefinitions = []definition{
 		x.ulps, x.skip = 1, periodic && math.Mod(a, 0.25) == 0 && math.Abs(want) < 0.5 // the host's π is inexact
 	}),
 
-	defined(`v_(min|max)(3|min|max)?_(f\d+)`, func(x *example) {
+	defined(`v_(min|max)(3|min|max)?_(b?f\d+)`, func(x *example) {
 		kind := x.match[3]
 		result := x.extreme(x.match[1], x.nanable(0, kind), x.nanable(1, kind))
 		if x.match[2] != "" {
@@ -260,6 +263,18 @@ var floatDefinitions = []definition{
 	})),
 	defined(`v_minimum3_f\d+`, floats(func(x *example, kind string, a, b, c float64) { x.putFloat(kind, min(a, b, c)) })),
 	defined(`v_maximum3_f\d+`, floats(func(x *example, kind string, a, b, c float64) { x.putFloat(kind, max(a, b, c)) })),
+	defined(`v_minimum_f\d+`, floats(func(x *example, kind string, a, b, _ float64) { x.putFloat(kind, min(a, b)) })),
+	defined(`v_maximum_f\d+`, floats(func(x *example, kind string, a, b, _ float64) { x.putFloat(kind, max(a, b)) })),
+	defined(`v_minimummaximum_f\d+`, floats(func(x *example, kind string, a, b, c float64) { x.putFloat(kind, max(min(a, b), c)) })),
+	defined(`v_maximumminimum_f\d+`, floats(func(x *example, kind string, a, b, c float64) { x.putFloat(kind, min(max(a, b), c)) })),
+	defined(`v_dot4_f32_(fp8|bf8)_(fp8|bf8)`, func(x *example) {
+		x.mode &^= 0xf
+		sum := x.float(2, "f32")
+		for at := 0; at < 32; at += 8 {
+			sum += x.floatAt(0, at, x.match[1]) * x.floatAt(1, at, x.match[2])
+		}
+		x.putFloat("f32", sum)
+	}),
 	defined(`v_cmpx?_class_(f\d+)`, func(x *example) {
 		x.mode = DefaultMode
 		a, tiny := x.nanable(0, x.match[1]), math.Ldexp(1, 1-x.formatOf(x.match[1]).bias)

@@ -22,6 +22,29 @@ func differences(a, b *big.Int, width int, masked bool) (sum int64) {
 }
 
 var integerDefinitions = []definition{
+	defined(`[sv]_add_nc_u64`, func(x *example) { x.put("u64", new(big.Int).Add(x.src[0], x.src[1])) }),
+	defined(`[sv]_sub_nc_u64`, func(x *example) { x.put("u64", new(big.Int).Sub(x.src[0], x.src[1])) }),
+	defined(`[sv]_mul_u64`, func(x *example) { x.put("u64", new(big.Int).Mul(x.src[0], x.src[1])) }),
+	defined(`v_mad_nc_(.)64_.32`, func(x *example) {
+		product := new(big.Int).Mul(x.big(0, x.match[1]+"32"), x.big(1, x.match[1]+"32"))
+		x.put("u64", product.Add(product, x.src[2]))
+	}),
+	defined(`v_(min|max)_([iu]64)`, func(x *example) {
+		x.put("u64", x.src[bit[int](x.big(0, x.match[2]).Cmp(x.big(1, x.match[2])) < 0 == (x.match[1] == "max"))])
+	}),
+	defined(`v_add_(min|max)_([iu]\d+)`, func(x *example) {
+		kind, sum := x.match[2], example{result: num(0)}
+		sum.putFloat(kind, float64(x.int(0, kind)+x.int(1, kind))) // which saturates
+		a, b := asInteger(sum.result, 0, kind).Int64(), x.int(2, kind)
+		x.putInt(kind, map[string]int64{"min": min(a, b), "max": max(a, b)}[x.match[1]])
+	}),
+	defined(`v_perm_pk16_(b\d)_u4`, func(x *example) {
+		table := new(big.Int).Lsh(x.src[0], map[bool]uint{true: 32, false: 64}[x.match[1] == "b4"])
+		table.Or(table, x.src[1])
+		for i := range 16 {
+			x.put(x.match[1], bitsAt(table, int(bitsAt(x.src[2], 4*i, 4).Int64())*sizeOf(x.match[1]), 8))
+		}
+	}),
 	defined(`v_cndmask_(b\d+)`, func(x *example) { x.put(x.match[1], x.src[x.carry()]) }),
 	defined(`v_not_(b\d+)`, func(x *example) { x.put(x.match[1], new(big.Int).Not(x.src[0])) }),
 	defined(`v_`+logicNames+`_(b\d+)`, func(x *example) { x.put(x.match[2], logic(x.match[1], x.src[0], x.src[1])) }),

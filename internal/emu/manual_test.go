@@ -81,7 +81,13 @@ func (x *example) put(kind string, value *big.Int) {
 
 func (x *example) putInt(kind string, value int64) { x.put(kind, num(value)) }
 
+var scalarFloatName = regexp.MustCompile(`^(?:s|v_s)_(\w*_f(16|32).*)`)
+
+func isScalar(op *isa.Opcode) bool { return op.Name[0] == 's' || strings.HasPrefix(op.Name, "v_s_") }
+
 func definitionOf(name string) (*definition, []string) {
+	// A scalar instruction on floats is defined as the vector one is, and a _num one as the plain one outside IEEE mode.
+	name = scalarFloatName.ReplaceAllString(strings.Replace(isa.OriginalName(name), "_num_", "_", 1), "v_$1")
 	for _, family := range [][]definition{scalarDefinitions, integerDefinitions, floatDefinitions, conversionDefinitions} {
 		for i := range family {
 			if match := family[i].pattern.FindStringSubmatch(name); match != nil {
@@ -116,7 +122,7 @@ func TestEveryOperationAgreesWithItsDefinition(t *testing.T) {
 			w := waveFor(Config{Arch: arch, VGPRs: 96}, in)
 			trials := 2
 			switch {
-			case op.Name[0] == 's':
+			case isScalar(op):
 				trials = 60
 			case in.Dst.Width > 4:
 				trials = 1
@@ -158,7 +164,10 @@ func operandValue(w *Wave, o isa.Operand, lane int) *big.Int {
 func exampleOf(w *Wave, in *isa.Inst, lane int) example {
 	x := example{target: in.Arch.Target, mode: w.Mode, lane: lane, result: num(0), flag: w.SCC}
 	x.exec = new(big.Int).SetUint64(w.SGPR64(isa.ExecLo))
-	if in.Op.Name[0] == 'v' {
+	if strings.Contains(in.Op.Name, "_num_") {
+		x.mode &^= modeIEEE
+	}
+	if !isScalar(in.Op) {
 		x.flag = strings.HasPrefix(in.Op.Name, "v_div_fmas") && w.VCC()>>lane&1 != 0
 	}
 	for _, o := range in.Src {
@@ -176,12 +185,12 @@ func exampleOf(w *Wave, in *isa.Inst, lane int) example {
 }
 
 func checkStep(before, after *Wave, in *isa.Inst, d *definition, match []string) error {
-	if in.Op.Name[0] == 's' {
+	if isScalar(in.Op) {
 		x := exampleOf(before, in, 0)
 		x.match = match
 		d.compute(&x)
 		got := operandValue(after, in.Dst, 0)
-		if got.Cmp(x.result) != 0 || after.SCC != x.flag || after.SGPR64(isa.ExecLo) != x.exec.Uint64() {
+		if !x.skip && !x.accepts(got) || after.SCC != x.flag || after.SGPR64(isa.ExecLo) != x.exec.Uint64() {
 			return fmt.Errorf("%#x with SCC %v gave %#x, %v, EXEC %#x; want %#x, %v, %#x",
 				x.src, before.SCC, got, after.SCC, after.Exec(), x.result, x.flag, x.exec)
 		}
@@ -215,7 +224,7 @@ func checkLane(before, after *Wave, in *isa.Inst, lane int, d *definition, match
 			d.compute(&x)
 		}
 		// Of gfx9's 16-bit results, only those of the newer VOP3 opcodes keep the high half.
-		clears := active && x.target != isa.GFX1100 && (in.Op.Enc < isa.VOP3 || strings.Contains(in.Op.Name, "legacy"))
+		clears := active && !x.target.Has(isa.Wave32) && (in.Op.Enc < isa.VOP3 || strings.Contains(in.Op.Name, "legacy"))
 		if rest := size - x.bits; rest > 0 && !clears {
 			x.put(fmt.Sprint("b", rest), bitsAt(old, part*size+x.bits, rest))
 		}

@@ -12,11 +12,11 @@ import (
 
 // matrixMnemonic picks out the family, the result's type, the shape and the sources' types.
 var matrixMnemonic = regexp.MustCompile(
-	`^v_(mfma|mfma_scale|smfmac|wmma)_([a-z0-9]+)_(\d+)x\d+x(\d+)(?:_\d+b)?_?([a-z][a-z0-9]+)(?:_([bf][fp]8))?(?:_1k)?$`)
+	`^v_(mfma|mfma_scale|smfmac|wmma|wmma_scale|wmma_scale16|swmmac)_([a-z0-9]+)_(\d+)x\d+x(\d+)(?:_\d+b)?_?([a-z][a-z0-9]+)(?:_([bf][fp]8))?(?:_1k)?$`)
 
 const summedInOrder = "terms are added in order of k, each rounded to f32; the hardware rounds less often"
 
-// defineMatrix adds MFMA, SMFMAC and WMMA, whose mnemonics say all about them.
+// defineMatrix adds MFMA, SMFMAC, WMMA and SWMMAC, whose mnemonics say all about them.
 func defineMatrix(t *table) {
 	for _, op := range isa.Opcodes(t.target) {
 		if op.Enc != isa.VOP3P {
@@ -27,13 +27,17 @@ func defineMatrix(t *table) {
 			continue
 		}
 		build := func(p *Program, op *Op) (handler, error) { return p.matrixProduct(op, parts) }
+		if t.target.Has(isa.UnrepeatedWMMA) {
+			build = func(p *Program, op *Op) (handler, error) { return p.waveProduct(op, parts) }
+		}
 		if result, source := parts[2], parts[5]; result == "i32" || result == source && result != "f16" && result != "bf16" {
 			t.exact(op.Name, build)
 		} else {
 			t.approximate(op.Name, summedInOrder, build)
 		}
 	}
-	t.refuse("v_mfma_ld_scale_b32", "it means something only as the first half of a v_mfma_scale instruction")
+	t.refuse("v_mfma_ld_scale_b32 v_wmma_ld_scale_paired_b32 v_wmma_ld_scale16_paired_b64",
+		"it means something only as the first half of a scaled matrix instruction")
 }
 
 // matrixType returns the type that a mnemonic names. Where the instruction's
@@ -55,7 +59,7 @@ func matrixType(name string, target isa.Target, signed bool, format uint8) (matr
 var matrixTypes = map[string]matrix.Type{
 	"f64": matrix.F64, "f32": matrix.F32, "xf32": matrix.XF32, "f16": matrix.F16, "bf16": matrix.BF16,
 	"fp8": matrix.FP8, "bf8": matrix.BF8, "fp8fnuz": matrix.FP8FNUZ, "bf8fnuz": matrix.BF8FNUZ,
-	"i32": matrix.I32, "i8": matrix.I8, "iu8": matrix.U8, "i4": matrix.I4, "iu4": matrix.U4,
+	"i32": matrix.I32, "i8": matrix.I8, "iu8": matrix.U8, "i4": matrix.I4, "iu4": matrix.U4, "f4": matrix.FP4,
 }
 
 // signBits are the bits to clear and then to invert in each dword of C.
@@ -73,6 +77,9 @@ func matrixSpec(in *isa.Inst, parts []string) (spec matrix.Spec, signsC signBits
 	spec.B, knownB = matrixType(nameB, in.Arch.Target, in.NegLo&2 != 0, in.BLGP)
 	if !knownA || !knownB {
 		return spec, signsC, unsupported(in, "cbsz or blgp names no format")
+	}
+	if strings.Contains(family, "wmm") {
+		family = "wmma"
 	}
 	spec.Result, spec.Blocks = matrixTypes[result], 1
 	if family != "wmma" {
@@ -100,12 +107,15 @@ func matrixSpec(in *isa.Inst, parts []string) (spec matrix.Spec, signsC signBits
 
 // matrixProduct builds the handler of a matrix instruction. It ignores EXEC, as the hardware does.
 func (p *Program) matrixProduct(op *Op, parts []string) (handler, error) {
-	in := op.Inst
-	spec, signsC, err := matrixSpec(in, parts)
+	spec, signsC, err := matrixSpec(op.Inst, parts)
 	if err != nil {
 		return nil, err
 	}
-	product := matrix.New(spec)
+	return p.productOf(op, spec, signsC, parts[5] == "f32")
+}
+
+func (p *Program) productOf(op *Op, spec matrix.Spec, signsC signBits, followsMode bool) (handler, error) {
+	in, product := op.Inst, matrix.New(spec)
 	countA, countB, countD := product.Registers()
 	if !in.Src[0].IsVector() || !in.Src[1].IsVector() || countA > int(in.Src[0].Width) || countB > int(in.Src[1].Width) {
 		return nil, unsupported(in, "A and B must be vector registers of the full width")
@@ -117,7 +127,7 @@ func (p *Program) matrixProduct(op *Op, parts []string) (handler, error) {
 		accumulate(w, w.VGPR[d:d+countD])
 		return Running
 	}
-	if parts[5] != "f32" {
+	if !followsMode {
 		if in.Src[2].IsVector() && p.vectorIndex(in.Src[2]) == d && signsC == (signBits{}) && in.CBSZ|in.BLGP == 0 && in.Scale[0].Kind == isa.None {
 			op.term = &term{product, a, b, d}
 		}

@@ -38,7 +38,7 @@ func coderOf(name string, target isa.Target) elementCoder {
 	if name == "f64" {
 		return elementCoder{64, math.Float64bits, math.Float64frombits}
 	}
-	bits := map[string]int{"i32": 32, "i8": 8, "iu8": 8, "iu4": 4}[name]
+	bits := map[string]int{"i32": 32, "i8": 8, "iu8": 8, "i4": 4, "iu4": 4}[name]
 	return elementCoder{bits, func(x float64) uint64 { return uint64(int64(x)) }, func(code uint64) float64 { return float64(int32(code)) }}
 }
 

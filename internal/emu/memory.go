@@ -17,6 +17,9 @@ const (
 	SharedBase    = memory.SharedAperture
 	PrivateBase   = memory.PrivateAperture
 	apertureBytes = memory.ApertureSpan
+	// On gfx1250 scratch lies here instead, with the lane's number from bit flatLaneShift up.
+	flatScratchBase uint64 = 1 << 58
+	flatLaneShift          = 52
 )
 
 // MemoryState is the memory that a wave can reach. The scheduler sets it.
@@ -62,12 +65,18 @@ func defineMemory(t *table) {
 	defineFlat(t)
 	defineBuffer(t)
 	defineDS(t)
+	defineTransposes(t)
 	defineMatrix(t)
 	t.exact(`s_dcache_inv s_dcache_wb s_dcache_inv_vol s_dcache_wb_vol s_dcache_discard s_dcache_discard_x2
 		s_gl1_inv s_atc_probe s_atc_probe_buffer buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2
-		buffer_inv buffer_gl0_inv buffer_gl1_inv ds_nop`, always(touchNothing))
+		buffer_inv buffer_gl0_inv buffer_gl1_inv ds_nop global_inv global_wb global_wbinv
+		global_prefetch_b8 flat_prefetch_b8`, always(touchNothing))
+	t.exact("s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel s_buffer_prefetch_data", noEffect)
+	t.refuse("global_atomic_ordered_add_b64", graphicsOnly)
 	for _, op := range isa.Opcodes(t.target) {
 		switch {
+		case strings.HasPrefix(op.Name, "tensor_"):
+			t.refuse(op.Name, "the tensor data mover is not simulated")
 		case op.Enc == isa.MIMG || op.Enc == isa.EXP || op.Enc == isa.VINTRP || op.Enc == isa.LDSDIR:
 			t.refuse(op.Name, graphicsOnly)
 		case op.Enc == isa.DS && strings.Contains(op.Name, "_src2_"):

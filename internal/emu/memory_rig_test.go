@@ -35,7 +35,10 @@ func newMemoryRig(t testing.TB, arch isa.Arch) *memoryRig {
 	r.Scratch.Reset(3, 64, arch.Lanes())
 	r.SetSGPR64(0, r.buffer.Base)
 	copy(r.SGPR[4:], []uint32{r.SGPR[0], r.SGPR[1], 256, 0x00027fac})
-	if arch.Target == isa.GFX1100 {
+	switch {
+	case arch.Target.Has(isa.WideBufferResources):
+		r.SGPR[6], r.SGPR[7] = 256>>7, 0
+	case arch.Target.Has(isa.UnifiedBufferFormats):
 		r.SGPR[7] = 0x31016fac
 	}
 	descriptor := r.Scratch.Descriptor()
@@ -99,6 +102,14 @@ func (r *memoryRig) expect(reg, lane int, want ...uint32) {
 }
 
 // expectWords checks the dwords at an offset of the buffer or of LDS.
+// expectLanes checks one register, from a lane on.
+func (r *memoryRig) expectLanes(reg, lane int, want ...uint32) {
+	r.t.Helper()
+	for i, value := range want {
+		r.expect(reg, lane+i, value)
+	}
+}
+
 func (r *memoryRig) expectWords(data []byte, offset int, want ...uint32) {
 	r.t.Helper()
 	for i, word := range want {
@@ -112,5 +123,7 @@ var (
 	rigCDNA2 = isa.Arch{Target: isa.GFX90A}
 	rigCDNA3 = isa.Arch{Target: isa.GFX942}
 	rigCDNA4 = isa.Arch{Target: isa.GFX950}
+	rigRDNA4 = isa.Arch{Target: isa.GFX1201}
+	rigCDNA5 = isa.Arch{Target: isa.GFX1250}
 	rigRDNA3 = isa.Arch{Target: isa.GFX1100}
 )

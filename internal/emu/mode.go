@@ -13,9 +13,10 @@ const (
 	modeKeepOutputs64 Mode = 1 << 7
 	modeDX10Clamp     Mode = 1 << 8 // clamp turns NaN into 0
 	modeIEEE          Mode = 1 << 9
-	modeFP16Overflow  Mode = 1 << 23 // f16 and fp8 results saturate
-	modeGPRIndex      Mode = 1 << 27 // gfx9: M0 offsets VGPR numbers
-	modeVectorSkip    Mode = 1 << 28 // gfx9: vector instructions do nothing
+	modeHighVGPRs     Mode = 0xff << 12 // gfx1250: what s_set_vgpr_msb sets
+	modeFP16Overflow  Mode = 1 << 23    // f16 and fp8 results saturate
+	modeGPRIndex      Mode = 1 << 27    // gfx9: M0 offsets VGPR numbers
+	modeVectorSkip    Mode = 1 << 28    // gfx9: vector instructions do nothing
 )
 
 // DefaultMode is what compilers ask for unless told otherwise: round to

@@ -75,6 +75,8 @@ var specialSources = [...]struct {
 	{isa.SrcSharedLimit, func(*Wave) uint64 { return SharedBase + apertureBytes - 1 }},
 	{isa.SrcPrivateBase, func(*Wave) uint64 { return PrivateBase }},
 	{isa.SrcPrivateLimit, func(*Wave) uint64 { return PrivateBase + apertureBytes - 1 }},
+	{isa.SrcFlatScratchBaseLo, func(*Wave) uint64 { return flatScratchBase }},
+	{isa.SrcFlatScratchBaseHi, func(*Wave) uint64 { return flatScratchBase >> 32 }},
 	{isa.SrcVCCZ, func(w *Wave) uint64 { return bit[uint64](w.VCC() == 0) }},
 	{isa.SrcExecZ, func(w *Wave) uint64 { return bit[uint64](w.Exec() == 0) }},
 	{isa.SrcSCC, func(w *Wave) uint64 { return bit[uint64](w.SCC) }},

@@ -33,13 +33,14 @@ type signature struct {
 type traits uint8
 
 const (
-	reversed      traits = 1 << iota // the first two sources change places
-	accumulates                      // the third source is the destination
-	flushesF32                       // f32 denormals are flushed in every mode
-	flushesF16                       // and so are those of f16
-	keepsInputs                      // denormal sources are never flushed
-	roundsNearest                    // in every mode
-	roundsToZero                     // in every mode
+	reversed       traits = 1 << iota // the first two sources change places
+	accumulates                       // the third source is the destination
+	flushesF32                        // f32 denormals are flushed in every mode
+	flushesF16                        // and so are those of f16
+	keepsInputs                       // denormal sources are never flushed
+	roundsNearest                     // in every mode
+	roundsToZero                      // in every mode
+	prefersNumbers                    // min and max pass over a signalling NaN too
 )
 
 func (o operation) with(t traits) operation { o.traits |= t; return o }
@@ -110,7 +111,14 @@ func function(compute func(float64) float64) operation {
 
 // vector defines instructions that apply an operation to their operands, to
 // each half of them if the mnemonic starts with v_pk_.
-func (t *table) vector(mnemonics string, o operation) { t.planned(mnemonics, "", o.plan) }
+func (t *table) vector(mnemonics string, o operation) { t.vectorWithin(mnemonics, "", o) }
+
+// vectorWithin is vector for an operation that may be approximate.
+func (t *table) vectorWithin(mnemonics, approximation string, o operation) {
+	s := plannedSemantics(approximation, o.plan)
+	s.operation = &o
+	t.add(mnemonics, s)
+}
 
 func (o operation) plan(b *planner) {
 	if strings.HasPrefix(b.in.Op.Name, "v_pk_") {
@@ -122,6 +130,10 @@ func (o operation) plan(b *planner) {
 
 // planned defines vector instructions by their steps. They are exact unless approximation says why not.
 func (t *table) planned(mnemonics, approximation string, steps func(*planner)) {
+	t.add(mnemonics, plannedSemantics(approximation, steps))
+}
+
+func plannedSemantics(approximation string, steps func(*planner)) semantics {
 	s := semantics{Support: Support{Exact, approximation}, steps: steps}
 	if approximation != "" {
 		s.Fidelity = Approximate
@@ -133,7 +145,7 @@ func (t *table) planned(mnemonics, approximation string, steps func(*planner)) {
 		}
 		return plan.handler(), err
 	}
-	t.add(mnemonics, s)
+	return s
 }
 
 // withFlag takes the flag from an SGPR, unless the instruction names another.

@@ -15,13 +15,13 @@ func definePacked(t *table) {
 		}
 		b.together(move(0), move(1))
 	})
-	t.planned("v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixhi_f16", "", mixed(fusedMultiplyAdd))
+	t.planned("v_fma_mix_f32 v_fma_mixlo_f16 v_fma_mixhi_f16 v_fma_mix_f32_bf16 v_fma_mixlo_bf16 v_fma_mixhi_bf16", "", mixed(fusedMultiplyAdd))
 	t.planned("v_mad_mix_f32 v_mad_mixlo_f16 v_mad_mixhi_f16", "", mixed(multiplyAdd))
 
-	for name := range strings.FieldsSeq(`fmac_f32 fmaak_f32 fmamk_f32 mul_f32 add_f32 sub_f32 subrev_f32
-		mul_dx9_zero_f32 mov_b32 cndmask_b32 max_f32 min_f32 dot2acc_f32_f16 dot2acc_f32_bf16 add_nc_u32
-		lshlrev_b32 and_b32`) {
-		t.planned("v_dual_"+name, t.entries["v_"+name].Why, planDual)
+	for _, op := range isa.Opcodes(t.target) {
+		if op.Enc == isa.VOPD {
+			t.planned(op.Name, t.entries[strings.Replace(op.Name, "_dual", "", 1)].Why, planDual)
+		}
 	}
 }
 
@@ -29,6 +29,10 @@ func planDual(b *planner) {
 	half := func(in *isa.Inst) func() {
 		return func() {
 			b.in = in
+			if first := b.flag; first != nil && in.Src[2].Type == isa.Mask { // each half of VOPD3 has its own mask
+				b.steps = append(b.steps, b.readFlag(scalarSourceOf(in.Src[2])))
+				defer func() { b.flag = first }()
+			}
 			semanticsOf(b.program.Arch.Target, strings.Replace(in.Op.Name, "_dual", "", 1)).steps(b)
 		}
 	}
@@ -42,6 +46,9 @@ func (b *planner) packed(o *operation) {
 		src := b.sources(o, types, func(i int, n number) place {
 			var value place
 			if pick := int(picks >> i & 1); n.bits() == 32 {
+				if !b.in.Src[i].IsVector() && b.in.Arch.Target.Has(isa.RepeatedPackedScalars) {
+					pick = 0
+				}
 				value = b.dwords(i, pick, 1)
 			} else {
 				value = b.from(b.dwords(i, 0, 1), 16*pick)
@@ -73,7 +80,7 @@ func highPicks(in *isa.Inst) uint8 {
 	return 0b111
 }
 
-// mixed plans an f32 operation whose sources and result may each be f16.
+// mixed plans an f32 operation whose sources and result may each have 16 bits.
 func mixed(o operation) func(*planner) {
 	return func(b *planner) {
 		clamp := b.in.Clamp
@@ -81,19 +88,26 @@ func mixed(o operation) func(*planner) {
 		unclamped.Clamp = false
 		b.in = &unclamped
 
+		result, half := numbersOf(b.in)
+		if half == f32 {
+			half = f16
+		}
 		var src [3]place
 		for i := range src {
-			if b.in.OpSelHi>>i&1 == 0 {
+			switch {
+			case b.in.OpSelHi>>i&1 == 0:
 				src[i] = b.source(i, f32)
-			} else {
-				src[i] = b.convert(b.source(i, f16), f32, f16)
+			case half == bf16:
+				src[i] = b.stage(lanes.Shl, b.source(i, bf16), b.count(16))
+			default:
+				src[i] = b.convert(b.source(i, half), f32, half)
 			}
 		}
 		b.in.Clamp = clamp
 		value := b.apply(&o, signature{f32, [3]number{f32, f32, f32}}, o.kernels[f32], src[:]...)
-		if name := b.in.Op.Name; strings.HasSuffix(name, "_f16") {
+		if result != f32 {
 			b.in.Clamp = false
-			value = b.insert(b.convert(value, f16, f32), 16*bit[int](strings.Contains(name, "mixhi")), 16, b.result(0))
+			value = b.insert(b.convert(value, half, f32), 16*bit[int](strings.Contains(b.in.Op.Name, "mixhi")), 16, b.result(0))
 		}
 		b.write(b.result(0), value, u32)
 	}

@@ -38,20 +38,16 @@ func newPlan(p *Program, in *isa.Inst, steps func(*planner)) (*plan, error) {
 
 // finish surrounds the steps with those that move scalars and masks.
 func (b *planner) finish() *plan {
-	readFlag, writeOut := lanes.ReadFlag64, lanes.WriteOut64
+	writeOut := lanes.WriteOut64
 	if b.program.Arch.Lanes() < lanes.Count {
-		readFlag, writeOut = lanes.ReadFlag32, lanes.WriteOut32
+		writeOut = lanes.WriteOut32
 	}
 	p := &plan{shuffle: b.shuffle, offsets: b.offsets}
 	for _, reg := range b.scalars {
 		p.add(step{kernel: lanes.Spread, dst: place{file: tempFile, index: reg}, src: [3]place{{file: sgprFile, index: reg}}})
 	}
 	if b.flag != nil {
-		flag := place{file: sgprFile, index: int(b.flag.reg)}
-		if b.flag.constant != 0 {
-			flag = b.vector(lanes.Vec{uint32(b.flag.constant), uint32(b.flag.constant >> 32)})
-		}
-		p.add(step{kernel: readFlag, src: [3]place{flag}})
+		p.add(b.readFlag(*b.flag))
 	}
 	if len(b.masks) == 0 {
 		p.add(b.steps...)
@@ -66,6 +62,18 @@ func (b *planner) finish() *plan {
 	}
 	p.add(b.steps[b.maskStep+1:]...)
 	return p
+}
+
+// readFlag is the step that brings a mask in.
+func (b *planner) readFlag(mask scalarSource) step {
+	s := step{kernel: lanes.ReadFlag64, src: [3]place{{file: sgprFile, index: int(mask.reg)}}}
+	if b.program.Arch.Lanes() < lanes.Count {
+		s.kernel = lanes.ReadFlag32
+	}
+	if mask.constant != 0 {
+		s.src[0] = b.vector(lanes.Vec{uint32(mask.constant), uint32(mask.constant >> 32)})
+	}
+	return s
 }
 
 func (b *planner) temp(dwords int) place {
@@ -226,11 +234,12 @@ func (b *planner) together(first, second func()) {
 		b.write(written, held, u32)
 		return
 	}
+	end := written.index + b.steps[middle-1].form.dst.dwords()
 	second()
 	var saves []step
 	for i := middle; i < len(b.steps); i++ {
 		for k := range b.steps[i].src {
-			if p := &b.steps[i].src[k]; p.file == vgprFile && p.index == written.index {
+			if p := &b.steps[i].src[k]; p.file == vgprFile && p.index >= written.index && p.index < end {
 				saves = append(saves, step{kernel: lanes.Move, dst: b.temp(1), src: b.three([]place{*p})})
 				*p = saves[len(saves)-1].dst
 			}

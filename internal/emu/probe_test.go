@@ -19,28 +19,33 @@ func isALU(op *isa.Opcode) bool {
 
 var effort = flag.Int("effort", 1, "how many times to repeat the random trials of each instruction")
 
-// distinctOpcodes lists a target's ALU opcodes, less those that are the same on the gfx9 target before it.
+// distinctOpcodes lists a target's ALU opcodes, less those that are the same on a like target before it.
 func distinctOpcodes(target isa.Target) []*isa.Opcode {
 	inherited := map[string]bool{}
-	if target.Has(isa.AGPRs) {
+	if target != isa.GFX900 && target != isa.GFX1100 {
 		for _, op := range isa.Opcodes(target - 1) {
-			inherited[op.Name] = !strings.Contains(op.Name, "fp8") && !strings.Contains(op.Name, "bf8")
+			inherited[op.Name+op.Enc.String()] = !strings.Contains(op.Name, "fp8") && !strings.Contains(op.Name, "bf8")
 		}
 	}
-	return slices.DeleteFunc(isa.Opcodes(target), func(op *isa.Opcode) bool { return !isALU(op) || inherited[op.Name] })
+	return slices.DeleteFunc(isa.Opcodes(target), func(op *isa.Opcode) bool { return !isALU(op) || inherited[op.Name+op.Enc.String()] })
 }
 
 // plainInstruction encodes an opcode without modifiers, on registers that do not overlap.
 func plainInstruction(arch isa.Arch, op *isa.Opcode) (isa.Inst, bool) {
 	const vgpr, literal = 256, 0x4248
 	code, vop3, vop3p := uint64(op.Code), uint64(0xd0000000), uint64(0xd3800000)
-	if arch.Target == isa.GFX1100 {
+	if arch.Target.Has(isa.Wave32) {
 		vop3, vop3p = 0xd4000000, 0xcc000000
 	}
 	for _, last := range [...]uint64{vgpr + 48, 4, 0} {
 		sources := vgpr<<32 | (vgpr+32)<<41 | last<<50
+		if strings.HasPrefix(op.Name, "v_s_") {
+			sources = 0
+		} else if strings.HasPrefix(op.Name, "v_permlane_") {
+			sources = vgpr<<32 | 2<<41 | last<<50
+		}
 		word := map[isa.Encoding]uint64{
-			isa.SOP2:  0x80000000 | code<<23 | 8<<16 | 2<<8,
+			isa.SOP2:  0x80000000 | code<<23 | 8<<16 | 2<<8 | literal<<32,
 			isa.SOPK:  0xb0000000 | code<<23 | 8<<16 | 0xfffe,
 			isa.SOP1:  0xbe800000 | 8<<16 | code<<8,
 			isa.SOPC:  0xbf000000 | code<<16 | 2<<8,
@@ -53,7 +58,7 @@ func plainInstruction(arch isa.Arch, op *isa.Opcode) (isa.Inst, bool) {
 		if strings.Contains(op.Name, "mfma") {
 			word &^= 1<<14 | 3<<59 // which are other fields there
 		}
-		if in, err := (&isa.Decoder{Lenient: true}).Decode(arch, binary.LittleEndian.AppendUint64(nil, word)); err == nil && in.Op == op {
+		if in, err := (&isa.Decoder{Lenient: true}).Decode(arch, append(binary.LittleEndian.AppendUint64(nil, word), 0, 0, 0xf8, 0x3f)); err == nil && in.Op == op {
 			return *in, true
 		}
 	}
@@ -122,6 +127,7 @@ var testModes = []Mode{
 var testArchs = []isa.Arch{
 	{Target: isa.GFX900}, {Target: isa.GFX90A}, {Target: isa.GFX942}, {Target: isa.GFX950},
 	{Target: isa.GFX1100}, {Target: isa.GFX1100, Wave64: true},
+	{Target: isa.GFX1151}, {Target: isa.GFX1201}, {Target: isa.GFX1201, Wave64: true}, {Target: isa.GFX1250},
 }
 
 // compileInsts is Compile for decoded instructions, laid out from addr.

@@ -82,6 +82,9 @@ type Program struct {
 // becomes an Op with Err set, which is harmless until a wave reaches it.
 func Compile(config Config, code ...Code) *Program {
 	p := &Program{Config: config}
+	if !p.Arch.Target.Has(isa.IEEEMode) {
+		p.Mode = p.Mode&^modeIEEE | modeDX10Clamp // as such a target always behaves
+	}
 	byAddr := func(a, b Code) int { return cmp.Compare(a.Addr, b.Addr) }
 	for _, piece := range slices.SortedFunc(slices.Values(code), byAddr) {
 		p.decode(piece)
@@ -116,6 +119,9 @@ func (p *Program) link() {
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		op.Index, op.next = i, &p.Ops[min(i+1, len(p.Ops)-1)]
+	}
+	if p.Arch.Target.Has(isa.HighVGPRs) {
+		p.extendVGPRs()
 	}
 	for i := range p.Ops {
 		op := &p.Ops[i]

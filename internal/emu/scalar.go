@@ -123,6 +123,9 @@ func defineScalars(t *table) {
 	for i, name := range [...]string{"s_lshl1_add_u32", "s_lshl2_add_u32", "s_lshl3_add_u32", "s_lshl4_add_u32"} {
 		t.exact(name, scalar(func(w *Wave, a, b uint32) uint32 { return w.carried(uint64(a)<<(i+1) + uint64(b)) }))
 	}
+	t.exact("s_add_nc_u64", scalar(func(_ *Wave, a, b uint64) uint64 { return a + b }))
+	t.exact("s_sub_nc_u64", scalar(func(_ *Wave, a, b uint64) uint64 { return a - b }))
+	t.exact("s_mul_u64", scalar(func(_ *Wave, a, b uint64) uint64 { return a * b }))
 	t.exact("s_mul_i32 s_mulk_i32", scalar(func(_ *Wave, a, b int32) int32 { return a * b }))
 	t.exact("s_mul_hi_u32", scalar(func(_ *Wave, a, b uint32) uint32 { return uint32(uint64(a) * uint64(b) >> 32) }))
 	t.exact("s_mul_hi_i32", scalar(func(_ *Wave, a, b int32) int32 { return int32(int64(a) * int64(b) >> 32) }))

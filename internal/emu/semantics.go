@@ -44,6 +44,8 @@ type semantics struct {
 	build builder
 	// steps is what build is made from, for a vector ALU instruction.
 	steps func(*planner)
+	// operation is what each lane computes, if that is all there is to the steps.
+	operation *operation
 }
 
 // A table holds one target's semantics by mnemonic. Its methods take several
@@ -83,7 +85,7 @@ func semanticsOf(target isa.Target, mnemonic string) semantics {
 		defineALU(&lazy.table)
 		defineMemory(&lazy.table)
 	})
-	if s, ok := lazy.entries[mnemonic]; ok {
+	if s, ok := lazy.entries[isa.OriginalName(mnemonic)]; ok {
 		return s
 	}
 	return semantics{Support: Support{Missing, "the emulator has no semantics for it"}}

@@ -17,7 +17,10 @@ func defineScalarMemory(t *table) {
 	for family, placeOf := range map[string]func(*isa.Inst) scalarPlace{
 		"s_": scalarPointer(1), "s_scratch_": scalarPointer(64), "s_buffer_": scalarBuffer,
 	} {
-		for dwords := 1; dwords <= 16; dwords *= 2 {
+		for _, e := range loadElements[:4] {
+			t.exact(family+"load_"+e.gfx11, narrowScalarLoad(placeOf, numbersByName[e.gfx11]))
+		}
+		for _, dwords := range []int{1, 2, 3, 4, 8, 16} {
 			gfx9, gfx11 := "dwordx"+strconv.Itoa(dwords), "b"+strconv.Itoa(32*dwords)
 			if dwords == 1 {
 				gfx9 = "dword"
@@ -34,12 +37,16 @@ func defineScalarMemory(t *table) {
 }
 
 // scalarPointer addresses from a pointer, with a register offset that counts in units.
-// Each part of a scalar address loses its low two bits before they are added.
+// Each part of a scalar address is aligned before they are added.
 func scalarPointer(unit uint64) func(*isa.Inst) scalarPlace {
 	return func(in *isa.Inst) scalarPlace {
 		base, soffset, offset := scalarSourceOf(in.Base), scalarSourceOf(in.SOffset), uint64(int64(in.Offset))
 		return func(w *Wave, size uint64) (uint64, uint64) {
-			return base.u64(w)&^3 + (unit*uint64(soffset.u32(w)))&^3 + offset&^3, size
+			scale, low := unit, min(size, 4)-1
+			if in.ScaleOffset {
+				scale = size
+			}
+			return base.u64(w)&^low + (scale*uint64(soffset.u32(w)))&^low + offset&^low, size
 		}
 	}
 }
@@ -47,9 +54,13 @@ func scalarPointer(unit uint64) func(*isa.Inst) scalarPlace {
 func scalarBuffer(in *isa.Inst) scalarPlace {
 	base, soffset := scalarSourceOf(in.Base), scalarSourceOf(in.SOffset)
 	return func(w *Wave, size uint64) (uint64, uint64) {
-		r := w.resource(base)
-		offset, end := uint64(soffset.u32(w)&^3)+uint64(int64(in.Offset&^3)), r.records()*max(r.stride(), 1)
-		return r.base()&^3 + offset, min(size, end-min(end, offset)) &^ 3
+		r, low := w.resource(base), min(size, 4)-1
+		start, end := r.base(), r.records()*max(r.stride(), 1)
+		if in.Arch.Target.Has(isa.WideBufferResources) {
+			start, end = r.wideExtent()
+		}
+		offset := uint64(soffset.u32(w))&^low + uint64(int64(in.Offset))&^low
+		return start&^low + offset, min(size, end-min(end, offset)) &^ low
 	}
 }
 
@@ -99,6 +110,19 @@ func scalarLoad(placeOf func(*isa.Inst) scalarPlace, size uint64) builder {
 			}
 			return Running
 		}, nil
+	}
+}
+
+// narrowScalarLoad extends a byte or a short to a dword.
+func narrowScalarLoad(placeOf func(*isa.Inst) scalarPlace, n number) builder {
+	return func(p *Program, op *Op) (handler, error) {
+		load, err := scalarLoad(placeOf, uint64(n.bits()/8))(p, op)
+		dst := scalarDest(op.Inst.Dst)
+		return func(w *Wave, op *Op) Status {
+			status := load(w, op)
+			w.SGPR[dst] = uint32(n.extend(uint64(w.SGPR[dst])))
+			return status
+		}, err
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 func defineTranscendentals(t *table) {
 	const why = "computed to about half an ulp, where the hardware's last bits may differ"
 	define := func(mnemonics string, compute func(float64) float64, k kernels) {
-		t.planned(mnemonics, why, function(compute).with(flushesF32|roundsNearest).fast(k).plan)
+		t.vectorWithin(mnemonics, why, function(compute).with(flushesF32|roundsNearest).fast(k))
 	}
 	define(eachFloat("v_rcp", "v_rcp_iflag"), func(a float64) float64 { return 1 / a },
 		kernels{f32: lanes.RcpF32, f64: lanes.RcpF64})
@@ -20,8 +20,9 @@ func defineTranscendentals(t *table) {
 	define(eachFloat("v_sqrt"), math.Sqrt, kernels{f32: lanes.SqrtF32, f64: lanes.SqrtF64})
 	define(eachFloat("v_exp", "v_exp_legacy"), math.Exp2, kernels{f32: lanes.Exp2F32})
 	define(eachFloat("v_log", "v_log_legacy"), math.Log2, kernels{f32: lanes.Log2F32})
-	t.planned(eachFloat("v_sin"), why, function(sinOfTurns).with(roundsNearest).fast(kernels{f32: lanes.SinF32}).plan)
-	t.planned(eachFloat("v_cos"), why, function(cosOfTurns).with(roundsNearest).fast(kernels{f32: lanes.CosF32}).plan)
+	t.vectorWithin(eachFloat("v_sin"), why, function(sinOfTurns).with(roundsNearest).fast(kernels{f32: lanes.SinF32}))
+	t.vectorWithin(eachFloat("v_cos"), why, function(cosOfTurns).with(roundsNearest).fast(kernels{f32: lanes.CosF32}))
+	t.vectorWithin(eachFloat("v_tanh"), why, function(math.Tanh).with(roundsNearest))
 	t.vector("v_trig_preop_f64", operation{lane: trigPreop}.typed(f64, f64, u32))
 }
 

@@ -78,7 +78,7 @@ func DefaultChip(object *codeobj.Object) (*chip.Chip, error) {
 	if fitting := chipsFor(object, 1); len(fitting) > 0 {
 		return fitting[0], nil
 	}
-	return nil, fmt.Errorf("%s is built for %s, which no chip runs; compile it for gfx90a, gfx942, gfx950 or gfx1100",
+	return nil, fmt.Errorf("%s is built for %s, which no chip runs; compile it for gfx90a, gfx942, gfx950, gfx1100, gfx1151, gfx1201 or gfx1250",
 		object.Name, object.Processor.Name)
 }
 

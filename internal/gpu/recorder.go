@@ -53,6 +53,7 @@ type Recorder struct {
 // NewRecorder starts a capture of the device.
 func (d *Device) NewRecorder(s Sampling) (*Recorder, error) {
 	c := d.Chip
+	s = s.On(c)
 	agent := record.Agent{
 		ID: agentID, Node: 1, Target: c.Target, Product: c.Product, Chiplets: uint32(c.XCDs),
 		ShaderEngines: uint32(c.XCDs * c.ShaderEngines), ShaderArraysPerEngine: 1, CUs: uint32(c.ComputeUnits),

@@ -25,6 +25,8 @@ const DefaultSampleLimit = 200_000_000
 // sampling at an interval chosen from the launch.
 type Sampling struct {
 	Method record.Method
+	// ByChip leaves the method to the chip. On settles it.
+	ByChip bool
 	// Interval is in cycles, or under host trap in microseconds.
 	Interval  uint64
 	EveryWave bool
@@ -36,6 +38,7 @@ type Sampling struct {
 // SetMethod takes a method and a unit as rocprofv3 names them. Either may be empty.
 func (s *Sampling) SetMethod(method, unit string) (err error) {
 	implied := record.Stochastic
+	s.ByChip = method == "" && unit == ""
 	if strings.EqualFold(unit, "time") {
 		implied = record.HostTrap
 	}
@@ -47,6 +50,15 @@ func (s *Sampling) SetMethod(method, unit string) (err error) {
 		return fmt.Errorf("%v sampling takes --pc-sampling-unit %s; %s given", s.Method, own, unit)
 	}
 	return nil
+}
+
+// On returns the sampling with the chip's own method, if none was chosen.
+func (s Sampling) On(c *chip.Chip) Sampling {
+	if s.ByChip && c.Sampling.Stochastic == 0 {
+		s.Method = record.HostTrap
+	}
+	s.ByChip = false
+	return s
 }
 
 // Check returns an error for an interval that rocprofv3 would refuse.

@@ -18,9 +18,16 @@ def wide_code(formats, native, code):
 def belongs(native, name):
     """Tell apart the formats that share their identifying bits."""
     matrix = name.startswith(("v_mfma", "v_smfmac")) and "ld_scale" not in name
-    if native in ("MFMA", "VOP3P", "SCALED"):
-        return native == ("SCALED" if name.startswith("v_mfma_scale") else "MFMA" if matrix else "VOP3P")
+    if native in ("MFMA", "VOP3P", "SCALED", "SCALE16"):
+        scaled = "SCALE16" if name.startswith("v_wmma_scale16") else "SCALED" if name.startswith(("v_mfma_scale", "v_wmma_scale")) else None
+        return native == (scaled or ("MFMA" if matrix else "VOP3P"))
+    if native in BUFFERS:
+        return (native == "MTBUF") == name.startswith("tbuffer")
     return (native in ("VINTRP", "INTERP3", "VINTERP")) == name.startswith("v_interp")
+
+
+def is_wave_matrix(name):
+    return name.startswith(("v_wmma", "v_swmmac")) and "ld_scale" not in name
 
 
 def describe(formats, native, code):
@@ -47,7 +54,7 @@ def describe(formats, native, code):
         operands.append((yield from describe_operand(native, own, widest, i)))
     if own.name == "s_endpgm":
         operands = ["imm:optional"]
-    sections = [" ".join(operands + traits(native, own, "VOPDX" in formats))]
+    sections = [" ".join(operands + (yield from traits(native, own, "VOPDX" in formats)))]
     for key, form in forms.items():
         suffix = form.mnemonic[len(form.name) + 1 :]
         words = [suffix if key == "own" and suffix else key] + (["bare"] if key != "own" and not suffix else []) + form.modifiers
@@ -65,6 +72,8 @@ def role_of(native, form, i):
         return "cmp" if native == "VOPC" else "dst"
     if "param" in names and not operand.startswith("v"):
         return "param"
+    if operand == "m0":
+        return "src0"
     if "imm" in names and not re.match(r"s[\d\[]|null", operand):
         return "imm"
     if native == "SOPK" and re.search("cmpk|setreg|waitcnt|fork", name):
@@ -80,14 +89,20 @@ def describe_operand(native, own, form, i):
     if i == form.constant:
         kind = "b32" if native == "SOPK" else name[-3:]
         return f"src{0 if native == 'SOPK' else i - 1}:{kind}:k"
+    if native == "SMEM" and "prefetch" in name and operand.startswith("0x"):
+        return "offset:" + ("unsigned_offset" if "buffer" in name else "signed_offset")
     if native == "SCRATCH" and operand == "off":
         return "addr:b32:v:scratch"
     role = role_of(native, form, i)
+    if role == "imm" and native == "SMEM":
+        return "imm:number"
+    if operand == "m0":
+        return "src0:b32:mi"  # LLVM assembles other sources here into constants
     if role == "imm":
         return "imm:" + (yield from form.find_notation())
     if role in ("attr", "param"):
         return f"{role}:{role}"
-    if native == "SMEM" and role == "soffset":
+    if native == "SMEM" and role == "soffset" and "prefetch" not in name:
         return "soffset:" + ("scalar_offset" if (yield [form.replace(i, "-4").split(" offset")[0]])[0] else "buffer_offset")
     letters = form.classes[i] | own.classes.get(i, set())
     kinds = form.kinds[i] | own.kinds.get(i, set())
@@ -96,8 +111,12 @@ def describe_operand(native, own, form, i):
         role = "src2@src1"
     if native == "DS" and role == "addr" and "gws" in name:
         role = "data0@addr"
+    if name == "s_get_barrier_state":
+        letters -= set("xik")  # which LLVM lets stand for its destination
     if name.endswith("sr_pk_fp4_f32") and role == "src0":
         letters = {"v"}  # LLVM assembles constants here into code that it cannot decode
+    if "async_to_lds" in name and role == "dst":
+        role = "data0@dst"  # the address in LDS
     if native == "GLOBAL" and role == "base" and "lds" in form.modifiers:
         letters.add("e")  # which LLVM allows once lds is given
     text = "".join(c for c in "vhasmenxlik" if c in letters)
@@ -116,8 +135,9 @@ def value_type(form, role, dwords, letters, kinds):
     floating = role[-1] in signs or name.startswith(("v_mfma_f", "v_dot2_f32"))
     if not role.startswith("src"):
         kind = "b16" if "h" in letters else "b32"
-    elif name.startswith("v_wmma"):
-        kind = name.split("_")[2].replace("i32", "b32") if role == "src2" else "b32"
+    elif is_wave_matrix(name):
+        result = re.search(r"(b?f\d\d|i32)_\d+x", name)[1]
+        kind = result.replace("i32", "b32") if role == "src2" and name.startswith("v_wmma") else "b32"
     elif "splat" in kinds:
         kind = "splatf16"
     elif dwords == 2 and name.endswith("pk_fp4_f32"):
@@ -125,7 +145,7 @@ def value_type(form, role, dwords, letters, kinds):
     elif kinds & {"f16", "bf16"}:
         kind = ("" if "16" in kinds else "pk") + ("f16" if "f16" in kinds else "bf16")
     elif "b64" in kinds:
-        kind = "f64" if floating or "f64" in kinds else "i64" if re.search("_i64(_i32)?$", name) and "bfe" not in name or name == "s_bfe_i64" else "b64"
+        kind = "f64" if floating or "f64" in kinds or form.constant is not None else "i64" if re.search("_i64(_i32)?$", name) and "bfe" not in name or name == "s_bfe_i64" else "b64"
     elif "16" in kinds or letters == {"h"} and not floating:
         kind = "b16"
     elif "i" not in letters and form.f.name not in ("MFMA", "SCALED") and floating:
@@ -141,18 +161,24 @@ def value_type(form, role, dwords, letters, kinds):
 
 
 def size_rule(native, form, role):
-    name = form.name
+    name, gfx12 = form.name, "index_key" in form.f.fields or "policy" in form.f.fields
+    if name in ("ds_read_b96_tr_b6", "ds_load_tr6_b96", "global_load_tr6_b96") and role == "dst":
+        return ["unaligned"]
+    if re.match("global_load_tr_", name) and role == "dst":
+        return ["wave"]
+    if native == "FLAT" and "base" in sum(form.fields.values(), []) and role in ("addr", "base"):
+        return ["global" if role == "addr" else "trailing"]
+    if native == "TENSOR" and role in ("src2", "base"):
+        return ["trailing"]
     if native in ("FLAT", "GLOBAL", "SCRATCH") and role == "dst":
         return ["returned"] if "atomic" in name else ["loaded"] if "lds" in form.modifiers else []
-    if native in ("GLOBAL", "SCRATCH") and role in ("addr", "base"):
+    if native in ("GLOBAL", "SCRATCH") and role in ("addr", "base") and name != "tensor_save":
         return [native.lower() if role == "addr" else "optional"]
     if native in BUFFERS and role in ("addr", "dst", "data0"):
         return ["buffer"] if role == "addr" else ["loaded"] if {"lds", "tfe", "tfe?"} & set(form.modifiers) else []
     if name.endswith("f8f6f4") and role in ("src0", "src1"):
         return ["cbsz" if role == "src0" else "blgp"]
-    if name == "ds_read_b96_tr_b6" and role == "dst":
-        return ["unaligned"]
-    if name.startswith("v_wmma") and role in ("dst", "src2"):
+    if is_wave_matrix(name) and (role in ("dst", "src2") or gfx12 and role in ("src0", "src1")):
         return ["wave"]
     return []
 
@@ -162,13 +188,15 @@ def traits(native, form, gfx11):
     name, found = form.name, []
     if "atomic" in name and native in ("SMEM", "MUBUF"):
         found.append("returns=%d" % (width(form.operands[0]) // (2 if "cmpswap" in name else 1)))
-    if "_load_lds_" in name:
+    if re.search("_load_lds_|_async_.*_lds_", name):
         found.append("to_lds")
+    if name in ("v_mov_b16", "v_swap_b16"):
+        found.append("halves_only")
     if name.startswith("v_div_fmas"):
         found.append("reads=vcc")
     if name.startswith(("v_movrel", "v_swaprel")) or native in ("VINTRP", "INTERP3"):
         found.append("reads=m0")
-    if gfx11 and re.fullmatch("v_(lshl|lshr|ashr)rev_.64", name):
+    if gfx11 and re.fullmatch("v_(lshl|lshr|ashr)rev_.64", name) and not (yield [name + " v[0:1], s0, s[2:3]"])[0]:
         found.append("one_scalar")
     if not gfx11 and name == "v_writelane_b32":
         found.append("free_m0")

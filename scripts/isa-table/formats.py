@@ -4,7 +4,8 @@ import re
 
 TABLES = pathlib.Path(__file__).resolve().parents[2] / "internal/code/isa/table"
 GFX9 = ["gfx900", "gfx90a", "gfx942", "gfx950"]
-GROUPS = {"all": GFX9 + ["gfx1100"], "gfx9": GFX9, "cdna": GFX9[1:], "gfx11": ["gfx1100"]}
+GFX11, GFX12 = ["gfx1100", "gfx1151"], ["gfx1201", "gfx1250"]
+GROUPS = {"all": GFX9 + GFX11 + GFX12, "gfx9": GFX9, "cdna": GFX9[1:], "gfx11": GFX11, "gfx12": GFX12}
 ROLES = "dst cmp carry src0 src1 src2 scale0 scale1 addr data0 data1 base soffset sampler imm attr param target export".split()
 EXTENSION_CODES = {"sdwa": 0xF9, "dpp": 0xFA, "dpp8": 0xE9}
 
@@ -46,7 +47,7 @@ def load(target):
         if not line or line.startswith("#"):
             continue
         name, targets, size, *specs = line.split()
-        if target not in GROUPS.get(targets, targets.split(",")):
+        if not any(target in GROUPS.get(group, [group]) for group in targets.split(",")):
             continue
         f = formats[name] = Format(name, int(size), {}, 0)
         for spec in specs:

@@ -8,7 +8,7 @@ import re
 import subprocess
 
 MARK = "s_sleep 63"
-# The dword that follows every question, in case it takes a literal.
+# The number that follows every question, in case it takes a literal.
 LITERAL = 0x1234
 
 
@@ -33,18 +33,19 @@ class MC:
         return subprocess.run(self.command + [flag], input="\n".join(lines) + "\n", capture_output=True, text=True, env=quick_crashes)
 
     def assemble(self, texts):
-        done = self.run("-show-encoding", texts)
+        done = self.run("-show-encoding", [f"line{i}: {text}" for i, text in enumerate(texts)])
         if done.returncode < 0:
             return self.halve(self.assemble, texts, Refusal("crash"))
         errors = {int(n) - 1: Refusal(m) for n, m in re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", done.stderr, re.M)}
-        codes = iter(re.findall(r"encoding: \[(.*)\]", done.stdout))
-        return [errors[i] if i in errors else bytes(int(b, 16) for b in next(codes).split(",")) for i in range(len(texts))]
+        # The labels keep the answers apart, as some errors do not stop an encoding from being printed.
+        codes = [re.findall(r"encoding: \[(.*)\]", part) for part in re.split(r"^line\d+:", done.stdout, flags=re.M)[1:]]
+        return [errors[i] if i in errors else bytes(int(b, 16) for b in codes[i][0].split(",")) for i in range(len(texts))]
 
     def disassemble(self, codes):
         def block(code):
             return "[0x" + code.hex(" ").replace(" ", " 0x") + "]"
 
-        tail, mark = LITERAL.to_bytes(4, "little"), block(self.mark)
+        tail, mark = LITERAL.to_bytes(8, "little"), block(self.mark)
         done = self.run("-disassemble", [block(code + tail) + mark for code in codes])
         if done.returncode < 0:
             return self.halve(self.disassemble, codes, CRASHED)

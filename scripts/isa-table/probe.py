@@ -10,8 +10,9 @@ IMPLIED = ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl", "fi", "dpp8")
 SPELLINGS = {
     "glc": "glc|sc0", "slc": "slc|nt", "scc": "scc|sc1", "omod": "mul", "signed_offset": "offset", "flat_offset": "offset",
     "offset": "offset(?!:swizzle)", "swizzle": "offset:swizzle", "swap_bound_ctrl": "bound_ctrl", "swap_fi": "fi",
+    "policy": "th|scope", "buffer_offset": "offset", "src_byte": "byte_sel", "dst_byte": "byte_sel",
 }
-MODIFIER = re.compile(r" (\w+:|(glc|slc|dlc|scc|sc0|sc1|nt|gds|lds|tfe|clamp|high|unorm|a16|offen|idxen|done)\b)")
+MODIFIER = re.compile(r" (\w+:|(glc|slc|dlc|scc|sc0|sc1|nt|gds|lds|tfe|clamp|high|unorm|a16|nv|scale_offset|matrix_._reuse|offen|idxen|done)\b)")
 NOTATIONS = {"hwreg(": "hwreg", "sendmsg(": "sendmsg", "depctr_": "depctr", "cnt(": "waitcnt", "instid": "delay", "gpr_idx(": "gpr_idx"}
 
 
@@ -36,9 +37,14 @@ def seeds(f, code):
     """Yield encodings of an opcode, of which one should be valid."""
     bits = f.put(f.fixed, "op", code)
     choices = {name: [256 + 32 * (i + 1), 0] for i, name in enumerate(["src0", "src1", "src2", "scale0", "scale1"]) if len(f.fields.get(name, [])) == 9}
-    gfx11 = "dlc" in f.fields
+    gfx11, gfx12 = "dlc" in f.fields, "policy" in f.fields
     if f.name in ("FLAT", "GLOBAL", "SCRATCH", "MUBUF"):
-        choices["glc"] = [1, 0]
+        choices.update({"policy": [4, 0]} if gfx12 else {"glc": [1, 0]})
+    if f.name in ("FLAT", "GLOBAL") and gfx12:
+        choices["base"] = [0, 0x7C]
+    if f.name == "TENSOR":
+        choices.update(src1=[8], src2=[16], base=[20])
+        bits |= 0x7C << 56 | 1 << 22 | 1
     if f.name == "FLAT" and gfx11:
         bits |= 0x7C << 48
     if f.name in ("DS", "MUBUF"):
@@ -47,16 +53,24 @@ def seeds(f, code):
         choices["offen"] = [1, 0]
         if gfx11:
             choices.update(slc=[0, 1], dlc=[0, 1])
+    if f.name == "SOP1":
+        choices["src0"] = [0, 0x7D]
     if f.name == "SOPK":
         choices["dst"] = [0, 0x7C]
-    if f.name == "SCALED":
+    if f.name == "SCALED" and "cbsz" in f.fields:
         bits |= 1 << 75
+    if f.name in ("SCALED", "SCALE16") and "neg_lo" in f.fields:
+        choices["matrix_b_fmt"] = [0, 7]
+        bits |= 0x100 << 50
+    if f.name == "VOP3P" and "index_key" in f.fields:
+        choices["op_sel_hi"] = [0, 3, 7]
+        choices["src2"].append(256)
     if f.name == "MTBUF":
         choices.update(offen=[1], format=[1])
-    if f.name == "SMEM" and not gfx11:
+    if "soffset.has_reg" in f.fields:
         choices.update({"soffset.has_reg": [1, 0], "soffset.has_imm": [1, 0]})
-    if f.name == "MIMG":
-        choices.update(dmask=[1, 3, 15], unorm=[0, 1], r128=[0, 1], dim=[0, 6])
+    if "dmask" in f.fields:
+        choices.update(dmask=[1, 3, 15], r128=[0, 1], dim=[0, 6], **({"unorm": [0, 1]} if "unorm" in f.fields else {}))
     if "addr.on" in f.fields:
         choices["addr.on"] = [1]
     if "dst_sel" in f.fields:
@@ -97,7 +111,7 @@ class Form:
 
     def find_classes(self):
         for i, operand in enumerate(self.operands):
-            if i not in self.fields or not re.fullmatch(r"[vsa](\d+|\[.*\])(\.l)?|null", operand):
+            if i not in self.fields or not re.fullmatch(r"[vsa](\d+|\[.*\])(\.l)?|null|m0", operand):
                 continue
             n = width(operand)
             tests = {
@@ -107,7 +121,9 @@ class Form:
                 "splat": "0x3c003c00",
             }
             got = dict(zip(tests, (yield [self.replace(i, t) for t in tests.values()])))
-            letters = {c for c in "vhasmenxlik" if got[c] or "constant bus" in got[c]}
+            letters = {c for c in "vhasmenxlik" if got[c] or re.search("constant bus|invalid op_sel", got[c] if isinstance(got[c], str) else "")}
+            if got["i"] and len(got["i"]) > self.f.size and hex(LITERAL) not in self.text:
+                letters.remove("i")  # it became a literal
             field = self.fields[i][0]
             inline, *acc = yield [self.f.bytes(self.f.put(self.bits, field, 242))] + [self.flip(a, 1) for a in [field + ".acc"] if a in self.f.fields]
             # LLVM lacks the returning AGPR forms of two atomics, which the one bit gives like all others.
@@ -229,7 +245,7 @@ def find_form(f, code, accept=lambda form: True, suffix=""):
     # Some forms print no suffix, yet need one to be chosen.
     asked = [t if re.match(r"\S*_(e64|sdwa|dpp)\b", t) else re.sub(r"^\S+", r"\g<0>" + suffix, t) for t in texts]
     for text, assembled in zip(texts, (yield asked)):
-        if len(assembled or "") not in (f.size, f.size + 4):
+        if len(assembled or "") not in (f.size, f.size + 4, f.size + 8):
             continue
         form = Form(f, int.from_bytes(assembled[: f.size], "little"), text)
         if f.get(form.bits, "op") == code and form.bits & f.fixed == f.fixed and accept(form):
@@ -237,6 +253,6 @@ def find_form(f, code, accept=lambda form: True, suffix=""):
             yield from form.find_classes()
             yield from form.find_modifiers()
             yield from form.find_ignored_bits()
-            form.constant = next((i for i, o in enumerate(form.operands) if o == hex(LITERAL)), None)
+            form.constant = next((i for i, o in enumerate(form.operands) if o in (hex(LITERAL), f"lit64({LITERAL:#x})")), None)
             return form
     return None

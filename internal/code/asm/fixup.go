@@ -134,7 +134,7 @@ func (a *assembler) relocate(f fixup, v expr.Value, symbol *symbol) error {
 	}
 	switch {
 	case v.Variant != "":
-		if r.Type = specifiers[v.Variant]; r.Type.Size() != f.size {
+		if r.Type = specifiers[v.Variant]; r.Type.Size() != f.size && (r.Type != link.GOTPCRel || f.kind != literalFixup) { // which fills half of a 64-bit literal
 			return fmt.Errorf("@%s cannot be used here", v.Variant)
 		}
 	case relative:

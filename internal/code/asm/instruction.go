@@ -25,8 +25,8 @@ func (s *surroundings) Branch(target expr.Value) (int64, error) {
 	return 4, nil
 }
 
-func (s *surroundings) Literal(value expr.Value) (uint32, error) {
-	s.open = &fixup{size: 4, value: value, kind: literalFixup}
+func (s *surroundings) Literal(value expr.Value, size int) (uint64, error) {
+	s.open = &fixup{size: size, value: value, kind: literalFixup}
 	return 0, nil
 }
 
@@ -52,7 +52,7 @@ func (a *assembler) instruction(start int) error {
 	if f := env.open; f != nil {
 		f.section, f.offset, f.column = a.current, a.current.Size(), start+max(strings.LastIndex(text, f.value.Symbol)%len(text), 0)+1
 		if f.kind == literalFixup {
-			f.offset += uint64(in.Size - 4)
+			f.offset += uint64(in.Size - f.size)
 		}
 		a.addFixup(*f)
 	}

@@ -115,7 +115,7 @@ func (d *Descriptor) DynamicStack() bool { return d.Enabled(UsesDynamicStack) }
 
 // WaveSize is 32 or 64.
 func (d *Descriptor) WaveSize() int {
-	if d.Enabled(WavefrontSize32) {
+	if d.Enabled(WavefrontSize32) || !d.Processor.Has(isa.Wave64) {
 		return 32
 	}
 	return 64
@@ -123,7 +123,10 @@ func (d *Descriptor) WaveSize() int {
 
 // VGPRGranule is the unit in which the descriptor counts VGPRs.
 func (d *Descriptor) VGPRGranule() int {
-	if d.Processor.Has(isa.AGPRs) || d.WaveSize() == 32 {
+	switch {
+	case d.Processor.Has(isa.HighVGPRs):
+		return 16
+	case d.Processor.Has(isa.AGPRs) || d.WaveSize() == 32:
 		return 8
 	}
 	return 4

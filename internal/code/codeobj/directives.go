@@ -32,7 +32,7 @@ type directiveInfo struct {
 
 var allDirectives = sync.OnceValue(func() []directiveInfo {
 	list := []directiveInfo{
-		{nextFreeVGPR, all, 512, fieldCount}, {nextFreeSGPR, all, 1 << 16, fieldCount}, {accumOffset, isa.AGPRs, 256, fieldCount},
+		{nextFreeVGPR, all, 1024, fieldCount}, {nextFreeSGPR, all, 1 << 16, fieldCount}, {accumOffset, isa.AGPRs, 256, fieldCount},
 		{reserveVCC, all, 1, fieldCount}, {reserveFlatScratch, isa.FlatScratchSGPRs, 1, fieldCount},
 		{reserveXNACKMask, isa.XNACKMaskDirective, 1, fieldCount},
 	}
@@ -53,7 +53,7 @@ type DescriptorBuilder struct {
 // NewDescriptorBuilder starts from the assembler's defaults.
 func NewDescriptorBuilder(p Processor, wave64 bool) *DescriptorBuilder {
 	b := &DescriptorBuilder{NewDescriptor(p), map[string]int64{}}
-	if wave64 {
+	if wave64 && p.Has(isa.Wave64) {
 		b.d.Set(WavefrontSize32, 0)
 	}
 	return b
@@ -62,7 +62,10 @@ func NewDescriptorBuilder(p Processor, wave64 bool) *DescriptorBuilder {
 // Set applies one directive, named without DirectivePrefix.
 func (b *DescriptorBuilder) Set(name string, value int64) error {
 	directives := allDirectives()
-	i := slices.IndexFunc(directives, func(d directiveInfo) bool { return d.name == name })
+	i := slices.IndexFunc(directives, func(d directiveInfo) bool { return d.name == name && b.d.Processor.Has(d.on) })
+	if i < 0 && slices.ContainsFunc(directives, func(d directiveInfo) bool { return d.name == name }) {
+		return fmt.Errorf("%s has no %s%s", b.d.Processor.Name, DirectivePrefix, name)
+	}
 	if i < 0 {
 		var names []string
 		for _, d := range directives {
@@ -72,8 +75,6 @@ func (b *DescriptorBuilder) Set(name string, value int64) error {
 	}
 	info := directives[i]
 	switch _, repeated := b.given[name]; {
-	case !b.d.Processor.Has(info.on):
-		return fmt.Errorf("%s has no %s%s", b.d.Processor.Name, DirectivePrefix, name)
 	case repeated:
 		return fmt.Errorf("%s%s is given twice", DirectivePrefix, name)
 	case value < 0 || value > info.largest:
@@ -104,7 +105,7 @@ func (b *DescriptorBuilder) Descriptor() (Descriptor, error) {
 		}
 	}
 	if !b.has(fields[UserSGPRCount].Directive) {
-		d.Set(UserSGPRCount, uint64(d.ImpliedUserSGPRs()))
+		d.Set(d.userSGPRCount(), uint64(d.ImpliedUserSGPRs()))
 	}
 	preloadEnd := 4 * (d.Get(PreloadOffset) + d.Get(PreloadLength))
 	switch {

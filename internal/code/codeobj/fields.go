@@ -22,6 +22,12 @@ const (
 	InstPrefSize
 	TrapOnStart
 	TrapOnEnd
+	LongInstPrefSize
+	GroupLaunchGuarantee
+	NamedBarrierBlocks
+	DynamicVGPRs
+	TCPSplit
+	DIDTThrottle
 	ImageOp
 
 	VGPRBlocks
@@ -31,8 +37,10 @@ const (
 	DenormMode32
 	DenormMode16And64
 	DX10Clamp
+	RoundRobin
 	IEEEMode
 	FP16Overflow
+	FlatScratchIsNV
 	WGPMode
 	MemOrdered
 	ForwardProgress
@@ -40,6 +48,7 @@ const (
 	EnableWaveOffset
 	EnablePrivateSegment
 	UserSGPRCount
+	WideUserSGPRCount
 	EnableTrapHandler
 	EnableWorkgroupIDX
 	EnableWorkgroupIDY
@@ -105,7 +114,7 @@ type FieldInfo struct {
 	Default   uint64
 }
 
-var all, bufferScratch = isa.KnownDescriptor, isa.BufferScratch
+var all, bufferScratch = isa.Descriptor, isa.BufferScratch
 
 // fields is the whole descriptor. A bit that no field of a processor covers is
 // reserved there, and that includes those that only the command processor may
@@ -118,11 +127,18 @@ var fields = [fieldCount]FieldInfo{
 
 	AccumOffset:     {"ACCUM_OFFSET", rsrc3, 0, 6, isa.AGPRs, "", 0},
 	TGSplit:         {"TG_SPLIT", rsrc3, 16, 1, isa.ThreadGroupSplit, "tg_split", 0},
-	SharedVGPRCount: {"SHARED_VGPR_COUNT", rsrc3, 0, 4, isa.Wave32, "shared_vgpr_count", 0},
+	SharedVGPRCount: {"SHARED_VGPR_COUNT", rsrc3, 0, 4, isa.SharedVGPRs, "shared_vgpr_count", 0},
 	InstPrefSize:    {"INST_PREF_SIZE", rsrc3, 4, 6, isa.InstructionPrefetch, "inst_pref_size", 0},
 	TrapOnStart:     {"TRAP_ON_START", rsrc3, 10, 1, isa.InstructionPrefetch, "", 0},
 	TrapOnEnd:       {"TRAP_ON_END", rsrc3, 11, 1, isa.InstructionPrefetch, "", 0},
-	ImageOp:         {"IMAGE_OP", rsrc3, 31, 1, isa.InstructionPrefetch, "", 0},
+
+	LongInstPrefSize:     {"INST_PREF_SIZE", rsrc3, 4, 8, isa.LongPrefetch, "inst_pref_size", 0},
+	GroupLaunchGuarantee: {"GLG_EN", rsrc3, 13, 1, isa.LongPrefetch, "", 0},
+	NamedBarrierBlocks:   {"NAMED_BAR_CNT", rsrc3, 14, 3, isa.NamedBarriers, "named_barrier_count", 0},
+	DynamicVGPRs:         {"ENABLE_DYNAMIC_VGPR", rsrc3, 17, 1, isa.NamedBarriers, "", 0},
+	TCPSplit:             {"TCP_SPLIT", rsrc3, 18, 3, isa.NamedBarriers, "", 0},
+	DIDTThrottle:         {"ENABLE_DIDT_THROTTLE", rsrc3, 21, 1, isa.NamedBarriers, "", 0},
+	ImageOp:              {"IMAGE_OP", rsrc3, 31, 1, isa.ImageOpFlag, "", 0},
 
 	VGPRBlocks:        {"GRANULATED_WORKITEM_VGPR_COUNT", rsrc1, 0, 6, all, "", 0},
 	SGPRBlocks:        {"GRANULATED_WAVEFRONT_SGPR_COUNT", rsrc1, 6, 4, isa.CountedSGPRs, "", 0},
@@ -130,17 +146,20 @@ var fields = [fieldCount]FieldInfo{
 	RoundMode16And64:  {"FLOAT_ROUND_MODE_16_64", rsrc1, 14, 2, all, "float_round_mode_16_64", 0},
 	DenormMode32:      {"FLOAT_DENORM_MODE_32", rsrc1, 16, 2, all, "float_denorm_mode_32", 0},
 	DenormMode16And64: {"FLOAT_DENORM_MODE_16_64", rsrc1, 18, 2, all, "float_denorm_mode_16_64", 3},
-	DX10Clamp:         {"ENABLE_DX10_CLAMP", rsrc1, 21, 1, all, "dx10_clamp", 1},
-	IEEEMode:          {"ENABLE_IEEE_MODE", rsrc1, 23, 1, all, "ieee_mode", 1},
+	DX10Clamp:         {"ENABLE_DX10_CLAMP", rsrc1, 21, 1, isa.IEEEMode, "dx10_clamp", 1},
+	RoundRobin:        {"WG_RR_EN", rsrc1, 21, 1, isa.LongPrefetch, "round_robin_scheduling", 0},
+	IEEEMode:          {"ENABLE_IEEE_MODE", rsrc1, 23, 1, isa.IEEEMode, "ieee_mode", 1},
 	FP16Overflow:      {"FP16_OVFL", rsrc1, 26, 1, isa.FP16Overflow, "fp16_overflow", 0},
-	WGPMode:           {"WGP_MODE", rsrc1, 29, 1, isa.Wave32, "workgroup_processor_mode", 1},
+	FlatScratchIsNV:   {"FLAT_SCRATCH_IS_NV", rsrc1, 27, 1, isa.NamedBarriers, "", 0},
+	WGPMode:           {"WGP_MODE", rsrc1, 29, 1, isa.WorkgroupProcessors, "workgroup_processor_mode", 1},
 	MemOrdered:        {"MEM_ORDERED", rsrc1, 30, 1, isa.Wave32, "memory_ordered", 1},
 	ForwardProgress:   {"FWD_PROGRESS", rsrc1, 31, 1, isa.Wave32, "forward_progress", 1},
 
 	EnableWaveOffset:     {"ENABLE_PRIVATE_SEGMENT", rsrc2, 0, 1, bufferScratch, "system_sgpr_private_segment_wavefront_offset", 0},
 	EnablePrivateSegment: {"ENABLE_PRIVATE_SEGMENT", rsrc2, 0, 1, isa.ArchitectedScratch, "enable_private_segment", 0},
-	UserSGPRCount:        {"USER_SGPR_COUNT", rsrc2, 1, 5, all, "user_sgpr_count", 0},
-	EnableTrapHandler:    {"ENABLE_TRAP_HANDLER", rsrc2, 6, 1, all, "", 0},
+	UserSGPRCount:        {"USER_SGPR_COUNT", rsrc2, 1, 5, isa.FewUserSGPRs, "user_sgpr_count", 0},
+	WideUserSGPRCount:    {"USER_SGPR_COUNT", rsrc2, 1, 6, isa.NamedBarriers, "user_sgpr_count", 0},
+	EnableTrapHandler:    {"ENABLE_TRAP_HANDLER", rsrc2, 6, 1, isa.FewUserSGPRs, "", 0},
 	EnableWorkgroupIDX:   {"ENABLE_SGPR_WORKGROUP_ID_X", rsrc2, 7, 1, all, "system_sgpr_workgroup_id_x", 1},
 	EnableWorkgroupIDY:   {"ENABLE_SGPR_WORKGROUP_ID_Y", rsrc2, 8, 1, all, "system_sgpr_workgroup_id_y", 0},
 	EnableWorkgroupIDZ:   {"ENABLE_SGPR_WORKGROUP_ID_Z", rsrc2, 9, 1, all, "system_sgpr_workgroup_id_z", 0},

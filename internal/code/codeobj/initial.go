@@ -20,6 +20,9 @@ const (
 	SGPRWorkgroupIDZ
 	SGPRWorkgroupInfo
 	SGPRScratchWaveOffset // the wave's byte offset into the dispatch's scratch
+	// gfx12 has these two, and SGPRWorkgroupIDX, in trap registers.
+	SGPRWorkgroupIDYZ
+	SGPRWaveID
 )
 
 // InitialSGPR is a run of SGPRs that hold one value when a wave starts.
@@ -56,8 +59,18 @@ var systemSGPRs = []sgprSource{
 	{SGPRScratchWaveOffset, EnableWaveOffset, 1},
 }
 
+// TrapRegisterIDs take the place of the system SGPRs on gfx12.
+var TrapRegisterIDs = []InitialSGPR{
+	{Kind: SGPRWorkgroupIDYZ, First: isa.TTMP0 + 7, Count: 1},
+	{Kind: SGPRWaveID, First: isa.TTMP0 + 8, Count: 1},
+	{Kind: SGPRWorkgroupIDX, First: isa.TTMP0 + 9, Count: 1},
+}
+
 // InitialSGPRs lists what a new wave's SGPRs hold, from s0 up.
 func (d *Descriptor) InitialSGPRs() []InitialSGPR {
+	if d.Processor.Has(isa.IDsInTrapRegisters) {
+		return append(d.assignSGPRs(userSGPRs, 0), TrapRegisterIDs...)
+	}
 	return append(d.assignSGPRs(userSGPRs, 0), d.assignSGPRs(systemSGPRs, d.UserSGPRs())...)
 }
 
@@ -79,7 +92,14 @@ func (d *Descriptor) assignSGPRs(sources []sgprSource, next int) []InitialSGPR {
 
 // UserSGPRs is the number of the first system SGPR. Padding can put it past
 // the last user SGPR.
-func (d *Descriptor) UserSGPRs() int { return int(d.Get(UserSGPRCount)) }
+func (d *Descriptor) UserSGPRs() int { return int(d.Get(d.userSGPRCount())) }
+
+func (d *Descriptor) userSGPRCount() Field {
+	if d.Has(WideUserSGPRCount) {
+		return WideUserSGPRCount
+	}
+	return UserSGPRCount
+}
 
 // ImpliedUserSGPRs counts the user SGPRs that are enabled.
 func (d *Descriptor) ImpliedUserSGPRs() int {

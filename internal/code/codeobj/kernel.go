@@ -49,7 +49,7 @@ type Kernel struct {
 
 // Start is the address of a wave's first instruction.
 func (k *Kernel) Start() uint64 {
-	if k.Descriptor.Enabled(PreloadLength) {
+	if k.Descriptor.Enabled(PreloadLength) && k.Descriptor.Processor.Has(isa.PreloadHeader) {
 		return k.Entry + preloadHeaderBytes
 	}
 	return k.Entry

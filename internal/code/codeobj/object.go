@@ -16,7 +16,6 @@ import (
 	"sync"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj/link"
-	"github.com/wavesim/wavesim/internal/code/isa"
 )
 
 // The code-object versions that Parse reads.
@@ -160,9 +159,6 @@ func (o *Object) readHeader() (*elf.File, error) {
 	}
 	if o.Processor, err = processorFromFlags(binary.LittleEndian.Uint32(o.ELF[flagsOffset:])); err != nil {
 		return nil, err
-	}
-	if !o.Processor.Has(isa.KnownDescriptor) {
-		return nil, fmt.Errorf("built for %s, which is not supported", o.Processor.Name)
 	}
 	return file, nil
 }

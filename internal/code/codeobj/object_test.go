@@ -142,7 +142,7 @@ func TestDamagedObjects(t *testing.T) {
 		"not built for the HSA":     func(data []byte) []byte { data[7] = 65; return data },
 		"version 3 is not":          func(data []byte) []byte { data[8] = 1; return data },
 		"unknown processor":         func(data []byte) []byte { data[flagsOffset] = 0xee; return data },
-		"gfx1200, which is not":     func(data []byte) []byte { data[flagsOffset] = 0x48; return data },
+		"reserved on gfx1200":       func(data []byte) []byte { data[flagsOffset] = 0x48; return data },
 		"is not an instruction":     func(data []byte) []byte { binary.LittleEndian.PutUint64(data[descriptor+16:], 0); return data },
 		"RSRC1 bits 31:27":          func(data []byte) []byte { data[descriptor+51] |= 0x80; return data },
 		"no such kernel descriptor": func(data []byte) []byte { return bytes.Replace(data, []byte(".kd"), []byte(".kx"), 1) },

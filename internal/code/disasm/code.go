@@ -63,7 +63,9 @@ func (p *printer) findTargets(s *codeobj.Section, target isa.Target) (origins []
 	return origins
 }
 
-func readsPC(in *isa.Inst) bool { return in.Op.Name == "s_getpc_b64" || in.Op.Name == "s_call_b64" }
+func readsPC(in *isa.Inst) bool {
+	return in.Op.Original == "s_getpc_b64" || in.Op.Original == "s_call_b64"
+}
 
 // findCodeLabels names the addresses that code branches to or computes.
 func (p *printer) findCodeLabels() {

@@ -59,8 +59,8 @@ func signed(n int32) string {
 	return fmt.Sprintf("%+d", n)
 }
 
-// relative returns the expression for the low or high half of a span plus a bias, in
-// a literal, or "" if there is none. A specifier counts from the literal, which
+// relative returns the expression for the low or high half of a span plus a bias, or
+// for all 64 bits where half is "", in a literal, or "" if there is none. A specifier counts from the literal, which
 // follows the instruction's first dword, and keeps a small value from being inlined.
 func (p *printer) relative(s span, half string, bias int32) string {
 	var name, specifier string
@@ -72,8 +72,11 @@ func (p *printer) relative(s span, half string, bias int32) string {
 	if name == "" {
 		return ""
 	}
+	if specifier += "@" + half; half == "" {
+		specifier = map[string]string{"gotpcrel32@": "gotpcrel", "rel32@": "rel64"}[specifier]
+	}
 	from, offset := p.labelOf(s.from)
-	return fmt.Sprintf("%s@%s@%s+(.-%s)%s", name, specifier, half, from, signed(4-offset+bias))
+	return fmt.Sprintf("%s@%s+(.-%s)%s", name, specifier, from, signed(4-offset+bias))
 }
 
 // nameDistance turns the constant that the instruction at an address adds into an
@@ -89,6 +92,8 @@ func (p *printer) nameDistance(address uint64, s span, c constant) bool {
 		p.markFixed(address, "this makes an address within a dword of the code")
 		return false
 	case c.sign == 0 || p.object.SectionAt(c.literalAt) != code:
+	case c.sign > 0 && c.wide:
+		expression = p.relative(s, "", -c.bias)
 	case c.sign > 0:
 		expression = p.relative(s, "lo", -c.bias)
 	case p.object.SectionAt(s.to) == code && (literal < -16 || literal > 64): // or it would be inlined

@@ -35,9 +35,12 @@ const (
 type constant struct {
 	number, sign, bias int32
 	literalAt          uint64 // the instruction that holds it, if sign is not 0
+	wide               bool   // the literal has 64 bits
 }
 
-func (c constant) negated() constant { return constant{-c.number, -c.sign, -c.bias, c.literalAt} }
+func (c constant) negated() constant {
+	return constant{-c.number, -c.sign, -c.bias, c.literalAt, c.wide}
+}
 
 func (c constant) plus(d constant) constant {
 	if c.sign == 0 {
@@ -46,7 +49,7 @@ func (c constant) plus(d constant) constant {
 	if d.sign != 0 && d.literalAt == c.literalAt { // a literal that counts twice is no distance
 		return constant{number: c.number + d.number}
 	}
-	return constant{c.number + d.number, c.sign, c.bias + d.number, c.literalAt}
+	return constant{c.number + d.number, c.sign, c.bias + d.number, c.literalAt, c.wide}
 }
 
 // A state is a point on a path, with what the registers hold there.
@@ -155,7 +158,7 @@ func (t *tracer) read(o *isa.Operand) value {
 	case isa.Inline:
 		return value{kind: knownNumber, constant: constant{number: number}}
 	case isa.Literal:
-		return value{kind: knownNumber, constant: constant{number: number, sign: 1, literalAt: t.address}}
+		return value{kind: knownNumber, constant: constant{number: number, sign: 1, literalAt: t.address, wide: o.LiteralSize() == 8}}
 	case isa.SGPR:
 		for i := range t.values {
 			if v := &t.values[i]; v.kind != unknown && v.register == o.Reg {
@@ -189,7 +192,7 @@ func (t *tracer) write(result value) {
 
 // execute applies an instruction, and reports whether the path goes on to the next.
 func (t *tracer) execute() bool {
-	in, name := t.in, t.in.Op.Name
+	in, name := t.in, t.in.Op.Original
 	jump := t.read(&in.Src[0])
 	taken, knowsTaken := t.scc == (name == "s_cbranch_scc1"), t.knowsSCC && strings.HasPrefix(name, "s_cbranch_scc")
 	t.scc, t.knowsSCC = false, false
@@ -208,7 +211,7 @@ func (t *tracer) execute() bool {
 }
 
 func isIndirectJump(in *isa.Inst) bool {
-	return in.Op.Name == "s_setpc_b64" || in.Op.Name == "s_swappc_b64"
+	return in.Op.Original == "s_setpc_b64" || in.Op.Original == "s_swappc_b64"
 }
 
 func (t *tracer) fork(address uint64) {
@@ -227,7 +230,7 @@ func (t *tracer) result() value {
 	}
 	a, b := t.read(&in.Src[0]), t.read(&in.Src[1])
 	immediate := value{kind: knownNumber, constant: constant{number: int32(int16(in.Imm))}}
-	switch in.Op.Name {
+	switch in.Op.Original {
 	case "s_getpc_b64", "s_call_b64":
 		if t.started || t.address != t.origin.address {
 			return value{}
@@ -240,7 +243,7 @@ func (t *tracer) result() value {
 		return immediate
 	case "s_addk_i32":
 		return t.add(t.read(&in.Dst), immediate)
-	case "s_add_u32", "s_add_i32":
+	case "s_add_u32", "s_add_i32", "s_add_nc_u64":
 		return t.add(a, b)
 	case "s_sub_u32", "s_sub_i32":
 		if b.kind < codeAddress {
@@ -261,7 +264,7 @@ func (t *tracer) result() value {
 		}
 	case "s_cmp_ge_i32", "s_cmp_lt_i32": // which choose between adding and subtracting a distance
 		t.knowsSCC = a.kind == knownNumber && b.kind == knownNumber
-		t.scc = t.knowsSCC && (a.constant.number < b.constant.number) == (in.Op.Name == "s_cmp_lt_i32")
+		t.scc = t.knowsSCC && (a.constant.number < b.constant.number) == (in.Op.Original == "s_cmp_lt_i32")
 	case "s_setpc_b64", "s_swappc_b64", "s_cbranch_g_fork", "s_cbranch_join":
 		return value{}
 	}

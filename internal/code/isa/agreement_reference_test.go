@@ -67,7 +67,7 @@ func TestEveryFormAgreesWithLLVM(t *testing.T) {
 }
 
 func checkArch(t *testing.T, arch Arch) []formVector {
-	mc, g, forms := llvmMC{t, arch}, newGenerator(arch, *seed), formsOf(arch)
+	mc, g, forms := llvmMC{t: t, arch: arch}, newGenerator(arch, *seed), formsOf(arch)
 	vectors := llvmVectors(mc, g, forms, vectorsPerArch*5/4/len(forms)+1)
 	// Random operands seldom suit some forms, such as VOPD and image instructions.
 	scarce := func(least int) []*form {
@@ -78,13 +78,15 @@ func checkArch(t *testing.T, arch Arch) []formVector {
 		return slices.DeleteFunc(slices.Clone(forms), func(f *form) bool { return counts[f] >= least })
 	}
 	vectors = append(vectors, llvmVectors(mc, g, scarce(8), 60)...)
+	mc.true16 = true
+	vectors = append(vectors, llvmVectors(mc, g, slices.DeleteFunc(scarce(1), func(f *form) bool { return !f.halvesOnly }), 60)...)
 	for _, f := range scarce(1) {
 		t.Errorf("LLVM accepts no instruction of the form %s", f.mnemonic)
 	}
 	failures := 0
 	for _, v := range vectors {
 		if err := v.check(arch); err != nil {
-			if failures++; failures <= 20 {
+			if failures++; failures <= 2000 {
 				t.Error(err)
 			}
 		}
@@ -144,7 +146,7 @@ func TestTableLacksNoOpcode(t *testing.T) {
 				}
 			}
 		}
-		for i, text := range (llvmMC{t, arch}).disassemble(codes) {
+		for i, text := range (llvmMC{t: t, arch: arch}).disassemble(codes) {
 			name, _, _ := strings.Cut(text, " ")
 			bare := suffix.ReplaceAllString(name+" ", "$1")
 			if op := tableOf(target).byName()[bare]; text != "" && op == nil {
@@ -157,7 +159,7 @@ func TestTableLacksNoOpcode(t *testing.T) {
 func TestAliasesAgreeWithLLVM(t *testing.T) {
 	for _, target := range Targets() {
 		arch := Arch{Target: target}
-		mc := llvmMC{t, arch}
+		mc := llvmMC{t: t, arch: arch}
 		aliases, forms := map[*Opcode][]string{}, []*form{}
 		for name, op := range tableOf(target).byName() {
 			if name != op.Name {
@@ -201,7 +203,7 @@ func TestSpellingsAndMistakesAgreeWithLLVM(t *testing.T) {
 				bad = append(bad, strings.Replace(c.source, "^", "", 1))
 			}
 		}
-		mc := llvmMC{t, arch}
+		mc := llvmMC{t: t, arch: arch}
 		codes := mc.assemble(good)
 		for i, text := range mc.disassemble(codes) {
 			checkVector(t, arch, vector{good[i], codes[i], text})

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"errors"
+	"fmt"
 	"math"
 )
 
@@ -11,6 +12,7 @@ const (
 	codeMinusOne   = 193 // down to -16
 	codeLastInt    = 208
 	codeFirstFloat = 240
+	codeLiteral64  = 254 // where that is not lds_direct
 	codeLiteral    = 255
 	codeFirstVGPR  = 256
 )
@@ -114,6 +116,13 @@ func (o *Operand) setLiteral(dword uint32) {
 	}
 }
 
+func (o *Operand) setLiteral64(value uint64) { o.Kind, o.Reg, o.Bits = Literal, codeLiteral64, value }
+
+func (o *Operand) isLiteral64() bool { return o.Kind == Literal && o.Reg == codeLiteral64 }
+
+// LiteralSize is the number of bytes that a literal takes at the end of its instruction.
+func (o *Operand) LiteralSize() int { return 4 << bit(o.isLiteral64()) }
+
 func (o *Operand) literal() uint32 {
 	if o.Type == F64 {
 		return uint32(o.Bits >> 32)
@@ -136,11 +145,24 @@ func (o *Operand) appendInline(text []byte, code uint16) []byte {
 
 // isForced reports whether o is a literal that an inline constant could replace, which is written lit(...).
 func (o *Operand) isForced() bool {
-	if o.Kind != Literal || o.Type == F64 {
+	if o.Kind != Literal || o.Type == F64 || o.isLiteral64() {
 		return false
 	}
 	_, ok := o.inlineCode(uint64(o.literal()))
 	return ok
+}
+
+func (o *Operand) appendLiteral64(text []byte, mayInline bool) []byte {
+	code, inline := o.inlineCode(o.Bits)
+	switch {
+	case o.Bits>>32 == 0:
+		return fmt.Appendf(text, "lit64(%#x)", o.Bits)
+	case inline && mayInline:
+		return o.appendInline(text, code)
+	case o.Type == F64 && uint32(o.Bits) == 0:
+		return appendHex(text, o.literal())
+	}
+	return fmt.Appendf(text, "%#x", o.Bits)
 }
 
 func (o *Operand) appendLiteral(text []byte) []byte {
@@ -158,10 +180,11 @@ func (o *Operand) appendLiteral(text []byte) []byte {
 
 // A number is a constant as written.
 type number struct {
-	isFloat bool
-	float   float64
-	integer int64
-	forced  bool // written lit(...)
+	isFloat  bool
+	float    float64
+	integer  int64
+	forced   bool // written lit(...)
+	forced64 bool // written lit64(...)
 }
 
 var errRange = errors.New("the constant does not fit in this operand")
@@ -214,7 +237,7 @@ func narrow(f float64, exponentBits, mantissaBits int) (uint64, error) {
 }
 
 // setNumber makes o the constant n. With fold, o's Neg and Abs become part of the value.
-func (o *Operand) setNumber(n number, fold, mayInline bool) error {
+func (o *Operand) setNumber(n number, fold, mayInline, mayBe64 bool) error {
 	bits, err := n.bitsFor(o)
 	if err != nil {
 		return err
@@ -236,10 +259,14 @@ func (o *Operand) setNumber(n number, fold, mayInline bool) error {
 		o.Abs, o.Neg = false, false
 	}
 	code, inline := o.inlineCode(bits)
-	inline = inline && mayInline && !n.forced
+	inline = inline && mayInline && !n.forced && !n.forced64
+	if mayBe64 && !inline && (n.forced64 || o.needs64(bits, n)) {
+		o.setLiteral64(bits)
+		return nil
+	}
 	if o.is64() && !inline {
 		switch {
-		case n.isFloat && o.Type == F64:
+		case o.Type == F64 && (n.isFloat || uint32(bits) == 0 && mayBe64):
 			bits >>= 32
 		case n.isFloat || !fits(int64(bits), 32):
 			return errRange
@@ -256,5 +283,19 @@ func (o *Operand) setNumber(n number, fold, mayInline bool) error {
 	default:
 		o.setLiteral(uint32(bits))
 	}
+	if mayBe64 && !mayInline { // the constant of v_fmaak_f64 is always that long
+		o.setLiteral64(o.Bits)
+	}
 	return nil
+}
+
+// needs64 reports whether LLVM, given the choice, takes a 64-bit literal for n, whose value is bits.
+func (o *Operand) needs64(bits uint64, n number) bool {
+	switch {
+	case o.Type != F64:
+		return !n.isFloat && bits > math.MaxInt32
+	case n.isFloat:
+		return uint32(bits) != 0
+	}
+	return !fits(int64(bits), 32) && uint32(bits) != 0
 }

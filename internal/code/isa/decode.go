@@ -13,9 +13,9 @@ var (
 // A reader holds the bits of the instruction that is being decoded.
 type reader struct {
 	words
-	// next is the dword after the form's own: a literal, or image addresses.
-	next     uint32
-	usedNext bool
+	// next is what follows the form's own dwords: a literal, or image addresses.
+	next     uint64
+	usedNext int // its bytes that belong to the instruction
 	lenient  bool
 }
 
@@ -55,9 +55,7 @@ func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
 		if !d.matches(&layout.value, &layout.mask) || !d.decodeAs(layout, arch, len(code)) {
 			continue
 		}
-		if d.usedNext {
-			d.inst.Size += 4
-		}
+		d.inst.Size += d.usedNext
 		if d.inst.Size > len(code) {
 			return nil, errTruncated
 		}
@@ -68,7 +66,7 @@ func (d *Decoder) Decode(arch Arch, code []byte) (*Inst, error) {
 
 func (d *Decoder) decodeAs(layout *format, arch Arch, available int) bool {
 	if layout.enc == VOPD {
-		return (d.Lenient || !arch.Wave64) && d.decodePair(arch, &d.inst)
+		return (d.Lenient || arch.Lanes() == 32) && d.decodePair(arch, layout, &d.inst)
 	}
 	op := layout.opcodes[layout.op.get(&d.words)]
 	if op == nil {
@@ -89,13 +87,13 @@ func (d *Decoder) decodeAs(layout *format, arch Arch, available int) bool {
 }
 
 func (d *Decoder) decodeForm(f *form, arch Arch) bool {
-	d.usedNext = false
+	d.usedNext = 0
 	return f != nil && d.matches(&f.fixed, &f.strict[bit(d.Lenient)]) && f.decode(&d.reader, arch, &d.inst)
 }
 
 func (f *form) decode(r *reader, arch Arch, in *Inst) bool {
 	f.reset(in, arch)
-	r.next = r.words[f.size/4%len(r.words)]
+	r.next = uint64(r.words[f.size/4%len(r.words)]) | uint64(r.words[(f.size/4+1)%len(r.words)])<<32
 	// An operand's size may depend on modifiers, and on the operands after it.
 	for _, m := range f.modifiers {
 		if !m.decode(r, in) {
@@ -110,6 +108,9 @@ func (f *form) decode(r *reader, arch Arch, in *Inst) bool {
 	f.complete(in)
 	if !r.lenient && f.halves && f.enc == VOP3 {
 		f.dropHalves(r, in)
+	}
+	if f.halves && !f.halvesOnly && arch.Target.Has(WholeRegisterNames) {
+		in.wholeRegisters = f.enc >= VOP3 || in.OpSel == 0
 	}
 	return true
 }
@@ -130,6 +131,11 @@ func (f *form) dropHalves(r *reader, in *Inst) {
 }
 
 func (r *reader) takeNext() uint32 {
-	r.usedNext = true
+	r.usedNext = max(r.usedNext, 4)
+	return uint32(r.next)
+}
+
+func (r *reader) takeLiteral64() uint64 {
+	r.usedNext = 8
 	return r.next
 }

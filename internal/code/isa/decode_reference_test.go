@@ -63,7 +63,7 @@ func spareBits(f *form) (bits []int) {
 func TestStrayEncodingsDecodeAsInLLVM(t *testing.T) {
 	sample := []byte("# From llvm-mc 22: target, wave size, bytes that no assembler writes, and their text.\n")
 	for _, arch := range testArchs {
-		mc, codes := llvmMC{t, arch}, strayCodes(newGenerator(arch, *seed))
+		mc, codes := llvmMC{t: t, arch: arch}, strayCodes(newGenerator(arch, *seed))
 		texts := mc.commentedText(codes)
 		counts, sampled := map[string]int{}, map[string]bool{}
 		var doubtful []decoding

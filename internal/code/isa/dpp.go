@@ -30,8 +30,8 @@ var dppPatterns = []dppPattern{
 	{"row_bcast", 0x142, 15, 15, onGFX9},
 	{"row_bcast", 0x143, 31, 31, onGFX9},
 	{"row_newbcast", firstRowShare, 0, 15, onCDNA},
-	{"row_share", firstRowShare, 0, 15, onGFX11},
-	{"row_xmask", 0x160, 0, 15, onGFX11},
+	{"row_share", firstRowShare, 0, 15, onRDNA},
+	{"row_xmask", 0x160, 0, 15, onRDNA},
 }
 
 func isRowShare(ctrl uint16) bool { return ctrl&^15 == firstRowShare }

@@ -3,52 +3,67 @@ package isa
 import (
 	"errors"
 	"fmt"
-	"sync"
+	"strings"
 )
 
-// The table describes a VOPD instruction as a second half. dualForms holds the
-// forms of the first halves, by opcode.
-var dualForms = sync.OnceValue(func() []*form {
-	t := tableOf(GFX1100)
-	layout := t.formats["VOPDX"]
-	forms := make([]*form, len(layout.opcodes))
-	for code, op := range t.formats["VOPDY"].opcodes[:len(forms)] {
-		if op != nil {
-			forms[code] = buildForms(&Opcode{Name: op.Name, Code: op.Code, table: t, format: layout, line: op.line})[0]
-			forms[code].op = op
-		}
-	}
-	return forms
-})
+// The table describes a dual instruction as a second half. Each of its forms
+// has a twin in the layout of first halves, if it may stand there.
 
-func (r *reader) decodePair(arch Arch, in *Inst) bool {
-	formats := tableOf(arch.Target).formats
-	first, second := formats["VOPDX"], formats["VOPDY"]
-	x, y := dualForms()[first.op.get(&r.words)], second.opcodes[second.op.get(&r.words)]
-	if x == nil || y == nil || !x.decode(r, arch, in) {
+func (f *format) isSecondHalf() bool { return f.enc == VOPD && strings.HasSuffix(f.name, "Y") }
+
+// otherHalf returns the layout of second halves for that of first ones, and the reverse.
+func (f *format) otherHalf(t *table) *format {
+	return t.formats[f.name[:len(f.name)-1]+map[bool]string{false: "Y", true: "X"}[f.isSecondHalf()]]
+}
+
+// addFirstHalf gives b's form its twin.
+func (b *formBuilder) addFirstHalf(operands []string) {
+	layout := b.layout.otherHalf(b.op.table)
+	if b.firstOnly = b.has("first_only"); !b.has("second_only") && int(b.op.Code) < len(layout.opcodes) {
+		twin := formBuilder{form: &form{op: b.op, enc: VOPD, ext: b.ext, mnemonic: b.mnemonic}, layout: layout, words: b.words}
+		b.first = twin.build(b.op.Code, operands)
+	}
+}
+
+func (r *reader) decodePair(arch Arch, first *format, in *Inst) bool {
+	second, ext := first.otherHalf(tableOf(arch.Target)), Plain
+	if first.size > 8 {
+		ext = VOPD3
+	}
+	formAt := func(layout *format) *form {
+		if op := second.opcodes[layout.op.get(&r.words)]; op != nil {
+			return op.form(VOPD, ext)
+		}
+		return nil
+	}
+	x, y := formAt(first), formAt(second)
+	if x == nil || y == nil || x.first == nil || y.firstOnly || !x.first.decode(r, arch, in) {
 		return false
 	}
 	in.Y = new(Inst)
-	ok := y.allForms()[0].decode(r, arch, in.Y)
-	// The second destination's lowest bit is the opposite of the first's.
-	in.Y.Dst.Reg |= ^in.Dst.Reg & 1
-	strays := func(half *Inst, layout *format) bool {
-		return half.Src[1].Kind == None && layout.fields["src1"].get(&r.words) != 0
+	ok := y.decode(r, arch, in.Y)
+	if ext == Plain { // the second destination's lowest bit is the opposite of the first's
+		in.Y.Dst.Reg |= ^in.Dst.Reg & 1
 	}
-	return ok && (r.lenient || !strays(in, first) && !strays(in.Y, second))
+	for i := range first.size / 4 {
+		ok = ok && (r.lenient || r.words[i]&x.first.spare[i]&y.spare[i] == 0)
+	}
+	return ok
 }
 
 func (w *writer) encodePair(in *Inst) error {
-	if in.Y == nil || in.Y.Op.Enc != VOPD {
+	if in.Y == nil || in.Y.Op.Enc != VOPD || in.Y.Ext != in.Ext {
 		return errors.New(`a v_dual instruction needs a second one after "::"`)
 	}
-	if int(in.Op.Code) >= len(dualForms()) {
+	x, y := in.Op.form(VOPD, in.Ext).first, in.Y.Op.form(VOPD, in.Ext)
+	switch {
+	case x == nil:
 		return fmt.Errorf(`%s can stand only after "::"`, in.Op.Name)
-	}
-	if in.Arch.Wave64 {
+	case y.firstOnly:
+		return fmt.Errorf(`%s can stand only before "::"`, in.Y.Op.Name)
+	case in.Arch.Lanes() != 32:
 		return errors.New("v_dual instructions need wave32")
 	}
-	x, y := dualForms()[in.Op.Code], in.Y.Op.allForms()[0]
 	w.words[0] = x.fixed[0] | y.fixed[0]
 	if err := x.encode(w, in); err != nil {
 		return err
@@ -60,12 +75,21 @@ func (w *writer) encodePair(in *Inst) error {
 }
 
 func validateBanks(x, y *Inst) error {
-	if x.Dst.Reg%2 == y.Dst.Reg%2 {
+	target, banks := x.Arch.Target, [...]uint16{4, 4, 2}
+	switch {
+	case x.Ext == Plain && x.Dst.Reg%2 == y.Dst.Reg%2:
 		return operandError{errors.New("VOPD bank violation: one destination must be even and the other odd"), &y.Dst}
+	case x.Dst.overlaps(&y.Dst):
+		return operandError{errors.New("the two destinations must differ"), &y.Dst}
+	case target.Has(FreeDualMoves) && x.Op == y.Op && x.Src[1].Kind == None:
+		return nil
+	case x.Ext == VOPD3:
+		banks[2] = 4
 	}
-	for i, banks := range [...]uint16{4, 4, 2} {
+	for i, banks := range banks {
 		a, b := x.dualSource(i), y.dualSource(i)
-		if a.Kind == VGPR && b.Kind == VGPR && a.Reg%banks == b.Reg%banks {
+		shared := target.Has(SharedDualSources) && a.Reg == b.Reg && a.Width == b.Width
+		if a.Kind == VGPR && b.Kind == VGPR && (b.Reg-a.Reg)%banks < uint16(a.Width) && !shared {
 			return operandError{fmt.Errorf("VOPD bank violation: v%d and v%d are both src%d, so they must differ modulo %d",
 				a.Reg, b.Reg, i, banks), b}
 		}

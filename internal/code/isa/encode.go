@@ -9,9 +9,9 @@ import (
 // A writer collects the bits of an instruction.
 type writer struct {
 	words
-	written words
-	next    uint32 // the literal, or image addresses
-	hasNext bool
+	written  words
+	next     uint64 // the literal, or image addresses
+	nextSize int
 }
 
 // An operandError is a fault that one operand of an instruction is to blame for.
@@ -48,11 +48,10 @@ func (w *writer) encode(in *Inst) (size int, err error) {
 	if err == nil {
 		err = f.validate(in)
 	}
-	if !w.hasNext {
-		return f.size, err
+	for i := range w.nextSize / 4 {
+		w.words[f.size/4+i] = uint32(w.next >> (32 * i))
 	}
-	w.words[f.size/4] = w.next
-	return f.size + 4, err
+	return f.size + w.nextSize, err
 }
 
 func (f *form) encode(w *writer, in *Inst) error {
@@ -81,10 +80,14 @@ func (w *writer) put(f field, value uint32) bool {
 	return changed == 0
 }
 
-func (w *writer) putLiteral(value uint32) error {
-	if w.hasNext && w.next != value {
+func (w *writer) putLiteral(o *Operand) error {
+	value, size := uint64(o.literal()), o.LiteralSize()
+	if size == 8 {
+		value = o.Bits
+	}
+	if w.nextSize != 0 && (w.next != value || w.nextSize != size) {
 		return errors.New("too many literals: an instruction has room for only one")
 	}
-	w.next, w.hasNext = value, true
+	w.next, w.nextSize = value, size
 	return nil
 }

@@ -26,6 +26,9 @@ type form struct {
 	halves   bool  // some operand is a true16 register
 	omitting bool  // some operand may be left out of the text
 	opSelHi  uint8 // of a packed instruction that does not let it be chosen
+	// A dual instruction's form is its second half's. first is nil if it cannot be the first.
+	first     *form
+	firstOnly bool
 }
 
 // traits are what the table says of an instruction besides its operands.
@@ -35,6 +38,7 @@ type traits struct {
 	toLDS       bool
 	accumulates bool // a VOPD half that reads its destination
 	oneScalar   bool // may read one scalar value, where the target allows two
+	halvesOnly  bool // its registers are always written with .l or .h
 	freeM0      bool // m0 as the last source does not count as a scalar value
 }
 
@@ -58,6 +62,7 @@ var formKinds = map[string]struct {
 	"own":      {},
 	"e32":      {suffix: "_e32"},
 	"e64":      {suffix: "_e64", wide: true},
+	"vopd3":    {wide: true, ext: VOPD3},
 	"sdwa":     {"_sdwa", false, SDWA, "sdwa", ""},
 	"dpp":      {"_dpp", false, DPP16, "dpp", dpp16Modifiers},
 	"dpp8":     {"_dpp", false, DPP8, "dpp8", dpp8Modifiers},
@@ -80,7 +85,7 @@ func buildForms(op *Opcode) []*form {
 		if wide, wideCode := op.wideFormat(); kind.wide && wide != nil {
 			layout, code = wide, wideCode
 		}
-		if kind.ext != Plain {
+		if kind.extension != "" {
 			layout = layout.extended(kind.ext, op.table.formats[kind.extension])
 		}
 		b := formBuilder{layout: layout, words: map[string]string{}}
@@ -90,6 +95,9 @@ func buildForms(op *Opcode) []*form {
 		}
 		b.form = &form{op: op, enc: layout.enc, ext: kind.ext, mnemonic: op.Name + kind.suffix}
 		forms = append(forms, b.build(code, strings.Fields(sections[0])))
+		if layout.enc == VOPD {
+			b.addFirstHalf(strings.Fields(sections[0]))
+		}
 	}
 	return forms
 }
@@ -183,6 +191,8 @@ func (b *formBuilder) trait(spec string) {
 		b.toLDS = true
 	case "one_scalar":
 		b.oneScalar = true
+	case "halves_only":
+		b.halvesOnly = true
 	case "free_m0":
 		b.freeM0 = true
 	default:
@@ -197,6 +207,8 @@ func (b *formBuilder) operand(spec []string) operand {
 		return b.slot(spec)
 	case role == "soffset":
 		return b.scalarOffset(kind == "scalar_offset")
+	case role == "offset":
+		return b.prefetchOffset(kind == "signed_offset")
 	case role == "addr":
 		return b.imageAddress(kind)
 	case role == "export":

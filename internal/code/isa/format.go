@@ -24,25 +24,30 @@ type format struct {
 }
 
 // variants are the formats that lay an encoding out in another way.
-var variants = map[string]Encoding{"MFMA": VOP3P, "SCALED": VOP3P, "INTERP3": VOP3, "VOPDX": VOPD, "VOPDY": VOPD}
+var variants = map[string]Encoding{
+	"MFMA": VOP3P, "SCALED": VOP3P, "SCALE16": VOP3P, "INTERP3": VOP3, "SAMPLE": MIMG, "TENSOR": MIMG,
+	"VOPDX": VOPD, "VOPDY": VOPD, "VOPD3X": VOPD, "VOPD3Y": VOPD,
+}
 
 // A targetSet has a bit for each Target.
-type targetSet uint8
+type targetSet uint16
 
 const (
 	onGFX9  targetSet = 1<<GFX900 | onCDNA
 	onCDNA  targetSet = 1<<GFX90A | onCDNA3
 	onCDNA3 targetSet = 1<<GFX942 | 1<<GFX950
-	onGFX11 targetSet = 1 << GFX1100
-	onAll             = onGFX9 | onGFX11
+	onGFX11 targetSet = 1<<GFX1100 | 1<<GFX1151
+	onGFX12 targetSet = 1<<GFX1201 | 1<<GFX1250
+	onRDNA            = onGFX11 | onGFX12 // and gfx1250, which shares its encodings
+	onAll             = onGFX9 | onRDNA
 )
 
 func (s targetSet) has(t Target) bool { return s>>t&1 != 0 }
 
 // isAmong reports whether t is in a table's list of targets and groups.
 func (t Target) isAmong(list string) bool {
-	groups := map[string]targetSet{"all": onAll, "gfx9": onGFX9, "cdna": onCDNA, "gfx11": onGFX11}
-	return groups[list].has(t) || slices.Contains(strings.Split(list, ","), t.String())
+	groups := map[string]targetSet{"all": onAll, "gfx9": onGFX9, "cdna": onCDNA, "gfx11": onGFX11, "gfx12": onGFX12}
+	return slices.ContainsFunc(strings.Split(list, ","), func(name string) bool { return groups[name].has(t) || name == t.String() })
 }
 
 func loadFormats(target Target) []*format {

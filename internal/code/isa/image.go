@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -36,17 +37,18 @@ var imageDimension = syntax{
 }
 
 // An imageAddress is one range of VGPRs or, in the NSA form, a list of up to five.
+// gfx12 has only lists, whose later registers are in rest.
 type imageAddress struct {
-	first, nsa field
+	first, nsa, rest field
 	// parts are the table's words for what the address holds besides
 	// coordinates: an offset (o), bias (b), comparand (c), gradients (d, which
 	// g16 packs) and a level of detail (lod, or only_lod without coordinates).
-	// A ray's address is bvh or bvh64.
+	// A ray's address is bvh, bvh64, bvh8 or bvh_dual.
 	parts []string
 }
 
 func (b *formBuilder) imageAddress(kind string) *imageAddress {
-	return &imageAddress{b.field("addr"), b.field("addr.nsa"), strings.Split(kind, "+")}
+	return &imageAddress{b.field("addr"), b.field("addr.nsa"), b.field("addr.rest"), strings.Split(kind, "+")}
 }
 
 func (a *imageAddress) count(part string) uint8 { return uint8(bit(slices.Contains(a.parts, part))) }
@@ -54,9 +56,12 @@ func (a *imageAddress) count(part string) uint8 { return uint8(bit(slices.Contai
 // widths returns the dwords of each of the address's ranges.
 func (a *imageAddress) widths(g *Graphics, nsa bool) []uint8 {
 	var widths []uint8
-	if a.parts[0] == "image" {
+	switch a.parts[0] {
+	case "image":
 		widths = a.imageWidths(g)
-	} else {
+	case "bvh8", "bvh_dual":
+		widths = []uint8{2, 2, 3, 3, 1 + a.count("bvh_dual")}
+	default:
 		widths = []uint8{1 + a.count("bvh64"), 1, 3, 3, 3}[:5-bit(g.A16)]
 	}
 	if nsa {
@@ -83,7 +88,7 @@ func (a *imageAddress) imageWidths(g *Graphics) []uint8 {
 		gradients = (gradients/2 + 1) &^ 1
 	}
 	dwords += a.count("o") + a.count("b") + a.count("c") + a.count("d")*gradients
-	widths := slices.Repeat([]uint8{1}, int(min(dwords, 5)))
+	widths := slices.Repeat([]uint8{1}, int(min(dwords, 1+cmp.Or(a.rest.width(), 32)/8)))
 	widths[len(widths)-1] += dwords - uint8(len(widths))
 	return widths
 }
@@ -100,18 +105,24 @@ func addressRanges(in *Inst) []*Operand {
 
 func (a *imageAddress) decode(r *reader, in *Inst) bool {
 	nsa := a.nsa.get(&r.words) != 0
-	widths := a.widths(in.Graphics, nsa)
+	widths, rest := a.widths(in.Graphics, nsa || a.rest != nil), a.rest.get(&r.words)
+	if nsa && len(widths) > 1 {
+		rest = r.takeNext()
+	}
 	in.Addr = vgprs(a.first.get(&r.words), widths[0])
 	for i, width := range widths[1:] {
-		in.Graphics.NSA[i] = vgprs(r.takeNext()>>(8*i), width)
+		in.Graphics.NSA[i] = vgprs(rest>>(8*i), width)
+	}
+	if a.rest != nil && rest>>(8*(len(widths)-1)) != 0 && !r.lenient {
+		return false
 	}
 	missing := func(o *Operand) bool { return o.checkRange(in.Arch.Target) != nil }
-	return nsa == (len(widths) > 1) && !slices.ContainsFunc(addressRanges(in), missing)
+	return (a.rest != nil || nsa == (len(widths) > 1)) && !slices.ContainsFunc(addressRanges(in), missing)
 }
 
 func (a *imageAddress) encode(w *writer, in *Inst) error {
 	ranges := addressRanges(in)
-	want := a.widths(in.Graphics, len(ranges) > 1)
+	want := a.widths(in.Graphics, len(ranges) > 1 || a.rest != nil)
 	fits := func(o *Operand, width uint8) bool {
 		// Older assemblers had no ranges of five to seven registers.
 		return o.Width == width || len(ranges) == 1 && o.Width == 8 && width >= 5 && width < 8
@@ -121,8 +132,12 @@ func (a *imageAddress) encode(w *writer, in *Inst) error {
 	}
 	w.put(a.first, uint32(in.Addr.Reg))
 	w.put(a.nsa, bit(len(ranges) > 1))
+	var rest uint32
 	for i, o := range ranges[1:] {
-		w.next, w.hasNext = w.next|uint32(o.Reg)<<(8*i), true
+		rest |= uint32(o.Reg) << (8 * i)
+	}
+	if w.put(a.rest, rest); a.rest == nil && len(ranges) > 1 {
+		w.next, w.nextSize = uint64(rest), 4
 	}
 	return nil
 }

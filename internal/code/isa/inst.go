@@ -52,6 +52,7 @@ const (
 	SDWA
 	DPP16
 	DPP8
+	VOPD3 // a pair of instructions with three sources each
 	numExtensions
 )
 
@@ -84,7 +85,7 @@ type Inst struct {
 	Base    Operand    // SMEM's sbase, the saddr of GLOBAL and SCRATCH, a buffer or image resource
 	SOffset Operand    // the scalar offset of SMEM and buffer instructions
 	Data    [2]Operand // what a store or atomic sends; only DS has a second
-	Scale   [2]Operand // the block scales of v_mfma_scale, for Src[0] and Src[1]
+	Scale   [2]Operand // the block scales of v_mfma_scale and v_wmma_scale, for Src[0] and Src[1]
 
 	Modifiers
 
@@ -130,16 +131,29 @@ type Modifiers struct {
 	// CBSZ, ABID and BLGP are raw. For f64 MFMA on gfx942 and later, BLGP
 	// negates sources. The f8f6f4 forms hold formats in CBSZ and BLGP, and
 	// their scaled forms pick scale i's byte with bit i of OpSel and OpSelHi.
+	// WMMA's formats are in CBSZ and BLGP too, and SWMMAC's index_key in ABID.
 	CBSZ, ABID, BLGP uint8
+	// These are WMMA's, for A and for B: the half of the wave that holds the scales, and their format.
+	ScaleRow, ScaleFormat [2]uint8
+	Reuse                 [2]bool
+	// ByteSel is the byte that a conversion of 8-bit floats reads or writes, and ScaleSel picks v_cvt_scale's scales.
+	ByteSel, ScaleSel uint8
 
 	Offset           int32 // in bytes, sign-extended where it is signed; the pattern of ds_swizzle
 	Offset0, Offset1 uint8 // two-address DS instructions, in elements
 	// Cache policy. gfx942 and gfx950 spell GLC sc0, SLC nt and SCC sc1.
 	GLC, SLC, DLC, SCC bool
-	Offen, Idxen       bool
-	LDS                bool // the load goes to LDS; also set for global_load_lds_*
-	GDS, TFE           bool
-	Format             uint8 // MTBUF: dfmt | nfmt<<4 on gfx9, the unified format on gfx11
+	// gfx12 has these in their place, and GLC only on an atomic that returns.
+	Scope        Scope
+	Hint         uint8 // the temporal hint, th
+	NV           bool
+	ScaleOffset  bool // the offset in a register counts elements
+	Offen, Idxen bool
+	// LDS is set if the data goes to LDS or comes from it, in place of registers.
+	// An asynchronous transfer has its addresses in LDS in Data[0].
+	LDS      bool
+	GDS, TFE bool
+	Format   uint8 // MTBUF: dfmt | nfmt<<4 on gfx9, the unified format on gfx11
 }
 
 // Omod is the output multiplier.
@@ -188,6 +202,7 @@ type Graphics struct {
 	ExportTarget               uint8
 	Done, Compr, VM, RowEn     bool
 	Attr, Chan, Param, Wait    uint8
+	WaitSources                uint8
 	High                       bool
 }
 

@@ -19,12 +19,17 @@ import (
 type llvmMC struct {
 	t    *testing.T
 	arch Arch
+	// true16 asks for registers with .l and .h where they are not the default.
+	true16 bool
 }
 
 func (m llvmMC) run(mode, input string) (stdout, stderr string, survived bool) {
 	args := []string{"-triple=amdgcn-amd-amdhsa", "-mcpu=" + m.arch.Target.String(), mode}
 	if m.arch.Wave64 {
 		args = append(args, "-mattr=+wavefrontsize64")
+	}
+	if m.true16 {
+		args = append(args, "-mattr=+real-true16")
 	}
 	var out, diagnostics bytes.Buffer
 	cmd := exec.Command("llvm-mc-22", args...)
@@ -41,7 +46,12 @@ var errorLine = regexp.MustCompile(`^<stdin>:(\d+):\d+: error`)
 
 // assemble returns nil for each text that LLVM rejects.
 func (m llvmMC) assemble(texts []string) [][]byte {
-	out, diagnostics, survived := m.run("-show-encoding", strings.Join(texts, "\n")+"\n")
+	// The labels keep the answers apart, as some errors do not stop an encoding from being printed.
+	var input []byte
+	for i, text := range texts {
+		input = fmt.Appendf(input, "line%d: %s\n", i, text)
+	}
+	out, diagnostics, survived := m.run("-show-encoding", string(input))
 	if !survived {
 		m.t.Fatalf("llvm-mc-22 crashed: %.500s", diagnostics)
 	}
@@ -53,13 +63,12 @@ func (m llvmMC) assemble(texts []string) [][]byte {
 		}
 	}
 	codes, digits := make([][]byte, len(texts)), strings.NewReplacer("0x", "", ",", "")
-	for i := range codes {
+	for i, answer := range strings.Split("\n"+out, "\nline")[1:] {
 		if rejected[i] || texts[i] == "" {
 			continue
 		}
-		var list string
-		_, out, _ = strings.Cut(out, "encoding: [")
-		list, out, _ = strings.Cut(out, "]")
+		_, list, _ := strings.Cut(answer, "encoding: [")
+		list, _, _ = strings.Cut(list, "]")
 		if list == "" {
 			m.t.Fatalf("llvm-mc neither assembled nor rejected %q", texts[i])
 		}

@@ -42,6 +42,7 @@ type syntax struct {
 type modifier struct {
 	accessor
 	syntax
+	op     *Opcode
 	target Target
 	field  field
 	// order has, for each element of a list, the digit of its bit, or '-' for none.
@@ -52,7 +53,7 @@ type modifier struct {
 
 func (b *formBuilder) modifier(name string, required bool) *modifier {
 	kind := modifierKinds[name]
-	m := &modifier{accessor: kind.accessor, syntax: kind.syntax, target: b.op.table.target, field: b.layout.fields[name], order: b.words[name]}
+	m := &modifier{accessor: kind.accessor, syntax: kind.syntax, op: b.op, target: b.op.table.target, field: b.layout.fields[name], order: b.words[name]}
 	if m.keys == nil {
 		m.keys = []string{name}
 	}
@@ -196,6 +197,20 @@ func choice(names ...string) syntax {
 		},
 		toField: known, fromField: known,
 	}
+}
+
+// numbered lets a choice be written as a number too.
+func (s syntax) numbered() syntax {
+	byName := s.read
+	s.read = func(p *parser, m *modifier, key string, old uint32) (uint32, error) {
+		start := p.Pos()
+		if value, err := p.keyValue(key, 0, int64(m.field.max())); err == nil {
+			return value, nil
+		}
+		p.Seek(start)
+		return byName(p, m, key, old)
+	}
+	return s
 }
 
 // bitList is the syntax of "key:[0,1,0]".

@@ -36,6 +36,23 @@ var modifierKinds = map[string]struct {
 	"blgp": {numberAt(func(in *Inst) *uint8 { return &in.BLGP }), decimal("blgp")},
 	"neg":  {numberAt(func(in *Inst) *uint8 { return &in.BLGP }), bitList},
 
+	"matrix_a_fmt":       {numberAt(func(in *Inst) *uint8 { return &in.CBSZ }), matrixFormat},
+	"matrix_a_scale":     {numberAt(func(in *Inst) *uint8 { return &in.ScaleRow[0] }), scaleRow},
+	"matrix_a_scale_fmt": {numberAt(func(in *Inst) *uint8 { return &in.ScaleFormat[0] }), scaleFormat},
+	"matrix_a_reuse":     {flagAt(func(in *Inst) *bool { return &in.Reuse[0] }), bareWord("matrix_a_reuse")},
+	"matrix_b_fmt":       {numberAt(func(in *Inst) *uint8 { return &in.BLGP }), matrixFormat},
+	"matrix_b_scale":     {numberAt(func(in *Inst) *uint8 { return &in.ScaleRow[1] }), scaleRow},
+	"matrix_b_scale_fmt": {numberAt(func(in *Inst) *uint8 { return &in.ScaleFormat[1] }), scaleFormat},
+	"matrix_b_reuse":     {flagAt(func(in *Inst) *bool { return &in.Reuse[1] }), bareWord("matrix_b_reuse")},
+	"index_key":          {numberAt(func(in *Inst) *uint8 { return &in.ABID }), decimal("index_key")},
+	"src_byte":           {numberAt(func(in *Inst) *uint8 { return &in.ByteSel }), decimal("byte_sel")},
+	"dst_byte":           {numberAt(func(in *Inst) *uint8 { return &in.ByteSel }), decimal("byte_sel")},
+	"scale_sel":          {numberAt(func(in *Inst) *uint8 { return &in.ScaleSel }), decimal("scale_sel")},
+
+	"policy":        {policyAccessor, cachePolicy},
+	"nv":            {flagAt(func(in *Inst) *bool { return &in.NV }), bareWord("nv")},
+	"scale_offset":  {flagAt(func(in *Inst) *bool { return &in.ScaleOffset }), bareWord("scale_offset")},
+	"buffer_offset": {numberAt(func(in *Inst) *int32 { return &in.Offset }), bufferOffset},
 	"offset":        {numberAt(func(in *Inst) *int32 { return &in.Offset }), decimal("offset")},
 	"signed_offset": {numberAt(func(in *Inst) *int32 { return &in.Offset }), signedOffset},
 	"flat_offset":   {numberAt(func(in *Inst) *int32 { return &in.Offset }), flatOffset},
@@ -67,6 +84,9 @@ var modifierKinds = map[string]struct {
 	"high":      {flagAt(func(in *Inst) *bool { return &in.Graphics.High }), bareWord("high")},
 	"wait_exp":  {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_exp").shown(0)},
 	"wait_vdst": {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_vdst").shown(0)},
+
+	"wait_va_vdst": {numberAt(func(in *Inst) *uint8 { return &in.Graphics.Wait }), decimal("wait_va_vdst").shown(0)},
+	"wait_vm_vsrc": {numberAt(func(in *Inst) *uint8 { return &in.Graphics.WaitSources }), decimal("wait_vm_vsrc").shown(0)},
 }
 
 // cdna3CacheKeys respell the cache policy of vector memory on gfx942 and gfx950.
@@ -79,6 +99,12 @@ var (
 		s.fromField = func(_ *modifier, value uint32) (uint32, bool) { return value % 3, true } // LLVM reads the reserved 3 as 0
 		return s
 	}()
+)
+
+var (
+	matrixFormat = choice("MATRIX_FMT_FP8", "MATRIX_FMT_BF8", "MATRIX_FMT_FP6", "MATRIX_FMT_BF6", "MATRIX_FMT_FP4").numbered()
+	scaleRow     = choice("MATRIX_SCALE_ROW0", "MATRIX_SCALE_ROW1").numbered()
+	scaleFormat  = choice("MATRIX_SCALE_FMT_E8", "MATRIX_SCALE_FMT_E5M3", "MATRIX_SCALE_FMT_E4M3").numbered()
 )
 
 var outputMultiplier = syntax{
@@ -102,6 +128,15 @@ var outputMultiplier = syntax{
 var flatOffset = func() syntax {
 	s := decimal("offset")
 	s.inert = 1 << 12
+	return s
+}()
+
+// bufferOffset is printed with a sign, but may not be negative.
+var bufferOffset = func() syntax {
+	s := signedOffset
+	s.read = func(p *parser, m *modifier, key string, _ uint32) (uint32, error) {
+		return p.keyValue(key, 0, int64(m.field.max()/2))
+	}
 	return s
 }()
 

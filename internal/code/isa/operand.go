@@ -7,7 +7,7 @@ type Kind uint8
 const (
 	None    Kind = iota // absent, or written "off"
 	SGPR                // Reg is 0..127: s0 upwards, or one of the named scalar registers
-	VGPR                // Reg is 0..255
+	VGPR                // Reg is 0..255, unless ExtendVGPRs has extended it
 	AGPR                // Reg is 0..255
 	Inline              // an inline constant: Bits is its value, Reg its source code
 	Literal             // a constant in the instruction stream: Bits is its value
@@ -32,6 +32,8 @@ const (
 
 // Read-only sources, of kind Special.
 const (
+	SrcFlatScratchBaseLo = 230
+	SrcFlatScratchBaseHi = 231
 	SrcSharedBase        = 235
 	SrcSharedLimit       = 236
 	SrcPrivateBase       = 237
@@ -51,7 +53,7 @@ type Type uint8
 const (
 	B32      Type = iota // 32 bits, and any register tuple of no particular type
 	B16                  // a float inline constant has its f32 bits
-	B64                  // a literal is zero-extended
+	B64                  // a 32-bit literal is zero-extended
 	I64                  // a literal is sign-extended
 	F16                  //
 	BF16                 //
@@ -86,3 +88,7 @@ func (o Operand) IsVector() bool { return o.Kind == VGPR || o.Kind == AGPR }
 
 // IsConstant reports whether o's value is Bits.
 func (o Operand) IsConstant() bool { return o.Kind == Inline || o.Kind == Literal }
+
+func (o *Operand) overlaps(other *Operand) bool {
+	return o.Kind == other.Kind && o.Reg < other.Reg+uint16(other.Width) && other.Reg < o.Reg+uint16(o.Width)
+}

@@ -15,9 +15,9 @@ type Env interface {
 	// Branch returns the distance in bytes from the start of the instruction
 	// to a target that is not a constant.
 	Branch(target expr.Value) (int64, error)
-	// Literal returns the dword to store for a value that is not a constant.
-	// Such a value always takes a literal, which is the instruction's last dword.
-	Literal(value expr.Value) (uint32, error)
+	// Literal returns what to store for a value that is not a constant. Such a
+	// value always takes a literal, which is the instruction's last size bytes.
+	Literal(value expr.Value, size int) (uint64, error)
 }
 
 // A parser tries to read one instruction's text as each form of its opcode in turn.
@@ -208,6 +208,7 @@ func (p *parser) settle(f *form, in *Inst) {
 		}
 	}
 	f.complete(in)
+	in.wholeRegisters = len(p.unsuffixed) > 0 && p.arch.Target.Has(WholeRegisterNames)
 }
 
 func (p *parser) modifiers(allowed []*modifier, in *Inst) error {
@@ -245,8 +246,12 @@ func (p *parser) secondHalf(in *Inst) error {
 	if forms[0].enc != VOPD {
 		return p.ErrorAt(start, "expected a v_dual instruction")
 	}
+	second := forms[0].op.form(VOPD, in.Ext)
+	if second == nil {
+		return p.ErrorAt(start, "%s cannot be paired with this form of %s", forms[0].op.Name, in.Op.Name)
+	}
 	in.Y = new(Inst)
-	return p.read(forms[0], in.Y)
+	return p.read(second, in.Y)
 }
 
 func (p *parser) mark(o *Operand) { p.places = append(p.places, place{o, p.Pos()}) }
@@ -267,11 +272,15 @@ func (p *parser) resolve(in *Inst) error {
 		if p.env == nil {
 			return p.ErrorAt(pos, "expected a register or a constant")
 		}
-		dword, err := p.env.Literal(a.value)
+		literal, err := p.env.Literal(a.value, a.operand.LiteralSize())
 		if err != nil {
 			return p.ErrorAt(pos, "%v", err)
 		}
-		a.operand.setLiteral(dword)
+		if a.operand.isLiteral64() {
+			a.operand.setLiteral64(literal)
+		} else {
+			a.operand.setLiteral(uint32(literal))
+		}
 	}
 	if p.branch == nil {
 		return nil
@@ -307,6 +316,13 @@ func (p *parser) oneOf(names []string) (uint32, error) {
 	}
 	p.Seek(start)
 	return 0, p.Unexpected("one of " + strings.Join(strings.Fields(strings.Join(names, " ")), ", "))
+}
+
+// atRegister reports whether a register comes next.
+func (p *parser) atRegister() bool {
+	defer p.Seek(p.Pos())
+	r, err := p.register()
+	return r.Kind != None || err != nil
 }
 
 // acceptCall consumes a name and an opening parenthesis, if both come next.

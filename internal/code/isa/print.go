@@ -11,7 +11,7 @@ func (in *Inst) AppendText(text []byte) []byte {
 	}
 	text = append(text, f.mnemonic...)
 	separator := " "
-	if g := in.Graphics; g != nil && g.Sampler.Kind != None && g.NSA[0].Kind != None {
+	if g := in.Graphics; g != nil && g.Sampler.Kind != None && g.NSA[0].Kind != None && f.size == 8 {
 		separator = "  " // a quirk of LLVM's
 	}
 	for _, o := range f.operands {
@@ -21,6 +21,9 @@ func (in *Inst) AppendText(text []byte) []byte {
 		} else if f.enc != EXP {
 			separator = ", "
 		}
+	}
+	if f.mnemonic == "tensor_stop" && in.Modifiers != (Modifiers{}) {
+		text = append(text, ' ') // another
 	}
 	for _, m := range f.modifiers {
 		text = m.print(text, in)

@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-var testArchs = []Arch{{GFX900, false}, {GFX90A, false}, {GFX942, false}, {GFX950, false}, {GFX1100, false}, {GFX1100, true}}
+var testArchs = []Arch{
+	{GFX900, false}, {GFX90A, false}, {GFX942, false}, {GFX950, false}, {GFX1100, false}, {GFX1100, true},
+	{GFX1151, false}, {GFX1151, true}, {GFX1201, false}, {GFX1201, true}, {GFX1250, false},
+}
 
 // A generator makes machine code of a given form, most of it valid. It writes bits, and shares no code with Encode.
 type generator struct {
@@ -17,6 +20,7 @@ type generator struct {
 	arch      Arch
 	w         words
 	needsNext bool // a literal or image addresses follow
+	needsHigh bool // the literal has 64 bits
 }
 
 func newGenerator(arch Arch, seed uint64) *generator {
@@ -28,11 +32,14 @@ func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choic
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
 func (g *generator) code(f *form) []byte {
-	g.w, g.needsNext = f.fixed, false
+	g.w, g.needsNext, g.needsHigh = f.fixed, false, false
 	if f.enc == VOPD {
-		x := pick(g, dualForms()[:14]...)
-		g.w[0] |= x.fixed[0]
-		g.fill(x)
+		x, y := g.dualHalf(f.ext, func(x *form) bool { return x.first != nil }), f
+		if f.firstOnly {
+			x, y = f, g.dualHalf(f.ext, func(y *form) bool { return !y.firstOnly })
+		}
+		g.w[0], f = x.first.fixed[0]|y.fixed[0], y
+		g.fill(x.first)
 	}
 	g.fill(f)
 	code, _ := binary.Append(nil, binary.LittleEndian, g.w[:f.size/4])
@@ -44,7 +51,18 @@ func (g *generator) code(f *form) []byte {
 		}
 		code = binary.LittleEndian.AppendUint32(code, literal)
 	}
+	if g.needsHigh {
+		code = binary.LittleEndian.AppendUint32(code, pick(g, 0, g.literal(), g.literal()))
+	}
 	return code
+}
+
+func (g *generator) dualHalf(ext Extension, suits func(*form) bool) *form {
+	for opcodes := tableOf(g.arch.Target).opcodes; ; {
+		if op := pick(g, opcodes...); op.Enc == VOPD && op.form(VOPD, ext) != nil && suits(op.form(VOPD, ext)) {
+			return op.form(VOPD, ext)
+		}
+	}
 }
 
 func (g *generator) literal() uint32 {
@@ -74,17 +92,18 @@ func (g *generator) fill(f *form) {
 	for _, o := range f.operands {
 		switch o := o.(type) {
 		case *slot:
-			g.slot(o)
+			g.slot(f, o)
 		case *immediate:
 			o.field.put(&g.w, g.Uint32()&pick[uint32](g, 0xffff, 0xff9f, 0xe0ff, 0x7ff, 0x37f, 0x8f, 0x3f, 0xc3, 15))
 		case *scalarOffset:
-			g.slot(&o.register)
+			g.slot(f, &o.register)
 			o.immediate.put(&g.w, g.Uint32()&pick[uint32](g, 0, 0x7f, 0xfffff, 0x1fffff))
 			o.hasImmediate.put(&g.w, g.Uint32())
 			o.hasRegister.put(&g.w, g.Uint32())
 		case *imageAddress:
 			o.first.put(&g.w, g.Uint32())
-			g.needsNext = g.chance(50)
+			o.rest.put(&g.w, g.Uint32()>>(8*g.IntN(5)))
+			g.needsNext = o.nsa != nil && g.chance(50)
 			o.nsa.put(&g.w, bit(g.needsNext))
 		case *exportSources:
 			o.registers.put(&g.w, g.Uint32())
@@ -93,7 +112,7 @@ func (g *generator) fill(f *form) {
 	}
 }
 
-func (g *generator) slot(s *slot) {
+func (g *generator) slot(f *form, s *slot) {
 	for _, flag := range []field{s.neg, s.abs, s.sext, s.hi, s.acc} {
 		flag.put(&g.w, bit(g.chance(25)))
 	}
@@ -117,10 +136,19 @@ func (g *generator) slot(s *slot) {
 		if code == codeLiteral && s.class&classLiteral == 0 {
 			code = codeZero // llvm-mc can crash on such a literal
 		}
+		if code > codeLastInt && (s.class == classM0|classInline || f.isDPP() && s.typ == B16) {
+			code = codeZero // LLVM assembles these into other operands
+		}
+		if f.ext == VOPD3 && code >= codeZero {
+			s.neg.put(&g.w, 0) // beside some first halves, LLVM folds the sign into a literal of VOPD
+		}
 		if s.isOptional() && g.chance(40) || s.class == classNull {
 			code = offCode(g.arch.Target)
 		}
 		g.needsNext = g.needsNext || code == codeLiteral || s.coding == alwaysLiteral
+		if s.literal64 && (s.coding == alwaysLiteral || code == codeLiteral && g.chance(50)) {
+			code, g.needsHigh = codeLiteral64, true
+		}
 		s.scalar.put(&g.w, 1)
 		s.field.put(&g.w, code>>s.shift|128*bit(s.coding == compareCode && g.chance(80)))
 	}
@@ -154,11 +182,11 @@ func (g *generator) mutate(f *form, text string) string {
 	text = defaulted.ReplaceAllStringFunc(text, func(modifier string) string { return pick(g, modifier, "") })
 	items := item.FindAllStringSubmatchIndex(text, -1)
 	i := g.IntN(len(f.operands) + 1)
-	if f.enc == VOPD || f.ext != Plain || len(items) != len(f.operands) || i == len(items) || strings.Contains(text, "lit(") {
+	if f.enc == VOPD || f.ext != Plain || len(items) != len(f.operands) || i == len(items) || strings.Contains(text, "lit") {
 		return text
 	}
 	s, isSlot := f.operands[i].(*slot)
-	if !isSlot || s.class&(classInline|classLiteral) == 0 || f.enc == SOPK {
+	if !isSlot || s.class&(classInline|classLiteral) == 0 || s.class == classM0|classInline || f.enc == SOPK {
 		return text
 	}
 	constant := pick(g,
@@ -166,10 +194,10 @@ func (g *generator) mutate(f *form, text string) string {
 		pick(g, inlineFloats[:]...).text, fmt.Sprintf("%.3f", g.NormFloat64()*100),
 		pick(g, "0.0", "-0.0", "1+2*3", "65504.0", "1e39", "0.15915494309189532"),
 		pick(g, "vcc", "vcc_lo", "exec", "exec_hi", "m0", "null", "shared_base", "s[2:3]", "s5", "[s4,s5]", "ttmp[4:5]"))
-	if s.dwords > 2 && constant == "shared_base" { // which LLVM assembles, and then calls invalid
+	if (s.dwords > 2 || s.class&classSpecial == 0) && constant == "shared_base" || s.typ == PkF32 && constant == "1e39" { // which LLVM assembles, and then calls invalid
 		constant = "0"
 	}
-	if s.typ != PkF16 && s.typ != SplatF16 && g.chance(10) { // LLVM lets these overflow and underflow
+	if s.typ != PkF16 && s.typ != SplatF16 && s.typ != PkBF16 && g.chance(10) { // LLVM lets these overflow and underflow
 		constant = fmt.Sprintf("%.2e", math.Ldexp(g.NormFloat64(), g.IntN(60)-30))
 	}
 	if (s.typ == F64 || s.typ == B64) && g.chance(20) {
@@ -188,7 +216,7 @@ var (
 
 // collide swaps operands for a few that are often equal or special, which random ones seldom are.
 func (g *generator) collide(text string) string {
-	if strings.Contains(text, "lit(") || strings.Contains(text, "f8f6f4") { // where LLVM fails to check
+	if strings.Contains(text, "lit") || strings.Contains(text, "f8f6f4") || strings.Contains(text, "barrier") { // where LLVM fails to check
 		return text
 	}
 	text = singleOperand.ReplaceAllStringFunc(text, func(old string) string {

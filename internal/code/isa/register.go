@@ -19,7 +19,7 @@ func named(reg uint16, width uint8, on targetSet) namedRegister {
 
 // namedRegisters holds the scalar registers and sources with names. A width of 0 fits any operand.
 var namedRegisters = func() map[string]namedRegister {
-	names := map[string]namedRegister{"m0": named(M0, 1, onAll), "null": named(Null, 0, onGFX11)}
+	names := map[string]namedRegister{"m0": named(M0, 1, onAll), "null": named(Null, 0, onRDNA)}
 	for name, pair := range map[string]namedRegister{
 		"vcc": named(VCCLo, 2, onAll), "exec": named(ExecLo, 2, onAll),
 		"flat_scratch": named(FlatScratchLo, 2, onGFX9), "xnack_mask": named(XnackMaskLo, 2, onGFX9),
@@ -39,8 +39,8 @@ var namedRegisters = func() map[string]namedRegister {
 		source.alias = true
 		names[name] = source
 	}
-	names["src_flat_scratch_base_lo"] = namedRegister{Operand: Operand{Kind: Special, Reg: srcFlatScratchBaseLo}}
-	names["src_flat_scratch_base_hi"] = namedRegister{Operand: Operand{Kind: Special, Reg: srcFlatScratchBaseHi}}
+	names["src_flat_scratch_base_lo"] = namedRegister{Operand: Operand{Kind: Special, Reg: SrcFlatScratchBaseLo}, on: on(GFX1250)}
+	names["src_flat_scratch_base_hi"] = namedRegister{Operand: Operand{Kind: Special, Reg: SrcFlatScratchBaseHi}, on: on(GFX1250)}
 	return names
 }()
 
@@ -107,21 +107,18 @@ func (o *Operand) exists(target Target, forHardware bool) bool {
 	case o.Kind == SGPR && o.Reg < target.SGPRs():
 		// A range may run on into the registers that gfx9 names flat_scratch and xnack_mask.
 		return o.Reg+uint16(o.Width) <= VCCLo
-	case o.Kind == Special && (o.Reg == srcFlatScratchBaseLo || o.Reg == srcFlatScratchBaseHi):
-		return !forHardware
+	case o.Kind == Special && (o.Reg == SrcFlatScratchBaseLo || o.Reg == SrcFlatScratchBaseHi):
+		return !forHardware || target.Has(FlatScratchBase) // LLVM decodes them on all targets
 	}
 	return o.checkRange(target) == nil
 }
-
-// Sources of later targets, which LLVM decodes on all.
-const srcFlatScratchBaseLo, srcFlatScratchBaseHi = 230, 231
 
 // checkRange makes sure that a register range exists and, if it is scalar, is aligned.
 func (o *Operand) checkRange(target Target) error {
 	first, end := o.Reg, target.SGPRs()
 	switch {
 	case o.IsVector():
-		end = 256
+		end = target.vectorEnd()
 	case o.isTTMP():
 		first, end = first-TTMP0, M0-TTMP0
 	case o.Reg >= end:
@@ -133,11 +130,16 @@ func (o *Operand) checkRange(target Target) error {
 	if first+uint16(o.Width) > end {
 		return errNoRegisters
 	}
-	if alignment := uint16(min(o.Width, 4)); o.Kind == SGPR && alignment > 1 && first%alignment != 0 {
+	if alignment := o.scalarAlignment(); o.Kind == SGPR && alignment > 1 && first%alignment != 0 {
 		return fmt.Errorf("misaligned register range: %d scalar registers must start at a multiple of %d", o.Width, alignment)
 	}
 	return nil
 }
+
+func (o *Operand) scalarAlignment() uint16 { return [...]uint16{1, 1, 2, 4}[min(o.Width, 3)] }
+
+// vectorEnd is past the last VGPR that an operand can reach. With high VGPRs, a range may run on past v255.
+func (t Target) vectorEnd() uint16 { return 256 + 31*uint16(bit(t.Has(HighVGPRs))) }
 
 // A register is a register range as written.
 type register struct {
@@ -178,6 +180,9 @@ func (p *parser) register() (register, error) {
 		half, suffixed = p.Ident()[1:], true
 	}
 	count := int64(256)
+	if first < count {
+		count = int64(p.arch.Target.vectorEnd())
+	}
 	if file.Kind == SGPR {
 		count = map[bool]int64{false: int64(p.arch.Target.SGPRs()), true: M0 - TTMP0}[file.isTTMP()]
 	}

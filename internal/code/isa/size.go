@@ -6,13 +6,14 @@ import "math/bits"
 type sizeRule struct {
 	width func(in *Inst, declared uint8) uint8
 	// An absent operand is either written "off" or left out.
-	off, omitted bool
+	// A trailing one is left out whatever becomes of the others.
+	off, omitted, trailing bool
 	// why names what the size depends on.
 	why string
 }
 
 var sizeRules = map[string]*sizeRule{
-	"returned": {omitted: true, why: "an atomic returns a value only with glc or sc0", width: func(in *Inst, n uint8) uint8 {
+	"returned": {omitted: true, why: "an atomic returns a value only with glc, sc0 or th:TH_ATOMIC_RETURN", width: func(in *Inst, n uint8) uint8 {
 		return n * uint8(bit(in.GLC))
 	}},
 	"loaded": {omitted: true, why: "lds takes no destination, and tfe one register more", width: func(in *Inst, n uint8) uint8 {
@@ -29,10 +30,11 @@ var sizeRules = map[string]*sizeRule{
 		return uint8(bit(in.Base.Kind == None))
 	}},
 	"optional": {off: true},
-	"cbsz":     {why: "cbsz gives the format", width: func(in *Inst, _ uint8) uint8 { return matrixDwords(in.CBSZ) }},
-	"blgp":     {why: "blgp gives the format", width: func(in *Inst, _ uint8) uint8 { return matrixDwords(in.BLGP) }},
+	"trailing": {trailing: true},
+	"cbsz":     {why: "the format of A decides", width: func(in *Inst, n uint8) uint8 { return n / 8 * matrixBits(in.CBSZ) }},
+	"blgp":     {why: "the format of B decides", width: func(in *Inst, n uint8) uint8 { return n / 8 * matrixBits(in.BLGP) }},
 	"wave": {why: "wave64 needs half as many", width: func(in *Inst, n uint8) uint8 {
-		return n >> bit(in.Arch.Wave64)
+		return max(1, n>>bit(in.Arch.Lanes() == 64))
 	}},
 	"mask": {why: "a bit for each lane", width: func(in *Inst, _ uint8) uint8 { return uint8(in.Arch.Lanes() / 32) }},
 	"image": {why: "dmask, d16 and tfe decide", width: func(in *Inst, _ uint8) uint8 {
@@ -41,8 +43,8 @@ var sizeRules = map[string]*sizeRule{
 	"gather": {why: "d16 and tfe decide", width: func(in *Inst, _ uint8) uint8 { return imageDwords(in, 4) }},
 }
 
-// matrixDwords is the size of an f8f6f4 operand in the given format.
-func matrixDwords(format uint8) uint8 {
+// matrixBits is the size of an f8f6f4 element in the given format.
+func matrixBits(format uint8) uint8 {
 	return [8]uint8{8, 8, 6, 6, 4, 8, 8, 8}[format%8]
 }
 

@@ -20,6 +20,7 @@ type slot struct {
 	opSelBit                            uint8
 	unwritten                           bool // implied, and absent from the text
 	mixed                               bool // f32 unless op_sel_hi makes it f16
+	literal64                           bool // it has room for one
 	alignment                           uint16
 }
 
@@ -72,12 +73,13 @@ func (b *formBuilder) slot(spec []string) *slot {
 		s.dwords = uint8(tableNumber(dwords))
 	}
 	if len(spec) > 3 {
-		s.rule, s.unwritten = sizeRules[spec[3]], spec[3] == "unwritten"
+		s.rule, s.unwritten = sizeRules[spec[3]], spec[3] == "unwritten" && b.ext != VOPD3
 	}
 	if s.typ == Mask {
 		s.rule = sizeRules["mask"]
 	}
 	s.alignment = 1 + uint16(bit(target.Has(AlignedVGPRs) && (len(spec) < 4 || spec[3] != "unaligned")))
+	s.literal64 = target.Has(Literal64) && b.size <= 8 && b.enc != VOPD && (s.typ == B64 || s.typ == I64 || s.typ == F64)
 	if s.class == classLiteral {
 		s.coding = alwaysLiteral
 		return s
@@ -129,7 +131,7 @@ func (b *formBuilder) placeSlot(s *slot, role, place string) {
 	if b.ext != Plain || b.size > 4 && !b.op.table.target.Has(VOP3Literal) {
 		s.class &^= classLiteral | classLDSDirect*class(bit(b.ext != Plain))
 	}
-	if (b.ext == DPP16 || b.ext == DPP8) && role == "src1" {
+	if (b.ext == DPP16 || b.ext == DPP8) && role == "src1" && !b.op.table.target.Has(ScalarDPPSource) {
 		s.class &= classVector
 	}
 }
@@ -165,7 +167,11 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 	}
 	switch code <<= s.shift; s.coding {
 	case alwaysLiteral:
-		o.setLiteral(r.takeNext())
+		if s.literal64 {
+			o.setLiteral64(r.takeLiteral64())
+		} else {
+			o.setLiteral(r.takeNext())
+		}
 		return true
 	case impliedVCC:
 		code = VCCLo
@@ -187,10 +193,12 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 	case code < codeZero:
 		o.Kind, o.Reg = SGPR, target.scalarCode(uint16(code))
 		if o.Reg < target.SGPRs() || o.isTTMP() {
-			o.Reg -= o.Reg % uint16(min(o.Width, 4)) // the hardware ignores these bits
+			o.Reg -= o.Reg % o.scalarAlignment() // the hardware ignores these bits
 		}
 	case code == codeLiteral:
 		o.setLiteral(r.takeNext())
+	case code == codeLiteral64 && s.literal64:
+		o.setLiteral64(r.takeLiteral64())
 	case !o.setInline(uint16(code)):
 		o.Kind = Special
 	}
@@ -255,19 +263,32 @@ func (s *slot) print(text []byte, in *Inst) []byte {
 
 func (s *slot) printValue(text []byte, o *Operand, in *Inst) []byte {
 	switch {
+	case o.isLiteral64():
+		return o.appendLiteral64(text, s.coding != alwaysLiteral)
 	case s.coding == alwaysLiteral:
 		if code, ok := o.inlineCode(o.Bits); ok && in.Enc == SOPK {
 			return o.appendInline(text, code)
 		}
 		return appendHex(text, o.literal())
 	case o.Kind == Inline:
-		if s.rule == sizeRules["wave"] && !in.Arch.Wave64 {
+		if s.rule == sizeRules["wave"] && !in.Arch.Wave64 && !in.Arch.Target.Has(UnrepeatedWMMA) {
 			o.Type = F64 // LLVM spells the constants of these accumulators as doubles
 		}
 		return o.appendInline(text, o.Reg)
+	case o.Kind == Literal && s.class&classInline == 0:
+		return appendHex(text, o.literal())
 	case o.Kind == Literal:
 		return o.appendLiteral(text)
 	}
+	if o.Kind == VGPR && o.Reg > 255 {
+		encoded := *o
+		encoded.Reg %= 256
+		return append(s.printRegister(append(s.printRegister(text, &encoded, in), " /*"...), o, in), "*/"...)
+	}
+	return s.printRegister(text, o, in)
+}
+
+func (s *slot) printRegister(text []byte, o *Operand, in *Inst) []byte {
 	text = o.appendRegister(text, in.Arch.Target)
 	if o.Kind == VGPR && s.class&classHalf != 0 && !in.wholeRegisters {
 		text = append(text, '.', "lh"[bit(o.Hi)])

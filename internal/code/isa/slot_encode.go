@@ -48,6 +48,8 @@ func (s *slot) check(in *Inst, o *Operand) error {
 		return fmt.Errorf("wrong operand class: expected %s, found %s", s.class, s.printValue(nil, o, in))
 	case o.Neg && s.neg == nil, o.Abs && s.abs == nil, o.Sext && s.sext == nil:
 		return errors.New("this operand takes no such modifier")
+	case o.isLiteral64() && !s.literal64:
+		return errors.New("this form of the instruction has no room for a 64-bit literal")
 	case o.IsConstant():
 		return nil
 	case !o.IsVector() && o.Reg >= M0 && !registerTargets[uint8(o.Reg)].has(in.Arch.Target):
@@ -68,10 +70,10 @@ func (s *slot) put(w *writer, in *Inst, o *Operand) error {
 	code := uint32(o.Reg)
 	switch o.Kind {
 	case Literal:
-		if err := w.putLiteral(o.literal()); err != nil {
+		if err := w.putLiteral(o); err != nil {
 			return err
 		}
-		code = codeLiteral
+		code = codeLiteral - bit(o.isLiteral64())
 	case SGPR:
 		code = uint32(in.Arch.Target.scalarCode(o.Reg))
 	case VGPR, AGPR:

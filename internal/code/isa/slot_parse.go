@@ -21,6 +21,8 @@ func (s *slot) parse(p *parser, in *Inst) error {
 		*o = s.blank(in)
 		o.Kind, o.Reg = SGPR, VCCLo
 		return nil
+	case s.rule != nil && s.rule.trailing && !p.atRegister():
+		return nil
 	case p.omit && s.rule != nil && s.rule.omitted, s.rule != nil && s.rule.off && p.AcceptIdent("off"):
 		return nil
 	}
@@ -46,6 +48,9 @@ func (s *slot) adopt(p *parser, in *Inst, written source) error {
 	case written.address != nil:
 		// Until the address is known, a stand-in keeps it from sharing a literal.
 		o.setLiteral(unknownLiteral + uint32(len(p.addresses)))
+		if s.literal64 && !strings.Contains(written.address.value.Variant, "32") {
+			o.setLiteral64(o.Bits)
+		}
 		written.address.operand = o
 		p.addresses = append(p.addresses, *written.address)
 	case o.Kind == None:
@@ -75,7 +80,9 @@ func (s *slot) adoptNumber(in *Inst, n number) error {
 	// A form without input modifiers applies them to the constant.
 	isNarrow := in.Enc >= VOP1 && in.Enc <= VOPC && s.coding != alwaysLiteral
 	fold := modified && isNarrow && s.neg == nil && s.typ >= F16 && s.typ <= PkBF16 && (n.isFloat || s.typ != F64)
-	err := o.setNumber(n, fold, s.coding != alwaysLiteral)
+	// LLVM gives a literal of lit(...) all the room there is, and otherwise keeps VOP3 to 32 bits.
+	n.forced64 = n.forced64 && s.literal64 || n.forced && s.literal64 && s.typ != F64
+	err := o.setNumber(n, fold, s.class&classInline != 0, s.literal64 && (in.Size == 4 || n.forced64))
 	if err == nil && modified && o.Kind == Literal && s.typ == F64 && !n.isFloat {
 		return errors.New("an integer literal for a 64-bit float takes no neg or abs; write it as a float")
 	}
@@ -100,9 +107,11 @@ func (p *parser) source() (source, error) {
 	}
 	abs := bars || !sext && call("abs")
 	forced := call("lit")
-	s, err := p.value(bars && !forced)
+	forced64 := !forced && call("lit64")
+	s, err := p.value(bars && !forced && !forced64)
+	s.forced64 = forced64
 	s.Sext, s.Neg, s.Abs, s.forced = sext, neg, abs, forced && !bars // as in LLVM
-	if err == nil && forced && s.Kind != None {
+	if err == nil && (forced || forced64) && s.Kind != None {
 		err = p.Errorf("lit takes a number")
 	}
 	for i := len(closers) - 1; i >= 0 && err == nil; i-- {

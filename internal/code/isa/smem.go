@@ -1,6 +1,9 @@
 package isa
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A scalarOffset is the last operand of a scalar memory instruction: a
 // register, a number, or both.
@@ -10,18 +13,45 @@ type scalarOffset struct {
 	// gfx9 says which of the two count. With neither bit, the immediate's field holds the register.
 	hasImmediate, hasRegister field
 	low, high                 int64
+	// explicit is set where even a zero offset is printed.
+	explicit bool
 }
 
 func (b *formBuilder) scalarOffset(signed bool) *scalarOffset {
 	s := &scalarOffset{
 		register:  *b.slot([]string{"soffset", "b32", "S"}),
 		immediate: b.field("soffset.imm"), hasImmediate: b.field("soffset.has_imm"), hasRegister: b.field("soffset.has_reg"),
-		high: 1<<20 - 1,
+		explicit: b.layout.fields["policy"] != nil,
 	}
-	if signed {
-		s.low = -1 << 20
-	}
+	s.low, s.high = offsetRange(s.immediate, signed)
 	return s
+}
+
+func offsetRange(f field, signed bool) (low, high int64) {
+	high = int64(f.max() / 2)
+	return -(high + 1) * int64(bit(signed)), high
+}
+
+// prefetchOffset is the immediate offset as an operand of its own.
+func (b *formBuilder) prefetchOffset(signed bool) *immediate {
+	f := b.field("soffset.imm")
+	low, high := offsetRange(f, signed)
+	return &immediate{
+		accessor: accessor{
+			get: func(in *Inst) uint32 { return uint32(in.Offset) & f.max() },
+			set: func(in *Inst, value uint32) { in.Offset = int32(signExtend(value, f.width())) },
+		},
+		notation: notation{
+			write: func(text []byte, _ Target, value uint32) []byte {
+				return fmt.Appendf(text, "%#x", int32(signExtend(value, f.width())))
+			},
+			read: func(p *parser) (uint32, error) {
+				value, err := p.bounded("the offset", low, high)
+				return value & f.max(), err
+			},
+		},
+		field: f,
+	}
 }
 
 // alone is the register's slot when it takes the place of the immediate.
@@ -73,11 +103,11 @@ func (s *scalarOffset) encode(w *writer, in *Inst) error {
 func (s *scalarOffset) print(text []byte, in *Inst) []byte {
 	switch {
 	case in.SOffset.Kind != None:
-		if text = s.register.print(text, in); in.Offset == 0 && !in.zeroOffset {
+		if text = s.register.print(text, in); in.Offset == 0 && !in.zeroOffset && !s.explicit {
 			return text
 		}
 		text = append(text, " offset:"...)
-	case in.Offset == 0 && s.hasImmediate == nil:
+	case in.Offset == 0 && s.hasImmediate == nil && !s.explicit:
 		return append(text, "null"...)
 	}
 	if in.Offset < 0 {
@@ -90,11 +120,10 @@ func (s *scalarOffset) parse(p *parser, in *Inst) error {
 	start := p.Pos()
 	word := p.Ident()
 	p.Seek(start)
-	if _, isFlag := modifierKinds[word]; p.Done() || isFlag && word != "offset" {
+	if _, isFlag := modifierKinds[word]; p.Done() || isFlag && word != "offset" || slices.Contains(cachePolicy.keys, word) {
 		return nil
 	}
-	r, err := p.register()
-	if p.Seek(start); r.Kind != None || err != nil {
+	if p.atRegister() {
 		if err := s.register.parse(p, in); err != nil {
 			return err
 		}

@@ -12,6 +12,8 @@ var (
 	gfx9Text string
 	//go:embed table/gfx11.txt
 	gfx11Text string
+	//go:embed table/gfx12.txt
+	gfx12Text string
 	//go:embed table/aliases.txt
 	aliasesText string
 )
@@ -21,6 +23,8 @@ type Opcode struct {
 	Name string   // without _e32, _e64, _sdwa or _dpp
 	Enc  Encoding // the native format: VOP2 for v_add_f32, even when it is encoded as VOP3
 	Code uint16   // the opcode field in that format
+	// Original is Name, unless the target has renamed an instruction of earlier ones.
+	Original string
 
 	table  *table
 	format *format
@@ -65,7 +69,7 @@ func loadTable(target Target) *table {
 	for _, f := range loadFormats(target) {
 		t.formats[f.name] = f
 		for top := range uint32(len(t.byTop)) {
-			if f.op != nil && f.name != "VOPDY" && (top^f.value[0]>>(32-topBits))&(f.mask[0]>>(32-topBits)) == 0 {
+			if f.op != nil && !f.isSecondHalf() && (top^f.value[0]>>(32-topBits))&(f.mask[0]>>(32-topBits)) == 0 {
 				t.byTop[top] = append(t.byTop[top], f)
 			}
 		}
@@ -94,7 +98,7 @@ func (t *table) addLine(line string, column, columns int) {
 		return
 	}
 	f := t.formats[formatName]
-	op := &Opcode{Name: name, Enc: f.enc, Code: uint16(tableNumber(code)), table: t, format: f, line: line}
+	op := &Opcode{Name: name, Original: OriginalName(name), Enc: f.enc, Code: uint16(tableNumber(code)), table: t, format: f, line: line}
 	t.opcodes = append(t.opcodes, op)
 	f.opcodes[op.Code] = op
 	if wide, code := op.wideFormat(); wide != nil {
@@ -102,12 +106,15 @@ func (t *table) addLine(line string, column, columns int) {
 	}
 }
 
-// wideFormat returns the format and opcode that a one-dword vector instruction's _e64 form has.
+// wideFormat returns the format and opcode that a one-dword vector instruction's _e64
+// form has, or the VOPD3 form of a dual one.
 func (op *Opcode) wideFormat() (*format, uint16) {
 	formats := op.table.formats
 	switch {
 	case op.Enc == VINTRP:
 		return formats["INTERP3"], op.Code
+	case op.Enc == VOPD:
+		return formats["VOPD3Y"], op.Code
 	case op.Enc == VOPC:
 		return formats["VOP3"], op.Code
 	case op.Enc == VOP2:

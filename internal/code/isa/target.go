@@ -15,6 +15,9 @@ const (
 	GFX942
 	GFX950
 	GFX1100
+	GFX1151
+	GFX1201
+	GFX1250
 	NumTargets
 )
 
@@ -30,7 +33,10 @@ var targets = [NumTargets]struct {
 	GFX90A:  {ProcessorNamed("gfx90a"), &gfx9Text, 1, 4, gfx9Counters},
 	GFX942:  {ProcessorNamed("gfx942"), &gfx9Text, 2, 4, gfx9Counters},
 	GFX950:  {ProcessorNamed("gfx950"), &gfx9Text, 3, 4, gfx9Counters},
-	GFX1100: {ProcessorNamed("gfx1100"), &gfx11Text, 0, 1, gfx11Counters},
+	GFX1100: {ProcessorNamed("gfx1100"), &gfx11Text, 0, 2, gfx11Counters},
+	GFX1151: {ProcessorNamed("gfx1151"), &gfx11Text, 1, 2, gfx11Counters},
+	GFX1201: {ProcessorNamed("gfx1201"), &gfx12Text, 0, 2, gfx1201Counters},
+	GFX1250: {ProcessorNamed("gfx1250"), &gfx12Text, 1, 2, gfx1250Counters},
 }
 
 // Targets lists the supported instruction sets.
@@ -61,14 +67,14 @@ type Arch struct {
 
 // Lanes is the number of lanes in a wave.
 func (a Arch) Lanes() int {
-	if a.Wave64 || !a.Target.Has(Wave32) {
+	if a.Wave64 && a.Target.Has(Wave64) || !a.Target.Has(Wave32) {
 		return 64
 	}
 	return 32
 }
 
 func (a Arch) String() string {
-	if !a.Target.Has(Wave32) {
+	if !a.Target.Has(Wave32) || !a.Target.Has(Wave64) {
 		return a.Target.String()
 	}
 	return fmt.Sprintf("%s wave%d", a.Target, a.Lanes())

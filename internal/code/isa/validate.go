@@ -25,8 +25,7 @@ func (f *form) validate(in *Inst) error {
 
 func validateAccumulator(in *Inst) error {
 	c, d := &in.Src[2], in.Dst
-	overlaps := c.Kind == d.Kind && c.Reg < d.Reg+uint16(d.Width) && d.Reg < c.Reg+uint16(c.Width)
-	if overlaps && c.Reg != d.Reg && c.Width == d.Width && d.Width > 4 {
+	if c.overlaps(&d) && c.Reg != d.Reg && c.Width == d.Width && d.Width > 4 {
 		return operandError{errors.New("the accumulator must be the destination or lie apart from it"), c}
 	}
 	return nil

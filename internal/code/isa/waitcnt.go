@@ -19,6 +19,9 @@ var dependencyCounters = []counter{
 
 // waitCounters returns the parts of an s_waitcnt.
 func (t Target) waitCounters() (parts []counter) {
+	if t.Has(SplitCounters) {
+		t = GFX1100 // the hardware ignores the operand, but LLVM goes on spelling it so
+	}
 	for _, c := range t.WaitCounters() {
 		if c.field != nil {
 			parts = append(parts, counter{c.Name, c.field})

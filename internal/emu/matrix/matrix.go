@@ -20,8 +20,10 @@ type Vec = lanes.Vec
 type Spec struct {
 	Size, K, Blocks int
 	A, B, Result    Type
-	// WMMALanes is the wave size for gfx11's layout, and 0 for CDNA's.
+	// WMMALanes is the wave size for WMMA, and 0 for MFMA.
 	WMMALanes int
+	// RunA and RunB, which choose gfx12's layout, are how many consecutive elements of a row lie in one lane.
+	RunA, RunB int
 	// Sparse says that A holds two of every four elements.
 	Sparse bool
 
@@ -73,9 +75,12 @@ type Temps struct {
 // New works out the layout of spec.
 func New(spec Spec) *Product {
 	p := &Product{Spec: spec, columns: min(spec.Size, wideColumns), rowStride: 1}
-	if spec.WMMALanes != 0 {
+	switch {
+	case spec.RunB != 0:
+		p.layOutUnrepeated()
+	case spec.WMMALanes != 0:
 		p.layOutWMMA()
-	} else {
+	default:
 		p.layOutMFMA()
 	}
 	p.inFours = len(p.steps)%4 == 0
@@ -144,6 +149,9 @@ func (p *Product) Registers() (a, b, d int) {
 	perLane, waveSize := p.Size*p.Blocks*p.K/lanes.Count, lanes.Count
 	if p.WMMALanes != 0 {
 		perLane, waveSize = p.K, p.WMMALanes
+	}
+	if p.RunB != 0 {
+		perLane /= p.sourceGroups()
 	}
 	a, b = perLane*p.A.bits/32, perLane*p.B.bits/32
 	if p.Sparse {

@@ -28,7 +28,7 @@ const (
 
 	// MaxAllocated is the most that a Space holds at once: the memory of the
 	// largest chip.
-	MaxAllocated uint64 = 288 << 30
+	MaxAllocated uint64 = 432 << 30
 
 	heapBase uint64 = 0x1000_0000_0000
 	heapEnd         = ScratchBase

@@ -59,7 +59,7 @@ func TestAddressesAreReusedAroundLiveRegions(t *testing.T) {
 }
 
 func TestAllocRefusesMoreThanTheLimit(t *testing.T) {
-	if _, err := NewSpace().Alloc("argument 2", MaxAllocated+1); err == nil || !strings.Contains(err.Error(), "288 GiB") {
+	if _, err := NewSpace().Alloc("argument 2", MaxAllocated+1); err == nil || !strings.Contains(err.Error(), "432 GiB") {
 		t.Errorf("got %v", err)
 	}
 }

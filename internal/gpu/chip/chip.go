@@ -74,6 +74,7 @@ type Dispatch struct {
 // Sampling describes the PC-sampling hardware.
 type Sampling struct {
 	PicksPerInterval float64 `key:"picks_per_interval" unit:"per unit" range:"0.001 64" doc:"wave slots sampled in an interval, on average"`
+	Stochastic       int     `key:"stochastic" unit:"0 or 1" range:"0 1" default:"1" doc:"0 makes host trap the default method, for hardware that has no other"`
 	HostTrapSkid     int     `key:"host_trap_skid" unit:"instructions" range:"0 16" doc:"the most that a wave runs before it takes a host trap"`
 }
 

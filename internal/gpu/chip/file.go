@@ -23,7 +23,7 @@ const maxExtends = 8
 var builtIn embed.FS
 
 // Names lists the built-in chips. The first of a target is its default.
-var Names = []string{"mi210", "mi250x", "mi300x", "mi300a", "mi355x", "rx7900xtx"}
+var Names = []string{"mi210", "mi250x", "mi300x", "mi300a", "mi355x", "rx7900xtx", "radeon8060s", "rx9070xt", "gfx1250"}
 
 // Load returns a built-in chip by name, or reads a chip file.
 func Load(nameOrPath string) (*Chip, error) { return load(nameOrPath, "", 0) }

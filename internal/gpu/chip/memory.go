@@ -75,7 +75,7 @@ type DRAM struct {
 	WriteTime        float64 `key:"write_time" unit:"factor" range:"0.1 10" default:"1" doc:"a write's time on the bus, over a read's"`
 	Turnaround       float64 `key:"turnaround" unit:"factor" range:"1 10" default:"1" doc:"how much longer each takes while reads and writes mix"`
 	ECC              int     `key:"ecc" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if a write to part of a sector must read it first"`
-	Capacity         int     `key:"capacity" unit:"GiB" range:"1 288" doc:"what a program can allocate"`
+	Capacity         int     `key:"capacity" unit:"GiB" range:"1 432" doc:"what a program can allocate"`
 	Queue            int     `key:"queue" unit:"per channel" range:"1 65536" doc:"lines in flight behind one L2 channel of all XCDs"`
 }
 

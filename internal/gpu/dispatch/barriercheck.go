@@ -1,9 +1,11 @@
 package dispatch
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 )
@@ -22,10 +24,29 @@ type barrierCount struct {
 	op          *emu.Op
 	// usedLDS is set if it has since the last of them.
 	usedLDS bool
+	// signalled is set from the first half of a split barrier to the second.
+	signalled bool
+}
+
+// pairHalves makes sure that a wave signals a split barrier once before each wait.
+func (own *barrierCount) pairHalves(in *isa.Inst) error {
+	switch {
+	case in == nil || !in.Arch.Target.Has(isa.SplitBarriers):
+	case in.SignalsWorkgroup() && own.signalled:
+		return errors.New("the wave signals the barrier again before it has waited, and so counts as two")
+	case in.AwaitsWorkgroup() && !own.signalled:
+		return errors.New("the wave waits at a barrier that it has not signalled, which hangs on the hardware")
+	case in.SignalsWorkgroup() || in.AwaitsWorkgroup():
+		own.signalled = !own.signalled
+	}
+	return nil
 }
 
 // follow counts an op that a wave has executed.
 func (c *barrierCheck) follow(d *Dispatch, own *barrierCount, op *emu.Op, status emu.Status, touched memory.Spaces) error {
+	if err := own.pairHalves(op.Inst); err != nil {
+		return err
+	}
 	own.op, own.usedLDS = op, own.usedLDS || touched&memory.LDS != 0
 	switch {
 	case status == emu.AtBarrier:

@@ -4,6 +4,7 @@ package dispatch
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"sync"
 
@@ -35,8 +36,8 @@ type Code struct {
 	// ReadsClock is set if some instruction can tell a wave the time.
 	ReadsClock bool
 
-	// These are the counters of vector loads and of LDS accesses.
-	loadCounter, localCounter traits.Counter
+	// These are the counters of vector loads, of LDS accesses and of loads to LDS.
+	loadCounter, localCounter, transferCounter traits.Counter
 
 	describeHazards sync.Once
 	hazards         []hazard.Inst
@@ -52,6 +53,7 @@ func NewCode(program *emu.Program, start uint64, describe func(*emu.Op) string) 
 	code.Straight = make([]int32, len(program.Ops))
 	target := program.Arch.Target
 	code.loadCounter, code.localCounter = traits.CounterOf(target, isa.VectorLoad), traits.CounterOf(target, isa.LocalAccess)
+	code.transferCounter = traits.CounterOf(target, target.TransferTraffic())
 	var straight int32
 	for i := len(program.Ops) - 1; i >= 0; i-- {
 		if code.Traits[i] = traits.Of(program.Ops[i].Inst); !code.Traits[i].Computes {
@@ -151,6 +153,9 @@ func (d *Dispatch) WavesPerGroup() int { return len(d.shapes[0].ids) }
 
 // Prepare works out the registers that do not depend on the workgroup.
 func (d *Dispatch) Prepare() error {
+	if most := 1 << 16; d.Arch.Target.Has(isa.IDsInTrapRegisters) && max(d.Grid[1], d.Grid[2]) > most {
+		return fmt.Errorf("on %v a grid has at most %d workgroups in y and in z", d.Arch.Target, most)
+	}
 	d.startHazardLog()
 	for _, run := range d.SGPRs {
 		d.sgprs = append(d.sgprs, make([]uint32, max(run.First+run.Count-len(d.sgprs), 0))...)

@@ -41,10 +41,10 @@ func (l *ldsLoads) follow(code *Code, w *Wave, op *emu.Op, status emu.Status) er
 	switch access := &w.Temps.Access; {
 	case status == emu.AtBarrier:
 		self.barriers++
-		self.covered[self.barriers%2] = waits.covered[w.watcher.loadCounter]
+		self.covered[self.barriers%2] = waits.covered[w.watcher.transferCounter]
 	case status == emu.Faulted || access.Spaces&memory.LDS == 0:
 	case op.Inst.LDS && access.Shared.Kind == memory.Store:
-		l.fill(w, ldsLoad{op, w.Index, waits.issued[w.watcher.loadCounter]})
+		l.fill(w, ldsLoad{op, w.Index, waits.issued[w.watcher.transferCounter]})
 	case len(l.last) > 0:
 		return l.use(code, w)
 	}
@@ -76,8 +76,8 @@ func (l *ldsLoads) use(code *Code, w *Wave) error {
 		if load.wave != w.Index {
 			whose = fmt.Sprintf("\n  of wave %d, which must wait before a barrier", load.wave)
 		}
-		return fmt.Errorf("lane %d: missing wait: this %v at LDS offset %#x comes before an s_waitcnt on vmcnt covers the load to there\n  by %s%s",
-			lane, shared.Kind, 4*dword, code.Describe(load.op), whose)
+		return fmt.Errorf("lane %d: missing wait: this %v at LDS offset %#x comes before %s covers the load to there\n  by %s%s",
+			lane, shared.Kind, 4*dword, code.waitOn(code.transferCounter), code.Describe(load.op), whose)
 	}
 	return nil
 }
@@ -85,7 +85,7 @@ func (l *ldsLoads) use(code *Code, w *Wave) error {
 // hasLanded reports whether w can be sure that a load is done.
 func (l *ldsLoads) hasLanded(load ldsLoad, w *Wave) bool {
 	if load.wave == w.Index {
-		return load.position <= w.watcher.waits.covered[w.watcher.loadCounter]
+		return load.position <= w.watcher.waits.covered[w.watcher.transferCounter]
 	}
 	return load.position <= l.waves[load.wave].covered[l.waves[w.Index].barriers%2]
 }

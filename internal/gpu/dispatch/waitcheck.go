@@ -3,6 +3,7 @@ package dispatch
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/code/isa"
@@ -86,13 +87,25 @@ func (c *waitCheck) inOrder(code *Code, t *traits.Traits) bool {
 }
 
 func (c *waitCheck) missing(code *Code, load uncoveredLoad, register traits.Register, verb string) error {
-	counter := traits.Counters(code.Arch.Target)[load.counter].Name
-	advice := fmt.Sprintf("it can return out of order, so wait for %s(0)", counter)
-	if load.position != unordered {
-		advice = fmt.Sprintf("wait for %s(%d)", counter, c.issued[load.counter]-load.position)
+	wait := func(count int) string {
+		target := code.Arch.Target
+		return strings.TrimPrefix(target.WaitFor(&traits.Counters(target)[load.counter], count), "s_waitcnt ")
 	}
-	return fmt.Errorf("missing wait: %v is %s before an s_waitcnt on %s covers its load; %s\n  by %s",
-		register, verb, counter, advice, code.Describe(load.op))
+	advice := "it can return out of order, so wait for " + wait(0)
+	if load.position != unordered {
+		advice = "wait for " + wait(c.issued[load.counter]-load.position)
+	}
+	return fmt.Errorf("missing wait: %v is %s before %s covers its load; %s\n  by %s",
+		register, verb, code.waitOn(load.counter), advice, code.Describe(load.op))
+}
+
+// waitOn names the instruction that waits on a counter.
+func (code *Code) waitOn(counter traits.Counter) string {
+	name := traits.Counters(code.Arch.Target)[counter].Name
+	if code.Arch.Target.Has(isa.SplitCounters) {
+		return "an s_wait_" + name
+	}
+	return "an s_waitcnt on " + name
 }
 
 func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped bool) {
@@ -105,7 +118,7 @@ func (c *waitCheck) after(code *Code, op *emu.Op, touched memory.Spaces, skipped
 		c.lastVMWait = c.now
 	}
 	// LLVM 22 counts a global load to LDS in lgkmcnt as well, and its waits rely on that.
-	if t.Class == arbiter.Global && op.Inst.LDS {
+	if t.Class == arbiter.Global && op.Inst.LDS && t.Raises[code.loadCounter] {
 		c.issued[code.localCounter]++
 	}
 	for counter := range traits.Counter(traits.NumCounters) {

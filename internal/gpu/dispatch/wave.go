@@ -43,6 +43,11 @@ func (d *Dispatch) StartWave(w *Wave, g *Group, index, slot int, view *memory.Vi
 		switch run.Kind {
 		case codeobj.SGPRWorkgroupIDX, codeobj.SGPRWorkgroupIDY, codeobj.SGPRWorkgroupIDZ:
 			w.SGPR[run.First] = g.ID[run.Kind-codeobj.SGPRWorkgroupIDX]
+		case codeobj.SGPRWorkgroupIDYZ:
+			w.SGPR[run.First] = g.ID[1] | g.ID[2]<<16
+		case codeobj.SGPRWaveID:
+			const hasYZ, waveIDShift = 1 << 30, 25
+			w.SGPR[run.First] = hasYZ | uint32(index)<<waveIDShift
 		case codeobj.SGPRPrivateSegmentBuffer:
 			descriptor := w.Scratch.Descriptor()
 			copy(w.SGPR[run.First:], descriptor[:])

@@ -63,10 +63,10 @@ func (u *unit) prefetch() {
 		spans := [2 + traits.NumCounters]hostcache.Span{
 			hostcache.OfGrown(t.entries[t.nextEntry:t.nextEntry], soon), hostcache.OfGrown(t.lines[t.nextLine:t.nextLine], soon),
 		}
-		for i := range w.counters {
+		for i := range u.countersUsed {
 			spans[2+i] = hostcache.OfGrown(w.counters[i].pending, soon)
 		}
-		hostcache.Prefetch(spans[:]...)
+		hostcache.Prefetch(spans[:2+u.countersUsed]...)
 	}
 }
 
@@ -94,20 +94,20 @@ func prefetchWrites(views []*memory.View) {
 	}
 }
 
-// A registerSet has a bit for each of a wave's vector registers.
+// A registerSet has a bit for each of a wave's first 512 vector registers.
 type registerSet [8]uint64
 
 // findRegisters gives each op the registers that a trace which starts there will use.
 func (m *model) findRegisters(vgprs, agprs int) {
 	for i := len(m.ops) - 2; i >= 0; i-- {
 		o := &m.ops[i]
-		if !o.next.inTurn && o.action != joinBarrier && o.action != end && o.action != branch {
+		if !o.next.inTurn && !o.AwaitsGroup && o.action != end && o.action != branch {
 			o.registers = o.next.registers
 		}
 		for _, ranges := range [][]traits.Range{o.Reads, o.Writes} {
 			for _, r := range ranges {
 				first, end := r.VectorPlaces(vgprs)
-				for place := first; place < min(end, vgprs+agprs); place++ {
+				for place := first; place < min(end, vgprs+agprs, 64*len(o.registers)); place++ {
 					o.registers[place/64] |= 1 << (place % 64)
 				}
 			}

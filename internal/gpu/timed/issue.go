@@ -41,8 +41,10 @@ func (s *simd) issue(w *wave, bit arbiter.Waves, now int64) {
 		}
 	case joinBarrier:
 		s.withdraw(o.pipe, bit)
-		w.group.join(w, now)
+		w.group.join(w, now, next)
 		return
+	case signalBarrier:
+		w.group.signal(w, now)
 	case setPriority:
 		w.priority = uint8(o.source.Inst.Imm & 3)
 		s.raise(w, int(w.priority))

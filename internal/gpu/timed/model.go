@@ -29,12 +29,14 @@ const (
 	accessLDS
 	accessVector
 	joinBarrier
+	signalBarrier
 	setPriority
 	readClock
 
 	// These take no issue slot.
 	pause
 	waitForCounters
+	awaitBarrier
 	startClause
 	end
 )
@@ -107,6 +109,7 @@ type model struct {
 	polls bool
 	// ordersLDS is set if every LDS access waits for its turn, and landsLate if some are loads to LDS.
 	ordersLDS, landsLate bool
+	countersUsed         traits.Counter
 	waitCounters         *[traits.NumCounters]isa.WaitCounter
 	// ops has an entry for each of the program's, and then the end of a wave that is cut short.
 	ops []op
@@ -116,7 +119,7 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 	c, target := config.Chip, d.Arch.Target
 	m := &model{
 		Chip: c, generation: traits.Generation(target), slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
-		lanes: d.Arch.Lanes(), waitCounters: traits.Counters(target), ops: make([]op, len(d.Ops)+1),
+		lanes: d.Arch.Lanes(), waitCounters: traits.Counters(target), countersUsed: traits.CountersUsed(target), ops: make([]op, len(d.Ops)+1),
 	}
 	lineBytes := uint64(c.InstructionCache.LineBytes)
 	for i := range d.Ops {
@@ -182,8 +185,8 @@ func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lif
 	if in := source.Inst; in != nil {
 		o.readsClock = traits.MayReadClock(in)
 		o.control = memsys.Control{
-			Coherent: t.Coherent, Streaming: in.SLC, Invalidates: traits.InvalidatesL1(in), AlwaysHits: lift.Hits != nil && lift.Hits(source),
-			DeviceScope: in.SCC, WritesBack: in.Op.Name == "buffer_wbl2" && in.SCC,
+			Coherent: t.Coherent, Streaming: in.NonTemporal(), Invalidates: traits.InvalidatesL1(in), AlwaysHits: lift.Hits != nil && lift.Hits(source),
+			DeviceScope: traits.HasDeviceScope(in), WritesBack: traits.WritesBackL2(in),
 		}
 	}
 	m.plan(o, lift)
@@ -225,8 +228,15 @@ func (m *model) plan(o *op, lift *Lift) {
 			o.cycles = int32(m.Issue.BranchNotTaken)
 		}
 	case arbiter.Barrier:
-		if !lift.Barriers {
+		if o.AwaitsGroup && !lift.Barriers {
 			o.action = joinBarrier
+		} else if in.SignalsWorkgroup() && !lift.Barriers {
+			o.action = signalBarrier
+		}
+	case arbiter.BarrierWait:
+		o.action, o.cycles = pause, 0
+		if o.AwaitsGroup && !lift.Barriers {
+			o.action = awaitBarrier
 		}
 	case arbiter.Wait:
 		o.action = waitForCounters
@@ -247,7 +257,7 @@ func (m *model) plan(o *op, lift *Lift) {
 			o.action = accessScalar
 		case name == "s_setprio":
 			o.action = setPriority
-		case name == "s_getreg_b32":
+		case o.readsClock:
 			o.action = readClock
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 )
@@ -51,7 +52,7 @@ type group struct {
 	// pick is nil outside an excerpt.
 	pick      *Pick
 	pickIndex int32
-	atBarrier []*wave
+	barrier
 	// cut is set once one of the waves has been stopped early.
 	cut      bool
 	landings []*landing
@@ -88,6 +89,7 @@ func (p *residents) startGroup(a arrival) {
 	}
 	r.StartGroup(&g.Group, number)
 	g.live, g.held, g.cut = r.WavesPerGroup(), r.WavesPerGroup(), false
+	g.barrier = barrier{atBarrier: g.atBarrier[:0]}
 	g.landings, p.starting = g.landings[:0], g
 }
 
@@ -193,7 +195,10 @@ func (p *residents) setLive(live int, now int64) {
 }
 
 // holdingSlots returns the wave count of a sample.
-func (p *residents) holdingSlots(now int64) int {
+func (p *residents) holdingSlots(s *simd, now int64) int {
+	if p.unit.run.Arch.Target.Has(isa.WaveCountBySIMD) {
+		return int(s.count)
+	}
 	count := p.live + p.undrained
 	for _, end := range p.drainEnds {
 		if end > now {

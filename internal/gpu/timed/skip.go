@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/wavesim/wavesim/arbiter"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 )
@@ -37,7 +36,7 @@ func (m *model) findLoops(d *dispatch.Dispatch) {
 	}
 	lastBarrier := -1
 	for i := range ops {
-		if ops[i].Class == arbiter.Barrier {
+		if ops[i].AwaitsGroup {
 			lastBarrier = i
 		}
 		if top := d.LoopTop(i); top >= 0 {
@@ -64,7 +63,7 @@ func (m *model) findLoops(d *dispatch.Dispatch) {
 func (m *model) skippable(d *dispatch.Dispatch) []int32 {
 	counts := make([]int32, len(m.ops))
 	for i := len(d.Ops) - 1; i >= 0; i-- {
-		if o := &m.ops[i]; o.Class != arbiter.Barrier && o.action != end && !o.readsClock && !o.Polls {
+		if o := &m.ops[i]; !o.AwaitsGroup && o.action != end && !o.readsClock && !o.Polls {
 			counts[i] = min(counts[i+1]+1, d.Straight[i])
 		}
 	}
@@ -130,7 +129,7 @@ func (e *emulator) skipTogether(waves []*wave) bool {
 // skipToNextBarrier takes the waves through their next barrier, unless one of them cannot get there.
 func (e *emulator) skipToNextBarrier(waves []*wave) bool {
 	for _, w := range waves {
-		for loop := e.nextOf(w).loop; e.nextOf(w).Class != arbiter.Barrier || !loop.holds(e.nextOf(w)); {
+		for loop := e.nextOf(w).loop; !e.nextOf(w).AwaitsGroup || !loop.holds(e.nextOf(w)); {
 			if !e.skipRun(w, loop) {
 				return false
 			}

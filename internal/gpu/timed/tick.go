@@ -43,7 +43,7 @@ func (u *unit) tick(ticks *observe.Sampler) {
 				continue
 			}
 			seen := w.sighting()
-			seen.Decision, seen.Wave, seen.WaveCount = &decision, w.bit(), u.residents.holdingSlots(ticks.Slot)
+			seen.Decision, seen.Wave, seen.WaveCount = &decision, w.bit(), u.residents.holdingSlots(w.simd, ticks.Slot)
 			seen.BranchTaken = decision.Issued&w.bit() != 0 && w.op.Class == arbiter.Branch && w.trace.peek().taken
 			ticks.Seen(&w.Stay, &seen, slot)
 		}

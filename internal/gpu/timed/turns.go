@@ -58,7 +58,7 @@ func mayPollLDS(d *dispatch.Dispatch, ops []op) bool {
 	lastRead, lastBarrier := -1, -1
 	for i := range ops {
 		switch o := &ops[i]; {
-		case o.Class == arbiter.Barrier:
+		case o.AwaitsGroup:
 			lastBarrier = i
 		case o.Class == arbiter.Jump, len(o.Writes) > 0 && (o.Class == arbiter.LDS || o.Class == arbiter.Flat):
 			lastRead = i

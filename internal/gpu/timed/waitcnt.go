@@ -118,7 +118,7 @@ func inOrder(list []pending) bool {
 func (w *wave) counterWait() int64 {
 	o := w.op
 	var last pending
-	for which := range traits.Counter(traits.NumCounters) {
+	for which := range w.simd.unit.countersUsed {
 		if count := int(o.limits[which]); len(w.counters[which].pending) > count {
 			if p := w.counters[which].falls(count, w.simd.unit.waitCounters[which].OutOfOrder); p.done > last.done {
 				last = p

@@ -34,6 +34,8 @@ type timing struct {
 	// line is that of the instruction cache which the wave has in its buffer.
 	line             uint32
 	priority, clause uint8
+	// barriers counts those that the wave has come to.
+	barriers uint32
 	// draining is set once the wave has ended, while its memory instructions are under way.
 	draining bool
 	// draws picks the executions that a what-if edit spares.
@@ -121,6 +123,10 @@ func (w *wave) wake(now int64) {
 		u.events.Left(&w.Stay, &o.Op, now)
 		if o.action == end {
 			u.residents.endWave(w, now)
+			return
+		}
+		if o.action == awaitBarrier && !w.AtBarrier {
+			w.group.join(w, now, now)
 			return
 		}
 		if o.action == startClause {

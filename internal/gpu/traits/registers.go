@@ -16,10 +16,10 @@ const (
 	// SCC follows the SGPRs.
 	SCC Register = 128
 	// NumRegisters is past the last.
-	NumRegisters = 768
+	NumRegisters = 1568
 
 	firstVGPR Register = 256
-	firstAGPR Register = 512
+	firstAGPR Register = 1312 // past 1,024 VGPRs, and a range that starts at the last
 )
 
 // VectorRegister returns the i-th of a wave's vector registers, whose AGPRs follow so many VGPRs.
@@ -100,8 +100,10 @@ var (
 const (
 	readsSCC = "s_cselect s_cmov s_addc s_subb s_cbranch_scc"
 	keepsSCC = "s_mov s_cmov s_cselect s_mul s_bfm s_pack s_brev s_ff s_flbit s_ctz s_clz s_cls s_sext " +
-		"s_bitset s_bitreplicate s_getpc s_getreg s_set"
-	readsResult = "_fmac_ _mac_ _dot2c_ _dot4c_ _dot8c_ _dot2acc_ _smfmac_ _writelane_ s_addk_ s_mulk_ s_bitset s_cmov"
+		"s_bitset s_bitreplicate s_getpc s_getreg s_set " +
+		"s_add_nc s_sub_nc s_add_f s_sub_f s_min_f s_max_f s_min_num s_max_num s_minimum s_maximum s_fma s_cvt " +
+		"s_ceil s_floor s_trunc s_rndne s_get_shader"
+	readsResult = "_fmac_ _mac_ _dot2c_ _dot4c_ _dot8c_ _dot2acc_ _smfmac_ _swmmac_ _writelane_ s_addk_ s_mulk_ s_bitset s_cmov"
 )
 
 func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
@@ -113,14 +115,14 @@ func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
 			reads = appendRanges(reads, half.Dst)
 		}
 	}
-	name := in.Op.Name
+	name := in.Op.Original
 	if strings.HasPrefix(name, "v_") && strings.Contains(name, "_swap_") {
 		reads, writes = appendRanges(reads, in.Dst), appendRanges(writes, in.Src[0])
 	}
 	if hasAny(strings.HasPrefix, name, readsSCC) {
 		reads = append(reads, sccRange)
 	}
-	if class == arbiter.Scalar && in.Enc != isa.SMEM && in.Enc != isa.SOPP && !hasAny(strings.HasPrefix, name, keepsSCC) {
+	if class == arbiter.Scalar && in.Enc != isa.SMEM && in.Enc != isa.SOPP && !hasAny(strings.HasPrefix, name, keepsSCC) || strings.HasSuffix(name, "_isfirst") {
 		writes = append(writes, sccRange)
 	}
 	if hasAny(strings.HasPrefix, name, "s_cbranch_vcc v_div_fmas") {
@@ -136,11 +138,11 @@ func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
 }
 
 // Accumulates reports whether an instruction reads its result without naming it as a source.
-func Accumulates(in *isa.Inst) bool { return hasAny(strings.Contains, in.Op.Name, readsResult) }
+func Accumulates(in *isa.Inst) bool { return hasAny(strings.Contains, in.Op.Original, readsResult) }
 
 // HasUnlistedEffects reports whether an instruction reads or writes state that Reads and Writes leave out.
 func HasUnlistedEffects(in *isa.Inst) bool {
-	const parts = "movrel gpr_idx v_swap _swap_b s_getreg s_setreg s_setvskip _mode s_sendmsg s_memtime s_memrealtime interp"
+	const parts = "movrel gpr_idx v_swap _swap_b s_getreg s_setreg s_setvskip _mode s_sendmsg s_memtime s_memrealtime s_get_shader _block interp"
 	isState := func(o isa.Operand) bool { return o.Kind == isa.Special && o.Reg > isa.SrcPrivateLimit }
 	return hasAny(strings.Contains, in.Op.Name, parts) || slices.ContainsFunc(in.Src[:], isState) || isState(in.SOffset) ||
 		in.Y != nil && HasUnlistedEffects(in.Y)

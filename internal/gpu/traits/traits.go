@@ -29,7 +29,7 @@ const (
 type Counter uint8
 
 // NumCounters is the most that any target has.
-const NumCounters = 3
+const NumCounters = 5
 
 // Counters returns the target's wait counters that count anything.
 func Counters(target isa.Target) *[NumCounters]isa.WaitCounter { return &counters[target] }
@@ -40,6 +40,12 @@ var counters = func() (all [isa.NumTargets][NumCounters]isa.WaitCounter) {
 	}
 	return all
 }()
+
+// CountersUsed returns how many of the target's Counters exist.
+func CountersUsed(target isa.Target) Counter {
+	unused := slices.IndexFunc(counters[target][:], func(c isa.WaitCounter) bool { return c.Counts == 0 })
+	return Counter(min(uint(unused), NumCounters))
+}
 
 // CounterOf returns the counter that some traffic raises.
 func CounterOf(target isa.Target, traffic isa.Traffic) Counter {
@@ -69,6 +75,8 @@ type Traits struct {
 	Coherent bool
 	// Polls is set for what a wave does while it waits for another workgroup.
 	Polls bool
+	// AwaitsGroup is set for a barrier at which the wave waits for its workgroup.
+	AwaitsGroup bool
 	// Computes is set if it only computes: it neither jumps, nor uses memory, nor writes EXEC.
 	Computes bool
 
@@ -87,19 +95,24 @@ func Of(in *isa.Inst) Traits {
 	t.Class, _ = classOf(in.Op)
 	t.Reads, t.Writes = registersOf(in, t.Class)
 	t.setCounters(in)
+	t.AwaitsGroup = in.AwaitsWorkgroup()
 	switch t.Class {
-	case arbiter.Vector:
-		t.Rate = rateOf(in.Op.Name)
+	case arbiter.Vector, arbiter.DualVector:
+		t.Rate = rateOf(in.Op.Original)
 	case arbiter.Sleep:
 		t.Polls = true
 	}
 	_, writesExec := Common(t.Writes, []Range{execRange})
-	t.Computes = !writesExec && !in.Op.IsBranch() && !t.Steers() && !t.UsesMemory() && t.Class != arbiter.Buffer
+	t.Computes = !writesExec && !in.Op.IsBranch() && !t.Steers() && !t.UsesMemory() && !t.isVectorMemory()
 	return t
 }
 
 // UsesMemory reports whether the instruction goes to memory or to LDS.
 func (t *Traits) UsesMemory() bool { return t.Raises != [NumCounters]bool{} }
+
+func (t *Traits) isVectorMemory() bool {
+	return t.Class == arbiter.Flat || t.Class == arbiter.Global || t.Class == arbiter.Buffer
+}
 
 // Steers reports whether the instruction is a branch or a jump.
 func (t *Traits) Steers() bool { return t.Class == arbiter.Branch || t.Class == arbiter.Jump }
@@ -126,7 +139,7 @@ func IsAtomic(in *isa.Inst) bool { return strings.Contains(in.Op.Name, "_atomic_
 
 // IsMatrix reports whether an instruction runs in the matrix pipe.
 func IsMatrix(mnemonic string) bool {
-	return hasAny(strings.HasPrefix, mnemonic, "v_mfma v_smfmac v_wmma") && mnemonic != "v_mfma_ld_scale_b32"
+	return hasAny(strings.HasPrefix, mnemonic, "v_mfma v_smfmac v_wmma v_swmmac") && !strings.Contains(mnemonic, "_ld_scale")
 }
 
 var classByPrefix = []struct {
@@ -134,12 +147,13 @@ var classByPrefix = []struct {
 	class    arbiter.Class
 }{
 	{"s_branch s_cbranch", arbiter.Branch},
-	{"s_setpc s_swappc s_call", arbiter.Jump},
+	{"s_setpc s_swappc s_call s_add_pc", arbiter.Jump},
 	{"s_sendmsg", arbiter.Message},
+	{"s_barrier_wait", arbiter.BarrierWait},
 	{"s_barrier", arbiter.Barrier},
 	{"s_wakeup", arbiter.Wakeup},
-	{"s_nop s_delay_alu s_endpgm", arbiter.Internal},
-	{"s_sleep", arbiter.Sleep},
+	{"s_nop s_delay_alu s_endpgm s_set_vgpr_msb", arbiter.Internal},
+	{"s_sleep s_monitor_sleep", arbiter.Sleep},
 	{"s_clause", arbiter.Clause},
 	{"s_wait", arbiter.Wait},
 }
@@ -149,7 +163,7 @@ func classOf(op *isa.Opcode) (class arbiter.Class, ok bool) {
 		return arbiter.Matrix, true
 	}
 	for _, row := range classByPrefix {
-		if hasAny(strings.HasPrefix, op.Name, row.prefixes) {
+		if hasAny(strings.HasPrefix, op.Original, row.prefixes) {
 			return row.class, true
 		}
 	}
@@ -158,7 +172,7 @@ func classOf(op *isa.Opcode) (class arbiter.Class, ok bool) {
 }
 
 func rateOf(name string) Rate {
-	transcendental := hasAny(strings.HasPrefix, name, "v_exp_ v_log_ v_rcp_ v_rsq_ v_sqrt_ v_sin_ v_cos_")
+	transcendental := hasAny(strings.HasPrefix, name, "v_exp_ v_log_ v_rcp_ v_rsq_ v_sqrt_ v_sin_ v_cos_ v_tanh_ v_s_")
 	switch f64 := strings.Contains(name, "_f64"); {
 	case transcendental && f64:
 		return F64Transcendental
@@ -168,7 +182,7 @@ func rateOf(name string) Rate {
 		return F64
 	case strings.HasPrefix(name, "v_pk_") && hasAny(strings.HasSuffix, name, "_f32 _b32"):
 		return PackedF32
-	case hasAny(strings.HasSuffix, name, "_mul_lo_u32 _mul_hi_u32 _mul_hi_i32 _mad_u64_u32 _mad_i64_i32"):
+	case hasAny(strings.HasSuffix, name, "_mul_lo_u32 _mul_hi_u32 _mul_hi_i32 _mad_u64_u32 _mad_i64_i32 _mad_u32 _mad_nc_u64_u32 _mad_nc_i64_i32 _mul_u64"):
 		return Multiply32
 	case hasAny(strings.HasSuffix, name, "_b64 _u64 _i64"):
 		return Integer64
@@ -180,7 +194,7 @@ func rateOf(name string) Rate {
 // instruction. These are the commoner ones that Mesa's cycle estimator lists.
 func SuitsSecondALU(in *isa.Inst) bool {
 	const (
-		floats = "v_add_f v_sub_f v_subrev_f v_mul_f v_fma_f v_fmac_f v_fmaak_f v_fmamk_f v_min_f v_max_f"
+		floats = "v_add_f v_sub_f v_subrev_f v_mul_f v_fma_f v_fmac_f v_fmaak_f v_fmamk_f v_min_f v_max_f v_min_num_f v_max_num_f"
 		others = "v_mov_b v_cndmask_b v_dot2_f v_dot2_bf16 v_dot2acc_f"
 	)
 	name := in.Op.Name
@@ -197,19 +211,30 @@ func (t *Traits) setCounters(in *isa.Inst) {
 			t.Wait[i] = int8(count)
 		}
 	}
-	if vector := traffic&(isa.VectorLoad|isa.VectorStore|isa.CacheControl) != 0; vector || traffic == isa.ScalarAccess {
+	if vector := traffic&(isa.VectorLoad|isa.VectorStore|isa.CacheControl|isa.AsyncTransfer) != 0; vector || traffic == isa.ScalarAccess {
 		// With scope bits, sc0 alone, which GLC holds, is the workgroup's scope.
-		t.Coherent = IsAtomic(in) || in.SCC || in.GLC && (!target.Has(isa.ScopeBits) || !vector)
+		t.Coherent = IsAtomic(in) || in.SCC || in.Scope != isa.ScopeCU || in.GLC && (!target.Has(isa.ScopeBits) || !vector)
 		t.Polls = t.Coherent && (in.Dst.Kind != isa.None || in.LDS)
 	}
 }
 
 // InvalidatesL1 reports whether the instruction empties the vector L1.
 func InvalidatesL1(in *isa.Inst) bool {
-	if in.Op.Name == "buffer_inv" {
+	switch in.Op.Name {
+	case "buffer_inv":
 		return in.SCC
+	case "global_inv", "global_wbinv":
+		return in.Scope != isa.ScopeCU
 	}
 	return hasAny(strings.HasPrefix, in.Op.Name, "buffer_wbinvl1 buffer_gl0_inv buffer_gl1_inv")
+}
+
+// HasDeviceScope reports whether an access must be coherent across the whole chip.
+func HasDeviceScope(in *isa.Inst) bool { return in.SCC || in.Scope >= isa.ScopeDevice }
+
+// WritesBackL2 reports whether the instruction makes L2 write out what is dirty.
+func WritesBackL2(in *isa.Inst) bool {
+	return HasDeviceScope(in) && hasAny(strings.HasPrefix, in.Op.Name, "buffer_wbl2 global_wb")
 }
 
 // hasAny reports whether match holds for name and one of the space-separated parts.
@@ -224,6 +249,10 @@ func hasAny(match func(name, part string) bool, name, parts string) bool {
 
 // MayReadClock reports whether an instruction can tell a wave the time.
 func MayReadClock(in *isa.Inst) bool {
-	name := in.Op.Name
-	return name == "s_memtime" || name == "s_memrealtime" || name == "s_getreg_b32" || strings.HasPrefix(name, "s_sendmsg_rtn")
+	// This register says which cluster the wave is in, and every gfx1250 kernel asks.
+	const clusterStatus = 28
+	if id, _, _ := in.HWReg(); in.Op.Name == "s_getreg_b32" && id == clusterStatus {
+		return false
+	}
+	return hasAny(strings.HasPrefix, in.Op.Name, "s_memtime s_memrealtime s_getreg_b32 s_sendmsg_rtn s_get_shader_cycles")
 }

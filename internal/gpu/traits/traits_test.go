@@ -23,7 +23,7 @@ func TestEveryInstructionHasTraits(t *testing.T) {
 			}
 		}
 	}
-	if Check(isa.GFX1100, &isa.Opcode{Name: "s_wait_loadcnt", Enc: isa.SOPP}) == nil {
+	if Check(isa.GFX1100, &isa.Opcode{Name: "s_wait_loadcnt", Original: "s_wait_loadcnt", Enc: isa.SOPP}) == nil {
 		t.Error("a wait on a counter that the target lacks has traits")
 	}
 }

@@ -40,13 +40,13 @@ func (e *TargetError) Error() string {
 		text += " and none for " + e.Wanted
 	}
 	if len(fitting) == 0 {
-		return text + "; no chip runs that, so build it with --offload-arch=gfx942, gfx950, gfx90a or gfx1100"
+		return text + "; no chip runs that, so build it with --offload-arch=gfx942, gfx950, gfx90a, gfx1100, gfx1151, gfx1201 or gfx1250"
 	}
 	return text + "; the chips that fit are " + strings.Join(fitting, ", ")
 }
 
 // preferred orders the instruction sets for a caller that takes any.
-var preferred = [isa.NumTargets]isa.Target{isa.GFX942, isa.GFX950, isa.GFX90A, isa.GFX1100, isa.GFX900}
+var preferred = [isa.NumTargets]isa.Target{isa.GFX942, isa.GFX950, isa.GFX90A, isa.GFX1100, isa.GFX1201, isa.GFX1151, isa.GFX1250, isa.GFX900}
 
 const (
 	unfit       = math.MaxInt

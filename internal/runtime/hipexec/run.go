@@ -61,6 +61,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err != nil {
 		return nil, err
 	}
+	s.Sampling = run.Settings.Sampling
 	name := filepath.Base(commandLine[0])
 	if err := out.check(name, s); err != nil {
 		return nil, err
@@ -122,7 +123,7 @@ func (p Program) locate(ctx context.Context) (s *start, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.chipName = c.Name
+	s.chipName, s.Settings.Sampling = c.Name, s.Settings.Sampling.On(c)
 	return s, s.check(c)
 }
 
