@@ -86,7 +86,7 @@ func checkArch(t *testing.T, arch Arch) []formVector {
 	failures := 0
 	for _, v := range vectors {
 		if err := v.check(arch); err != nil {
-			if failures++; failures <= 2000 {
+			if failures++; failures <= 20 {
 				t.Error(err)
 			}
 		}

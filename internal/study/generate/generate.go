@@ -81,21 +81,44 @@ type dialect struct {
 	saved           string // a place for EXEC
 	matrix          string
 	resourceFlags   uint32
+	// names turns the text, which is written for gfx9, into the target's.
+	names []string
 }
 
-var rdnaNames = strings.NewReplacer(
-	"_dwordx4 ", "_b128 ", "_dwordx2 ", "_b64 ", "_dword ", "_b32 ", "v_add_u32", "v_add_nc_u32", "ds_read", "ds_load", "ds_write", "ds_store")
+var (
+	rdnaNames = []string{
+		"_dwordx4 ", "_b128 ", "_dwordx2 ", "_b64 ", "_dword ", "_b32 ", "v_add_u32", "v_add_nc_u32", "ds_read", "ds_load", "ds_write", "ds_store",
+	}
+	gfx12Names = append([]string{
+		"s_waitcnt vmcnt(0) lgkmcnt(0)", "s_wait_loadcnt_dscnt 0", "s_waitcnt vmcnt(0)", "s_wait_loadcnt 0",
+		"s_waitcnt lgkmcnt(0)", "s_wait_kmcnt 0\n\ts_wait_dscnt 0", "s_barrier", "s_barrier_signal -1\n\ts_barrier_wait -1",
+		"s9, s2,", "s9, ttmp9,", " 0 offen", " null offen",
+	}, rdnaNames...)
+)
 
 func dialectOf(processor string) dialect {
 	target, _ := isa.LookupTarget(processor) // code for an unknown one fails to assemble
 	if target.Has(isa.Wave32) {
-		return dialect{true, 32, "vcc_lo", "exec_lo", "b32", "s10", "v_wmma_f32_16x16x16_f16 v[%[1]d:%[1]d+7], v[16:23], v[16:23], v[%[1]d:%[1]d+7]", 0x31014000}
+		product, sources, names := "v_wmma_f32_16x16x16_f16", "v[16:23], v[16:23]", rdnaNames
+		if target.Has(isa.WideWMMA) {
+			product = "v_wmma_f32_16x16x32_f16"
+		} else if target.Has(isa.UnrepeatedWMMA) {
+			sources = "v[16:19], v[20:23]"
+		}
+		if target.Has(isa.SplitCounters) {
+			names = gfx12Names
+		}
+		flags := uint32(0x31014000)
+		if target.Has(isa.WideBufferResources) {
+			flags = 0
+		}
+		return dialect{true, 32, "vcc_lo", "exec_lo", "b32", "s10", product + " v[%[1]d:%[1]d+7], " + sources + ", v[%[1]d:%[1]d+7]", flags, names}
 	}
 	name := "v_mfma_f32_16x16x16_f16"
 	if !target.Has(isa.XDLMatrix) {
 		name = "v_mfma_f32_16x16x16f16"
 	}
-	return dialect{false, 64, "vcc", "exec", "b64", "s[10:11]", name + " v[%[1]d:%[1]d+3], v[16:17], v[18:19], v[%[1]d:%[1]d+3]", 0x20000}
+	return dialect{false, 64, "vcc", "exec", "b64", "s[10:11]", name + " v[%[1]d:%[1]d+3], v[16:17], v[18:19], v[%[1]d:%[1]d+3]", 0x20000, nil}
 }
 
 func newGenerator(r Request, even bool) *generator {
@@ -206,10 +229,10 @@ const kernelText = `	.amdgcn_target "amdgcn-amd-amdhsa--%[2]s"
 func (g *generator) source() string {
 	const fewestIterations = 2
 	iterations := max(int(float64(g.Instructions)/g.executed/float64(g.groups()*g.wavesPerGroup)), fewestIterations)
-	setting, names := fmt.Sprint(".amdhsa_accum_offset ", usedVGPRs), strings.NewReplacer()
+	setting := fmt.Sprint(".amdhsa_accum_offset ", usedVGPRs)
 	if g.rdna {
-		setting, names = ".amdhsa_wavefront_size32 1", rdnaNames
+		setting = ".amdhsa_wavefront_size32 1"
 	}
-	return names.Replace(fmt.Sprintf(kernelText, g.Name, g.Chip.Target, g.lanes, g.block(), g.bufferBytes, iterations,
+	return strings.NewReplacer(g.names...).Replace(fmt.Sprintf(kernelText, g.Name, g.Chip.Target, g.lanes, g.block(), g.bufferBytes, iterations,
 		g.setup.String(), g.body.String(), g.lds, g.vgprs, setting))
 }
