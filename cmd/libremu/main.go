@@ -28,7 +28,7 @@ func run_asm(code *C.const_char, size, gx, gy, gz, lx, ly, lz C.uint32_t, args *
 		bytes = unsafe.Slice((*byte)(unsafe.Pointer(code)), size)
 	}
 	grid, block := [3]int{int(gx), int(gy), int(gz)}, [3]int{int(lx), int(ly), int(lz)}
-	if err := remu.Run(bytes, uint64(uintptr(unsafe.Pointer(code))), grid, block, uint64(uintptr(unsafe.Pointer(args)))); err != nil {
+	if err := remu.Run(os.Getenv("WAVESIM_REMU_TARGET"), bytes, uint64(uintptr(unsafe.Pointer(code))), grid, block, uint64(uintptr(unsafe.Pointer(args)))); err != nil {
 		fmt.Fprintln(os.Stderr, "libremu:", err)
 		return 1
 	}

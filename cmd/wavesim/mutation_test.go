@@ -50,7 +50,7 @@ var captureCommands = []string{
 // validInputs writes files of every kind into dir.
 func validInputs(t *testing.T, dir string) (inputs []input) {
 	for i, target := range fixtures.Targets() {
-		for _, name := range []string{"saxpy", []string{"gemm", "matrix_gemm", "softmax", "matrix_gemm"}[i], "histogram", "spill_call"} {
+		for _, name := range []string{"saxpy", []string{"gemm", "matrix_gemm", "softmax", "matrix_gemm"}[i%4], "histogram", "spill_call"} {
 			fixture := must(fixtures.Lookup(name))
 			file := name + "-" + target + ".hsaco"
 			write(t, dir, file, must(fixture.Object(target)))

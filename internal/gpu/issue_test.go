@@ -120,7 +120,7 @@ func TestEveryMatrixInstructionHasATime(t *testing.T) {
 			if !traits.IsMatrix(op.Name) {
 				continue
 			}
-			if matrixText(t, target, op.Name); c.Matrix.Cycles[op.Name] == 0 {
+			if c.Matrix.Cycles[op.Name] == 0 {
 				t.Errorf("%s has no time for %s", name, op.Name)
 			}
 		}

@@ -80,7 +80,11 @@ func TestStatedErrorsAreThoseOfTheRows(t *testing.T) {
 		if len(own) == 0 {
 			own = rows.As(results.Binary).On(name)
 		}
-		states(c.Trust, own)
+		if len(own) > 0 {
+			states(c.Trust, own)
+		} else if !strings.Contains(c.Trust, "unchecked") {
+			t.Errorf("%s has no published time, but says: %s", name, c.Trust)
+		}
 	}
 	readme, err := os.ReadFile("../../README.md")
 	if err != nil {

@@ -114,7 +114,7 @@ var mistakes = []struct {
 	{gfx942, "global_load_dword v0, ^v1, off", "expected 2 registers here, found 1"},
 	{gfx942, "global_load_dword v0, v[0:1], off offset:^4096", "from -4096 to 4095"},
 	{gfx942, "global_load_dword v0, v[0:1], off ^glc", "a modifier of global_load_dword"},
-	{gfx942, "global_atomic_add ^v0, v[0:1], v2, off", "only with glc or sc0"},
+	{gfx942, "global_atomic_add ^v0, v[0:1], v2, off", "only with glc, sc0 or th"},
 	{gfx942, "ds_write2_b32 v0, v1, ^a2", "same register file"},
 	{gfx942, "v_mfma_f32_16x16x1_4b_f32 a[0:15], v0, v1, ^a[2:17]", "accumulator"},
 	{gfx942, "s_waitcnt vmcnt(^64)", "from 0 to 63"},

@@ -4,6 +4,7 @@ package remu
 
 import (
 	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -32,9 +33,14 @@ const (
 	mode emu.Mode = 0x3c0
 )
 
-// Run runs gfx1100 wave32 code that lies at codeAddress. A wave finds
-// arguments in s[0:1], its workgroup's ids ending at s15, and its work-items' ids packed in v0.
-func Run(code []byte, codeAddress uint64, grid, block [3]int, arguments uint64) (err error) {
+// Run runs code for a processor, by default gfx1100, that lies at codeAddress. A wave, of 32 lanes where
+// there is a choice, finds arguments in s[0:1], its work-items' ids packed in v0, and its workgroup's ids
+// ending at s15, or on gfx12 in the trap registers.
+func Run(processor string, code []byte, codeAddress uint64, grid, block [3]int, arguments uint64) error {
+	target, err := isa.LookupTarget(cmp.Or(processor, "gfx1100"))
+	if err != nil {
+		return err
+	}
 	if len(code) < 4 {
 		return errors.New("there is no code to run")
 	}
@@ -42,7 +48,7 @@ func Run(code []byte, codeAddress uint64, grid, block [3]int, arguments uint64) 
 		float64(grid[0])*float64(grid[1])*float64(grid[2]) > 1<<40 {
 		return fmt.Errorf("cannot launch %v workgroups of %v: no size may be 0, and a workgroup holds at most %d work-items", grid, block, maxBlock)
 	}
-	program := emu.Compile(emu.Config{Arch: isa.Arch{Target: isa.GFX1100}, VGPRs: vgprs, Mode: mode}, emu.Code{Addr: codeAddress, Bytes: code})
+	program := emu.Compile(emu.Config{Arch: isa.Arch{Target: target}, VGPRs: vgprs, Mode: mode}, emu.Code{Addr: codeAddress, Bytes: code})
 	compiled, err := dispatch.NewCode(program, codeAddress, func(op *emu.Op) string {
 		if op.Inst == nil {
 			return fmt.Sprintf("%#x", op.Addr-codeAddress)
@@ -54,7 +60,7 @@ func Run(code []byte, codeAddress uint64, grid, block [3]int, arguments uint64) 
 	}
 	d := &dispatch.Dispatch{
 		Code: compiled, Space: memory.NewHostSpace(), Grid: grid, Block: block, LDSBytes: ldsBytes, ScratchBytes: scratchBytes,
-		SGPRs: initialSGPRs(grid), VGPRs: []codeobj.InitialVGPR{{Dimension: 0}, {Dimension: 1, Shift: 10}, {Dimension: 2, Shift: 20}},
+		SGPRs: initialSGPRs(target, grid), VGPRs: []codeobj.InitialVGPR{{Dimension: 0}, {Dimension: 1, Shift: 10}, {Dimension: 2, Shift: 20}},
 		Pointers: map[codeobj.SGPRKind]uint64{codeobj.SGPRKernargPtr: arguments}, WaveLimit: dispatch.DefaultWaveLimit,
 	}
 	if !slices.ContainsFunc(program.Ops, mayUseLDS) {
@@ -70,12 +76,15 @@ func mayUseLDS(op emu.Op) bool {
 	return op.Inst != nil && (op.Inst.Enc == isa.DS || op.Inst.Enc == isa.FLAT || op.Inst.LDS)
 }
 
-func initialSGPRs(grid [3]int) []codeobj.InitialSGPR {
+func initialSGPRs(target isa.Target, grid [3]int) []codeobj.InitialSGPR {
 	dimensions := 3
 	for dimensions > 1 && grid[dimensions-1] == 1 {
 		dimensions--
 	}
 	sgprs := []codeobj.InitialSGPR{{Kind: codeobj.SGPRKernargPtr, Count: 2}}
+	if target.Has(isa.IDsInTrapRegisters) {
+		return append(sgprs, codeobj.TrapRegisterIDs...)
+	}
 	for i := range dimensions {
 		sgprs = append(sgprs, codeobj.InitialSGPR{Kind: codeobj.SGPRWorkgroupIDX + codeobj.SGPRKind(i), First: lastGroupID - dimensions + 1 + i, Count: 1})
 	}

@@ -30,7 +30,7 @@ func run(t *testing.T, text string, grid, block [3]int) ([]uint32, error) {
 	t.Cleanup(func() { _ = syscall.Munmap(page) })
 	arguments := uint64(uintptr(unsafe.Pointer(&page[0])))
 	binary.LittleEndian.PutUint64(page, arguments+8)
-	return unsafe.Slice((*uint32)(unsafe.Pointer(&page[8])), 4), Run(code, 0x1000, grid, block, arguments)
+	return unsafe.Slice((*uint32)(unsafe.Pointer(&page[8])), 4), Run("", code, 0x1000, grid, block, arguments)
 }
 
 func TestWhereAWaveFindsItsIDs(t *testing.T) {
