@@ -178,7 +178,7 @@ func memoryLatency(a *analysis) *proposal {
 			"Elsewhere, read LDS in wider pieces and avoid bank conflicts."
 	case !loops:
 		p.ID, p.change = shortWavesID, "with four times the work in each wave"
-		p.Detail += " No loop surrounds it, so a wave has nothing to do meanwhile."
+		p.Detail += " No loop surrounds it, so the wave has no other work meanwhile."
 		p.Help = a.say("Give each work-item several elements, and load them all, 16 bytes at a time, before using the first.",
 			"Raise the block size, or lower num_warps, so that each lane loads 16 bytes or more.")
 	case tried && latency < minGain:

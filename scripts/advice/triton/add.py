@@ -3,7 +3,7 @@ import triton.language as tl
 
 
 @triton.jit
-def add(a, b, c, n, BLOCK: tl.constexpr):
+def add(a: tl.tensor, b: tl.tensor, c: tl.tensor, n: tl.tensor, BLOCK: tl.constexpr) -> None:
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     total = tl.load(a + at, at < n) + tl.load(b + at, at < n)
     tl.store(c + at, total, at < n)

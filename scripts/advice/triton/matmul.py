@@ -3,7 +3,9 @@ import triton.language as tl
 
 
 @triton.jit
-def matmul(a, b, c, n, k, TILE: tl.constexpr, STEP: tl.constexpr):
+def matmul(
+    a: tl.tensor, b: tl.tensor, c: tl.tensor, n: tl.tensor, k: tl.tensor, TILE: tl.constexpr, STEP: tl.constexpr
+) -> None:
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
     columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
     total = tl.zeros((TILE, TILE), tl.float32)

@@ -3,7 +3,7 @@ import triton.language as tl
 
 
 @triton.jit
-def row_sums(matrix, sums, columns, STEP: tl.constexpr):
+def row_sums(matrix: tl.tensor, sums: tl.tensor, columns: tl.tensor, STEP: tl.constexpr) -> None:
     row = tl.program_id(0)
     total = tl.zeros((STEP,), tl.float32)
     for first in range(0, columns, STEP):

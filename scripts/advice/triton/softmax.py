@@ -3,7 +3,7 @@ import triton.language as tl
 
 
 @triton.jit
-def softmax(scores, out, lines, LENGTH: tl.constexpr):
+def softmax(scores: tl.tensor, out: tl.tensor, lines: tl.tensor, LENGTH: tl.constexpr) -> None:
     line, along = tl.program_id(0), tl.arange(0, LENGTH)
     values = tl.load(scores + along * lines + line)
     powers = tl.exp(values - tl.max(values))
