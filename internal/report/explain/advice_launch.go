@@ -8,7 +8,7 @@ import (
 	"github.com/wavesim/wavesim/internal/report/profile"
 )
 
-const occupancyID, tailID = "occupancy", "tail"
+const occupancyID, smallGridID, tailID = "occupancy", "small-grid", "tail"
 
 // hidingIDs are the findings about waits that more waves would fill.
 var hidingIDs = append([]string{dependencyID, fetchID, scalarID, barrierID, ldsID}, latencyIDs...)
@@ -59,7 +59,7 @@ func smallGrid(a *analysis) *proposal {
 	if groups == 0 || groups*4 > count*3 && waves*4 > simds*3 {
 		return nil
 	}
-	p := &proposal{Finding: Finding{ID: "small-grid"}, change: "if the same work filled the chip"}
+	p := &proposal{Finding: Finding{ID: smallGridID}, change: "if the same work filled the chip"}
 	p.explains = append([]string{tailID, vectorID, matrixID, memoryBytesID}, hidingIDs...)
 	p.Headline = fmt.Sprintf("The grid is too small: %s for %s.", terminal.Plural(groups, "workgroup"), terminal.Plural(count, name))
 	if groups < count {
@@ -95,7 +95,7 @@ func tail(a *analysis) *proposal {
 	}
 	p := &proposal{Finding: Finding{ID: tailID}, change: "if all " + name + "s had the same work"}
 	p.Headline = fmt.Sprintf("The launch has a tail: %s do not divide evenly among %s.", terminal.Plural(groups, "workgroup"), terminal.Plural(count, name))
-	p.Detail = fmt.Sprintf("Some get %d, and others %d.", (groups+count-1)/count, groups/count)
+	p.Detail = fmt.Sprintf("In the last round, %d of them have nothing to do.", count-groups%count)
 	p.Help = a.say("Make the number of workgroups a multiple of what the chip holds, or make them smaller and many more.",
 		"Choose block sizes that make the number of programs a multiple of what the chip holds, or many more.")
 	fill := filled(count)

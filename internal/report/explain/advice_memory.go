@@ -38,7 +38,8 @@ func scatteredAccess(a *analysis) *proposal {
 		estimate: a.estimate(wasted*a.share(globalMemory, ending)*a.queueing(), map[string]float64{addressUnit: wasted, memoryUnit: wasted}),
 	}
 	p.Trial, p.Headline = Coalesced, fmt.Sprintf("An access is scattered: it %s.", cmp.Or(Waste(inst), "touches more cache lines than it needs"))
-	if wasted >= goodPart {
+	// An access outside the loops, such as the last store, cannot be why those inside are slow.
+	if wasted >= goodPart && (a.inLoop(inst) || !a.inLoop(a.worstOf(globalMemory))) {
 		p.explains = memoryIDs
 	}
 	p.Help = a.say("Let neighbouring lanes touch neighbouring addresses: swap the indices, keep each field in an array of its own, or transpose through LDS.",
@@ -46,6 +47,9 @@ func scatteredAccess(a *analysis) *proposal {
 			"If a stride is 1 only at run time, say so with tl.constexpr or tl.max_contiguous.")
 	if a.code.Gathers(inst) {
 		p.Help = "Its addresses come from memory. Sort or renumber the data so that neighbouring lanes get neighbouring indices, or fetch more at each."
+	} else if !inst.Returns() && a.portion(matrixCores).Time > 0 {
+		p.Help = "In a matrix instruction's result, neighbouring lanes can hold different rows. " +
+			a.say("Swap its operands, or pass the result through LDS.", "Try matrix_instr_nonkdim=16, or a longer loop for each store.")
 	}
 	return p
 }
@@ -113,7 +117,7 @@ func pollingLoop(a *analysis) *proposal {
 		return nil
 	}
 	share := profile.Ratio(a.portion(polling).Time, a.kernel.Time.Total())
-	p.Evidence, p.estimate, p.explains = Untested, 1/max(1-share, 0.01), append([]string{"atomics", idleLanesID, fetchID, scalarID, tailID}, memoryIDs...)
+	p.Evidence, p.estimate, p.explains = Untested, 1/max(1-share, 0.01), append([]string{"atomics", idleLanesID, fetchID, scalarID, smallGridID, tailID}, memoryIDs...)
 	p.Detail += " Its loop reads one place until another wave changes it."
 	p.Help = "The time is set by the waves that are waited for, so faster loads will not help. Shorten that chain of work, " +
 		"order the work so that less of it waits, or split the kernel there."
@@ -167,7 +171,6 @@ func memoryLatency(a *analysis) *proposal {
 	if a.portion(polling).Time > a.portion(cause).Time { // the what-if run has sped up the polling too
 		p.Trial, p.limit = "", InFlight
 	}
-	_, loops := a.code.LoopOf(load)
 	latency, tried := a.kernel.SpeedUps["latency"]
 	switch {
 	case !load.Accesses() && cause == globalMemory: // the code is not known
@@ -176,7 +179,7 @@ func memoryLatency(a *analysis) *proposal {
 	case cause == ldsOrScalar:
 		p.ID, p.Help = "lds-or-scalar-wait", "At a kernel's start these load its arguments: give each wave more work. "+
 			"Elsewhere, read LDS in wider pieces and avoid bank conflicts."
-	case !loops:
+	case !a.inLoop(load):
 		p.ID, p.change = shortWavesID, "with four times the work in each wave"
 		p.Detail += " No loop surrounds it, so the wave has no other work meanwhile."
 		p.Help = a.say("Give each work-item several elements, and load them all, 16 bytes at a time, before using the first.",

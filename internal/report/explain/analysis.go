@@ -203,6 +203,12 @@ func nameOf(inst *profile.Instruction) string {
 	return name
 }
 
+// inLoop takes nil for an instruction that is in none.
+func (a *analysis) inLoop(inst *profile.Instruction) bool {
+	_, loops := a.code.LoopOf(inst)
+	return loops && inst != nil
+}
+
 // culprit is the instruction that a finding blames.
 func (f *Finding) culprit() *profile.Instruction { return cmp.Or(f.Load, f.At) }
 

@@ -31,7 +31,8 @@ func (f Frame) Short() string {
 
 // toolchainFolders mark the headers and libraries that come with a compiler.
 var toolchainFolders = []string{
-	"/include/hip/", "/lib/clang/", "/include/c++/", "/device-libs/", "/ocml/", "/ockl/", "/triton/language/", "wavesim/include/",
+	"/include/hip/", "/lib/clang/", "/include/c++/", "/device-libs/", "/ocml/", "/ockl/", "/triton/language/",
+	"wavesim/include/", "/include/rocm5.h",
 }
 
 func (f Frame) inToolchain() bool {
