@@ -102,7 +102,7 @@ func tail(a *analysis) *proposal {
 	if k.Simulation != nil {
 		o := k.Usage.Occupancy
 		if places := count * uint64(o.Possible) / wavesPerGroup(k); groups > places && places > 0 && filled(places) < fill {
-			fill, p.Detail = filled(places), fmt.Sprintf("The chip holds %d at once, which leaves %d for the last round.", places, groups%places)
+			fill, p.Detail = filled(places), fmt.Sprintf("The chip holds %s at once, which leaves %s for the last round.", terminal.Count(places), terminal.Count(groups%places))
 		}
 		const margin = 0.75 // below what the count, and the order in which workgroups start, explain
 		if balance := o.Balance; balance > 0 && balance < margin*fill {

@@ -185,10 +185,8 @@ func (a *analysis) about(id string, cause Cause) *proposal {
 func (a *analysis) place(inst *profile.Instruction) string {
 	if line := a.ownLine[inst].Short(); line != "" {
 		return "At " + line
-	} else if inst.HasOffset {
-		return fmt.Sprintf("At %#x", inst.Offset)
 	}
-	return "The worst place"
+	return "At its worst"
 }
 
 // nameOf names an instruction so that it can be found in the table of instructions.

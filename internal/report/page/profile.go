@@ -14,7 +14,7 @@ import (
 	"github.com/wavesim/wavesim/internal/report/source"
 )
 
-// plottedKernels bounds the page's size for a capture of a whole application.
+// plottedKernels bounds the page's size for a capture of a whole application. Those with findings have plots too.
 const plottedKernels = 10
 
 type document struct {
@@ -114,7 +114,7 @@ func Write(w io.Writer, p *profile.Profile, sources *source.Finder) error {
 	}
 	for rank, k := range p.Kernels {
 		out := b.kernel(k)
-		if rank < plottedKernels {
+		if rank < plottedKernels || slices.ContainsFunc(d.Findings, func(f explain.Finding) bool { return f.Kernel == k }) {
 			for _, f := range plots.Figures(p, k) {
 				url, err := f.DataURL()
 				if err != nil {

@@ -119,7 +119,7 @@ func timeline(k *profile.Kernel) *Figure {
 // heat runs from light to dark, so it reads without telling hues apart.
 func heat(share float64) color.Color {
 	mix := func(light, dark float64) uint8 { return uint8(light + (dark-light)*share) }
-	return color.NRGBA{R: mix(0xe6, 0x2a), G: mix(0xe1, 0x0a), B: mix(0xf2, 0x66), A: 0xff}
+	return color.NRGBA{R: mix(0xe6, 0x54), G: mix(0xe1, 0x27), B: mix(0xf2, 0xb0), A: 0xff}
 }
 
 // units draws a row for each chiplet, and in it a block of CUs for each shader array.
