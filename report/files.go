@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/wavesim/wavesim/internal/gpu/peaks"
 	"github.com/wavesim/wavesim/internal/report/listing"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/report/ranking"
@@ -18,19 +19,26 @@ import (
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-// Files makes one profile of capture files of any format. Of a run that is
+// Files makes one profile of capture files of any format, or of folders of them. Of a run that is
 // given in several formats it reads one. A simulated run's truth file, if it
 // lies beside the samples, makes the shares exact, and its what-if file ranks the findings.
+// Tables of counters, among the files or beside them, give a real capture its roofline.
 func Files(ctx context.Context, paths []string, options Options) (*Profile, error) {
-	var collector profile.Collector
+	captures, tables, err := findFiles(paths)
+	if err != nil {
+		return nil, err
+	}
+	collector := profile.Collector{Peaks: peaks.OfAgent}
+	var exactPrefixes []string
 	var code listing.Finder
 	var folders []fs.FS
-	for _, run := range capture.Runs(paths) {
+	for _, run := range capture.Runs(captures) {
 		path := run[0]
 		var stream *profile.Stream
 		var simulated bool
 		err := capture.Stream(ctx, path, func(c *record.Capture) []record.Writer {
 			stream, simulated = collector.Open(c, path), c.Simulated
+			collector.AddCounters(c)
 			return []record.Writer{stream}
 		})
 		if err != nil {
@@ -41,10 +49,16 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 				collector.Note("Shares come from the samples alone: " + err.Error() + ".")
 			}
 		}
+		if stream.HasTruth() {
+			exactPrefixes = append(exactPrefixes, filepath.Clean(capture.Prefix(path)))
+		}
 		if err := code.AddDump(capture.Prefix(path)); err != nil {
 			collector.Note("Waits may not be traced to their loads: " + err.Error() + ".")
 		}
 		folders = append(folders, os.DirFS(filepath.Dir(path)))
+	}
+	if err := addCounters(&collector, tables, exactPrefixes); err != nil {
+		return nil, err
 	}
 	p, err := finish(&collector, options, folders, &code)
 	if err == nil && len(p.data.Kernels) == 0 {
@@ -52,7 +66,7 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 	}
 	if err == nil {
 		p.noteMissingSource()
-		p.addWhatIfFiles(paths)
+		p.addWhatIfFiles(captures)
 	}
 	return p, err
 }

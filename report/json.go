@@ -8,6 +8,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/versions"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/report/roofline"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
@@ -74,6 +75,7 @@ type kernelJSON struct {
 	Simulation   *truth.Summary     `json:"simulation,omitempty"`
 	Usage        *truth.Counters    `json:"all_dispatches,omitempty"`
 	SpeedUps     map[string]float64 `json:"what_if,omitempty"`
+	Roofline     *roofline.Roofline `json:"roofline,omitempty"`
 	Causes       []causeJSON        `json:"causes"`
 	Lines        []lineJSON         `json:"lines"`
 	Instructions []instructionJSON  `json:"instructions"`
@@ -158,6 +160,7 @@ func (p *Profile) kernelJSON(k *profile.Kernel) kernelJSON {
 	for _, portion := range explain.Causes(k) {
 		out.Causes = append(out.Causes, causeJSON{portion.Cause, shareOf(p.data.Estimate(portion.Time, k.Time.Total()))})
 	}
+	out.Roofline = roofline.Of(k)
 	for pipe := range record.Pipe(record.NumPipes) {
 		if issued, refused := k.Pipes.Issued[pipe], k.Pipes.Refused[pipe]; issued+refused > 0 {
 			out.Pipes[pipe.String()] = pipeJSON{

@@ -15,7 +15,7 @@ const plottedKernels = 3
 
 // WritePlots draws the hottest kernels into dir, which it makes if need be, and
 // returns the paths. Each picture comes as SVG and as PNG: stalls, instructions,
-// timeline and cus for the hottest kernel, stalls-2 and so on for the next.
+// timeline, cus and roofline for the hottest kernel, stalls-2 and so on for the next.
 func (p *Profile) WritePlots(dir string) ([]string, error) {
 	if err := output.MakeDir(dir); err != nil {
 		return nil, err

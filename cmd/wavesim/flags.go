@@ -35,6 +35,9 @@ type simulationFlags struct {
 	budget, waveLimit                     int64
 	threads                               int
 	outOfBounds                           string
+	counterFlags
+	// counted holds only the request for counters, once the flags have been parsed.
+	counted launch.Settings
 }
 
 func (f *simulationFlags) addTo(cmd *cobra.Command) {
@@ -48,13 +51,18 @@ func (f *simulationFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.outOfBounds, "out-of-bounds", "stop", "`WHAT` an access outside LDS or a load outside the buffers does: stop, or continue with a warning")
 	complete(cmd, "out-of-bounds", cobra.ShellCompDirectiveNoFileComp, "stop", "continue")
 	flags.IntVar(&f.threads, "threads", 0, "use `N` host threads; the output is the same (default all cores)")
+	f.counterFlags.addTo(cmd)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return f.read(cmd, &f.counted) }
 	cmd.MarkFlagsMutuallyExclusive("exact", "extrapolate")
 	cmd.MarkFlagsMutuallyExclusive("functional", "extrapolate")
 }
 
 func (f *simulationFlags) simulation() (launch.Settings, error) {
 	s := launch.Settings{Budget: f.budget, WaveLimit: f.waveLimit, Check: f.check, PassStrays: f.outOfBounds == "continue"}
+	s.Counters = f.counted.Counters
 	switch {
+	case f.functional && (len(s.Counters.Names) > 0 || f.statistics):
+		return s, errors.New("--pmc, -i and --stats need timing; leave out --functional")
 	case f.budget < 1 || f.waveLimit < 1 || f.threads < 0:
 		return s, fmt.Errorf("--budget, --wave-limit and --threads must be positive; %d, %d and %d given", f.budget, f.waveLimit, f.threads)
 	case f.outOfBounds != "stop" && !s.PassStrays:

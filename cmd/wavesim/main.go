@@ -77,7 +77,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	addGroup(root, "Simulate", demoCommand(), runCommand(), execCommand(), sweepCommand(), datasetCommand(), chipsCommand())
+	addGroup(root, "Simulate", demoCommand(), runCommand(), execCommand(), sweepCommand(), datasetCommand(), chipsCommand(), countersCommand())
 	addGroup(root, "Samples, real or simulated", reportCommand(), diffCommand(), validateCommand(), rulesCommand(), convertCommand())
 	addGroup(root, "Kernel files", infoCommand(), asmCommand(), disasmCommand())
 	addHelpers(root)

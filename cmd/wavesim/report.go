@@ -9,7 +9,6 @@ import (
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/report"
-	"github.com/wavesim/wavesim/sampler/capture"
 )
 
 // profileFlags are the flags that report and diff share.
@@ -36,11 +35,7 @@ func (f *profileFlags) load(cmd *cobra.Command, arguments ...string) (*report.Pr
 		}
 		options.Sources = append(options.Sources, os.DirFS(folder))
 	}
-	paths, err := capture.Find(arguments)
-	if err != nil {
-		return nil, err
-	}
-	return report.Files(cmd.Context(), paths, options)
+	return report.Files(cmd.Context(), arguments, options)
 }
 
 func reportCommand() *cobra.Command {
@@ -50,7 +45,8 @@ func reportCommand() *cobra.Command {
 		Use:   "report FILE...",
 		Short: "Say where a capture's waves stall, and why",
 		Long: `Profile samples, real or simulated, by kernel, source line and instruction. A FILE
-is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them.`,
+is rocprofv3's CSV or JSON (gzipped or not), Parquet, Arrow, or a folder of them.
+Tables of counters, among them or beside them, add the roofline.`,
 		Example: `  wavesim report out/run_results.json
   wavesim report out --kernel gemm --json
   wavesim report out --html profile.html --plots plots --pprof profile.pb.gz`,

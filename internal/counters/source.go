@@ -86,7 +86,7 @@ func (s *Source) named(name string) (float64, bool) {
 	if value, ok := s.Facts[name]; ok {
 		return value, true
 	}
-	if c := Lookup(s.Target, name); c != nil {
+	if c := Lookup(s.Target, name); c != nil && s.Target != "" {
 		// What a simulation knows to be zero, a real GPU must have counted.
 		if s.Events == nil && !c.Derived {
 			return 0, false
@@ -121,7 +121,30 @@ func namesIn(expression string) (names []string) {
 	return names
 }
 
-// OfLaunch returns the source of a simulated launch on a target.
-func OfLaunch(target string, c *truth.Counters) *Source {
-	return &Source{Target: target, Facts: c.Chip, Events: c.Events}
+// OfLaunch returns the source of a simulated launch.
+func OfLaunch(c *truth.Counters) *Source {
+	return &Source{Target: c.Target, Facts: c.Chip, Events: c.Events}
+}
+
+// Add adds the events of another launch on the same chip.
+func (s *Source) Add(c *truth.Counters) {
+	if s.Events == nil {
+		s.Target, s.Facts, s.Events = c.Target, c.Chip, Values{}
+	}
+	for name, amount := range c.Events {
+		s.Events[name] += amount
+	}
+}
+
+// Values works out those of some counters that the source can. It is nil if there are none.
+func (s *Source) Values(names []string) (values Values) {
+	for _, name := range names {
+		if value, known := s.named(name); known {
+			if values == nil {
+				values = Values{}
+			}
+			values[name] = value
+		}
+	}
+	return values
 }

@@ -92,6 +92,7 @@ var theTable = sync.OnceValue(func() *table {
 		for _, target := range c.Targets {
 			t.byName[key{target, c.Name}] = c
 		}
+		t.byName[key{"", c.Name}] = c
 		if c.Derived {
 			c.Mark = t.leastSure(c)
 		}
@@ -117,7 +118,7 @@ func Of(target string) []*Counter {
 	return slices.DeleteFunc(slices.Clone(theTable().rows), func(c *Counter) bool { return target != "" && !slices.Contains(c.Targets, target) })
 }
 
-// Lookup returns a target's counter of a name, or nil.
+// Lookup returns a target's counter of a name, or nil. For the target "", any target's will do.
 func Lookup(target, name string) *Counter {
 	c := theTable().byName[key{target, BaseName(name)}]
 	if c == nil || c.Name != name && !c.hasSum() {
@@ -129,7 +130,7 @@ func Lookup(target, name string) *Counter {
 // All stands for every counter of the target among the names that Choose takes.
 const All = "all"
 
-// Choose checks names against a target, and returns them without repeats.
+// Choose checks names against a target, or for "" against all, and returns them without repeats.
 func Choose(target string, names []string) (chosen []string, err error) {
 	var known []string
 	for _, c := range Of(target) {
@@ -139,7 +140,7 @@ func Choose(target string, names []string) (chosen []string, err error) {
 		meant := []string{name}
 		switch {
 		case known == nil:
-			return nil, fmt.Errorf("the counter %q is not modelled: %s has none, only %s do", name, target, strings.Join(Targets, ", "))
+			return nil, fmt.Errorf("%s: counters are modelled for %s, and not for %s", name, strings.Join(Targets, ", "), target)
 		case name == All:
 			meant = known
 		case Lookup(target, name) == nil:
@@ -158,6 +159,8 @@ func refusal(target, name string, known []string) error {
 	if whole, _, indexed := strings.Cut(name, "["); indexed && Lookup(target, whole) != nil {
 		return fmt.Errorf("the counter %q is not modelled: only the sum of all instances is, as %s", name, Lookup(target, whole).UsualName())
 	}
-	return fmt.Errorf(`the counter %q is not modelled for %s; the nearest is %s, and "wavesim counters %[2]s" lists them`,
-		name, target, suggest.Nearest(name, known))
+	if Lookup("", name) != nil {
+		return fmt.Errorf("%s has no counter %s; the nearest is %s", target, name, suggest.Nearest(name, known))
+	}
+	return fmt.Errorf(`the counter %q is not modelled; the nearest name is %s, and "wavesim counters" lists them`, name, suggest.Nearest(name, known))
 }

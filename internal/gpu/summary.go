@@ -40,7 +40,7 @@ func (d *Device) summarise(l *launching, result *timed.Result, extrapolation *tr
 	for why, names := range approximated {
 		out.Notes = append(out.Notes, fmt.Sprintf("Approximate results from %s: %s.", strings.Join(names, ", "), why))
 	}
-	out.Counters.Events, out.Counters.Chip = l.events(result, &out.Summary), d.facts()
+	out.Counters.Events, out.Counters.Chip, out.Counters.Target = l.events(result, &out.Summary), d.facts(), d.Chip.Target
 	slices.Sort(out.Notes)
 	out.Notes = slices.Concat(d.chipNotes(), d.assumptionNotes(result.Reliance()), d.powerNotes(throttling), out.Notes)
 	return out

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
@@ -17,6 +18,8 @@ type Files struct {
 	// Prefix starts the path of each file.
 	Prefix  string
 	samples *capture.Writer // nil for a functional run
+	capture *record.Capture
+	passes  []counters.Pass
 	pending []pendingFile
 	// truth is nil for a functional run.
 	truth, summary *dispatchList
@@ -35,7 +38,7 @@ type dispatchList struct {
 
 // CreateFiles starts the outputs of a run on a chip. The capture is nil for a functional run.
 func CreateFiles(dir, prefix, chip string, formats []capture.Format, c *record.Capture) (_ *Files, err error) {
-	f := &Files{Prefix: filepath.Join(dir, prefix)}
+	f := &Files{Prefix: filepath.Join(dir, prefix), capture: c}
 	if c == nil {
 		err = output.MakeDir(filepath.Dir(f.Prefix))
 	} else if f.samples, err = capture.Create(dir, prefix, formats, c); err == nil {
@@ -76,8 +79,11 @@ func (l *dispatchList) add(item []byte, reused bool) error {
 	return nil
 }
 
-// AddDispatch adds a launch's summary, and its truth as a truth.Encoder gives it. A functional run has no truth.
+// AddDispatch adds the summary of the capture's newest launch, and its truth as a truth.Encoder gives it. A functional run has no truth.
 func (f *Files) AddDispatch(s *truth.Summary, exact []byte) error {
+	if c := f.capture; c != nil && c.Counters != nil {
+		counters.Record(c, c.Dispatches[len(c.Dispatches)-1].ID, &s.Counters)
+	}
 	item, err := summaryEntry(s)
 	if err == nil && f.truth != nil {
 		err = f.truth.add(exact, s.Reused)
@@ -118,6 +124,9 @@ func (f *Files) Close(dispatches ...truth.Dispatch) (paths []string, err error) 
 		if err != nil {
 			return nil, err
 		}
+	}
+	if err := f.writePasses(); err != nil {
+		return nil, err
 	}
 	for _, l := range f.lists() {
 		if err := l.list.Close(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 )
 
@@ -16,6 +17,8 @@ type Settings struct {
 	Budget, WaveLimit int64
 	// Check turns on every check that is not always made.
 	Check, PassStrays bool
+	// Counters changes only what is written.
+	Counters counters.Request
 }
 
 // ApplyTo puts the settings into a launch's options.

@@ -19,6 +19,6 @@ func summaryEntry(s *truth.Summary) ([]byte, error) {
 		return output.Compact(functionalSummary{s.Kernel, s.WaveInstructions, s.Reused})
 	}
 	brief := *s
-	brief.Counters.Events, brief.Counters.Chip = nil, nil
+	brief.Counters.Events, brief.Counters.Chip, brief.Counters.Target = nil, nil, ""
 	return output.Compact(&brief)
 }

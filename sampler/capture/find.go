@@ -19,7 +19,7 @@ const columnarInfix = "_samples"
 // companionSuffixes end the names of a run's files that hold no samples.
 var companionSuffixes = []string{
 	rocprof.KernelTraceSuffix, rocprof.AgentInfoSuffix, truth.Suffix, "_summary.json", "_what_if.json",
-	"_code_obj_info.json", "sysinfo.csv", "profiling_config.yaml", "pmc_perf.csv",
+	"_code_obj_info.json", rocprof.KernelStatsSuffix, rocprof.DomainStatsSuffix, rocprof.SystemInfoName, rocprof.ConfigName, rocprof.RooflineName,
 }
 
 // Prefix returns the part of a path that all files of its run share.
@@ -58,7 +58,7 @@ func Find(arguments []string) ([]string, error) {
 
 func isCompanion(path string) bool {
 	name := strings.TrimSuffix(strings.ToLower(path), ".gz")
-	return slices.ContainsFunc(companionSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	return rocprof.IsCounterFile(path) || slices.ContainsFunc(companionSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
 func findBelow(folder string) (paths []string, err error) {

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -169,6 +170,9 @@ func (w *Writer) Write(batch []record.Sample) error {
 // same prefix that it does not replace, so that none is taken for this run's.
 func (w *Writer) Close() ([]string, error) {
 	defer w.Abort()
+	if slices.ContainsFunc(w.capture.Readings, func(r record.Reading) bool { return int(r.Counter) >= len(w.capture.Counters) }) {
+		return nil, errors.New("a reading names an unknown counter")
+	}
 	stale, err := w.addSiblings()
 	if err != nil {
 		return nil, err
@@ -205,25 +209,31 @@ func (w *Writer) Close() ([]string, error) {
 // runSuffixes end the names of all that Create can write.
 var runSuffixes = []string{
 	rocprof.SamplesSuffix(record.Stochastic), rocprof.SamplesSuffix(record.HostTrap), rocprof.KernelTraceSuffix, rocprof.AgentInfoSuffix,
+	rocprof.CountersSuffix, rocprof.KernelStatsSuffix, rocprof.DomainStatsSuffix,
 	rocprof.ResultsSuffix, columnarInfix + "." + string(Parquet), columnarInfix + "." + string(Arrow),
 }
 
-// addSiblings writes the tables that go with a sample CSV, and returns the
-// paths of those that have no rows.
+// addSiblings writes the tables that go with a sample CSV, and a run's counters and statistics
+// whatever its formats. It returns the paths of those that have no rows.
 func (w *Writer) addSiblings() (empty []string, err error) {
-	if w.csvPrefix == "" {
-		return nil, nil
-	}
+	c, prefix := w.capture, cmp.Or(w.csvPrefix, w.runPrefix)
+	isCSV, counted := w.csvPrefix != "", len(c.Readings) > 0 && prefix != ""
 	for _, sibling := range []struct {
 		suffix string
+		wanted bool
 		rows   int
 		write  func(io.Writer, *record.Capture) error
 	}{
-		{rocprof.KernelTraceSuffix, len(w.capture.Dispatches), rocprof.WriteKernelTrace},
-		{rocprof.AgentInfoSuffix, len(w.capture.Agents), rocprof.WriteAgentInfo},
+		{rocprof.KernelTraceSuffix, isCSV, len(c.Dispatches), rocprof.WriteKernelTrace},
+		{rocprof.AgentInfoSuffix, isCSV || counted, len(c.Agents), rocprof.WriteAgentInfo},
+		{rocprof.CountersSuffix, counted, len(c.Readings), func(out io.Writer, c *record.Capture) error { return rocprof.WriteCounters(out, c) }},
+		{rocprof.KernelStatsSuffix, c.Statistics && prefix != "", len(c.Dispatches), rocprof.WriteKernelStatistics},
+		{rocprof.DomainStatsSuffix, c.Statistics && prefix != "", len(c.Dispatches), rocprof.WriteDomainStatistics},
 	} {
-		path := w.csvPrefix + sibling.suffix
-		if sibling.rows == 0 {
+		path := prefix + sibling.suffix
+		if !sibling.wanted {
+			continue
+		} else if sibling.rows == 0 {
 			empty = append(empty, path)
 			continue
 		}

@@ -14,6 +14,11 @@ type Capture struct {
 	Kernels      []Kernel      `json:"kernels"`
 	Dispatches   []Dispatch    `json:"dispatches"`
 	Instructions []Instruction `json:"instructions"`
+	// Readings are the values of the Counters, dispatch by dispatch.
+	Counters []Counter `json:"counters,omitempty"`
+	Readings []Reading `json:"readings,omitempty"`
+	// Statistics asks writers for rocprofv3's statistics of the kernels' times.
+	Statistics bool `json:"statistics,omitempty"`
 
 	// Verbatim keeps, by key, parts of rocprofv3's files that the fields above
 	// model in part or not at all, so that converting them loses nothing.
@@ -26,6 +31,21 @@ type Capture struct {
 type Instruction struct {
 	Text    string `json:"text"`
 	Comment string `json:"comment"` // "path:line -> caller:line", or empty
+}
+
+// Counter describes a hardware counter. A derived one has an Expression, and the others a Block.
+type Counter struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Block       string `json:"block"`
+	Expression  string `json:"expression"`
+}
+
+// Reading is a counter's value in one dispatch, summed over the counter's instances.
+type Reading struct {
+	DispatchID uint64  `json:"dispatch_id"`
+	Counter    uint32  `json:"counter"` // its index in Capture.Counters
+	Value      float64 `json:"value"`
 }
 
 // Agent is a GPU.

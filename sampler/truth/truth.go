@@ -123,9 +123,10 @@ type Counters struct {
 	LDSCycles          uint64             `json:"lds_cycles"`
 	BankConflictCycles uint64             `json:"bank_conflict_cycles"` // part of LDSCycles
 	// Events counts what happened, and Chip holds the sizes and peak rates that this is read against.
-	// Hardware counters and the roofline are worked out from them. A summary file has neither.
+	// Hardware counters and the roofline are worked out from them. A summary file has none of the three.
 	Events map[string]float64 `json:"events,omitempty"`
 	Chip   map[string]float64 `json:"chip,omitempty"`
+	Target string             `json:"target,omitempty"`
 }
 
 // Occupancy counts waves on one CU, or one WGP on RDNA.

@@ -1,10 +1,8 @@
 package rocprof
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -81,33 +79,13 @@ func newCSVReader(file *textFile) (record.Reader, error) {
 			r.fields, r.columns = append(r.fields, c.field), append(r.columns, t.column(c.name))
 		}
 	}
-	if err := r.readSibling(AgentInfoSuffix, readAgentInfo); err != nil {
+	if err := readIfThere(Prefix(file.path)+AgentInfoSuffix, r.capture, readAgentInfo); err != nil {
 		return nil, err
 	}
-	if err := r.readSibling(KernelTraceSuffix, readKernelTrace); err != nil {
+	if err := readIfThere(Prefix(file.path)+KernelTraceSuffix, r.capture, readKernelTrace); err != nil {
 		return nil, err
 	}
 	return r, nil
-}
-
-// readSibling reads another file of the same run, if it is there.
-func (r *csvReader) readSibling(suffix string, read func(*textFile, *record.Capture) error) error {
-	path := Prefix(r.file.path) + suffix
-	file, err := openText(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		file, err = openText(path + ".gz")
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := read(file, r.capture); err != nil {
-		return fmt.Errorf("%s, beside it: %w", file.path, err)
-	}
-	return nil
 }
 
 func (r *csvReader) Capture() *record.Capture { return r.capture }

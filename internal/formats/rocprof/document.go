@@ -29,6 +29,7 @@ type document struct {
 	open       []container
 	kept       map[string]json.RawMessage
 	dispatches []record.Dispatch
+	counters   collected
 
 	processes     int
 	sawDispatches bool
@@ -115,6 +116,10 @@ func (d *document) readItem(inside container) error {
 		err := decodeNext(d.scanner, &dispatch)
 		d.dispatches = append(d.dispatches, dispatch.toRecord())
 		return err
+	case inside.path == countersPath:
+		return d.counters.readCounter(d.scanner)
+	case inside.path == collectionPath:
+		return d.counters.readCollection(d.scanner)
 	case path == dispatchPath:
 		d.sawDispatches = true
 		return d.enter(path, '[')

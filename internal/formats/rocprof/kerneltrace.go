@@ -1,6 +1,7 @@
 package rocprof
 
 import (
+	"bufio"
 	"io"
 	"math"
 	"strconv"
@@ -11,6 +12,8 @@ import (
 
 // ldsBlockBytes is the unit to which the trace rounds a kernel's LDS.
 const ldsBlockBytes = 512
+
+const dispatchDomain = "KERNEL_DISPATCH"
 
 // traceCell ties a column of the kernel trace to one of three kinds of value.
 type traceCell struct {
@@ -55,51 +58,66 @@ func (r *traceRow) cells() []traceCell {
 	}
 }
 
-// WriteKernelTrace writes the capture's kernel_trace CSV.
-func WriteKernelTrace(w io.Writer, c *record.Capture) error {
-	kernels := map[uint64]record.Kernel{}
+func (cell traceCell) appendTo(text []byte) []byte {
+	switch {
+	case cell.text != nil:
+		return appendText(text, *cell.text)
+	case cell.wide != nil:
+		return appendNumber(text, *cell.wide)
+	}
+	return appendNumber(text, uint64(*cell.narrow))
+}
+
+// traceRows gives the cells of one of a capture's dispatches at a time.
+type traceRows struct {
+	row     traceRow
+	cells   []traceCell // of row
+	kernels map[uint64]record.Kernel
+	nodes   map[uint64]uint64
+}
+
+func newTraceRows(c *record.Capture) *traceRows {
+	t := &traceRows{kernels: map[uint64]record.Kernel{}, nodes: map[uint64]uint64{}}
+	t.cells = t.row.cells()
 	for _, k := range c.Kernels {
 		k.Name = kernelName(k)
 		k.LDSBytes = (k.LDSBytes + ldsBlockBytes - 1) &^ (ldsBlockBytes - 1)
-		kernels[k.ID] = k
+		t.kernels[k.ID] = k
 	}
-	nodes := map[uint64]uint64{}
 	for _, a := range c.Agents {
-		nodes[a.ID] = uint64(a.Node)
+		t.nodes[a.ID] = uint64(a.Node)
 	}
-	var row traceRow
+	return t
+}
+
+func (t *traceRows) node(d *record.Dispatch) uint64 {
+	if node, listed := t.nodes[d.AgentID]; listed {
+		return node
+	}
+	return d.AgentID
+}
+
+func (t *traceRows) load(d *record.Dispatch) {
+	t.row = traceRow{dispatchDomain, "Agent " + strconv.FormatUint(t.node(d), 10), *d, t.kernels[d.KernelID]}
+}
+
+// WriteKernelTrace writes the capture's kernel_trace CSV.
+func WriteKernelTrace(w io.Writer, c *record.Capture) error {
+	out, rows := bufio.NewWriterSize(w, flushBytes), newTraceRows(c)
 	var text []byte
-	cells := row.cells()
-	for _, cell := range cells {
+	for _, cell := range rows.cells {
 		text = appendText(text, cell.column)
 	}
-	text = endRow(text)
-	for _, d := range c.Dispatches {
-		if len(text) >= flushBytes {
-			if _, err := w.Write(text); err != nil {
-				return err
-			}
-			text = text[:0]
+	out.Write(endRow(text))
+	for i := range c.Dispatches {
+		rows.load(&c.Dispatches[i])
+		text = text[:0]
+		for _, cell := range rows.cells {
+			text = cell.appendTo(text)
 		}
-		node, listed := nodes[d.AgentID]
-		if !listed {
-			node = d.AgentID
-		}
-		row = traceRow{"KERNEL_DISPATCH", "Agent " + strconv.FormatUint(node, 10), d, kernels[d.KernelID]}
-		for _, cell := range cells {
-			switch {
-			case cell.text != nil:
-				text = appendText(text, *cell.text)
-			case cell.wide != nil:
-				text = appendNumber(text, *cell.wide)
-			default:
-				text = appendNumber(text, uint64(*cell.narrow))
-			}
-		}
-		text = endRow(text)
+		out.Write(endRow(text))
 	}
-	_, err := w.Write(text)
-	return err
+	return out.Flush() // which returns the first error of any write
 }
 
 // readKernelTrace needs the capture's agents to be read already. Columns that

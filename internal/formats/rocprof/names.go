@@ -12,6 +12,9 @@ const (
 	ResultsSuffix     = "_results.json"
 	KernelTraceSuffix = "_kernel_trace.csv"
 	AgentInfoSuffix   = "_agent_info.csv"
+	CountersSuffix    = "_counter_collection.csv"
+	KernelStatsSuffix = "_kernel_stats.csv"
+	DomainStatsSuffix = "_domain_stats.csv"
 )
 
 const samplesInfix = "_pc_sampling_"
@@ -24,7 +27,7 @@ func SamplesSuffix(m record.Method) string { return samplesInfix + m.String() + 
 // write, it drops the extension.
 func Prefix(path string) string {
 	path, _ = cutSuffixFold(path, ".gz")
-	for _, suffix := range []string{ResultsSuffix, SamplesSuffix(record.Stochastic), SamplesSuffix(record.HostTrap)} {
+	for _, suffix := range []string{ResultsSuffix, CountersSuffix, SamplesSuffix(record.Stochastic), SamplesSuffix(record.HostTrap)} {
 		if prefix, ok := cutSuffixFold(path, suffix); ok {
 			return prefix
 		}

@@ -3,6 +3,7 @@ package rocprof
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -80,4 +81,18 @@ func plainDigits(text string) (string, error) {
 func lostDigits(text string) error {
 	return fmt.Errorf("%s has lost digits: a spreadsheet or another program saved it as a floating-point number; "+
 		"use the original file, or import the column as text", text)
+}
+
+// parseReal reads a number, also with a decimal comma or in groups of digits.
+func parseReal(text string) (float64, error) {
+	if whole, err := parseWhole(text, math.MaxUint64); err == nil {
+		return float64(whole), nil
+	} else if strings.Contains(text, ",") && oneGroup().MatchString(text) {
+		return 0, err
+	}
+	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%.40q is not a number", text)
+	}
+	return value, nil
 }

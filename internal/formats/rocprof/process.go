@@ -10,11 +10,13 @@ import (
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
+const processID = 1
+
 // metadataFormat describes a process that never ran. It says nothing of the
 // host, so that equal runs give equal bytes.
 const metadataFormat = `{"node":{"id":0,"hash":0,"machine_id":"00000000000000000000000000000000",
 "system_name":"wavesim","hostname":"wavesim","release":"","version":"","hardware_name":"","domain_name":""},
-"pid":1,"init_time":%d,"fini_time":%d,"command":["wavesim"],
+"pid":%d,"init_time":%d,"fini_time":%d,"command":["wavesim"],
 "config":{"output_path":"","output_file":"","tmp_directory":"","raw_output_path":"","raw_output_file":"",
 "raw_tmp_directory":"","perfetto_shmem_size_hint":64,"perfetto_buffer_size":1048576,
 "perfetto_buffer_fill_policy":"discard","perfetto_backend":"inprocess","summary":false,"summary_per_domain":false,
@@ -51,11 +53,13 @@ func writeTables(out *bufio.Writer, c *record.Capture, instructions []int32) err
 		}
 		return otherwise
 	}
-	fmt.Fprintf(out, `{%q:[{"metadata":%s,"agents":%s,"counters":[],"strings":%s,`,
-		toolKey, kept("metadata", metadata(c)), kept("agents", compact(agents)), compact(texts))
-	fmt.Fprintf(out, `"code_objects":%s,"kernel_symbols":%s,"host_functions":%s,"summary":[],`,
-		kept("code_objects", codeObjects), kept("kernel_symbols", kernels), kept("host_functions", json.RawMessage("[]")))
-	out.WriteString(`"callback_records":{"counter_collection":[]},"buffer_records":{"kernel_dispatch":[`)
+	fmt.Fprintf(out, `{%q:[{"metadata":%s,"agents":%s,"counters":%s,"strings":%s,`,
+		toolKey, kept("metadata", metadata(c)), kept("agents", compact(agents)), countersJSON(c), compact(texts))
+	fmt.Fprintf(out, `"code_objects":%s,"kernel_symbols":%s,"host_functions":%s,"summary":%s,`,
+		kept("code_objects", codeObjects), kept("kernel_symbols", kernels), kept("host_functions", json.RawMessage("[]")), summaryJSON(c))
+	out.WriteString(`"callback_records":{"counter_collection":[`)
+	writeCollection(out, c)
+	out.WriteString(`]},"buffer_records":{"kernel_dispatch":[`)
 	for i, d := range c.Dispatches {
 		if i > 0 {
 			out.WriteByte(',')
@@ -77,5 +81,5 @@ func metadata(c *record.Capture) json.RawMessage {
 		}
 		end = max(end, d.End)
 	}
-	return compact(json.RawMessage(fmt.Sprintf(metadataFormat, start, end)))
+	return compact(json.RawMessage(fmt.Sprintf(metadataFormat, processID, start, end)))
 }

@@ -22,6 +22,7 @@ type table struct {
 	rows    *csv.Reader
 	source  rowLimiter
 	header  []string // as foldName gives them
+	spelt   []string // the same as they stand
 	skipped int      // lines above the header
 	row     []string
 	read    int // the last line that was read whole
@@ -70,12 +71,12 @@ func newTable(file *textFile, kind string, required ...string) (*table, error) {
 	for line := range bytes.Lines(head) {
 		lineNumber, offset = lineNumber+1, offset+len(line)
 		for _, candidate := range ",;\t" {
-			names := headerNames(line, candidate)
+			spelt, names := headerNames(line, candidate)
 			absent := slices.DeleteFunc(slices.Clone(required), func(name string) bool {
 				return slices.Contains(names, foldName(name))
 			})
 			if len(absent) < len(missing) {
-				t.header, t.skipped, separator, missing, headerEnd = names, lineNumber, candidate, absent, offset
+				t.spelt, t.header, t.skipped, separator, missing, headerEnd = spelt, names, lineNumber, candidate, absent, offset
 			}
 		}
 		if len(missing) == 0 {
@@ -108,12 +109,13 @@ func newRowReader(source io.Reader, separator rune) *csv.Reader {
 	return rows
 }
 
-func headerNames(line []byte, separator rune) []string {
-	names, _ := newRowReader(bytes.NewReader(line), separator).Read()
-	for i := range names {
-		names[i] = foldName(names[i])
+func headerNames(line []byte, separator rune) (spelt, folded []string) {
+	spelt, _ = newRowReader(bytes.NewReader(line), separator).Read()
+	for i := range spelt {
+		spelt[i] = strings.TrimSpace(spelt[i])
+		folded = append(folded, foldName(spelt[i]))
 	}
-	return names
+	return spelt, folded
 }
 
 // foldName makes "Exec_Mask" and "exec mask" equal.

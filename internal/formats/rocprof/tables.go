@@ -118,18 +118,20 @@ func bareName(name string) string {
 }
 
 type dispatchJSON struct {
-	Size        uint64 `json:"size"`
-	Kind        uint64 `json:"kind"`
-	Operation   uint64 `json:"operation"`
-	ThreadID    uint64 `json:"thread_id"`
-	Correlation struct {
-		Internal uint64 `json:"internal"`
-		External uint64 `json:"external"`
-	} `json:"correlation_id"`
-	Start  uint64           `json:"start_timestamp"`
-	End    uint64           `json:"end_timestamp"`
-	Info   dispatchInfoJSON `json:"dispatch_info"`
-	Stream handle           `json:"stream_id"`
+	Size        uint64           `json:"size"`
+	Kind        uint64           `json:"kind"`
+	Operation   uint64           `json:"operation"`
+	ThreadID    uint64           `json:"thread_id"`
+	Correlation correlationJSON  `json:"correlation_id"`
+	Start       uint64           `json:"start_timestamp"`
+	End         uint64           `json:"end_timestamp"`
+	Info        dispatchInfoJSON `json:"dispatch_info"`
+	Stream      handle           `json:"stream_id"`
+}
+
+type correlationJSON struct {
+	Internal uint64 `json:"internal"`
+	External uint64 `json:"external"`
 }
 
 type dispatchInfoJSON struct {
@@ -187,7 +189,7 @@ func defaultStrings() stringsJSON {
 		Operations []string `json:"operations"`
 	}
 	kinds := slices.Repeat([]kind{{Operations: []string{}}}, kindKernelDispatch)
-	kinds = append(kinds, kind{"KERNEL_DISPATCH", []string{
+	kinds = append(kinds, kind{dispatchDomain, []string{
 		"KERNEL_DISPATCH_NONE", "KERNEL_DISPATCH_ENQUEUE", "KERNEL_DISPATCH_COMPLETE",
 	}})
 	none := json.RawMessage("[]")
@@ -242,6 +244,7 @@ func (d *document) capture() (*record.Capture, error) {
 		return nil, err
 	}
 	c := &record.Capture{Method: d.method, Dispatches: d.dispatches, Verbatim: maps.Clone(d.kept)}
+	d.counters.addTo(c)
 	for i, text := range agents {
 		agent, err := flattenAgent(text)
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/wavesim/wavesim/sampler/record"
@@ -28,8 +29,9 @@ type WorkloadFile struct {
 	Write func(io.Writer) error
 }
 
-// WorkloadFiles returns the files that make a capture a workload.
-func WorkloadFiles(c *record.Capture, release Release) ([]WorkloadFile, error) {
+// WorkloadFiles returns the files that make a capture a workload. A simulated one
+// has facts of its chip, as package peaks gives them, and readings of all counters.
+func WorkloadFiles(c *record.Capture, facts map[string]float64, release Release) ([]WorkloadFile, error) {
 	if release != Release2025 && release != Release2026 {
 		return nil, fmt.Errorf("unknown rocprof-compute release %d; the choices are %d and %d", release, Release2025, Release2026)
 	}
@@ -37,12 +39,23 @@ func WorkloadFiles(c *record.Capture, release Release) ([]WorkloadFile, error) {
 	if !found || !c.Fields.Has(record.FieldPC) {
 		return nil, errors.New("rocprof-compute needs PCs, dispatches and their GPU, which this capture lacks; convert the JSON of a run with --kernel-trace")
 	}
-	config := fmt.Sprintf("filter_blocks:\n- '21'\nformat_rocprof_output: csv\npc_sampling: true\npc_sampling_method: %s\n", c.Method)
-	files := []WorkloadFile{fixedFile("sysinfo.csv", systemInfo(gpu, release)), fixedFile("profiling_config.yaml", []byte(config))}
-	if release == Release2025 {
-		files = append(files, fixedFile("pmc_perf.csv", counterTable(c, gpu)))
+	files := []WorkloadFile{fixedFile(SystemInfoName, systemInfo(gpu, facts, release))}
+	counters := WorkloadFile{CountersName, func(w io.Writer) error { return writeReadings(w, c, workloadColumns, nil) }}
+	panels, format := "['2', '3', '4', '7', '10', '12', '21']", "rocpd"
+	switch {
+	case facts == nil:
+		panels, format = "['21']", "csv"
+		if release == Release2025 {
+			files = append(files, fixedFile(CountersName, dispatchTable(c, gpu)))
+		}
+	case release == Release2026:
+		counters.Name = resultsPrefix + "pmc_perf_0.csv.gz"
+		fallthrough
+	default:
+		files = append(files, counters, fixedFile(RooflineName, rooflineTable(facts)))
 	}
-	return files, nil
+	config := fmt.Sprintf("filter_blocks: %s\nformat_rocprof_output: %s\npc_sampling: true\npc_sampling_method: %s\n", panels, format, c.Method)
+	return append(files, fixedFile(ConfigName, []byte(config))), nil
 }
 
 func fixedFile(name string, content []byte) WorkloadFile {
@@ -61,12 +74,14 @@ func dispatchingAgent(c *record.Capture) (record.Agent, bool) {
 	return record.Agent{}, false
 }
 
+const dispatchPipes = 4
+
 // gpuModels gives rocprof-compute's series and model for a target.
 var gpuModels = map[string][2]string{"gfx90a": {"MI200", "MI200"}, "gfx942": {"MI300", "MI300X_A1"}, "gfx950": {"MI350", "MI350"}}
 
-// systemInfo describes the GPU as far as a capture does. The analyzer reads the
-// other numbers only for counters, so they are 0; what tells of the host is empty.
-func systemInfo(gpu record.Agent, release Release) []byte {
+// systemInfo describes the GPU. The analyzer reads the numbers that come from facts only
+// for counters, and without facts they are 0. What tells of the host is empty.
+func systemInfo(gpu record.Agent, facts map[string]float64, release Release) []byte {
 	columns := `command ip_blocks timestamp version hostname cpu_model sbios linux_distro linux_kernel_version
 		amd_gpu_kernel_version cpu_memory gpu_memory rocm_version vbios compute_partition memory_partition gpu_series
 		gpu_model gpu_arch gpu_chip_id gpu_l1 gpu_l2 cu_per_gpu simd_per_cu se_per_gpu wave_size workgroup_max_size
@@ -89,9 +104,18 @@ func systemInfo(gpu record.Agent, release Release) []byte {
 		"sa_per_se": gpu.ShaderArraysPerEngine, "wave_size": gpu.WaveSize, "workgroup_max_size": maxWorkgroupSize,
 		"max_waves_per_cu": gpu.SIMDsPerCU * gpu.WavesPerSIMD, "max_sclk": gpu.ClockMHz, "cur_sclk": gpu.ClockMHz, "num_xcd": gpu.Chiplets,
 	}
-	for name := range strings.FieldsSeq(`gpu_l1 gpu_l2 max_mclk cur_mclk total_l2_chan lds_banks_per_cu sqc_per_gpu
-		pipes_per_gpu num_hbm_channels l2_banks num_memory_channels`) {
-		numbers[name] = 0
+	if facts != nil {
+		texts["ip_blocks"] = "SQ|LDS|SQC|TA|TCP|TCC|SPI|roofline"
+	}
+	// A channel moves 32 bytes in a cycle of the memory's clock, and two CUs of a shader engine share a scalar cache.
+	channels, engines := facts["l2_channels"]*facts["xcds"], float64(max(gpu.ShaderEngines, 1))
+	memoryMHz := facts["nominal_dram"] * 1000 / 32 / max(channels, 1)
+	for name, value := range map[string]float64{
+		"gpu_l1": facts["l1_capacity"] / 1024, "gpu_l2": facts["l2_capacity"] / 1024, "max_mclk": memoryMHz, "cur_mclk": memoryMHz,
+		"l2_banks": facts["l2_channels"], "total_l2_chan": channels, "num_hbm_channels": channels, "num_memory_channels": channels,
+		"lds_banks_per_cu": facts["lds_banks"], "sqc_per_gpu": engines * math.Ceil(facts["compute_units"]/engines/2), "pipes_per_gpu": dispatchPipes,
+	} {
+		numbers[name] = uint32(math.Round(value))
 	}
 	rows := headerRow(strings.Fields(columns))
 	for name := range strings.FieldsSeq(columns) {
@@ -104,8 +128,25 @@ func systemInfo(gpu record.Agent, release Release) []byte {
 	return endRow(rows)
 }
 
-// counterTable lists the dispatches, with no counters.
-func counterTable(c *record.Capture, gpu record.Agent) []byte {
+// rooflineColumns pairs the columns of roofline.csv with the facts that they hold.
+var rooflineColumns = strings.Fields(`HBMBw=dram MALLBw=infinity_cache L2Bw=l2 L1Bw=l1 LDSBw=lds
+	FP16Flops=vector_f16 FP32Flops=vector_f32 FP64Flops=vector_f64 MFMAF4Flops=matrix_f6f4 MFMAF6Flops=matrix_f6f4 MFMAF6F4Flops=matrix_f6f4
+	MFMAF8Flops=matrix_f8 MFMAF16Flops=matrix_f16 MFMABF16Flops=matrix_bf16 MFMAF32Flops=matrix_f32 MFMAF64Flops=matrix_f64 MFMAI8Ops=matrix_i8`)
+
+// rooflineTable holds the chip's peaks in GB/s and GFLOP/s, where a real one holds measured rates.
+func rooflineTable(facts map[string]float64) []byte {
+	header, row := []byte("device,"), appendNumber(nil, 0)
+	for _, column := range rooflineColumns {
+		name, roof, _ := strings.Cut(column, "=")
+		if peak := facts["peak_"+roof]; peak > 0 {
+			header, row = append(header, name+","...), appendFloat(row, peak, true)
+		}
+	}
+	return append(endRow(header), endRow(row)...)
+}
+
+// dispatchTable lists the dispatches, with no counters.
+func dispatchTable(c *record.Capture, gpu record.Agent) []byte {
 	names := map[uint64]string{}
 	for _, k := range c.Kernels {
 		names[k.ID] = kernelName(k)

@@ -14,6 +14,7 @@ type fabric struct {
 	dramQueue  Queue
 	// lastRead and lastWrite are when DRAM was last asked for each.
 	lastRead, lastWrite              int64
+	lastAccepted                     int64
 	crossed, cacheServed, dramServed Level
 }
 
@@ -49,6 +50,12 @@ func (f *fabric) latency() int {
 func (f *fabric) cross(kind memory.Kind, bytes, requests int, cycles int64) {
 	f.crossed[kind].count(false, bytes)
 	f.crossed[kind].request(requests, max(cycles-int64(f.chip.L2.Latency), 0))
+}
+
+// crossWrite counts a write from when the one before it has been taken. Until then it waits in L2.
+func (f *fabric) crossWrite(bytes, requests int, now, accepted int64) {
+	f.cross(memory.Store, bytes, requests, max(accepted-max(now, f.lastAccepted), 0)+int64(f.latency()))
+	f.lastAccepted = max(f.lastAccepted, accepted)
 }
 
 // fetch returns when a line that L2 lacks reaches the wave.
@@ -110,7 +117,7 @@ func (f *fabric) write(xcd uint8, key Key, bytes, requests int, partial bool, no
 	}
 	accepted = f.useDRAM(key, memory.Store, bytes, now)
 	if f.cache == nil {
-		f.cross(memory.Store, bytes, requests, accepted-now+int64(f.latency()))
+		f.crossWrite(bytes, requests, now, accepted)
 		return accepted, f.chip.XCDs > 1
 	}
 	if merges {
@@ -118,7 +125,7 @@ func (f *fabric) write(xcd uint8, key Key, bytes, requests int, partial bool, no
 	}
 	crossed := f.link.take(key, now, bytes)
 	f.cacheServed[memory.Store].count(line != nil, bytes)
-	f.cross(memory.Store, bytes, requests, max(accepted, crossed)-now+int64(f.latency()))
+	f.crossWrite(bytes, requests, now, max(accepted, crossed))
 	if line == nil {
 		line, _ = f.cache.Fill(key, false)
 		line.SetReady(crossed)

@@ -29,7 +29,7 @@ type Request struct {
 	deviceScope             bool
 	// fence asks for the dirty lines to be written back.
 	fence bool
-	// joins is set for a read that follows one of the same line in L2 so closely that they count as one.
+	// joins is set for a read that follows one of the same line in L2 without a stall, so that they count as one.
 	joins bool
 
 	channel uint8

@@ -196,7 +196,7 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 		r.seams, r.deviceScope = line.Seams(), a.DeviceScope
 	} else if n := len(p.requests); n > 1 && p.owners[n-2].access == p.head {
 		last := &p.requests[n-2]
-		r.joins = last.key == r.key && last.channel == r.channel && !last.joins && at-last.Cycle <= 1
+		r.joins = last.key == r.key && last.channel == r.channel && !last.joins && at == portFree
 	}
 	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(Never)})
 	p.free, a.open = at, true

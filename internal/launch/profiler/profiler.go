@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/whatif"
@@ -81,9 +82,16 @@ func (o *Options) start(j *launch.Job, prefix string) (*session, error) {
 		return nil, err
 	}
 	s.files, err = launch.CreateFiles(o.Dir, prefix, j.Chip.Name, o.Formats, s.recorder.Capture)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.files.Count(o.Counters, j.Chip.Target); err != nil {
+		s.files.Abort()
+		return nil, err
+	}
 	s.profile, s.exact = report.NewBuilder(s.recorder.Capture), s.recorder.Truth
 	s.recorder.To = []record.Writer{s.files, s.profile}
-	return s, err
+	return s, nil
 }
 
 func (s *session) simulate(ctx context.Context) error {
@@ -112,6 +120,9 @@ func (s *session) finish(sources fs.FS) error {
 	paths, err := s.files.Close(s.exact.Dispatches...)
 	if err == nil {
 		err = s.printProfile(sources)
+	}
+	if err == nil && s.recorder != nil {
+		err = counters.WriteReadings(s.Stdout, s.recorder.Capture)
 	}
 	if err == nil && s.ranking != nil {
 		err = s.ranking.WriteText(s.Stdout)

@@ -27,12 +27,14 @@ type Comparison struct {
 
 // Pair is a kernel that both profiles have.
 type Pair struct {
-	Name         string  `json:"name"`
-	TimeA        float64 `json:"time_ns_a"` // of the mean dispatch; 0 if unknown
-	TimeB        float64 `json:"time_ns_b"`
-	States       []Row   `json:"states"`
-	Lines        []Row   `json:"lines"`
-	Instructions []Row   `json:"instructions"`
+	Name         string   `json:"name"`
+	TimeA        float64  `json:"time_ns_a"` // of the mean dispatch; 0 if unknown
+	TimeB        float64  `json:"time_ns_b"`
+	States       []Row    `json:"states"`
+	Lines        []Row    `json:"lines"`
+	Instructions []Row    `json:"instructions"`
+	Roofs        []Amount `json:"roofs,omitempty"`
+	Counters     []Amount `json:"counters,omitempty"`
 }
 
 // Row is one thing's share of the time in each profile. Rows come the largest change first.
@@ -79,11 +81,14 @@ func Profiles(a, b *profile.Profile) *Comparison {
 	for _, k := range unpaired {
 		sharesB.time[label{name: k.Name}] += k.Time.Total()
 	}
-	c.Shares = rows(sharesA, sharesB)
+	c.Shares = []Row{}
+	if sharesA.whole > 0 && sharesB.whole > 0 {
+		c.Shares = rows(sharesA, sharesB)
+	}
 	if len(c.Kernels) == 0 {
 		c.note("No kernel is in both captures. --kernel can narrow each to one, and then their names do not matter.")
 	}
-	if !slices.Equal(a.Methods, b.Methods) {
+	if a.Methods != nil && b.Methods != nil && !slices.Equal(a.Methods, b.Methods) {
 		c.note("The sampling methods differ. Host-trap samples land up to two instructions late, so trust lines over instructions.")
 	}
 	return c
@@ -114,6 +119,11 @@ func (c *Comparison) pair(a, b *profile.Kernel) Pair {
 	pair := Pair{Name: a.Name, TimeA: meanTime(a), TimeB: meanTime(b), States: []Row{}, Lines: []Row{}}
 	if a.Name != b.Name {
 		pair.Name += " → " + b.Name
+	}
+	pair.Roofs, pair.Counters = roofs(a, b), counterRows(a.Counted, b.Counted)
+	if a.Time.Total() == 0 || b.Time.Total() == 0 {
+		pair.Instructions = []Row{}
+		return pair
 	}
 	table := func(fill func(*profile.Kernel, map[label]uint64)) []Row {
 		x, y := newSide(c.A, &a.Tally), newSide(c.B, &b.Tally)

@@ -25,12 +25,16 @@ func Origin(p *profile.Profile) string {
 		methods = append(methods, strings.ReplaceAll(method.String(), "_", "-"))
 	}
 	origin := terminal.Plural(p.Samples.Total(), strings.Join(methods, " and ")+" sample")
+	if p.Time.Total() == 0 && p.Kernels != nil {
+		origin = "Counters, and no samples,"
+	}
 	switch chip := strings.Join(chips, ", "); {
 	case p.Simulated:
 		origin += " from a simulated " + cmp.Or(chip, "GPU")
 	case chip != "":
 		origin += " from " + chip
 	}
+	origin = strings.TrimSuffix(origin, ",")
 	if p.Exact {
 		origin += "; shares count every wave-cycle"
 	}

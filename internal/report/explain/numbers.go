@@ -46,10 +46,7 @@ func Duration(nanoseconds float64) string {
 }
 
 // Bytes writes an amount of data to three digits.
-func Bytes(n float64) string {
-	name, size := unitFor(n, "B", "kB", "MB", "GB", "TB")
-	return threeDigits(n/size) + " " + name
-}
+func Bytes(n float64) string { return Scaled(n, "B") }
 
 func unitFor(value float64, names ...string) (name string, size float64) {
 	size = 1

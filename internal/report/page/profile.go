@@ -11,6 +11,7 @@ import (
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/plots"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/report/roofline"
 	"github.com/wavesim/wavesim/internal/report/source"
 )
 
@@ -54,17 +55,18 @@ type file struct {
 }
 
 type kernel struct {
-	Name         string         `json:"name"`
-	Share        string         `json:"share"`
-	Calls        string         `json:"calls"`
-	Duration     string         `json:"duration"`
-	Facts        []explain.Fact `json:"facts"`
-	Time         []uint64       `json:"time"`
-	Causes       [][3]string    `json:"causes"`    // share, interval and name
-	Intervals    []string       `json:"intervals"` // by state
-	Figures      []figure       `json:"figures"`
-	Lines        []row          `json:"lines"`
-	Instructions []row          `json:"instructions"`
+	Name         string             `json:"name"`
+	Share        string             `json:"share"`
+	Calls        string             `json:"calls"`
+	Duration     string             `json:"duration"`
+	Facts        []explain.Fact     `json:"facts"`
+	Time         []uint64           `json:"time"`
+	Causes       [][3]string        `json:"causes"`    // share, interval and name
+	Intervals    []string           `json:"intervals"` // by state
+	Roofline     *explain.RoofTable `json:"roofline"`
+	Figures      []figure           `json:"figures"`
+	Lines        []row              `json:"lines"`
+	Instructions []row              `json:"instructions"`
 }
 
 type figure struct {
@@ -95,6 +97,8 @@ type builder struct {
 	states  []profile.State
 	files   map[string]int
 }
+
+func (document) RoofColumns() [6]string { return explain.RoofColumns }
 
 // Write writes the page of a profile.
 func Write(w io.Writer, p *profile.Profile, sources *source.Finder) error {
@@ -177,6 +181,7 @@ func (b *builder) kernel(k *profile.Kernel) kernel {
 		share := explain.Percent(profile.Ratio(portion.Time, k.Time.Total()))
 		out.Causes = append(out.Causes, [3]string{share, b.interval(portion.Time, k), string(portion.Cause)})
 	}
+	out.Roofline = explain.Roofline(roofline.Of(k), k.Dispatches)
 	for _, line := range k.Lines {
 		r := b.row(k, &line.Tally, profile.Stack{line.Frame})
 		r.Self = b.byState(&line.Self)

@@ -148,7 +148,19 @@ function stateRow(i) {
     element("td", {}, state.gist));
 }
 
+function showRoofline(roofs) {
+  const section = byId("roofline");
+  section.hidden = !roofs;
+  if (!roofs) return;
+  section.querySelector("h2").textContent = roofs.title;
+  section.querySelector("tbody").replaceChildren(...roofs.rows.map(({ cells }) =>
+    element("tr", {}, cells.map((text, i) => element("td", { className: i ? "number" : "" }, text)))));
+  section.querySelector(".quiet").replaceChildren(...roofs.remarks.map((text) => element("p", {}, text)));
+}
+
 function showKernel() {
+  showRoofline(kernel.roofline);
+  byId("code").hidden = kernel.instructions.length === 0;
   for (const row of kernel.instructions) {
     row.searchable = [row.offset, row.text, ...(row.frames ?? []).map(placeOf)].join(" ").toLowerCase();
   }

@@ -28,7 +28,7 @@ const (
 
 // Figures returns the pictures that a kernel's samples allow.
 func Figures(p *profile.Profile, k *profile.Kernel) []*Figure {
-	figures := slices.DeleteFunc([]*Figure{stalls(p, k), instructions(k), timeline(k), units(k)}, func(f *Figure) bool { return f == nil })
+	figures := slices.DeleteFunc([]*Figure{stalls(p, k), instructions(k), timeline(k), units(k), rooflineFigure(k)}, func(f *Figure) bool { return f == nil })
 	for _, f := range figures {
 		f.subtitle = label(k.ShortName(), 40) + ": " + cmp.Or(f.subtitle, explain.Origin(p))
 	}
@@ -57,6 +57,9 @@ func stalls(p *profile.Profile, k *profile.Kernel) *Figure {
 
 func instructions(k *profile.Kernel) *Figure {
 	hottest := k.Hottest()
+	if len(hottest) == 0 {
+		return nil
+	}
 	var bars []Bar
 	for _, inst := range hottest[:min(hottestShown, len(hottest))] {
 		name, share := label(inst.Label(), 36), profile.Ratio(inst.Time.Total(), k.Time.Total())

@@ -14,6 +14,10 @@ const fewSamples = 100
 
 // Collector gathers captures into one Profile. Its zero value is ready.
 type Collector struct {
+	// Peaks, which real counters need, returns the facts of a GPU and the chip that they are those of.
+	Peaks func(record.Agent) (facts map[string]float64, chip string)
+
+	counted  []*record.Capture
 	profile  Profile
 	streams  []*Stream
 	kernels  map[kernelKey]*draft
@@ -75,15 +79,20 @@ func (c *Collector) Finish() *Profile {
 	for _, s := range c.streams {
 		s.finish()
 	}
+	for _, capture := range c.counted {
+		c.applyReadings(capture)
+	}
 	for _, d := range c.inOrder {
 		d.finish(p.Exact)
-		if d.Time.Total() > 0 {
+		if d.Time.Total() > 0 || d.Counted != nil {
 			p.Kernels = append(p.Kernels, d.Kernel)
 			p.Add(&d.Tally)
 		}
 	}
 	numberNamesakes(p.Kernels)
-	slices.SortStableFunc(p.Kernels, func(a, b *Kernel) int { return cmp.Compare(b.Time.Total(), a.Time.Total()) })
+	slices.SortStableFunc(p.Kernels, func(a, b *Kernel) int {
+		return cmp.Or(cmp.Compare(b.Time.Total(), a.Time.Total()), cmp.Compare(b.Nanoseconds, a.Nanoseconds))
+	})
 	c.noteLimits()
 	p.Notes = c.warnings
 	return p
@@ -113,7 +122,7 @@ func (c *Collector) noteLimits() {
 	if len(c.streams) > 1 && !p.Exact {
 		c.Note("Samples of several captures are pooled, which is fair only if all had the same sampling interval.")
 	}
-	if len(p.Kernels) > 0 && !slices.ContainsFunc(p.Kernels, func(k *Kernel) bool { return len(k.Lines) > 0 }) {
+	if p.Time.Total() > 0 && !slices.ContainsFunc(p.Kernels, func(k *Kernel) bool { return len(k.Lines) > 0 }) {
 		c.Note("There are no source lines. Compile the kernel with -g to get them.")
 	}
 }

@@ -30,6 +30,9 @@ func (s *Stream) SetTruth(file *truth.File) error {
 	return nil
 }
 
+// HasTruth reports whether SetTruth has succeeded.
+func (s *Stream) HasTruth() bool { return s.truth != nil }
+
 // listingOf is the same for dispatches that share their instructions, as the repeats of a long run do.
 func listingOf(d *truth.Dispatch) *truth.Instruction {
 	if len(d.Instructions) == 0 {

@@ -25,6 +25,8 @@ func WriteComparison(w io.Writer, c *compare.Comparison, rows int) error {
 		if k.TimeA > 0 && k.TimeB > 0 {
 			p.Line(fmt.Sprintf("  time per dispatch: %s → %s (%+.1f%%)", explain.Duration(k.TimeA), explain.Duration(k.TimeB), 100*(k.TimeB/k.TimeA-1)))
 		}
+		amounts(&p, "Work and traffic of a dispatch", "roof", k.Roofs, len(k.Roofs))
+		amounts(&p, "Counters of a dispatch, the furthest apart first", "counter", k.Counters, rows)
 		marked += changes(&p, "States", "state", k.States, len(k.States))
 		marked += changes(&p, "Source lines", "line", k.Lines, rows)
 		marked += changes(&p, "Instructions", "instruction", k.Instructions, rows)
@@ -36,6 +38,8 @@ func WriteComparison(w io.Writer, c *compare.Comparison, rows int) error {
 	p.Notes(notes)
 	p.Line("")
 	switch {
+	case c.A.Time.Total() == 0 || c.B.Time.Total() == 0:
+		p.Line("Stalls are not compared, as one side has only counters.")
 	case c.A.Exact && c.B.Exact:
 		p.Line("Changes are in points of wave time. Both profiles are exact, so none is sampling noise.")
 	case marked == 0:

@@ -129,6 +129,10 @@ func (p *profilePage) kernel(k *profile.Kernel) {
 			p.Paragraph(fmt.Sprintf("  %-12s", fact.Label), fact.Text)
 		}
 	}
+	p.roofline(k)
+	if k.Time.Total() == 0 {
+		return // it has counters, and no samples
+	}
 	if k.HasReasons() {
 		p.states(k)
 	}

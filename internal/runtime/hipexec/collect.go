@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/snapshot"
 	"github.com/wavesim/wavesim/internal/launch/timeline"
@@ -26,23 +27,30 @@ type Process struct {
 	Paths []string
 }
 
-func (o Output) create(chipName string, s Settings) (*launch.Files, *record.Capture, error) {
+func (o Output) create(on *chip.Chip, s Settings) (*launch.Files, *record.Capture, error) {
 	c := &record.Capture{Method: s.Sampling.Method, Fields: s.Sampling.Method.Fields(), Simulated: true}
 	sampled := c
 	if s.Mode == gpu.Functional {
 		sampled = nil
 	}
-	files, err := launch.CreateFiles(o.Dir, o.Prefix, chipName, o.Formats, sampled)
-	return files, c, err
+	files, err := launch.CreateFiles(o.Dir, o.Prefix, on.Name, o.Formats, sampled)
+	if err != nil || sampled == nil {
+		return files, c, err
+	}
+	if err := files.Count(s.Counters, on.Target); err != nil {
+		files.Abort()
+		return nil, nil, err
+	}
+	return files, c, nil
 }
 
 // check finds a folder that cannot be written before the program has run.
-func (o Output) check(program string, s Settings) error {
+func (o Output) check(program string, on *chip.Chip, s Settings) error {
 	named, err := o.expanded(program, 0)
 	if other, _ := o.expanded(program, 1); err != nil || filepath.Dir(filepath.Join(named.Dir, named.Prefix)) != filepath.Dir(filepath.Join(other.Dir, other.Prefix)) {
 		return err // the folder is not known before the process is
 	}
-	files, _, err := named.create("", s)
+	files, _, err := named.create(on, s)
 	if err != nil {
 		return err
 	}
@@ -54,7 +62,7 @@ func (o Output) check(program string, s Settings) error {
 }
 
 // collect writes a capture for each journal in folder, and adds its launches to all. Those after the first get a number.
-func (o Output) collect(folder, chipName string, s Settings, all *Totals) (processes []Process, err error) {
+func (o Output) collect(folder string, on *chip.Chip, s Settings, all *Totals) (processes []Process, err error) {
 	paths, err := journals(folder)
 	for i, journal := range paths {
 		own, settings, p := o, s, Process{}
@@ -63,7 +71,7 @@ func (o Output) collect(folder, chipName string, s Settings, all *Totals) (proce
 				settings.Timeline = strings.TrimSuffix(s.Timeline, extension) + number + extension
 			}
 		}
-		if err := own.write(&p, journal, chipName, settings, all); err != nil {
+		if err := own.write(&p, journal, on, settings, all); err != nil {
 			return processes, err
 		}
 		processes = append(processes, p)
@@ -71,8 +79,8 @@ func (o Output) collect(folder, chipName string, s Settings, all *Totals) (proce
 	return processes, err
 }
 
-func (o Output) write(p *Process, journal, chipName string, s Settings, all *Totals) error {
-	files, c, err := o.create(chipName, s)
+func (o Output) write(p *Process, journal string, on *chip.Chip, s Settings, all *Totals) error {
+	files, c, err := o.create(on, s)
 	if err != nil {
 		return err
 	}

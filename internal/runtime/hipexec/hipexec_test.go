@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/testkit/asmtest"
 	"github.com/wavesim/wavesim/report"
 	"github.com/wavesim/wavesim/sampler/capture"
@@ -74,7 +75,7 @@ func TestALongRunListsItsKernelOnce(t *testing.T) {
 		launch()
 	}
 	dir := t.TempDir()
-	if _, err := (Output{Dir: dir, Prefix: "app", Formats: []capture.Format{capture.JSON}}).collect(h.Folder, "mi210", h.Settings, new(Totals)); err != nil {
+	if _, err := (Output{Dir: dir, Prefix: "app", Formats: []capture.Format{capture.JSON}}).collect(h.Folder, &chip.Chip{Name: "mi210"}, h.Settings, new(Totals)); err != nil {
 		t.Fatal(err)
 	}
 	text, _ := os.ReadFile(filepath.Join(dir, "app"+truth.Suffix))
@@ -119,7 +120,7 @@ func TestAJournalThatIsCutShortKeepsItsEarlierLaunches(t *testing.T) {
 	if err := os.WriteFile(journals[0], data[:len(data)-3], 0o600); err != nil {
 		t.Fatal(err)
 	}
-	processes, err := Output{Dir: t.TempDir(), Prefix: "app", Formats: []capture.Format{capture.JSON}}.collect(h.Folder, "mi210", h.Settings, new(Totals))
+	processes, err := Output{Dir: t.TempDir(), Prefix: "app", Formats: []capture.Format{capture.JSON}}.collect(h.Folder, &chip.Chip{Name: "mi210"}, h.Settings, new(Totals))
 	if err != nil || len(processes) != 1 || processes[0].Timed != 2 || processes[0].Samples == 0 {
 		t.Errorf("got %+v, %v; want two whole launches, with samples", processes, err)
 	}

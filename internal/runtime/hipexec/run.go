@@ -63,7 +63,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	}
 	s.Sampling = run.Settings.Sampling
 	name := filepath.Base(commandLine[0])
-	if err := out.check(name, s); err != nil {
+	if err := out.check(name, run.on, s); err != nil {
 		return nil, err
 	}
 	if err := run.prepare(ctx); err != nil {
@@ -75,7 +75,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err := runToEnd(ctx, cmd); cmd.ProcessState == nil {
 		return nil, err
 	}
-	result := &Result{Chip: run.chipName, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
+	result := &Result{Chip: run.on.Name, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
 	}
@@ -83,7 +83,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 		return nil, err
 	}
 	var all Totals
-	if result.Processes, err = out.collect(run.folder, run.chipName, s, &all); err != nil {
+	if result.Processes, err = out.collect(run.folder, run.on, s, &all); err != nil {
 		return nil, err
 	}
 	if !s.WhatIf && s.WhatIfHits == nil || all.Timed == 0 || result.Status != 0 {
@@ -101,7 +101,8 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 // A start is a program on its way to run.
 type start struct {
 	Program
-	path, library, chipName string
+	path, library string
+	on            *chip.Chip
 	// prepare makes these, and the caller removes the folder.
 	cmd    *exec.Cmd
 	folder string
@@ -119,12 +120,11 @@ func (p Program) locate(ctx context.Context) (s *start, err error) {
 	if s.path, err = exec.LookPath(s.path); err != nil {
 		return nil, fmt.Errorf("cannot run %s: %w", p.CommandLine[0], errors.Unwrap(err))
 	}
-	c, err := s.chooseChip(ctx, s.path)
-	if err != nil {
+	if s.on, err = s.chooseChip(ctx, s.path); err != nil {
 		return nil, err
 	}
-	s.chipName, s.Settings.Sampling = c.Name, s.Settings.Sampling.On(c)
-	return s, s.check(c)
+	s.Settings.Sampling = s.Settings.Sampling.On(s.on)
+	return s, s.check(s.on)
 }
 
 func (s *start) prepare(ctx context.Context) (err error) {

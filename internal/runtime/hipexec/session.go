@@ -140,7 +140,10 @@ func (s *Session) time(l *gpu.Launch, done *entry) error {
 	if err != nil {
 		return err
 	}
-	done.Summary = &result.Summary
+	done.Summary = new(result.Summary)
+	if s.Counters.Names == nil {
+		done.Summary.Counters.Events, done.Summary.Counters.Chip = nil, nil // the journal of a long run would grow
+	}
 	s.thrift.spend(done.Summary)
 	s.unmet = slices.DeleteFunc(s.unmet, func(limit whatif.Limit) bool {
 		matters := !result.Reused && limit.Matters(result)

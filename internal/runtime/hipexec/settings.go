@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch"
@@ -61,6 +62,9 @@ func (s *Settings) check(c *chip.Chip) error {
 	limits, err := whatif.Choose(s.WhatIf, s.WhatIfHits)
 	if s.Mode == gpu.Functional && (limits != nil || s.Timeline != "") {
 		return errors.New("--what-if and --timeline need timing; leave out --functional")
+	}
+	if !s.Unsampled && err == nil { // a study leaves out the counters that a point's chip lacks
+		_, err = counters.Choose(c.Target, s.Counters.Names)
 	}
 	return errors.Join(err, launch.CheckWarmup(s.Warmup), timeline.CheckUnit(c, s.TimelineCU))
 }

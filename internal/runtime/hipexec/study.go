@@ -45,8 +45,7 @@ func ChipOf(ctx context.Context, from spec.Spec) *chip.Chip {
 	if err != nil {
 		return nil
 	}
-	c, _ := run.chip() // locate has loaded it once
-	return c
+	return run.on
 }
 
 // quietly runs the program, visits the entries of each process's journal, and calls finish while its files are still there.

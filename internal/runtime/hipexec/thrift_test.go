@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/sampler/capture"
 )

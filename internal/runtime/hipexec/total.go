@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
@@ -48,6 +49,8 @@ type Total struct {
 	Reused                           uint64
 	Cycles, TimeNS, WaveInstructions uint64
 	WaveCycles                       truth.WaveCycles
+	// Counted sums their events, if counters were asked for.
+	Counted counters.Source
 	// residency is waves on a CU, summed over cycles.
 	residency float64
 }
@@ -66,6 +69,7 @@ func (t *Total) add(s *truth.Summary) {
 		t.Extrapolated++
 	}
 	t.Cycles, t.TimeNS, t.WaveInstructions = t.Cycles+s.Cycles, t.TimeNS+s.TimeNS, t.WaveInstructions+s.WaveInstructions
+	t.Counted.Add(&s.Counters)
 	t.residency += float64(s.Counters.Occupancy.Achieved * float64(s.Cycles))
 	if t.WaveCycles == nil {
 		t.WaveCycles = truth.WaveCycles{}

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
@@ -48,6 +49,7 @@ type Run struct {
 	TimeNS           uint64           `json:"time_ns"`
 	WaveInstructions uint64           `json:"wave_instructions"`
 	WaveCycles       truth.WaveCycles `json:"wave_cycles"`
+	Counters         counters.Values  `json:"counters,omitempty"`
 	Samples          uint64           `json:"samples"`
 	Dropped          uint64           `json:"dropped"`
 	Violations       uint64           `json:"violations"` // before any imperfection
@@ -195,6 +197,7 @@ func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
 		return err
 	}
 	t.Interval, t.Cycles, t.TimeNS, t.WaveInstructions, t.WaveCycles = exact.Interval, exact.Cycles, exact.TimeNS, exact.WaveInstructions, exact.WaveCycles
+	t.Counters = counters.OfLaunch(&exact.Counters).Values(t.spec.counters)
 	t.Violations = checker.Finish().Violations
 	if err := t.label(ctx, exact); err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/suggest"
 	"github.com/wavesim/wavesim/internal/base/tomlfile"
 	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/runtime/hipexec"
@@ -37,6 +38,7 @@ type Spec struct {
 	testShare  float64
 	minSpeedUp float64
 	formats    []capture.Format // of rocprofv3's files
+	counters   []string
 
 	base    spec.Spec
 	axes    []spec.Axis // drawn for every run
@@ -81,6 +83,8 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 		s.formats = append(s.formats, capture.Format(name))
 	}
 	s.formats = slices.Compact(slices.Sorted(slices.Values(s.formats)))
+	s.counters, err = counters.Choose("", f.List("counters"))
+	f.Fail("counters", err)
 	s.axes, s.inputs = spec.ReadAxes(f.Child("draw"), s.base)
 	s.readSampling(f.Child("sampling"))
 	t := f.Child("imperfections")

@@ -112,6 +112,7 @@ func (s *Spec) finish(records []batch.Record[Run], files *batch.Files) error {
 			return math.NaN()
 		}))
 	}
+	columns = append(columns, table.Counters(s.counters, func(r *row) map[string]float64 { return r.Result.Counters })...)
 	columns = append(columns, table.Text("error", func(r *row) string { return r.Error }))
 	files.Write("runs.parquet", table.Parquet(columns, records))
 	files.Write("README.md", func(w io.Writer) error { return s.writeCard(w, Summarise(records)) })

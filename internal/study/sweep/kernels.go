@@ -36,7 +36,7 @@ func (s *Study) measureProgram(ctx context.Context, p *Point) error {
 		return err
 	}
 	measures := func(t *hipexec.Total) Measures {
-		return Measures{t.Cycles, t.TimeNS, t.WaveInstructions, t.Extrapolated > 0, t.WavesPerCU(), t.WaveCycles}
+		return Measures{t.Cycles, t.TimeNS, t.WaveInstructions, t.Extrapolated > 0, t.WavesPerCU(), t.WaveCycles, t.Counted.Values(s.options.Counters.Names)}
 	}
 	p.Measures = measures(&totals.Total)
 	for _, k := range totals.Kernels() {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/plots"
 	"github.com/wavesim/wavesim/internal/study/batch"
@@ -20,6 +21,7 @@ import (
 const (
 	maxPrintedPoints = 40
 	maxPlottedLevels = 40
+	maxShownCounters = 3
 )
 
 func (s *Study) finish(results []result, files *batch.Files) error {
@@ -82,6 +84,7 @@ func (s *Study) columns() []table.Column[result] {
 		measure("waves_per_cu", func(p *Point) float64 { return p.WavesPerCU }),
 		table.Text("extrapolated", func(r *result) string { return strconv.FormatBool(r.Result.Extrapolated) }),
 	}, table.WaveCycles(func(r *result) truth.WaveCycles { return r.Result.WaveCycles }),
+		table.Counters(s.options.Counters.Names, func(r *result) map[string]float64 { return r.Result.Counters }),
 		[]table.Column[result]{table.Text("error", func(r *result) string { return r.Error })})
 }
 
@@ -135,6 +138,16 @@ func (s *Study) rows(results []result) (headings []string, rows []row) {
 			rows[i].Cells = append(rows[i].Cells, c)
 		}
 	}
+	for _, name := range s.options.Counters.Names[:min(len(s.options.Counters.Names), maxShownCounters)] {
+		headings = append(headings, name)
+		for i, r := range results {
+			var c cell
+			if value, known := r.Result.Counters[name]; known {
+				c = cell{counters.Format(value), fmt.Sprint(value)}
+			}
+			rows[i].Cells = append(rows[i].Cells, c)
+		}
+	}
 	for i, r := range results {
 		if rows[i].Failed = r.Error != ""; rows[i].Failed {
 			rows[i].Cells = append(rows[i].Cells, cell{Text: "failed"}, cell{}, cell{Text: r.Error})
@@ -175,6 +188,9 @@ func census(results []result) string {
 func (s *Study) notes(results []result) (notes []string) {
 	if !s.isGrid() {
 		notes = append(notes, "The first point is the launch as it is given, and each other changes one axis.")
+	}
+	if len(s.options.Counters.Names) > maxShownCounters {
+		notes = append(notes, "The other counters are in results.csv.")
 	}
 	if s.base.Program != nil {
 		notes = append(notes, "The time is the sum over the program's timed launches.")

@@ -12,6 +12,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/base/tomlfile"
 	"github.com/wavesim/wavesim/internal/base/versions"
+	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/runtime/hipexec"
@@ -55,6 +56,7 @@ type Measures struct {
 	Extrapolated     bool             `json:"extrapolated"`
 	WavesPerCU       float64          `json:"waves_per_cu"`
 	WaveCycles       truth.WaveCycles `json:"wave_cycles"`
+	Counters         counters.Values  `json:"counters,omitempty"`
 }
 
 // Read reads a study, and checks all that can be checked without running it.
@@ -69,6 +71,8 @@ func Read(ctx context.Context, path string) (*Study, error) {
 		s.options.Mode = gpu.Exact
 	}
 	s.options.PassStrays = f.Choice("out_of_bounds", "stop", "continue") == "continue"
+	s.options.Counters.Names, err = counters.Choose("", f.List("counters"))
+	f.Fail("counters", err)
 	s.base.Read(f.Child("launch"))
 	s.axes, s.inputs = spec.ReadAxes(f.Child("axes"), s.base)
 	if err := f.Err(); err != nil {
@@ -83,6 +87,10 @@ func Read(ctx context.Context, path string) (*Study, error) {
 // New returns the full grid of a launch's axes.
 func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options hipexec.Settings) (*Study, error) {
 	s := &Study{base: base, axes: axes, options: options, text: fileText(base, axes, options)}
+	var err error
+	if s.options.Counters.Names, err = counters.Choose("", options.Counters.Names); err != nil {
+		return nil, err
+	}
 	for i := range axes {
 		inputs, err := axes[i].Check(base)
 		if err != nil {
@@ -180,6 +188,7 @@ func (s *Study) simulate(ctx context.Context, index int, _ *batch.Files) (Point,
 	if err != nil {
 		return p, err
 	}
-	p.Measures = Measures{d.Cycles, d.TimeNS, d.WaveInstructions, d.Extrapolated, d.Counters.Occupancy.Achieved, d.WaveCycles}
+	p.Measures = Measures{d.Cycles, d.TimeNS, d.WaveInstructions, d.Extrapolated, d.Counters.Occupancy.Achieved, d.WaveCycles, nil}
+	p.Counters = counters.OfLaunch(&d.Counters).Values(s.options.Counters.Names)
 	return p, nil
 }

@@ -93,3 +93,16 @@ func CSV[R any](columns []Column[R], rows []R) func(io.Writer) error {
 		return csv.NewWriter(w).WriteAll(lines)
 	}
 }
+
+// Counters makes a column for each of some counters, which is empty in a row that lacks it.
+func Counters[R any](names []string, values func(*R) map[string]float64) (columns []Column[R]) {
+	for _, name := range names {
+		columns = append(columns, Float(name, func(r *R) float64 {
+			if value, known := values(r)[name]; known {
+				return value
+			}
+			return math.NaN()
+		}))
+	}
+	return columns
+}
