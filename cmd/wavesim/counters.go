@@ -36,6 +36,8 @@ type counterFlags struct {
 	names      []string
 	input      string
 	statistics bool
+	// request joins those three, once the flags have been parsed.
+	request launch.CounterRequest
 }
 
 func (f *counterFlags) addTo(cmd *cobra.Command) {
@@ -43,10 +45,11 @@ func (f *counterFlags) addTo(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.names, "pmc", nil, "write the hardware counters of these `NAMES`, or all; \"wavesim counters\" lists them")
 	flags.StringVarP(&f.input, "input", "i", "", "take counters and options from rocprofv3's input `FILE`: .txt, .yaml or .json")
 	flags.BoolVar(&f.statistics, "stats", false, "write the statistics of each kernel's times")
+	cmd.PreRunE = f.read
 }
 
-// read puts the request into s, and the input file's other options into the command's flags.
-func (f *counterFlags) read(cmd *cobra.Command, s *launch.Settings) error {
+// read makes the request, and puts the input file's other options into the command's flags.
+func (f *counterFlags) read(cmd *cobra.Command, _ []string) error {
 	request, options, err := launch.RequestCounters(f.names, f.input)
 	if err != nil {
 		return err
@@ -66,6 +69,6 @@ func (f *counterFlags) read(cmd *cobra.Command, s *launch.Settings) error {
 		}
 	}
 	request.Statistics = f.statistics
-	s.Counters = request
+	f.request = request
 	return nil
 }

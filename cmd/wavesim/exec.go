@@ -144,6 +144,9 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 	if result.TimesItself && len(result.Processes) > 0 {
 		fmt.Fprintln(w, "wavesim: warning: the program reads the host's clock, so what it timed with that is the simulator; --simulated-clock gives it the GPU's time")
 	}
+	if result.CounterNote != "" && len(result.Processes) > 0 {
+		fmt.Fprintln(w, "wavesim:", result.CounterNote)
+	}
 	for _, p := range result.Processes {
 		fmt.Fprintf(w, "wavesim: %s on %s, %d timed", terminal.Plural(p.Launches, "kernel call"), terminal.Printable(result.Chip), p.Timed)
 		if p.Extrapolated > 0 {

@@ -36,8 +36,6 @@ type simulationFlags struct {
 	threads                               int
 	outOfBounds                           string
 	counterFlags
-	// counted holds only the request for counters, once the flags have been parsed.
-	counted launch.Settings
 }
 
 func (f *simulationFlags) addTo(cmd *cobra.Command) {
@@ -52,14 +50,13 @@ func (f *simulationFlags) addTo(cmd *cobra.Command) {
 	complete(cmd, "out-of-bounds", cobra.ShellCompDirectiveNoFileComp, "stop", "continue")
 	flags.IntVar(&f.threads, "threads", 0, "use `N` host threads; the output is the same (default all cores)")
 	f.counterFlags.addTo(cmd)
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return f.read(cmd, &f.counted) }
 	cmd.MarkFlagsMutuallyExclusive("exact", "extrapolate")
 	cmd.MarkFlagsMutuallyExclusive("functional", "extrapolate")
 }
 
 func (f *simulationFlags) simulation() (launch.Settings, error) {
 	s := launch.Settings{Budget: f.budget, WaveLimit: f.waveLimit, Check: f.check, PassStrays: f.outOfBounds == "continue"}
-	s.Counters = f.counted.Counters
+	s.Counters = f.request
 	switch {
 	case f.functional && (len(s.Counters.Names) > 0 || f.statistics):
 		return s, errors.New("--pmc, -i and --stats need timing; leave out --functional")

@@ -59,7 +59,7 @@ func Format(value float64) string {
 }
 
 // WriteReadings writes a table of the counters of a capture's only dispatch.
-func WriteReadings(w io.Writer, c *record.Capture) error {
+func WriteReadings(w io.Writer, c *record.Capture, notes []string) error {
 	if len(c.Readings) == 0 {
 		return nil
 	}
@@ -72,6 +72,9 @@ func WriteReadings(w io.Writer, c *record.Capture) error {
 	var page terminal.Page
 	page.Heading("Counters")
 	page.Table(&table)
+	for _, note := range notes {
+		page.Paragraph("  ", note)
+	}
 	_, err := io.WriteString(w, page.String())
 	return err
 }

@@ -8,7 +8,11 @@ import (
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/formats/rocprof"
+	"github.com/wavesim/wavesim/internal/gpu/chip"
 )
+
+// A CounterRequest says which counters and statistics a run writes.
+type CounterRequest = counters.Request
 
 // Count has the files of a timed run on a target hold counters and statistics.
 func (f *Files) Count(r counters.Request, target string) error {
@@ -63,4 +67,12 @@ func RequestCounters(names []string, inputPath string) (r counters.Request, opti
 	}
 	_, err = counters.Choose("", r.Names)
 	return r, options, err
+}
+
+// WarmCountersNote says how the counters of a launch that follows other work differ from hardware's, if they do.
+func WarmCountersNote(r counters.Request, on *chip.Chip) string {
+	if r.Names == nil || on.L2.Persists == 0 {
+		return ""
+	}
+	return "rocprofv3 empties L2 around each dispatch that it counts, so real counters may show fewer hits; --set l2.persists=0 does the same"
 }

@@ -122,7 +122,7 @@ func (s *session) finish(sources fs.FS) error {
 		err = s.printProfile(sources)
 	}
 	if err == nil && s.recorder != nil {
-		err = counters.WriteReadings(s.Stdout, s.recorder.Capture)
+		err = counters.WriteReadings(s.Stdout, s.recorder.Capture, s.counterNotes())
 	}
 	if err == nil && s.ranking != nil {
 		err = s.ranking.WriteText(s.Stdout)
@@ -133,6 +133,17 @@ func (s *session) finish(sources fs.FS) error {
 	fmt.Fprintln(s.Stdout)
 	terminal.PrintPaths(s.Stdout, paths)
 	return nil
+}
+
+func (s *session) counterNotes() (notes []string) {
+	d := &s.exact.Dispatches[0]
+	if d.Extrapolated {
+		notes = append(notes, "The launch was extrapolated, so every count but those of waves and lanes is an estimate; --exact counts it whole.")
+	}
+	if note := launch.WarmCountersNote(s.Counters, s.job.Chip); note != "" && !d.Cold {
+		notes = append(notes, note+".")
+	}
+	return notes
 }
 
 func (s *session) printProfile(sources fs.FS) error {

@@ -161,6 +161,8 @@ func Basis(p *profile.Profile) string {
 		}
 	}
 	switch {
+	case p.Time.Total() == 0:
+		return "Counters say how much, and not where. Findings need PC samples."
 	case !p.Exact:
 		return "This advice is untested: it rests on samples, and no change was tried."
 	case tried == 0:

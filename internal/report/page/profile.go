@@ -104,9 +104,10 @@ func (document) RoofColumns() [6]string { return explain.RoofColumns }
 func Write(w io.Writer, p *profile.Profile, sources *source.Finder) error {
 	b := builder{profile: p, files: map[string]int{}}
 	d := document{Origin: explain.Origin(p), Basis: explain.Basis(p), Findings: explain.Findings(p), Notes: p.Notes}
-	if len(d.Findings) == 0 {
+	if len(d.Findings) == 0 && p.Time.Total() > 0 {
 		d.Basis += " " + explain.NoFindings
 	}
+	d.Data.States = []state{}
 	if !p.Exact {
 		d.Gaps, d.Notes = p.Notes, nil
 	}
@@ -169,7 +170,7 @@ func (b *builder) sourceFiles(sources *source.Finder) []file {
 func (b *builder) kernel(k *profile.Kernel) kernel {
 	out := kernel{
 		Name: k.Name, Share: explain.Percent(profile.Ratio(k.Time.Total(), b.profile.Time.Total())), Calls: terminal.Count(uint64(k.Dispatches)),
-		Facts: explain.Facts(k), Time: b.byState(&k.Time), Figures: []figure{}, Lines: []row{},
+		Facts: explain.Facts(k), Time: b.byState(&k.Time), Causes: [][3]string{}, Figures: []figure{}, Lines: []row{}, Instructions: []row{},
 	}
 	if k.Nanoseconds > 0 {
 		out.Duration = explain.Duration(float64(k.Nanoseconds))

@@ -160,7 +160,8 @@ function showRoofline(roofs) {
 
 function showKernel() {
   showRoofline(kernel.roofline);
-  byId("code").hidden = kernel.instructions.length === 0;
+  // A kernel may have counters, and no samples.
+  for (const part of [byId("code"), byId("states").parentNode, byId("causes").parentNode]) part.hidden = kernel.instructions.length === 0;
   for (const row of kernel.instructions) {
     row.searchable = [row.offset, row.text, ...(row.frames ?? []).map(placeOf)].join(" ").toLowerCase();
   }

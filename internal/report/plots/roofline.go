@@ -11,21 +11,22 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/report/roofline"
 )
 
-// A level has a colour and a shape, so that either tells it from the others.
+// A level's mark is smaller than the one before, so that all show where they lie at one place.
 var levelMarks = map[string]struct {
 	colour color.Color
-	shape  draw.GlyphDrawer
+	radius vg.Length
 }{
-	"lds":            {color.NRGBA{R: 0xe6, G: 0x9f, A: 0xff}, draw.CrossGlyph{}},
-	"l1":             {color.NRGBA{G: 0x9e, B: 0x73, A: 0xff}, draw.PyramidGlyph{}},
-	"l2":             {color.NRGBA{R: 0x3b, G: 0x8f, B: 0xd4, A: 0xff}, draw.BoxGlyph{}},
-	"infinity_cache": {color.NRGBA{R: 0xcc, G: 0x79, B: 0xa7, A: 0xff}, draw.RingGlyph{}},
-	"dram":           {color.NRGBA{R: 0xd5, G: 0x5e, A: 0xff}, draw.CircleGlyph{}},
+	"lds":            {color.NRGBA{R: 0xe6, G: 0x9f, A: 0xff}, 8.2},
+	"l1":             {color.NRGBA{G: 0x9e, B: 0x73, A: 0xff}, 6.9},
+	"l2":             {color.NRGBA{R: 0x3b, G: 0x8f, B: 0xd4, A: 0xff}, 5.6},
+	"infinity_cache": {color.NRGBA{R: 0xcc, G: 0x79, B: 0xa7, A: 0xff}, 4.3},
+	"dram":           {color.NRGBA{R: 0xd5, G: 0x5e, A: 0xff}, 3},
 }
 
 // rooflineFigure is nil if the chip's peaks are unknown. A kernel without arithmetic has no intensity, and gets bars.
@@ -65,7 +66,11 @@ func rooflineFigure(k *profile.Kernel) *Figure {
 func decades(low, high float64) (ticks []plot.Tick) {
 	for power := math.Ceil(math.Log10(low)); power <= math.Log10(high); power++ {
 		value := math.Pow(10, power)
-		ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprintf("%.*f", int(max(-power, 0)), value)})
+		label := fmt.Sprintf("%.*f", int(-power), value)
+		if power >= 0 {
+			label = terminal.Count(uint64(math.Round(value)))
+		}
+		ticks = append(ticks, plot.Tick{Value: value, Label: label})
 	}
 	return ticks
 }
@@ -107,25 +112,16 @@ func (c roofChart) Plot(canvas draw.Canvas, p *plot.Plot) {
 	}
 	for _, level := range c.memory {
 		mark := levelMarks[level.ID]
-		canvas.DrawGlyph(draw.GlyphStyle{Color: mark.colour, Radius: markRadius(level.ID), Shape: mark.shape}, vg.Point{X: x(level.Intensity), Y: y(c.rate)})
+		canvas.DrawGlyph(draw.GlyphStyle{Color: mark.colour, Radius: mark.radius, Shape: draw.CircleGlyph{}}, vg.Point{X: x(level.Intensity), Y: y(c.rate)})
 	}
-}
-
-// markRadius lets the ring show around DRAM's dot, which often lies at the same place.
-func markRadius(id string) vg.Length {
-	if id == "infinity_cache" {
-		return 6
-	}
-	return 4
 }
 
 func (c roofChart) bars() *Figure {
 	var names []string
 	var all boxes
 	for row, level := range c.memory {
-		names = append(names, level.Name)
-		caption := explain.Percent(level.Share) + " of " + explain.Scaled(1e9*level.Peak, "B/s")
-		all = append(all, box{0, 100 * level.Share, -float64(row) - barHalf, -float64(row) + barHalf, levelMarks[level.ID].colour, caption})
+		names = append(names, level.Name+", "+explain.Scaled(1e9*level.Peak, "B/s"))
+		all = append(all, box{0, 100 * level.Share, -float64(row) - barHalf, -float64(row) + barHalf, levelMarks[level.ID].colour, explain.Percent(level.Share)})
 	}
 	f := &Figure{Name: "roofline", Title: "Bandwidth against its peaks", subtitle: "no floating-point or matrix operations were counted"}
 	return f.layOut("percent of the peak", names, all)

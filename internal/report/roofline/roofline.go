@@ -115,9 +115,10 @@ func Of(k *profile.Kernel) *Roofline {
 		if roof.Peak > 0 {
 			roof.Share = roof.Rate / roof.Peak
 		}
-		if !known && (roof.Peak > 0 || c.Facts == nil) && q.id != "matrix_xf32" {
+		switch mayHave := roof.Peak > 0 || c.Facts == nil; {
+		case !known && mayHave && q.id != "matrix_xf32": // which rocprof-compute never asks for
 			unknown = append(unknown, q.name)
-		} else if amount > 0 && (roof.Peak > 0 || q.id != "infinity_cache") {
+		case amount > 0 && (roof.Peak > 0 || q.id != "infinity_cache"):
 			*roofs = append(*roofs, roof)
 		}
 	}

@@ -74,7 +74,7 @@ func (p *profilePage) write() {
 func (p *profilePage) findings() {
 	p.Heading("Findings")
 	p.Paragraph("  ", explain.Basis(p.profile))
-	if len(p.found) == 0 {
+	if len(p.found) == 0 && p.profile.Time.Total() > 0 {
 		p.Paragraph("  ", explain.NoFindings)
 	}
 	for i, f := range p.found {

@@ -18,6 +18,7 @@ import (
 	"github.com/wavesim/wavesim/internal/base/output"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 	"github.com/wavesim/wavesim/internal/launch/whatif"
 	"github.com/wavesim/wavesim/internal/runtime/triton"
@@ -45,6 +46,8 @@ type Result struct {
 	Signal os.Signal
 	// TimesItself says that the program reads a clock, and saw the host's.
 	TimesItself bool
+	// CounterNote may say how the counters differ from a profiler's.
+	CounterNote string
 	// Processes are those that launched a kernel.
 	Processes []Process
 	// Ranking is nil unless it was asked for, and the program timed a launch and succeeded.
@@ -76,6 +79,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 		return nil, err
 	}
 	result := &Result{Chip: run.on.Name, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
+	result.CounterNote = launch.WarmCountersNote(s.Counters, run.on)
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()
 	}

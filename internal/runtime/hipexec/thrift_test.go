@@ -28,7 +28,7 @@ func TestALongProgramIsTimedOnlyWhereItMeasures(t *testing.T) {
 		for _, step := range c.program {
 			map[rune]func(){'.': run, '[': s.EventRecorded, ']': s.TimeRead}[step]()
 		}
-		processes, err := Output{Dir: t.TempDir(), Prefix: "app", Formats: []capture.Format{capture.CSV}}.collect(s.Folder, "mi210", s.Settings, new(Totals))
+		processes, err := Output{Dir: t.TempDir(), Prefix: "app", Formats: []capture.Format{capture.CSV}}.collect(s.Folder, &chip.Chip{Name: "mi210"}, s.Settings, new(Totals))
 		if err != nil {
 			t.Fatal(err)
 		}
