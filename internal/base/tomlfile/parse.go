@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	// Only this API of the library tells the line of a key.
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -49,11 +51,24 @@ func parse(text []byte) (*node, *lineError) {
 	if syntax, ok := errors.AsType[*unstable.ParserError](p.Error()); ok {
 		// A subslice's capacity gives its offset even when it is empty.
 		before := text[:max(min(cap(p.Data())-cap(syntax.Highlight), len(text)), 0)]
-		return nil, &lineError{1 + bytes.Count(before, []byte("\n")), fmt.Errorf("not TOML: %w", syntax)}
+		return nil, &lineError{1 + bytes.Count(before, []byte("\n")), syntaxError(syntax.Message, text[len(before):])}
 	} else if p.Error() != nil {
 		return nil, &lineError{1, p.Error()}
 	}
 	return root, nil
+}
+
+// syntaxError names the character at the start of rest if it is outside ASCII, where the library would name its first byte.
+func syntaxError(message string, rest []byte) error {
+	stray, size := utf8.DecodeRune(rest)
+	if size <= 1 {
+		return fmt.Errorf("not TOML: %s", message)
+	}
+	name := fmt.Sprintf("%#U", stray)
+	if unicode.IsSpace(stray) {
+		name += ", which only looks like a space,"
+	}
+	return fmt.Errorf("not TOML: found %s where it cannot stand", name)
 }
 
 // walk returns the node that an expression's key names, making any that is missing.
