@@ -100,7 +100,7 @@ func noisy(method record.Method, count int) (*record.Capture, []record.Sample) {
 	c, samples := testcapture.New(testcapture.Spec{Method: method, Samples: count})
 	c.Simulated = true
 	if method == record.Stochastic {
-		c.Fields |= record.FieldLockError
+		c.Fields |= record.FieldLockError | record.FieldMemoryCounters
 	}
 	c.Instructions[5].Comment = `C:\a "b", <c>;é.hip:1 -> 日本.h:?`
 	c.Kernels[0].Name = `void f<"a,b">(int, float)`
@@ -117,6 +117,9 @@ func noisy(method record.Method, count int) (*record.Capture, []record.Sample) {
 				value &= f.Max
 			}
 			f.Set(&samples[i], value)
+		}
+		if samples[i].HasMemoryCounters = samples[i].HasMemoryCounters && i > 0; !samples[i].HasMemoryCounters {
+			samples[i].Memory = record.MemoryCounters{}
 		}
 		if i%50 == 7 {
 			samples[i].Instruction = record.NoInstruction
@@ -167,6 +170,33 @@ func TestCSVKeepsItsColumns(t *testing.T) {
 		if !got.Simulated || len(got.Dispatches) != 3 || got.Kernels[0].Name != c.Kernels[0].Name || got.Agents[0].Target != "gfx942" {
 			t.Errorf("the files beside the CSV gave %+v", got)
 		}
+	}
+}
+
+func TestANoBreakSpaceMakesNoOtherInstruction(t *testing.T) {
+	c, samples := testcapture.New(testcapture.Spec{Samples: 500})
+	path := testcapture.Write(t, "a.csv", c, samples)
+	want, wantRows := read(t, path)
+	got, rows := read(t, save(t, path, bytes.Replace(content(t, path), []byte(" "), []byte("\u00a0"), 300)))
+	if sameRows(t, rows, wantRows); !slices.Equal(got.Instructions, want.Instructions) {
+		t.Errorf("the instructions are %q", got.Instructions)
+	}
+}
+
+func TestMemoryCountersStandWhereRocprofv3PutsThem(t *testing.T) {
+	c, samples := testcapture.New(testcapture.Spec{Samples: 2})
+	c.Fields |= record.FieldLockError | record.FieldMemoryCounters
+	samples[1].HasMemoryCounters = true
+	samples[1].Memory = record.MemoryCounters{Load: 1, Store: 2, BVH: 3, Sample: 4, DS: 5, KM: 6, Async: 7, Tensor: 8, XNACK: 9}
+	const later = `,"async_cnt":7,"tensor_cnt":8,"xnack_cnt":9`
+	const want = `"lck_err":0},"memory_counters":{"load_cnt":1,"store_cnt":2,"bvh_cnt":3,"sample_cnt":4,"ds_cnt":5,"km_cnt":6` + later + `}},"inst_index"`
+	path := convert(t, convert(t, testcapture.Write(t, "a.json", c, samples), "b.parquet"), "c.json")
+	text := string(content(t, path))
+	if !strings.Contains(text, want) || strings.Count(text, "memory_counters") != 1 {
+		t.Errorf("the file ends in %s", text[len(text)-300:])
+	}
+	if _, rows := read(t, save(t, path, []byte(strings.Replace(text, later, "", 1)))); rows[1].Memory.KM != 6 {
+		t.Errorf("without its last three counters, the sample has %+v", rows[1].Memory)
 	}
 }
 

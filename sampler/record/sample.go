@@ -25,6 +25,18 @@ type Sample struct {
 	DualIssueVALU         bool
 	LockError             bool
 	HasMemoryCounters     bool
+	Memory                MemoryCounters // meaningful if HasMemoryCounters
+}
+
+// MemoryCounters are a wave's unfinished memory instructions, as gfx1250 counts them.
+type MemoryCounters struct {
+	Load, Store uint8 // vector memory
+	BVH, Sample uint8 // ray tracing and images
+	DS          uint8 // LDS
+	KM          uint8 // scalar memory and messages
+	Async       uint8 // transfers to and from LDS
+	Tensor      uint8
+	XNACK       uint8 // accesses whose addresses are not yet translated
 }
 
 // NoInstruction is the Instruction of a sample taken in unknown code.
@@ -75,6 +87,8 @@ const (
 	FieldArbiter
 	// FieldLockError is LockError, which ROCm 7.15 added.
 	FieldLockError
+	// FieldMemoryCounters is Memory.
+	FieldMemoryCounters
 )
 
 // Has reports whether every field of want is in the set.

@@ -117,16 +117,25 @@ func (r *csvReader) readRow(s *record.Sample) {
 	instruction := record.Instruction{Text: t.text(r.text), Comment: t.text(r.comment)}
 	if instruction.Text == "" {
 		// The address is all that such a row says about its code.
-		if address, ok := strings.CutPrefix(instruction.Comment, unknownCodeComment); ok {
+		if address, ok := strings.CutPrefix(plainSpaces(instruction.Comment), unknownCodeComment); ok {
 			s.PC.Offset, _ = parseField(field.CodeObjectOffset, address)
 		}
 		return
 	}
-	index, known := r.indexOf[instruction]
-	if !known {
-		index = int32(len(r.capture.Instructions))
-		r.indexOf[instruction] = index
-		r.capture.Instructions = append(r.capture.Instructions, instruction)
+	s.Instruction = r.index(instruction)
+}
+
+// index returns an instruction's place in the capture, where it is spelled with plain spaces.
+func (r *csvReader) index(spelled record.Instruction) int32 {
+	index, known := r.indexOf[spelled]
+	if known {
+		return index
 	}
-	s.Instruction = index
+	if plain := (record.Instruction{Text: plainSpaces(spelled.Text), Comment: plainSpaces(spelled.Comment)}); plain != spelled {
+		index = r.index(plain)
+	} else {
+		index, r.capture.Instructions = int32(len(r.capture.Instructions)), append(r.capture.Instructions, plain)
+	}
+	r.indexOf[spelled] = index
+	return index
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
+// occasionalFields are those that only some samples of a file may have, as when it has two kinds of GPU.
+const occasionalFields = record.FieldLockError | record.FieldMemoryCounters
+
 type jsonReader struct {
 	file    *textFile
 	doc     *document
@@ -75,7 +78,7 @@ func (r *jsonReader) readAhead() (err error) {
 	if r.layout, err = r.doc.readSample(previous, &r.next); err != nil {
 		return err
 	}
-	if previous != nil && (previous.fields^r.layout.fields)&^record.FieldLockError != 0 {
+	if previous != nil && (previous.fields^r.layout.fields)&^occasionalFields != 0 {
 		return fmt.Errorf("sample %d, before byte %d, does not have the keys of the samples before it", r.doc.samples, r.doc.offset())
 	}
 	return nil
@@ -96,6 +99,7 @@ func (r *jsonReader) Read(batch []record.Sample) (int, error) {
 				r.file.path, r.doc.samples, r.next.Instruction, known)
 		}
 		batch[n] = r.next
+		r.capture.Fields |= r.layout.fields
 		if err := r.readAhead(); err != nil {
 			return 0, fmt.Errorf("%s: %w", r.file.path, err)
 		}

@@ -35,7 +35,7 @@ func WriteJSON(w io.Writer, c *record.Capture, samples spool.Replay) error {
 	for _, method := range []record.Method{record.HostTrap, record.Stochastic} {
 		fmt.Fprintf(out, `,"pc_sample_%s":[`, method)
 		if method == c.Method {
-			if err := writeSamples(out, standardLayout(c.Fields), samples, position); err != nil {
+			if err := writeSamples(out, c.Fields, samples, position); err != nil {
 				return err
 			}
 		}
@@ -45,13 +45,17 @@ func WriteJSON(w io.Writer, c *record.Capture, samples spool.Replay) error {
 	return out.Flush()
 }
 
-func writeSamples(out io.Writer, l *layout, samples spool.Replay, position []int32) error {
+func writeSamples(out io.Writer, fields record.Fields, samples spool.Replay, position []int32) error {
+	withCounters, without := standardLayout(fields), standardLayout(fields&^record.FieldMemoryCounters)
 	var text []byte
 	separator := ""
 	return samples(replaySamples, func(batch []record.Sample) error {
 		text = text[:0]
 		for i := range batch {
-			s := &batch[i]
+			s, l := &batch[i], without
+			if s.HasMemoryCounters {
+				l = withCounters
+			}
 			s.Instruction = position[1+s.Instruction] - 1
 			text, separator = l.appendSample(append(text, separator...), s), ","
 		}

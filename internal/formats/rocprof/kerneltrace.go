@@ -138,7 +138,7 @@ func readKernelTrace(file *textFile, c *record.Capture) error {
 		for i, cell := range cells {
 			switch {
 			case cell.text != nil:
-				*cell.text = t.text(columns[i])
+				*cell.text = plainSpaces(t.text(columns[i]))
 			case cell.wide != nil:
 				*cell.wide = t.number(columns[i], math.MaxUint64)
 			default:

@@ -7,12 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	field "github.com/wavesim/wavesim/internal/formats/samplefield"
 	"github.com/wavesim/wavesim/sampler/record"
 )
 
 // A layout is the text of a JSON sample with slots for its values. All samples
-// of a file have one layout, so the writer fills one in, and the reader learns
+// of a GPU have one layout, so the writer fills one in, and the reader learns
 // one from the first sample through encoding/json and then only compares text.
 type layout struct {
 	slots  []slot
@@ -102,7 +101,7 @@ func learnLayout(text []byte, s *record.Sample) (*layout, error) {
 	l.end = string(text[done:])
 	for _, key := range sampleKeys() {
 		path := strings.TrimSpace(key.path)
-		if unseen[path] != nil && l.fields.Has(key.group()) && key.field != field.HasMemoryCounters {
+		if unseen[path] != nil && l.fields.Has(key.group()) && !key.optional() {
 			return nil, fmt.Errorf("the key %s is missing", path)
 		}
 	}

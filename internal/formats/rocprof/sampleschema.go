@@ -24,6 +24,11 @@ func (k *sampleKey) group() record.Fields {
 	return k.field.Group
 }
 
+// optional reports whether a sample may lack the key though it has others of its group, as those of older releases do.
+func (k *sampleKey) optional() bool {
+	return k.field == field.HasMemoryCounters || k.group() == record.FieldMemoryCounters
+}
+
 // sampleKeys lists a sample's leaves in the order that rocprofv3 writes them.
 var sampleKeys = sync.OnceValue(func() []*sampleKey {
 	var keys []*sampleKey
@@ -66,6 +71,9 @@ var sampleKeys = sync.OnceValue(func() []*sampleKey {
 	addBits("snapshot.arb_state_issue_", field.PipesIssued)
 	addBits("snapshot.arb_state_stall_", field.PipesStalled)
 	add("snapshot.lck_err", field.LockError)
+	for _, f := range field.MemoryCounters {
+		add("memory_counters."+f.Name, f)
+	}
 	return append(keys, &sampleKey{path: "inst_index"})
 })
 

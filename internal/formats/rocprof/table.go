@@ -169,6 +169,16 @@ func (t *table) text(c column) string {
 	return strings.TrimSpace(t.row[c.index])
 }
 
+// plainSpaces undoes an editor's no-break spaces in an instruction or a name.
+func plainSpaces(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.IsSpace(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
 // number returns a cell of the current row, or 0 if the file lacks the column.
 func (t *table) number(c column, largest uint64) uint64 {
 	if c.index < 0 {

@@ -58,13 +58,20 @@ var (
 	VM                    = number("vm", record.FieldPlace, &model.Hardware.VM)
 )
 
+// MemoryCounters have the names and the order of rocprofv3's keys.
+var MemoryCounters = []*Field{
+	counter("load_cnt", &model.Memory.Load), counter("store_cnt", &model.Memory.Store), counter("bvh_cnt", &model.Memory.BVH),
+	counter("sample_cnt", &model.Memory.Sample), counter("ds_cnt", &model.Memory.DS), counter("km_cnt", &model.Memory.KM),
+	counter("async_cnt", &model.Memory.Async), counter("tensor_cnt", &model.Memory.Tensor), counter("xnack_cnt", &model.Memory.XNACK),
+}
+
 // All holds every field, in the order of a table's columns.
-var All = []*Field{
+var All = append([]*Field{
 	Timestamp, DispatchID, CorrelationID, ExecMask, CodeObjectID, CodeObjectOffset,
 	Issued, Type, Reason, WaveCount, PipesIssued, PipesStalled, DualIssueVALU, HasMemoryCounters, LockError,
 	ExternalCorrelationID, WorkgroupX, WorkgroupY, WorkgroupZ, WaveInGroup,
 	Chiplet, ShaderEngine, ShaderArray, CU, SIMD, WaveSlot, WorkgroupSlot, CommandPipe, Queue, MicroEngine, VM,
-}
+}, MemoryCounters...)
 
 type unsigned interface {
 	~uint8 | ~uint16 | ~uint32 | ~uint64
@@ -85,6 +92,8 @@ func number[T unsigned](name string, group record.Fields, p *T) *Field {
 }
 
 func flag(name string, group record.Fields, p *bool) *Field { return at(name, group, p, 1) }
+
+func counter(name string, p *uint8) *Field { return number(name, record.FieldMemoryCounters, p) }
 
 func pipeSet(name string, p *record.PipeSet) *Field {
 	return at(name, record.FieldArbiter, p, 1<<record.NumPipes-1)
