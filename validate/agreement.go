@@ -26,7 +26,7 @@ type digest struct {
 // hash covers the columns of rocprofv3's CSV, which every format has.
 func (d *digest) hash(s *record.Sample) uint64 {
 	for _, inst := range d.capture.Instructions[len(d.texts):] {
-		d.texts = append(d.texts, maphash.Comparable(hashSeed, [...]string{strings.TrimSpace(inst.Text), strings.TrimSpace(inst.Comment)}))
+		d.texts = append(d.texts, maphash.Comparable(hashSeed, [...]string{plainSpaces(inst.Text), plainSpaces(inst.Comment)}))
 	}
 	var text, issued uint64
 	if d.capture.InstructionOf(s).Text != "" {
@@ -38,6 +38,8 @@ func (d *digest) hash(s *record.Sample) uint64 {
 	state := uint64(s.WaveCount)<<32 | issued<<16 | uint64(s.Type)<<8 | uint64(s.Reason)
 	return maphash.Comparable(hashSeed, [...]uint64{s.Timestamp, s.ExecMask, s.DispatchID, s.CorrelationID, text, state})
 }
+
+func plainSpaces(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (d *digest) Write(batch []record.Sample) error {
 	for i := range batch {

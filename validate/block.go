@@ -10,10 +10,11 @@ import (
 // A block shows up to 64 samples to a rule set. In each mask, bit i stands for
 // sample i. Variables are worked out when a rule first asks for them.
 type block struct {
-	capture   *record.Capture
-	samples   []record.Sample
-	launches  [condition.Width]*launch
-	codeSizes condition.Column
+	capture      *record.Capture
+	samples      []record.Sample
+	instructions []instruction // as the inquiry has them
+	launches     [condition.Width]*launch
+	codeSizes    condition.Column
 
 	all, decoded uint64
 	known        [numTables]uint64
@@ -34,7 +35,7 @@ func (b *block) load(c *inquiry, samples []record.Sample) {
 		b.values = make([]value, len(variables))
 	}
 	b.capture, b.samples, b.all = c.capture, samples, 1<<len(samples)-1
-	b.decoded, b.known = 0, [numTables]uint64{noTable: b.all}
+	b.instructions, b.decoded, b.known = c.instructions, 0, [numTables]uint64{noTable: b.all}
 	var l *launch
 	var size uint64
 	for i := range samples {
@@ -54,7 +55,18 @@ func (b *block) load(c *inquiry, samples []record.Sample) {
 		if s.Instruction != record.NoInstruction {
 			b.decoded |= bit
 		}
+		if b.instruction(i).hasImmediate {
+			b.known[immediateTable] |= bit
+		}
+		if s.HasMemoryCounters {
+			b.known[counterTable] |= bit
+		}
 	}
+	b.known[instructionTable] = b.decoded
+}
+
+func (b *block) instruction(sample int) *instruction {
+	return &b.instructions[b.samples[sample].Instruction+1]
 }
 
 // classify readies the block for one rule set, and returns the samples that are that set's to judge.
@@ -89,6 +101,9 @@ func (b *block) Flag(index int) uint64 {
 	return v.flag
 }
 
+// Text implements condition.Source.
+func (b *block) Text(index, sample int) string { return variables[index].text(b, sample) }
+
 // bit returns the samples in which a variable has the given bit set.
 func (b *block) bit(index int, position uint8) (mask uint64) {
 	column := b.Column(index)
@@ -105,6 +120,27 @@ func (b *block) where(holds func(*record.Sample) bool) (mask uint64) {
 		}
 	}
 	return mask
+}
+
+// A kernelSamples is those of a block that one kernel has.
+type kernelSamples struct {
+	name    string
+	samples uint64
+}
+
+// byKernel divides samples among the kernels that have names.
+func (b *block) byKernel(samples uint64) (kernels []kernelSamples) {
+	for ; samples != 0; samples &= samples - 1 {
+		i := bits.TrailingZeros64(samples)
+		name := b.launches[i].kernel
+		if name != "" && (kernels == nil || kernels[len(kernels)-1].name != name) {
+			kernels = append(kernels, kernelSamples{name: name})
+		}
+		if name != "" {
+			kernels[len(kernels)-1].samples |= 1 << i
+		}
+	}
+	return kernels
 }
 
 // apply returns which samples of scope a rule speaks of, and which of those break it.

@@ -15,7 +15,9 @@ import (
 var builtinFiles embed.FS
 
 // BuiltinNames lists the built-in rule sets.
-func BuiltinNames() []string { return []string{"gfx9", "gfx11", "gfx12", "host-trap", "common"} }
+func BuiltinNames() []string {
+	return []string{"gfx9", "gfx11", "rdna4", "gfx12", "host-trap", "common"}
+}
 
 // BuiltinText returns the file of a built-in rule set.
 func BuiltinText(name string) ([]byte, error) {
@@ -43,12 +45,13 @@ func init() {
 // generations is searched in order. A telltale matches instructions that no
 // generation below has.
 var generations = []struct {
-	name     string
-	telltale *regexp.Regexp
+	name, target string // the start of its name
+	telltale     *regexp.Regexp
 }{
-	{"gfx12", regexp.MustCompile(`^(s_wait_(load|store|ds|km|alu)|s_barrier_(signal|wait))`)},
-	{"gfx11", regexp.MustCompile(`^(s_delay_alu|s_clause|v_dual_|v_wmma|(s|global|flat|buffer|ds)_(load|store)_b\d)`)},
-	{"gfx9", nil},
+	{"gfx12", "gfx125", regexp.MustCompile(`^(s_wait_(load|store|ds|km|alu)|s_barrier_(signal|wait))`)},
+	{"rdna4", "gfx12", regexp.MustCompile(`^s_barrier_wait`)},
+	{"gfx11", "gfx11", regexp.MustCompile(`^(s_delay_alu|s_clause|v_dual_|v_wmma|(s|global|flat|buffer|ds)_(load|store)_b\d)`)},
+	{"gfx9", "gfx9", nil},
 }
 
 // canSample tells the GPUs that have PC sampling from a processor's built-in graphics.
@@ -63,7 +66,7 @@ func builtinFor(c *record.Capture, target string) (name, note string, err error)
 		return "host-trap", "", nil
 	}
 	for _, g := range generations {
-		if strings.HasPrefix(target, g.name) {
+		if strings.HasPrefix(target, g.target) {
 			return g.name, "", nil
 		}
 		if target == "" && (g.telltale == nil || slices.ContainsFunc(c.Instructions, func(i record.Instruction) bool { return g.telltale.MatchString(i.Text) })) {

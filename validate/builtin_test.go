@@ -72,7 +72,8 @@ func TestInjectionAgainstTheDocumentedRules(t *testing.T) {
 		t.Fatal(err)
 	}
 	q := newInquiry(c, nil)
-	for index, corruption := range corruptions {
+	for index, fault := range result.Faults {
+		corruption := corruptions[index]
 		m := mutator{fields: c.Fields, code: &picked.code, classOf: func(*record.Sample) string { return "" }}
 		for _, m.original = range picked.samples {
 			corruption.apply(&m)
@@ -91,7 +92,6 @@ func TestInjectionAgainstTheDocumentedRules(t *testing.T) {
 				illegal++
 			}
 		}
-		fault := result.Faults[index]
 		for _, slip := range fault.Slips {
 			slipped += slip.Samples
 		}
@@ -111,6 +111,10 @@ func wildCapture(rules *Rules, count int) (*record.Capture, []record.Sample) {
 			c.Instructions = append(c.Instructions, record.Instruction{Text: prefix + " v0"})
 		}
 	}
+	for _, counters := range strings.Fields("loadcnt storecnt dscnt kmcnt asynccnt loadcnt_dscnt storecnt_dscnt") {
+		c.Instructions = append(c.Instructions, record.Instruction{Text: "s_wait_" + counters + " 0x1"})
+	}
+	c.Fields |= record.FieldMemoryCounters
 	random := rand.New(rand.NewPCG(1, 2))
 	sparse := func() record.PipeSet {
 		return record.PipeSet(random.UintN(1<<record.NumPipes) & random.UintN(1<<record.NumPipes) & random.UintN(1<<record.NumPipes))
@@ -120,6 +124,7 @@ func wildCapture(rules *Rules, count int) (*record.Capture, []record.Sample) {
 		s.Instruction, s.Issued, s.WaveCount = random.Int32N(int32(len(c.Instructions))), random.IntN(2) == 0, 8
 		s.Type, s.Reason = record.InstructionType(random.IntN(record.NumTypes)), record.StallReason(random.IntN(record.NumReasons))
 		s.PipesIssued, s.PipesStalled, s.DualIssueVALU = sparse(), sparse(), false
+		s.HasMemoryCounters, s.Memory = true, record.MemoryCounters{Load: 2, Store: 2, DS: uint8(2 * random.IntN(2)), KM: 2, Async: 2}
 	}
 	return c, samples
 }
@@ -194,6 +199,12 @@ func TestRDNAStates(t *testing.T) {
 		gfx1201 s_barrier_wait BARRIER_WAIT - - -
 		gfx1201 s_barrier_signal BARRIER_WAIT - - barrier-reason
 		gfx1201 s_clause NO_INSTRUCTION_AVAILABLE - - clause-reason
+		gfx1250 s_set_pc_i64 JUMP scalar - -
+		gfx1250 s_swap_pc_i64 SCALAR scalar - jump-type
+		gfx1250 s_endpgm BARRIER_WAIT - - -
+		gfx1250 s_endpgm SCALAR scalar - end-never-issues
+		gfx1250 v_wmma_f32_16x16x32_f16 MATRIX valu+matrix - absent-pipes
+		gfx1250 tensor_load_to_lds OTHER - - type-needs-class
 		gfx1100 s_barrier BARRIER brmsg - -
 		gfx1100 s_barrier BARRIER_WAIT - - -
 		gfx1100 s_sleep SLEEP_WAIT - - -
@@ -202,6 +213,7 @@ func TestRDNAStates(t *testing.T) {
 		c, samples := testcapture.New(testcapture.Spec{Samples: 1})
 		s := &samples[0]
 		c.Agents[0].Target, c.Instructions[s.Instruction].Text = row[0], row[1]
+		s.HasMemoryCounters = row[0] == "gfx1250"
 		var notAType error
 		s.Type, notAType = record.ParseInstructionType(row[2])
 		s.Reason, _ = record.ParseStallReason(row[2])

@@ -42,6 +42,16 @@ var corruptions = []struct {
 			m.set(f.Name, f, f.Max)
 		}
 	}},
+	{"wrong-memory-counter", func(m *mutator) {
+		if !m.original.HasMemoryCounters {
+			return
+		}
+		m.flip("has_memory_counters", samplefield.HasMemoryCounters, 0)
+		for _, f := range samplefield.MemoryCounters {
+			m.set(f.Name+" 0", f, 0)
+			m.set(f.Name+" out of range", f, f.Max)
+		}
+	}},
 }
 
 // A mutator collects changed copies of one sample.

@@ -22,7 +22,10 @@ type inquiry struct {
 	untraced   *launch            // stands for every dispatch that the capture lacks
 	dispatches int                // how many of the capture's are in launches
 	codeSizes  map[uint64]uint64
-	block      block
+	kernels    map[uint64]string // names by ID
+	// instructions are by 1 + their index, so that unknown code has a place.
+	instructions []instruction
+	block        block
 }
 
 // A judge applies one rule set to one capture.
@@ -33,14 +36,17 @@ type judge struct {
 
 // A launch is what the samples of one dispatch share.
 type launch struct {
-	target                string
+	target, kernel        string
 	judge                 *judge   // nil until the first sample
 	facts                 []uint64 // as launchFacts
 	hasAgent, hasDispatch uint64   // all ones or zero
 }
 
 func newInquiry(c *record.Capture, rules *Rules) *inquiry {
-	return &inquiry{capture: c, chosen: rules, launches: map[uint64]*launch{}, codeSizes: map[uint64]uint64{}}
+	return &inquiry{
+		capture: c, chosen: rules, launches: map[uint64]*launch{}, codeSizes: map[uint64]uint64{}, kernels: map[uint64]string{},
+		instructions: make([]instruction, 1),
+	}
 }
 
 // eachBlock calls visit with every block of the batch, once for each rule set
@@ -71,6 +77,14 @@ func (q *inquiry) eachBlock(batch []record.Sample, visit func(b *block, first in
 
 // catchUp takes in what the tables have gained.
 func (q *inquiry) catchUp() {
+	for _, inst := range q.capture.Instructions[len(q.instructions)-1:] {
+		q.instructions = append(q.instructions, parseInstruction(inst))
+	}
+	if len(q.kernels) != len(q.capture.Kernels) {
+		for _, k := range q.capture.Kernels {
+			q.kernels[k.ID] = cmp.Or(k.Name, k.Symbol)
+		}
+	}
 	for ; q.dispatches < len(q.capture.Dispatches); q.dispatches++ {
 		d := &q.capture.Dispatches[q.dispatches]
 		q.launches[d.ID] = q.newLaunch(d)
@@ -99,7 +113,7 @@ func (q *inquiry) launch(id uint64) *launch {
 func (q *inquiry) newLaunch(d *record.Dispatch) *launch {
 	l := &launch{}
 	if d != nil {
-		l.hasDispatch = math.MaxUint64
+		l.hasDispatch, l.kernel = math.MaxUint64, q.kernels[d.KernelID]
 	}
 	agent := q.agentOf(d)
 	if agent.SIMDsPerCU != 0 && agent.WavesPerSIMD != 0 {

@@ -12,6 +12,9 @@ import (
 	"github.com/wavesim/wavesim/internal/base/versions"
 )
 
+// The samples of which the tolerance is a share.
+const ofRule, ofCapture = "rule", "capture"
+
 // Result is the outcome of a check.
 type Result struct {
 	Version          int           `json:"version"`
@@ -21,6 +24,7 @@ type Result struct {
 	ViolatingSamples uint64        `json:"violating_samples"`
 	Undecoded        uint64        `json:"undecoded_samples"`
 	Tolerance        float64       `json:"tolerance"`
+	ToleranceOf      string        `json:"tolerance_of"` // "rule" or "capture"
 	Files            []*File       `json:"files"`
 	Sets             []string      `json:"rule_sets"`
 	Rules            []*RuleResult `json:"rules"`
@@ -29,6 +33,8 @@ type Result struct {
 	Notes            []string      `json:"notes"`
 
 	uncovered map[string]uint64
+	// exercisers say, for the sets that know, which simulated kernel exercises their rules.
+	exercisers []string
 }
 
 // File is one capture that was checked. Its path is empty if it came from memory.
@@ -43,12 +49,13 @@ type RuleResult struct {
 	Checked    uint64    `json:"checked"`
 	Violations uint64    `json:"violations"`
 	Rate       float64   `json:"rate"`
-	Failed     bool      `json:"failed"` // the rate exceeds the tolerance
+	Failed     bool      `json:"failed"` // it exceeds the tolerance
 	Set        string    `json:"set,omitempty"`
 	Statement  string    `json:"statement"`
 	About      string    `json:"about,omitempty"`
 	Addition   bool      `json:"addition"` // AMD's validators do not have the rule
 	Examples   []Example `json:"examples,omitempty"`
+	Kernels    []string  `json:"kernels,omitempty"` // the first few that exercised it
 }
 
 // Example is a sample that violates a rule.
@@ -73,6 +80,9 @@ type Uncovered struct {
 func (r *Result) talliesFor(set *Rules) []*RuleResult {
 	if !slices.Contains(r.Sets, set.Name) {
 		r.Sets = append(r.Sets, set.Name)
+		if set.exercisedBy != "" {
+			r.exercisers = append(r.exercisers, set.exercisedBy)
+		}
 		for _, rule := range set.rules {
 			r.Rules = append(r.Rules, &RuleResult{
 				ID: rule.ID, Set: set.Name, Statement: rule.statement(), About: rule.About, Addition: rule.Addition,
@@ -99,7 +109,7 @@ func (r *Result) finish() {
 	for _, t := range r.Rules {
 		r.Violations += t.Violations
 		t.Rate = float64(t.Violations) / float64(max(t.Checked, 1))
-		t.Failed = t.Rate > r.Tolerance
+		t.Failed = r.share(t) > r.Tolerance
 		if t.Checked == 0 {
 			r.Unexercised = append(r.Unexercised, r.label(t))
 		}
@@ -111,6 +121,14 @@ func (r *Result) finish() {
 		return cmp.Or(cmp.Compare(b.Samples, a.Samples), cmp.Compare(a.Mnemonic, b.Mnemonic))
 	})
 	r.Passed = r.Err() == nil
+}
+
+// share returns a rule's violations as the tolerance counts them.
+func (r *Result) share(t *RuleResult) float64 {
+	if r.ToleranceOf == ofCapture {
+		return float64(t.Violations) / float64(max(r.Samples, 1))
+	}
+	return t.Rate
 }
 
 // label is the rule's id, with its set if there are several.

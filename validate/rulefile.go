@@ -13,10 +13,11 @@ import (
 )
 
 type ruleFile struct {
-	About   string
-	Drop    []string // ids of rules
-	Classes []classEntry
-	Rules   []ruleEntry
+	About       string
+	ExercisedBy string   // a kernel and its chip
+	Drop        []string // ids of rules
+	Classes     []classEntry
+	Rules       []ruleEntry
 }
 
 // classEntry names a group of instructions, and is shorthand for their usual rules.
@@ -88,7 +89,7 @@ func readRuleFile(file *tomlfile.File) *ruleFile {
 	}
 	file.FailAt(0, checkUnique("class", "name", own.Classes, classEntry.key))
 	file.FailAt(0, checkUnique("rule", "id", own.Rules, ruleEntry.key))
-	merged := &ruleFile{About: file.String("about", "")}
+	merged := &ruleFile{About: file.String("about", ""), ExercisedBy: file.String("exercised_by", "")}
 	for _, name := range slices.Compact(file.List("include")) {
 		text, err := BuiltinText(name)
 		included, parseErr := tomlfile.Parse(name, text, versions.Rules)

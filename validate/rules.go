@@ -16,9 +16,10 @@ type Rules struct {
 	Name  string
 	About string
 
-	classes  []class
-	prefixes map[string]int // to classes
-	rules    []*rule
+	exercisedBy string
+	classes     []class
+	prefixes    map[string]int // to classes
+	rules       []*rule
 }
 
 // unclassified is the class of instructions that match no prefix, and of unknown code.
@@ -41,7 +42,9 @@ type rule struct {
 func (r *Rules) Len() int { return len(r.rules) }
 
 func compile(name string, file *ruleFile) (*Rules, error) {
-	r := &Rules{Name: name, About: file.About, classes: []class{{classEntry: classEntry{Name: "(no class)"}}}, prefixes: map[string]int{}}
+	r := &Rules{
+		Name: name, About: file.About, exercisedBy: file.ExercisedBy, classes: []class{{classEntry: classEntry{Name: "(no class)"}}}, prefixes: map[string]int{},
+	}
 	var entries []ruleEntry
 	for _, c := range file.Classes {
 		if len(c.Prefixes) == 0 || slices.Contains(c.Prefixes, "") {

@@ -25,6 +25,9 @@ func (r *Result) Summary() string {
 	if r.Tolerance > 0 {
 		text += fmt.Sprintf("; tolerance %.3g%%", 100*r.Tolerance)
 	}
+	if r.Tolerance > 0 && r.ToleranceOf == ofCapture {
+		text += " of all samples"
+	}
 	return text
 }
 
@@ -50,6 +53,9 @@ func (r *Result) WriteText(w io.Writer) error {
 	if len(r.Unexercised) > 0 {
 		p.Heading("Rules that no sample exercised")
 		p.Paragraph("  ", strings.Join(r.Unexercised, ", "))
+		for _, kernel := range r.exercisers {
+			p.Paragraph("  ", "All that the model can reach are exercised by "+kernel+".")
+		}
 	}
 	if len(r.Uncovered) > 0 {
 		var items []string
@@ -74,22 +80,37 @@ func (r *Result) writeCounts(p *terminal.Page) {
 	table := terminal.Table{Columns: []terminal.Column{
 		{Title: "rule", Least: 20}, {Title: "checked", Right: true}, {Title: "violated", Right: true}, {Title: "rate", Right: true}, {},
 	}}
+	if r.ToleranceOf == ofCapture {
+		table.Columns[3].Title = "of all"
+	}
+	severalKernels := r.hasSeveralKernels()
+	if severalKernels {
+		table.Columns = append(table.Columns, terminal.Column{Title: "exercised by", Least: 12})
+	}
 	for _, t := range r.Rules {
 		rate, verdict := "", ""
 		if t.Violations > 0 {
-			rate, verdict = fmt.Sprintf("%.3g%%", 100*t.Rate), "tolerated"
+			rate, verdict = fmt.Sprintf("%.3g%%", 100*r.share(t)), "tolerated"
 		}
 		if t.Failed {
 			verdict = "FAILED"
 		}
+		row := []string{r.label(t), terminal.Count(t.Checked), terminal.Count(t.Violations), rate, verdict}
+		if severalKernels {
+			row = append(row, strings.Join(t.Kernels, ", "))
+		}
 		if t.Checked > 0 {
-			table.Add(r.label(t), terminal.Count(t.Checked), terminal.Count(t.Violations), rate, verdict)
+			table.Add(row...)
 		}
 	}
 	if table.Len() > 0 {
 		p.Line("")
 		p.Table(&table)
 	}
+}
+
+func (r *Result) hasSeveralKernels() bool {
+	return slices.ContainsFunc(r.Rules, func(t *RuleResult) bool { return len(t.Kernels) > 1 })
 }
 
 // String says where the sample is and what the rule saw in it.

@@ -17,19 +17,31 @@ import (
 // maxExamples is how many violating samples are kept for each rule.
 const maxExamples = 3
 
+// maxKernels is how many of the kernels that exercise it are named.
+const maxKernels = 3
+
 // Options choose the rules and how strictly they hold. The zero value is ready to use.
 type Options struct {
 	// Rules, if nil, is the built-in set for each sample's GPU and method.
 	Rules *Rules
 	// Tolerance is the share of its samples, 0 to 1, that may violate a rule.
 	Tolerance float64
+	// OfCapture makes that a share of all samples, and not of those that the rule checks.
+	OfCapture bool
+}
+
+func (o Options) newResult() *Result {
+	if o.OfCapture {
+		return &Result{Tolerance: o.Tolerance, ToleranceOf: ofCapture}
+	}
+	return &Result{Tolerance: o.Tolerance, ToleranceOf: ofRule}
 }
 
 // Files checks capture files of any format. Files of one run must also agree
 // with each other. An error means that a file could not be read; the verdict
 // is the result's Err.
 func Files(ctx context.Context, paths []string, options Options) (*Result, error) {
-	result := &Result{Tolerance: options.Tolerance}
+	result := options.newResult()
 	for _, run := range capture.Runs(paths) {
 		digests := make([]*digest, len(run))
 		for i, path := range run {
@@ -66,7 +78,7 @@ type Checker struct {
 
 // NewChecker starts to check a capture, whose tables may grow between batches.
 func NewChecker(c *record.Capture, options Options) *Checker {
-	return (&Result{Tolerance: options.Tolerance}).newChecker(c, "", options.Rules)
+	return options.newResult().newChecker(c, "", options.Rules)
 }
 
 func (r *Result) newChecker(c *record.Capture, path string, rules *Rules) *Checker {
@@ -100,12 +112,18 @@ func (c *Checker) check(b *block, first int, j *judge, scope uint64) {
 		c.tallies[j] = tallies
 	}
 	var faulty uint64
+	kernels := b.byKernel(scope)
 	for index, r := range j.rules.rules {
 		checked, violated := b.apply(r, scope)
 		t := tallies[index]
 		t.Checked += uint64(bits.OnesCount64(checked))
 		t.Violations += uint64(bits.OnesCount64(violated))
 		faulty |= violated
+		for _, k := range kernels {
+			if checked&k.samples != 0 && len(t.Kernels) < maxKernels && !slices.Contains(t.Kernels, k.name) {
+				t.Kernels = append(t.Kernels, k.name)
+			}
+		}
 		for ; violated != 0 && len(t.Examples) < maxExamples; violated &= violated - 1 {
 			i := bits.TrailingZeros64(violated)
 			t.Examples = append(t.Examples, b.example(r, i, c.file.Path, c.file.Samples+uint64(first+i)+1))

@@ -118,7 +118,7 @@ func TestEachGPUGetsItsOwnRules(t *testing.T) {
 			checked[rule.Set] = rule.Checked
 		}
 	}
-	if checked["gfx9"] != 200 || checked["gfx12"] != 100 {
+	if checked["gfx9"] != 200 || checked["rdna4"] != 100 {
 		t.Error(checked)
 	}
 	c.Agents[1].Target = "gfx1030"

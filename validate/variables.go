@@ -18,6 +18,7 @@ type variable struct {
 	table  table         // in which the sample must have an entry
 	column func(b *block, into *condition.Column)
 	flag   func(b *block) uint64
+	text   func(b *block, sample int) string
 }
 
 // A table is a part of the capture that may lack the entry for a sample.
@@ -28,6 +29,10 @@ const (
 	agentTable
 	dispatchTable
 	codeObjectTable
+	// These stand for the samples that have a known instruction, one with a number, and memory counters.
+	instructionTable
+	immediateTable
+	counterTable
 	numTables
 )
 
@@ -38,7 +43,7 @@ var (
 )
 
 func init() {
-	variables = slices.Concat(fieldVariables(), derivedVariables, pipeVariables(), launchVariables())
+	variables = slices.Concat(fieldVariables(), derivedVariables, pipeVariables(), launchVariables(), instructionVariables())
 	for _, v := range variables {
 		vocabulary = append(vocabulary, v.Variable)
 	}
@@ -47,6 +52,8 @@ func init() {
 func number(name string) condition.Variable { return condition.Variable{Name: name} }
 
 func flag(name string) condition.Variable { return condition.Variable{Name: name, Flag: true} }
+
+func text(name string) condition.Variable { return condition.Variable{Name: name, Text: true} }
 
 // fieldVariables come first, so a field's variable has its index in samplefield.All.
 func fieldVariables() (list []variable) {
@@ -57,6 +64,9 @@ func fieldVariables() (list []variable) {
 			column:   func(b *block, into *condition.Column) { samplefield.Gather(f, into[:], b.samples) },
 			flag:     func(b *block) uint64 { return b.bit(index, 0) },
 		})
+		if f.Group == record.FieldMemoryCounters {
+			list[index].table = counterTable
+		}
 	}
 	return list
 }
@@ -93,6 +103,7 @@ var derivedVariables = []variable{
 		offset := slices.Index(samplefield.All, samplefield.CodeObjectOffset)
 		return ^(b.bit(offset, 0) | b.bit(offset, 1))
 	}},
+	{Variable: text("kernel"), table: dispatchTable, text: func(b *block, i int) string { return b.launches[i].kernel }},
 	{Variable: number("active_lanes"), column: func(b *block, into *condition.Column) {
 		for i := range b.samples {
 			into[i] = uint64(bits.OnesCount64(b.samples[i].ExecMask))
@@ -144,6 +155,9 @@ func (b *block) spell(index, i int) string {
 	v := &variables[index]
 	if v.Flag {
 		return strconv.FormatUint(b.Flag(index)>>i&1, 10)
+	}
+	if v.Text {
+		return strconv.Quote(b.Text(index, i))
 	}
 	value := b.Column(index)[i]
 	if value < uint64(len(v.Names)) {

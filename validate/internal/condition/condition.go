@@ -13,7 +13,8 @@ type Column [Width]uint64
 // Variable is something that a condition can name.
 type Variable struct {
 	Name  string
-	Flag  bool     // it is true or false, and stands alone
+	Flag  bool // it is true or false, and stands alone
+	Text  bool
 	Names []string // of an enum's values, by number
 }
 
@@ -21,6 +22,7 @@ type Variable struct {
 type Source interface {
 	Column(variable int) *Column
 	Flag(variable int) uint64
+	Text(variable, sample int) string
 }
 
 // Condition is a parsed condition.
@@ -106,6 +108,16 @@ func equal(a, b operand) test {
 		}
 		return holds & among
 	}
+}
+
+// where returns those samples of among for which a test of one sample holds.
+func where(among uint64, test func(sample int) bool) (holds uint64) {
+	for ; among != 0; among &= among - 1 {
+		if i := bits.TrailingZeros64(among); test(i) {
+			holds |= 1 << i
+		}
+	}
+	return holds
 }
 
 // oneOf tests an enum against a set that holds value v in bit v.

@@ -14,7 +14,9 @@ import (
 
 const maxDepth = 100
 
-var tokenPattern = regexp.MustCompile(`[\w.]+|[=!<>]=|\S`)
+var tokenPattern = regexp.MustCompile(`[\w.]+|"[^"]*"|'[^']*'|[=!<>]=|<<|>>|[^\s\p{Zs}]`)
+
+var wordPattern = regexp.MustCompile(`^[\w.]`)
 
 // parser reads by recursive descent. Its first error sticks and ends the tokens.
 type parser struct {
@@ -22,6 +24,7 @@ type parser struct {
 	variables []Variable
 	named     []int
 	depth     int
+	operators int
 	err       error
 }
 
@@ -30,8 +33,11 @@ type parser struct {
 //	condition = term {"or" term}
 //	term      = factor {"and" factor}
 //	factor    = "not" factor | "(" condition ")" | flag
-//	          | variable ("==" | "!=" | "<" | "<=" | ">" | ">=") value
-//	          | variable ["not"] "in" "[" value {"," value} "]"
+//	          | number ("==" | "!=" | "<" | "<=" | ">" | ">=") number
+//	          | (enum | text) ("==" | "!=") value
+//	          | text ("contains" | "matches") value
+//	          | (number | enum | text) ["not"] "in" "[" value {"," value} "]"
+//	number    = constant | variable | "(" number ")" | "-" number | number operator number
 func Parse(text string, variables []Variable) (*Condition, error) {
 	p := parser{tokens: tokenPattern.FindAllString(text, -1), variables: variables}
 	c := &Condition{Text: strings.Join(strings.Fields(text), " "), test: always}
@@ -57,6 +63,30 @@ func (p *parser) unexpected(wanted string) {
 	}
 }
 
+func (p *parser) failLimit(format string, most int) { p.fail("%v", limit.Errorf(format, most)) }
+
+// nest goes one level deeper, and returns what comes back.
+func (p *parser) nest() (leave func()) {
+	if p.depth++; p.depth > maxDepth {
+		p.failLimit("the condition is nested more than %d deep", maxDepth)
+	}
+	return func() { p.depth-- }
+}
+
+// peek returns the next token, or "" at the end.
+func (p *parser) peek() string {
+	if len(p.tokens) == 0 {
+		return ""
+	}
+	return p.tokens[0]
+}
+
+func (p *parser) next() string {
+	token := p.peek()
+	p.accept(token)
+	return token
+}
+
 func (p *parser) accept(token string) bool {
 	found := len(p.tokens) > 0 && p.tokens[0] == token
 	if found {
@@ -72,13 +102,10 @@ func (p *parser) expect(token string) {
 }
 
 func (p *parser) word(wanted string) string {
-	if len(p.tokens) == 0 || strings.ContainsAny(p.tokens[0], "()[],=!<>") {
+	if !wordPattern.MatchString(p.peek()) {
 		p.unexpected(wanted)
-		return ""
 	}
-	word := p.tokens[0]
-	p.tokens = p.tokens[1:]
-	return word
+	return p.next()
 }
 
 func (p *parser) condition() test { return p.series("or", either, p.term) }
@@ -97,34 +124,51 @@ func (p *parser) series(separator string, join func([]test) test, item func() te
 }
 
 func (p *parser) factor() test {
-	defer func() { p.depth-- }()
-	if p.depth++; p.depth > maxDepth {
-		p.fail("%v", limit.Errorf("the condition is nested more than %d deep", maxDepth))
-	}
-	switch {
+	defer p.nest()()
+	switch v := p.find(p.peek()); {
 	case p.accept("not"):
 		return not(p.factor())
-	case p.accept("("):
+	case p.opensCondition():
+		p.expect("(")
 		defer p.expect(")")
 		return p.condition()
+	case v >= 0 && p.variables[v].Flag:
+		return isSet(p.variable(p.next()))
+	case v >= 0 && p.variables[v].Text:
+		return p.textTest(p.variable(p.next()))
+	case v >= 0 && p.variables[v].Names != nil:
+		return p.enumTest(p.variable(p.next()))
+	case !wordPattern.MatchString(p.peek()) && p.peek() != "(" && p.peek() != "-":
+		p.unexpected("a variable")
 	}
-	v := p.variable(p.word("a variable"))
-	switch {
-	case p.err != nil:
-		return always
-	case p.variables[v].Flag:
-		return isSet(v)
-	case p.accept("not"):
-		p.expect("in")
-		return not(p.list(v))
-	case p.accept("in"):
-		return p.list(v)
+	return p.numberTest()
+}
+
+// opensCondition tells the parenthesis of a condition from that of a number, by what follows its end.
+func (p *parser) opensCondition() bool {
+	if p.peek() != "(" {
+		return false
 	}
-	return p.comparison(v)
+	open := 0
+	for i, token := range p.tokens {
+		if token == "(" {
+			open++
+		} else if token == ")" {
+			open--
+		}
+		if open == 0 {
+			return i+1 == len(p.tokens) || !followsNumber(p.tokens[i+1])
+		}
+	}
+	return true
+}
+
+func (p *parser) find(name string) int {
+	return slices.IndexFunc(p.variables, func(v Variable) bool { return v.Name == name })
 }
 
 func (p *parser) variable(name string) int {
-	v := slices.IndexFunc(p.variables, func(v Variable) bool { return v.Name == name })
+	v := p.find(name)
 	if v < 0 {
 		var names []string
 		for _, known := range p.variables {
@@ -137,44 +181,35 @@ func (p *parser) variable(name string) int {
 	return v
 }
 
-func (p *parser) comparison(v int) test {
-	left := operand{variable: v}
-	switch {
-	case p.accept("=="):
-		return p.equals(v)
-	case p.accept("!="):
-		return not(p.equals(v))
-	case p.variables[v].Names != nil:
-		p.unexpected(`"==", "!=" or "in"`)
-	case p.accept("<"):
-		return less(left, p.number())
-	case p.accept(">"):
-		return less(p.number(), left)
-	case p.accept("<="):
-		return not(less(p.number(), left))
-	case p.accept(">="):
-		return not(less(left, p.number()))
+// list reads "in" or "not in" and the items that follow. It returns nil if neither is next.
+func (p *parser) list(item func() test) test {
+	negated := p.accept("not")
+	if !negated && p.peek() != "in" {
+		return nil
 	}
-	p.unexpected("a comparison of " + p.variables[v].Name)
-	return always
+	p.expect("in")
+	p.expect("[")
+	listed := p.series(",", either, item)
+	if p.expect("]"); negated {
+		return not(listed)
+	}
+	return listed
 }
 
-func (p *parser) equals(v int) test {
-	if p.variables[v].Names != nil {
+func (p *parser) enumTest(v int) test {
+	if p.accept("==") {
 		return oneOf(v, p.enumBit(v))
 	}
-	return equal(operand{variable: v}, p.number())
-}
-
-func (p *parser) list(v int) test {
-	p.expect("[")
-	defer p.expect("]")
-	if p.variables[v].Names == nil {
-		return p.series(",", either, func() test { return p.equals(v) })
+	if p.accept("!=") {
+		return not(oneOf(v, p.enumBit(v)))
 	}
-	set := p.enumBit(v)
-	for p.accept(",") {
-		set |= p.enumBit(v)
+	// One test of the whole set is faster than one for each name.
+	negated, set := p.peek() == "not", uint64(0)
+	if p.list(func() test { set |= p.enumBit(v); return always }) == nil {
+		p.unexpected(`"==", "!=" or "in"`)
+	}
+	if negated {
+		return not(oneOf(v, set))
 	}
 	return oneOf(v, set)
 }
@@ -188,21 +223,4 @@ func (p *parser) enumBit(v int) uint64 {
 		return 0
 	}
 	return 1 << value
-}
-
-// number reads a constant or a numeric variable.
-func (p *parser) number() operand {
-	word := p.word("a number")
-	if word != "" && word[0] >= '0' && word[0] <= '9' {
-		value, err := strconv.ParseUint(word, 0, 64)
-		if err != nil {
-			p.fail("%.40s is not a whole number of at most 64 bits", word)
-		}
-		return constant(value)
-	}
-	v := p.variable(word)
-	if v >= 0 && (p.variables[v].Flag || p.variables[v].Names != nil) {
-		p.fail("%s is not a number", word)
-	}
-	return operand{variable: v}
 }
