@@ -90,6 +90,7 @@ func (f *samplingFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.EveryWave, "every-wave", false, "at each tick sample every resident wave, which hardware cannot")
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed `N` of the sampling and of random buffers")
 	flags.Uint64Var(&f.Limit, "sample-limit", 0, fmt.Sprintf("refuse to write more than `N` samples (default %d)", gpu.DefaultSampleLimit))
+	flags.Var(&f.Flaws, "imperfections", "spoil samples as real captures are, such as skid=0.02,invalid=0.001; also dropped, lost_dispatch and lock_error")
 	complete(cmd, "pc-sampling-method", cobra.ShellCompDirectiveNoFileComp, "stochastic", "host_trap")
 	complete(cmd, "pc-sampling-unit", cobra.ShellCompDirectiveNoFileComp, "cycles", "time")
 }

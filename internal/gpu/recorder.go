@@ -8,6 +8,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/advice"
 	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/sampler"
@@ -63,8 +64,15 @@ func (d *Device) NewRecorder(s Sampling) (*Recorder, error) {
 	if c.Unit.CUs > 1 {
 		agent.SIMDsPerCU = uint32(c.Unit.SIMDs) // a sample's SIMD counts within the WGP
 	}
+	fields := s.Method.Fields()
+	if s.Method == record.Stochastic {
+		fields |= record.FieldLockError
+	}
+	if target, err := isa.LookupTarget(c.Target); err == nil && s.Method == record.Stochastic && target.Has(isa.SampledCounters) {
+		fields |= record.FieldMemoryCounters
+	}
 	return &Recorder{
-		Capture: &record.Capture{Method: s.Method, Fields: s.Method.Fields(), Simulated: true, Agents: []record.Agent{agent}},
+		Capture: &record.Capture{Method: s.Method, Fields: fields, Simulated: true, Agents: []record.Agent{agent}},
 		Truth:   &truth.File{Chip: c.Name},
 		device:  d, sampling: s, kernels: map[*codeobj.Kernel]uint64{}, instructions: map[record.PC]int32{}, codeObjects: map[uint64]bool{},
 	}, s.Check()
@@ -79,6 +87,7 @@ func (r *Recorder) Forget() {
 // A recording is the part of a capture that one launch makes.
 type recording struct {
 	*Recorder
+	spoiler
 	launch   *launching
 	id       uint64
 	schedule sampler.Schedule
@@ -196,12 +205,19 @@ func tooManySamples(limit uint64) error {
 
 func (r *recording) write(samples []observe.Sample) error {
 	limit := cmp.Or(r.sampling.Limit, DefaultSampleLimit)
-	if r.Samples += uint64(len(samples)); r.Samples > limit {
+	if r.Samples+uint64(len(samples)) > limit {
 		return tooManySamples(limit)
 	}
-	r.written += uint64(len(samples))
+	flawless := r.sampling.Flaws == Flaws{}
 	for i := range samples {
-		if r.batch = append(r.batch, r.complete(&samples[i])); len(r.batch) >= r.batchSize {
+		if flawless {
+			r.batch = append(r.batch, r.complete(&samples[i]))
+		} else if s, kept := r.spoil(samples[i]); kept {
+			r.batch = append(r.batch, s)
+		} else {
+			continue
+		}
+		if r.Samples, r.written = r.Samples+1, r.written+1; len(r.batch) >= r.batchSize {
 			if err := r.flush(); err != nil {
 				return err
 			}
@@ -232,10 +248,17 @@ func (r *recording) complete(sample *observe.Sample) record.Sample {
 func (r *recording) flush() error {
 	batch := r.batch
 	r.batch = r.batch[:0]
-	d := r.dispatch()
+	d, c := r.dispatch(), r.device.Chip
+	// Hardware stamps a sample by its real-time clock, and delivers them in nearly that order.
+	tick := uint64(max(1000/c.RealTimeMHz, 1))
+	if r.sampling.EveryWave {
+		tick = 1
+	} else {
+		slices.SortStableFunc(batch, func(a, b record.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+	}
 	for i := range batch {
 		s := &batch[i]
-		s.Timestamp = d.Start + r.device.Chip.Nanoseconds(stretched(int64(s.Timestamp), r.throttling))
+		s.Timestamp = d.Start + c.Nanoseconds(stretched(int64(s.Timestamp), r.throttling))/tick*tick
 		// The dispatch has lasted at least as long as its samples show.
 		d.End = max(d.End, s.Timestamp)
 	}
@@ -273,7 +296,10 @@ func (r *recording) finish(exact *truth.Dispatch, instructions float64, e *extra
 	if r.sampling.Method == record.Stochastic && r.sampling.Interval > longestOnHardware {
 		exact.Notes = append(exact.Notes, fmt.Sprintf("Hardware refuses a stochastic sampling interval above %d cycles.", longestOnHardware))
 	}
-	exact.ID, exact.Samples, exact.Interval = r.id, r.written, r.interval<<r.schedule.Level
+	if flaws := r.sampling.Flaws.String(); flaws != "" {
+		exact.Notes = append(exact.Notes, "The samples were given imperfections: "+flaws+". The exact totals have none.")
+	}
+	exact.ID, exact.Samples, exact.Interval = r.id, r.written-r.orphans, r.interval<<r.schedule.Level
 	r.Truth.Dispatches = append(r.Truth.Dispatches, *exact)
 	return r.flush()
 }

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/bits"
 	"strings"
@@ -33,6 +34,7 @@ type Sampling struct {
 	Seed      uint64
 	// Limit bounds the samples. 0 is DefaultSampleLimit, and lets those of an extrapolated launch be thinned.
 	Limit uint64
+	Flaws Flaws
 }
 
 // SetMethod takes a method and a unit as rocprofv3 names them. Either may be empty.
@@ -63,6 +65,9 @@ func (s Sampling) On(c *chip.Chip) Sampling {
 
 // Check returns an error for an interval that rocprofv3 would refuse.
 func (s Sampling) Check() error {
+	if s.Method == record.HostTrap && s.Flaws[LockError] > 0 {
+		return errors.New("only stochastic samples can have a lock error")
+	}
 	n := s.Interval
 	if s.Method == record.Stochastic && n != 0 && (bits.OnesCount64(n) != 1 || n < shortestInterval || n > longestInterval) {
 		return fmt.Errorf("the stochastic sampling interval must be a power of two from %d to %d cycles; %d given",

@@ -135,6 +135,8 @@ var (
 	SplitBarriers   = feature("-  -  -  -  -    -    -    -   -   -    x   x") // a wave signals, and waits later
 	AsyncTransfers  = feature("?  ?  ?  -  -    -    -    ?   -   -    -   x") // between memory and LDS, with a counter of their own
 	WaveCountBySIMD = feature("?  ?  ?  -  -    -    -    ?   -   -    x   x") // in a sample
+	SampledCounters = feature("-  -  -  -  -    -    -    -   -   -    -   x") // a sample has the wave's, and five bits for its workgroup
+	ScalarJumps     = feature("?  ?  ?  -  -    -    -    ?   -   -    -   x") // a jump takes the scalar pipe
 	InOrderFlat     = feature("?  ?  ?  -  -    -    -    ?   x   x    x   x") // FLAT lowers both of its counters in its turn
 	SoftwareHazards = feature("?  ?  ?  x  x    x    x    ?   -   -    -   -") // s_nop, not an interlock, waits for a matrix result
 	XDLMatrix       = feature("?  ?  ?  -  -    x    x    ?   -   -    -   -") // all but f32 and f64 products run at twice the rate

@@ -15,6 +15,7 @@ type Issue struct {
 	Barrier        int         `key:"barrier" unit:"cycles" range:"1 100000" doc:"a barrier, for the last wave to arrive"`
 	Arbitration    Arbitration `key:"arbitration" choices:"oldest round_robin" default:"oldest" doc:"which ready wave of the highest priority gets a pipe"`
 	SleepCycles    int         `key:"sleep_cycles" unit:"cycles" range:"1 100000" doc:"one unit of s_sleep"`
+	WaitSlots      int         `key:"wait_slots" unit:"slots" range:"0 16" default:"1" doc:"that a wait takes if its counters are low enough already"`
 }
 
 // VALU holds the cycles for which a native wave's instruction occupies the pipe.

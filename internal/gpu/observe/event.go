@@ -119,8 +119,10 @@ type Sighting struct {
 	// Pick is the place of the wave's workgroup in an excerpt of the launch.
 	Pick int32
 	// Only a stochastic sample shows the rest. Wave is its bit in the Decision.
-	Decision    *arbiter.Decision
-	Wave        arbiter.Waves
-	BranchTaken bool
-	WaveCount   int
+	Decision          *arbiter.Decision
+	Wave              arbiter.Waves
+	BranchTaken       bool
+	WaveCount         int
+	HasMemoryCounters bool
+	Memory            record.MemoryCounters
 }

@@ -121,6 +121,7 @@ func (p *Sampler) snapshot(stay *Stay, seen *Sighting) Sample {
 	s, profile, d := locate(stay, seen, p.Tick), seen.Op.Profile, seen.Decision
 	s.WaveCount, s.Issued = uint32(seen.WaveCount), d.Issued&seen.Wave != 0
 	s.PipesIssued, s.PipesStalled, s.DualIssueVALU = d.PipesIssued, d.PipesStalled, d.DualVALU
+	s.HasMemoryCounters, s.Memory = seen.HasMemoryCounters, seen.Memory
 	if s.Issued {
 		s.Type, s.Reason = profile.Type, record.ReasonOtherWait // as hardware leaves it
 		if seen.BranchTaken {

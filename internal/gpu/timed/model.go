@@ -184,6 +184,9 @@ func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lif
 	o.usesCounters = t.Class == arbiter.Wait || o.raises != nil
 	if in := source.Inst; in != nil {
 		o.readsClock = traits.MayReadClock(in)
+		if t.Class == arbiter.Jump && in.Arch.Target.Has(isa.ScalarJumps) {
+			o.pipe = record.PipeScalar
+		}
 		o.control = memsys.Control{
 			Coherent: t.Coherent, Streaming: in.NonTemporal(), Invalidates: traits.InvalidatesL1(in), AlwaysHits: lift.Hits != nil && lift.Hits(source),
 			DeviceScope: traits.HasDeviceScope(in), WritesBack: traits.WritesBackL2(in),
@@ -239,7 +242,7 @@ func (m *model) plan(o *op, lift *Lift) {
 			o.action = awaitBarrier
 		}
 	case arbiter.Wait:
-		o.action = waitForCounters
+		o.action, o.cycles = waitForCounters, int32(m.Issue.WaitSlots)*int32(m.slot)
 	case arbiter.Clause:
 		o.action = startClause
 	case arbiter.Sleep:

@@ -2,7 +2,9 @@ package timed
 
 import (
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
+	"github.com/wavesim/wavesim/internal/gpu/traits"
 	"github.com/wavesim/wavesim/sampler"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -45,6 +47,9 @@ func (u *unit) tick(ticks *observe.Sampler) {
 			seen := w.sighting()
 			seen.Decision, seen.Wave, seen.WaveCount = &decision, w.bit(), u.residents.holdingSlots(w.simd, ticks.Slot)
 			seen.BranchTaken = decision.Issued&w.bit() != 0 && w.op.Class == arbiter.Branch && w.trace.peek().taken
+			if u.run.Arch.Target.Has(isa.SampledCounters) {
+				seen.HasMemoryCounters, seen.Memory = true, w.memoryCounters(ticks.Slot)
+			}
 			ticks.Seen(&w.Stay, &seen, slot)
 		}
 	}
@@ -52,6 +57,18 @@ func (u *unit) tick(ticks *observe.Sampler) {
 
 func (w *wave) sighting() observe.Sighting {
 	return observe.Sighting{Op: &w.op.Op, Exec: w.exec(), Place: w.place(), Pick: w.group.pickIndex}
+}
+
+// memoryCounters reads the wave's wait counters in a cycle. Those that count nothing here stay 0.
+func (w *wave) memoryCounters(now int64) record.MemoryCounters {
+	u := w.simd.unit
+	read := func(traffic isa.Traffic) uint8 {
+		which := traits.CounterOf(u.run.Arch.Target, traffic)
+		return uint8(w.counters[which].at(now, u.waitCounters[which].OutOfOrder))
+	}
+	return record.MemoryCounters{
+		Load: read(isa.VectorLoad), Store: read(isa.VectorStore), DS: read(isa.LocalAccess), KM: read(isa.ScalarAccess), Async: read(isa.AsyncTransfer),
+	}
 }
 
 // takeTraps lets a wave that has been sent host traps take those that it has reached.
@@ -63,9 +80,13 @@ func (w *wave) takeTraps(instructions int) {
 }
 
 func (w *wave) place() record.HardwareID {
-	const workgroupIDs = 16
+	workgroupIDs := uint8(16)
+	if w.simd.unit.run.Arch.Target.Has(isa.SampledCounters) {
+		workgroupIDs = 32
+	}
 	id := w.simd.unit.place
 	id.SIMD, id.WaveSlot, id.WorkgroupSlot = w.SIMD, w.Slot, w.group.slot%workgroupIDs
-	id.MicroEngine = 1 // the one that serves compute queues
+	// The first microengine serves compute queues. The kernel driver keeps the lowest queues and address spaces for itself.
+	id.MicroEngine, id.Queue, id.VM = 1, 2, 8
 	return id
 }

@@ -75,6 +75,16 @@ func (c *counters) allDone() (done int64) {
 	return done
 }
 
+// at returns the count in a cycle. Unless instructions overtake each other, one counts until all before it have ended.
+func (c *counter) at(now int64, overtakes bool) (count int) {
+	for _, p := range c.pending {
+		if p.done > now || count > 0 && !overtakes {
+			count++
+		}
+	}
+	return count
+}
+
 // falls returns the instruction whose end brings the counter down to count.
 // On some counters an instruction that ends overtakes those before it.
 func (c *counter) falls(count int, overtakes bool) (last pending) {

@@ -18,12 +18,13 @@ const (
 	vectorStore
 	ldsAccess
 	scalarLoad
+	asyncTransfer
 )
 
 // counters says what each counter counts. On gfx9, vmcnt also counts stores.
 var counters = map[string]traffic{
 	"vmcnt": vectorLoad, "loadcnt": vectorLoad, "vscnt": vectorStore, "storecnt": vectorStore,
-	"lgkmcnt": ldsAccess | scalarLoad, "dscnt": ldsAccess, "kmcnt": scalarLoad,
+	"lgkmcnt": ldsAccess | scalarLoad, "dscnt": ldsAccess, "kmcnt": scalarLoad, "asynccnt": asyncTransfer,
 }
 
 const (
@@ -108,6 +109,8 @@ func trafficOf(inst *profile.Instruction) (t traffic) {
 		return scalarLoad
 	case class != profile.VectorMemory && class != profile.Scratch && class != profile.Atomic:
 		return 0
+	case strings.Contains(name, "_async_"):
+		return asyncTransfer
 	case strings.Contains(name, "_store"), class == profile.Atomic && !inst.Returns():
 		t = vectorStore
 	default:

@@ -92,7 +92,7 @@ func replay(path string, c *record.Capture, visit func(*entry) error) error {
 		} else if err != nil {
 			return fmt.Errorf("the program damaged its record: %w", err)
 		}
-		c.Agents = e.Tables.Agents
+		c.Agents, c.Fields = e.Tables.Agents, e.Tables.Fields
 		c.CodeObjects, c.Kernels = append(c.CodeObjects, e.Tables.CodeObjects...), append(c.Kernels, e.Tables.Kernels...)
 		for _, d := range e.Tables.Dispatches {
 			c.Dispatches = append(c.Dispatches[:d.ID-1], d)

@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
+	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/study/batch"
@@ -110,5 +111,5 @@ func (s *Spec) writeCard(w io.Writer, summary *Summary) error {
 		Spec                            string
 		MinSpeedUp, Drop, Invalid, Skid float64
 		EveryWave                       bool
-	}{summary, s.text, s.minSpeedUp, s.flaws.dropped, s.flaws.invalid, s.flaws.skid, s.everyWave})
+	}{summary, s.text, s.minSpeedUp, s.flaws[gpu.Dropped], s.flaws[gpu.Invalid], s.flaws[gpu.Skid], s.everyWave})
 }

@@ -5,15 +5,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
-
-// flaws are the chances that hardware's imperfections befall a sample.
-type flaws struct{ dropped, invalid, skid float64 }
-
-// maxSkid is how many instructions late a PC can be.
-const maxSkid = 2
 
 // The values of the imperfection column.
 const (
@@ -30,25 +25,24 @@ type flawed struct {
 	kinds, offsets []uint64
 }
 
-// apply changes the samples in place, and may add to the capture's instructions.
-func (f flaws) apply(random *rand.Rand, c *record.Capture, exact *truth.Dispatch, samples []record.Sample) flawed {
+// spoil changes the samples in place, and may add to the capture's instructions.
+func spoil(f *gpu.Flaws, random *rand.Rand, c *record.Capture, exact *truth.Dispatch, samples []record.Sample) flawed {
 	out := flawed{samples: samples[:0]}
 	indexOf := map[uint64]int32{} // by offset
-	for i := 0; i < len(samples) && f.skid > 0; i++ {
+	for i := 0; i < len(samples) && f[gpu.Skid] > 0; i++ {
 		indexOf[samples[i].PC.Offset] = samples[i].Instruction
 	}
-	befalls := func(chance float64) bool { return chance > 0 && random.Float64() < chance }
 	for _, s := range samples {
 		kind, offset := uint64(flawless), s.PC.Offset
-		switch {
-		case befalls(f.dropped):
+		switch flaw := f.Draw(random); flaw {
+		case gpu.Dropped:
 			continue
-		case befalls(f.invalid): // as rocprofv3 writes a sample that it cannot place
-			kind, s.Instruction, s.DispatchID, s.CorrelationID = invalid, record.NoInstruction, 0, 0
-			s.PC = record.PC{Offset: c.CodeObjects[0].LoadBase + offset}
-		case befalls(f.skid):
+		case gpu.Invalid:
+			kind = invalid
+			flaw.Mark(&s, c.CodeObjects[0].LoadBase)
+		case gpu.Skid:
 			at, _ := slices.BinarySearchFunc(exact.Instructions, offset, func(i truth.Instruction, offset uint64) int { return cmp.Compare(i.Offset, offset) })
-			later := exact.Instructions[min(at+1+random.IntN(maxSkid), len(exact.Instructions)-1)]
+			later := exact.Instructions[min(at+1+random.IntN(gpu.MaxSkid), len(exact.Instructions)-1)]
 			if later.Offset <= offset {
 				break
 			}

@@ -202,7 +202,7 @@ func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
 	if err := t.label(ctx, exact); err != nil {
 		return err
 	}
-	flawed := t.spec.flaws.apply(t.random, recorder.Capture, exact, samples)
+	flawed := spoil(&t.spec.flaws, t.random, recorder.Capture, exact, samples)
 	t.Samples, t.Dropped = uint64(len(flawed.samples)), exact.Samples-uint64(len(flawed.samples))
 	t.Sampled = summarise(recorder.Capture, flawed.samples)
 	t.write(files, recorder.Capture, flawed, exact)

@@ -47,7 +47,7 @@ type Spec struct {
 	methods   []record.Method
 	intervals [2][]uint64 // by method; 0 is chosen from the launch
 	everyWave bool
-	flaws     flaws
+	flaws     gpu.Flaws
 
 	loader spec.Loader
 	calls  sync.Map // lists each program's launches, once for each of its settings
@@ -88,7 +88,7 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 	s.axes, s.inputs = spec.ReadAxes(f.Child("draw"), s.base)
 	s.readSampling(f.Child("sampling"))
 	t := f.Child("imperfections")
-	s.flaws = flaws{t.Float("dropped", 0, 0, 1), t.Float("invalid", 0, 0, 1), t.Float("skid", 0, 0, 1)}
+	s.flaws = gpu.Flaws{gpu.Dropped: t.Float("dropped", 0, 0, 1), gpu.Invalid: t.Float("invalid", 0, 0, 1), gpu.Skid: t.Float("skid", 0, 0, 1)}
 	for _, t := range f.Children("generator") {
 		s.readGenerator(t)
 	}
