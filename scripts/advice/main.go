@@ -39,6 +39,8 @@ func main() {
 	switch flag.Arg(0) {
 	case "tuning":
 		err = comparePairs(ctx, tuning, *only, *verbose)
+	case "textbook":
+		err = comparePairs(ctx, textbook, *only, *verbose)
 	case "consistency":
 		err = checkConsistency(ctx, *generated, *only, *verbose)
 	}

@@ -42,6 +42,8 @@ type Parameter struct {
 	Source  string
 	// Default is what a file that lacks the parameter gets, if there is such a value.
 	Default string
+	// Most is the largest value that it takes, unless it has a Choice.
+	Most float64
 }
 
 // field is a parameter's place in a Chip, or that of a table of them.
@@ -77,7 +79,8 @@ func (c *Chip) Parameters() []Parameter {
 	for _, f := range c.fields() {
 		add := func(key string, value float64) {
 			from := c.origins[key]
-			p := Parameter{key, value, "", f.tag.Get("unit"), f.tag.Get("doc"), from.origin, from.source, f.tag.Get("default")}
+			_, most := f.bounds()
+			p := Parameter{key, value, "", f.tag.Get("unit"), f.tag.Get("doc"), from.origin, from.source, f.tag.Get("default"), most}
 			if choices := f.choices(); choices != nil {
 				p.Choice, p.Unit = choices[int(value)], strings.Join(choices, " or ")
 			}
@@ -163,13 +166,18 @@ func (f field) choices() []string {
 	return nil
 }
 
+func (f field) bounds() (least, most float64) {
+	low, high, _ := strings.Cut(f.tag.Get("range"), " ")
+	least, _ = strconv.ParseFloat(low, 64)
+	most, _ = strconv.ParseFloat(high, 64)
+	return least, most
+}
+
 func (f field) parse(text string) (float64, error) {
 	if choices := f.choices(); choices != nil {
 		return float64(slices.Index(choices, text)), suggest.OneOf(text, choices)
 	}
-	low, high, _ := strings.Cut(f.tag.Get("range"), " ")
-	least, _ := strconv.ParseFloat(low, 64)
-	most, _ := strconv.ParseFloat(high, 64)
+	least, most := f.bounds()
 	value, err := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64)
 	kind, ok := "a number", err == nil && value >= least && value <= most
 	if f.tag.Get("power") != "" {
@@ -178,7 +186,7 @@ func (f field) parse(text string) (float64, error) {
 		kind, ok = "a whole number", ok && value == float64(int(value))
 	}
 	if !ok {
-		return 0, fmt.Errorf("must be %s from %s to %s (%s)", kind, low, high, f.tag.Get("unit"))
+		return 0, fmt.Errorf("must be %s from %s (%s)", kind, strings.Replace(f.tag.Get("range"), " ", " to ", 1), f.tag.Get("unit"))
 	}
 	return value, nil
 }

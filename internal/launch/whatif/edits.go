@@ -32,8 +32,8 @@ var Edits = []Limit{
 	{ID: explain.Unrolled, Change: "loops are unrolled four times", set: fixed("what_if.spared_loops=0.75"), applies: loops},
 	{ID: explain.HalfBytes, Change: "memory has half the bytes to move", applies: waitsOn(`^(global|flat|buffer)_|^s_endpgm`),
 		set: func(c *chip.Chip) string {
-			return scaled(c, 2, 1, "dram.bandwidth", "infinity_cache.bandwidth", "l2.bytes_per_cycle", "l1.bytes_per_cycle", "l1.queue", "l2.queue",
-				"dram.queue", "l2.requests_per_cycle") + scaled(c, 0.5, 1, "address.cycles") + fmt.Sprint(" l2.write_cycles=", max(c.L2.WriteCycles/2, 0.01))
+			return scaled(c, 2, 1, "dram.bandwidth", "infinity_cache.bandwidth", "l2.bytes_per_cycle", "l1.queue", "l2.queue",
+				"dram.queue", "l2.requests_per_cycle") + fmt.Sprint(" what_if.spared_address=0.5 l2.write_cycles=", max(c.L2.WriteCycles/2, 0.01))
 		}},
 	{ID: explain.HalfVALU, Change: "there is half the vector arithmetic", set: fixed("what_if.spared_valu=0.5"), applies: waitsOn(`^v_`)},
 	{ID: explain.HalfLDS, Change: "there are half the reads of LDS", set: fixed("what_if.spared_lds=0.5"), applies: waitsOn(`^ds_`)},
@@ -42,12 +42,12 @@ var Edits = []Limit{
 	{ID: explain.WarmedUp, Change: "an earlier launch has warmed the caches", Warmup: 1, applies: func(base *truth.Dispatch) bool { return base.Cold }},
 }
 
-// scaled multiplies whole-number parameters. None falls below least, unless it is there already.
+// scaled multiplies whole-number parameters, within their range. None falls below least, unless it is there already.
 func scaled(c *chip.Chip, factor float64, least int, keys ...string) string {
 	var overrides strings.Builder
 	for _, p := range c.Parameters() {
 		if slices.Contains(keys, p.Key) {
-			fmt.Fprintf(&overrides, " %s=%d", p.Key, max(int(p.Value*factor), min(least, int(p.Value))))
+			fmt.Fprintf(&overrides, " %s=%d", p.Key, max(int(min(p.Value*factor, p.Most)), min(least, int(p.Value))))
 		}
 	}
 	return overrides.String()

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/wavesim/wavesim/fixtures"
@@ -15,11 +16,20 @@ func TestEveryEditSuitsEveryChip(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, edit := range Edits {
-			if _, err := edit.Chip(c); err != nil || edit.ID != explain.Edits[i] {
-				t.Errorf("%s on %s: %v", edit.ID, name, err)
+		utmost, err := c.With("dram.queue=65536", "unit.vgprs=65536", "lds.bytes=16777216", "dram.bandwidth=10000000", "matrix.speed=1000")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, limit := range slices.Concat(All, Edits) {
+			for _, c := range []*chip.Chip{c, utmost} {
+				if _, err := limit.Chip(c); err != nil {
+					t.Errorf("%s on %s: %v", limit.ID, name, err)
+				}
 			}
 		}
+	}
+	if !slices.EqualFunc(Edits, explain.Edits, func(edit Limit, id string) bool { return edit.ID == id }) {
+		t.Error("the findings know other edits:", explain.Edits)
 	}
 }
 
@@ -27,7 +37,7 @@ func TestEveryEditSuitsEveryChip(t *testing.T) {
 func TestEditsChangeOnlyTheTime(t *testing.T) {
 	everything := []string{
 		"compute_units=8", "what_if.coalesced=1", "what_if.converged=1", "what_if.free_scratch=1", "what_if.near_atomics=1",
-		"what_if.spared_valu=0.5", "what_if.spared_lds=0.5", "what_if.spared_loops=1",
+		"what_if.spared_valu=0.5", "what_if.spared_lds=0.5", "what_if.spared_loops=1", "what_if.spared_address=0.5",
 	}
 	for _, run := range [][2]string{
 		{"divergent", "mi300x"}, {"spill_call", "mi210"}, {"histogram", "rx7900xtx"}, {"gemm", "mi210"}, {"grid_barrier", "mi300x"}, {"strided_copy", "rx7900xtx"},

@@ -49,12 +49,12 @@ func idleLanes(a *analysis) *proposal {
 	if active == 0 || idle < minIdleShare || inst == nil {
 		return nil
 	}
-	saved := a.sum(func(i *profile.Instruction) float64 {
+	saved := a.shareOf(a.sum(func(i *profile.Instruction) float64 {
 		if lanes := k.ActiveLanes(i); lanes > 0 && i.Class() != profile.Barrier {
 			return float64(i.Time.Total()) * (1 - lanes/float64(size))
 		}
 		return 0
-	}) / float64(max(k.Time.Total()-a.portion(barriers).Time, 1))
+	}))
 	p := &proposal{
 		Finding: Finding{ID: idleLanesID, Trial: Converged, At: inst}, change: "with the same work packed into full waves",
 		estimate: a.estimate(saved, map[string]float64{valuUnit: idle, scalarUnit: idle}),
@@ -71,7 +71,7 @@ func idleLanes(a *analysis) *proposal {
 		p.Help = a.say("Arrange the work so that neighbouring lanes take the same branch and loop equally often, or spread a long loop over the wave's lanes.",
 			"Choose block sizes that the masks leave full, or lower num_warps.")
 	case items%size != 0:
-		p.Detail = fmt.Sprintf("A workgroup of %d does not fill its waves of %d, so that %s.", items, size, lost)
+		p.At, p.Detail = nil, fmt.Sprintf("A workgroup of %d does not fill its waves of %d.", items, size)
 		p.Help = fmt.Sprintf("Make the workgroup's size a multiple of %d.", size)
 	default:
 		p.Line, p.Detail = a.ownLine[inst], "The branch that parts them is not in the capture; "+lost+"."
@@ -211,7 +211,7 @@ func matrixWork(a *analysis) *proposal {
 		return nil
 	}
 	p.Trial, p.limit, p.change = HalfMatrix, "matrix", "with matrix instructions twice as fast"
-	p.estimate = a.estimate(max(a.share(matrixCores), a.load[matrixUnit])/2, map[string]float64{matrixUnit: 0.5})
+	p.estimate = a.estimate(cmp.Or(a.load[matrixUnit], a.share(matrixCores))/2, map[string]float64{matrixUnit: 0.5})
 	p.Help = a.say("Use a narrower type, or the instruction of that type with the largest K.",
 		"Give tl.dot a narrower type, or a lower input_precision.")
 	if strings.HasPrefix(a.roof.ID, "matrix") {

@@ -101,7 +101,7 @@ func tail(a *analysis) *proposal {
 	fill := filled(count)
 	if k.Simulation != nil {
 		o := k.Usage.Occupancy
-		if places := count * uint64(o.Possible) / wavesPerGroup(k); groups > places && places > 0 && filled(places) < fill {
+		if places := count * uint64(o.Possible) / wavesPerGroup(k); groups > places && places > 0 && filled(places) < fill && a.runsInRounds(filled(places)) {
 			fill, p.Detail = filled(places), fmt.Sprintf("The chip holds %s at once, which leaves %s for the last round.", terminal.Count(places), terminal.Count(groups%places))
 		}
 		const margin = 0.75 // below what the count, and the order in which workgroups start, explain
@@ -111,8 +111,14 @@ func tail(a *analysis) *proposal {
 			p.Detail, p.Help = "Some workgroups take far longer than others.", "Split the long workgroups, start them first, or deal the work out in turn."
 		}
 	}
-	p.estimate = a.spread(1 / fill)
+	p.estimate, p.rivals = a.spread(1/fill), []string{vectorID, matrixID, memoryBytesID, ldsID}
 	return p
+}
+
+// runsInRounds reports whether CUs were as full as whole rounds would keep them. Short workgroups end before that.
+func (a *analysis) runsInRounds(fill float64) bool {
+	o := a.kernel.Usage.Occupancy
+	return o.Achieved >= full*fill*float64(o.Possible)
 }
 
 func lowOccupancy(a *analysis) *proposal {

@@ -35,7 +35,7 @@ func scatteredAccess(a *analysis) *proposal {
 	wasted := a.sum(spare) / a.sum(func(i *profile.Instruction) float64 { return float64(i.Waste.Lines) })
 	p := &proposal{
 		Finding: a.locate("scattered-access", inst), change: "with the same bytes in as few cache lines as hold them",
-		estimate: a.estimate(wasted*a.share(globalMemory, ending)*a.queueing(), map[string]float64{addressUnit: wasted, memoryUnit: wasted}),
+		estimate: a.estimate(wasted*a.queued(), map[string]float64{addressUnit: wasted, memoryUnit: wasted}),
 	}
 	p.Trial, p.Headline = Coalesced, fmt.Sprintf("An access is scattered: it %s.", cmp.Or(Waste(inst), "touches more cache lines than it needs"))
 	// An access outside the loops, such as the last store, cannot be why those inside are slow.
@@ -54,11 +54,15 @@ func scatteredAccess(a *analysis) *proposal {
 	return p
 }
 
-// queueing is about the part of a wait for memory that is due to the load on it, and not to its latency.
-func (a *analysis) queueing() float64 {
-	const idle, busy = 0.45, 0.85
+// queued is about the share of wave time that is due to the load on global memory, and not to its
+// latency: all the time in which accesses find their pipe full, and more of the rest as the load grows.
+func (a *analysis) queued() float64 {
+	const idle, busy = 0.5, 0.85
+	refused := a.shareOf(a.sum(func(i *profile.Instruction) float64 {
+		return float64(min(i.Time[profile.Refused], a.portion(globalMemory).charges[i]))
+	}))
 	load := max(a.load[memoryUnit], a.load[addressUnit])
-	return min(max((load-idle)/(busy-idle), 0), 1)
+	return refused + (a.share(globalMemory, ending)-refused)*min(max((load-idle)/(busy-idle), 0), 1)
 }
 
 // indexedScratch matches an access to scratch whose address is in a vector register.
@@ -130,7 +134,7 @@ func memoryBytes(a *analysis) *proposal {
 		return nil
 	}
 	p.Trial, p.limit, p.change = HalfBytes, "bandwidth", "with half the bytes"
-	p.estimate = a.estimate(a.share(globalMemory, ending)*a.queueing()/2, map[string]float64{memoryUnit: 0.5, addressUnit: 0.5})
+	p.estimate = a.estimate(a.queued()/2, map[string]float64{memoryUnit: 0.5, addressUnit: 0.5})
 	p.Help = "Move fewer bytes: use narrower types, keep data that is used again in registers or LDS, or fuse this kernel with the next."
 	if a.level.ID == "l1" || a.level.ID == "l2" {
 		p.Help = a.say("The same data is loaded many times. Load it once into LDS or registers, and compute several results from it.",
@@ -152,22 +156,37 @@ func (a *analysis) atRoof() string {
 // wideAccess matches the mnemonics that move 12 or 16 bytes for each lane.
 var wideAccess = regexp.MustCompile(`(x[34]|b96|b128)$`)
 
+// hideable returns the time of a cause that more bytes in flight could save. They cannot help a
+// store that is wide or scattered, nor a wide load that finds its pipe full.
+func (a *analysis) hideable(cause Cause) func(*profile.Instruction) float64 {
+	charges := a.portion(cause).charges
+	return func(i *profile.Instruction) float64 {
+		switch isWide := wideAccess.MatchString(i.Mnemonic()); {
+		case i.Accesses() && !i.Returns() && (isWide || i.Waste.SpareLines > 0):
+			return 0
+		case isWide:
+			return float64(charges[i] - min(charges[i], i.Time[profile.Refused]))
+		}
+		return float64(charges[i])
+	}
+}
+
 // memoryLatency advises more bytes in flight, in the way that the code's shape allows.
 func memoryLatency(a *analysis) *proposal {
 	const hidden = 0.75 // with four times as many in flight
-	cause := globalMemory
-	for _, other := range []Cause{scalarLoads, ldsOrScalar} {
-		if a.share(other) > a.share(cause) {
-			cause = other
+	cause, longest, all := globalMemory, 0.0, 0.0
+	for _, each := range []Cause{globalMemory, scalarLoads, ldsOrScalar} {
+		time := a.sum(a.hideable(each))
+		if all += time; time > longest {
+			cause, longest = each, time
 		}
 	}
-	p := a.about(memoryWaitID, cause)
-	if p == nil {
+	load := a.worst(a.hideable(cause))
+	if load == nil {
 		return nil
 	}
-	load := p.culprit()
-	p.Trial, p.change = InFlight, "with four times as many loads in flight"
-	p.estimate = a.estimate(hidden*a.share(globalMemory, scalarLoads, ldsOrScalar), nil)
+	p := &proposal{Finding: a.locate(memoryWaitID, load), change: "with four times as many loads in flight"}
+	p.Trial, p.Headline, p.estimate = InFlight, a.headline(cause), a.estimate(hidden*a.shareOf(all), nil)
 	if a.portion(polling).Time > a.portion(cause).Time { // the what-if run has sped up the polling too
 		p.Trial, p.limit = "", InFlight
 	}
@@ -179,14 +198,20 @@ func memoryLatency(a *analysis) *proposal {
 	case cause == ldsOrScalar:
 		p.ID, p.Help = "lds-or-scalar-wait", "At a kernel's start these load its arguments: give each wave more work. "+
 			"Elsewhere, read LDS in wider pieces and avoid bank conflicts."
+	case !load.Returns() && load.Accesses():
+		p.ID, p.change = memoryQueueID, "with a quarter as many accesses, four times as wide"
+		p.Help = a.say("Give each work-item several neighbouring elements, and store them 16 bytes at a time.",
+			"Raise the block size, or lower num_warps, so that each lane stores 16 bytes at a time.")
 	case !a.inLoop(load):
 		p.ID, p.change = shortWavesID, "with four times the work in each wave"
 		p.Detail += " No loop surrounds it, so the wave has no other work meanwhile."
 		p.Help = a.say("Give each work-item several elements, and load them all, 16 bytes at a time, before using the first.",
-			"Raise the block size, or lower num_warps, so that each lane loads 16 bytes or more.")
-	case tried && latency < minGain:
+			"Raise the block size, or lower num_warps, so that each lane has several loads of 16 bytes in flight.")
+	case tried && latency < minGain && !wideAccess.MatchString(load.Mnemonic()):
 		p.ID, p.change = memoryQueueID, "with a quarter as many accesses, four times as wide"
 		p.Help = "The accesses are too many, not too slow. Make fewer and wider ones, of 16 bytes a lane."
+	case tried && latency < minGain: // they are neither too slow nor too narrow
+		return nil
 	case a.code.Chases(load):
 		p.change = "with four chains at once"
 		p.Detail += " Each address comes from the load before, so unrolling cannot overlap them."

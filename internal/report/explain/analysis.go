@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 
 // attainable is about the share of a unit's peak that a well-fed kernel reaches.
 const attainable = 0.95
+
+// knee is how sharply time turns from following the waves to following a unit. It is fitted to what-if runs.
+const knee = 4
 
 // full is the load from which a unit sets the pace.
 const full = 0.8
@@ -81,9 +85,13 @@ func (a *analysis) portion(cause Cause) *Portion {
 // for waves that are held by the other causes, so those share it out.
 func (a *analysis) share(causes ...Cause) (share float64) {
 	for _, cause := range causes {
-		share += profile.Ratio(a.portion(cause).Time, a.kernel.Time.Total()-a.portion(barriers).Time)
+		share += a.shareOf(float64(a.portion(cause).Time))
 	}
 	return share
+}
+
+func (a *analysis) shareOf(time float64) float64 {
+	return time / float64(max(a.kernel.Time.Total()-a.portion(barriers).Time, 1))
 }
 
 // busiest is the highest load, after some units are relieved of a part of theirs.
@@ -101,12 +109,21 @@ func (a *analysis) busiest(relief map[string]float64) (most float64) {
 // estimate is the speed-up of a change that saves a share of the wave time, and relieves units of
 // a part of their load. With as many waves resident, time falls with wave time until a unit is full.
 func (a *analysis) estimate(saved float64, relief map[string]float64) float64 {
-	const least = 0.05 // something is always left
-	left := 1 - saved
-	if before := a.busiest(nil); before > full {
-		left = min(left, a.busiest(relief)/before) // a full unit sets the pace, however few waves queue for it
+	const least = 0.02 // something is always left
+	before, left := a.busiest(nil), 1-saved
+	floor := a.busiest(relief) / max(attainable, before)
+	untouched, part := map[string]float64{}, 0.0
+	for unit, relieved := range relief {
+		untouched[unit], part = 1, max(part, relieved)
 	}
-	return 1 / min(max(left, a.busiest(relief)/max(attainable, a.busiest(nil)), least), 1)
+	if before > full && part > 0 {
+		// A full unit sets the pace, however few waves queue for it, until only their time elsewhere is left.
+		left = min(left, max(a.busiest(relief)/before, 1-saved/part))
+	}
+	// Waves that come back sooner queue longer for the other units, well before one of those is full.
+	other := math.Pow(a.busiest(untouched)/max(attainable, before), knee)
+	left = math.Pow(other+(1-other)*math.Pow(max(left, 0), knee), 1.0/knee)
+	return 1 / min(max(left, floor, least), 1)
 }
 
 // headline gives a cause's share as the table of causes does.
@@ -137,7 +154,7 @@ func (a *analysis) worst(cost func(*profile.Instruction) float64) *profile.Instr
 		return nil
 	}
 	return slices.MaxFunc(suspects, func(x, y suspect) int {
-		return cmp.Or(cmp.Compare(byLine[x.line], byLine[y.line]), cmp.Compare(x.cost, y.cost))
+		return cmp.Or(cmp.Compare(byLine[x.line], byLine[y.line]), cmp.Compare(x.cost, y.cost), cmp.Compare(x.inst.Time.Total(), y.inst.Time.Total()))
 	}).inst
 }
 

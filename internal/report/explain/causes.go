@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -119,9 +120,11 @@ func divide(k *profile.Kernel, code *flow.Graph) (portions []*Portion) {
 	return portions
 }
 
+// scratchByBuffer matches the targets that reach scratch through the buffer resource that a kernel is started with.
+var scratchByBuffer = regexp.MustCompile(`^gfx(90|10)`)
+
 func causeOf(k *profile.Kernel, inst *profile.Instruction) Cause {
-	// Before gfx940, scratch is reached through the buffer resource that a kernel is started with.
-	if k.Launch.ScratchBytes > 0 && strings.HasPrefix(inst.Text, "buffer_") && strings.Contains(inst.Text, ", s[0:3], ") && k.Agent.Target < "gfx940" {
+	if k.Launch.ScratchBytes > 0 && strings.HasPrefix(inst.Text, "buffer_") && strings.Contains(inst.Text, ", s[0:3], ") && scratchByBuffer.MatchString(k.Agent.Target) {
 		return scratch
 	}
 	if cause, ok := classCauses[inst.Class()]; ok {

@@ -85,8 +85,11 @@ func timeFact(k *profile.Kernel) string {
 		text += ", " + terminal.Plural(k.Cycles, "cycle") + ", " + terminal.Plural(k.WaveInstructions, "wave-instruction")
 	}
 	if k.Dispatches > 1 {
-		text += fmt.Sprintf(" in %s, %s on average; the figures below cover them all", terminal.Plural(k.Dispatches, "dispatch"),
-			Duration(float64(k.Nanoseconds)/float64(k.Dispatches)))
+		text += fmt.Sprintf(" in %s, %s on average", terminal.Plural(k.Dispatches, "dispatch"), Duration(float64(k.Nanoseconds)/float64(k.Dispatches)))
+		if k.ColdDispatches > 0 {
+			text += fmt.Sprintf(", %d of them with cold caches", k.ColdDispatches)
+		}
+		text += "; the figures below cover them all"
 	} else if k.ColdDispatches > 0 {
 		text += ", with cold caches"
 	}

@@ -16,6 +16,8 @@ const (
 	minGain, minEstimatedGain = 1.02, 1.1
 	// A particular fault explains a general limit if it has goodPart of that one's gain.
 	goodPart = 0.4
+	// One that does not cause the limit must have mostPart.
+	mostPart = 0.75
 )
 
 // The edits that what-if runs try beside the limits. Each is of the size that an author can make.
@@ -73,6 +75,8 @@ type proposal struct {
 	estimate float64
 	// explains lists the findings that this one makes needless, if it gains a good part of what they would.
 	explains []string
+	// rivals lists general ones that it has no part in, and replaces only if it gains nearly as much.
+	rivals []string
 }
 
 // advisers each look for one kind of change, and return nil if it does not apply.
@@ -106,6 +110,11 @@ func Findings(p *profile.Profile) []Finding {
 	most := maxFindings
 	if len(p.Kernels) > 1 {
 		most = maxProgramFindings
+		// What hardly shortens the program is left out, unless nothing does more.
+		slight := func(f Finding) bool { return f.Weight < 1-1/minGain }
+		if weighty := slices.DeleteFunc(slices.Clone(all), slight); len(weighty) > 0 {
+			all = weighty
+		}
 	}
 	return slices.Concat(weightiest(all, most), weightiest(cold, 1))
 }
@@ -122,7 +131,8 @@ func (p *proposal) yieldsTo(other *proposal) bool {
 	if p.estimate < minEstimatedGain && math.Log(p.estimate) < crumb*math.Log(other.estimate) {
 		return true
 	}
-	return slices.Contains(other.explains, p.ID) && math.Log(other.estimate) >= goodPart*math.Log(p.estimate)
+	part := math.Log(other.estimate) / math.Log(p.estimate)
+	return slices.Contains(other.explains, p.ID) && part >= goodPart || slices.Contains(other.rivals, p.ID) && part >= mostPart
 }
 
 // settle gives a proposal its gain, from a what-if run if there is one, and reports whether that is worth advising.
@@ -145,11 +155,13 @@ func (a *analysis) settle(p *proposal) bool {
 	switch time := Duration(float64(k.Nanoseconds) / p.estimate); p.Evidence {
 	case Simulated:
 		p.SpeedUp, p.Verdict = p.estimate, fmt.Sprintf("Simulated: %s (%s) %s.", Times(p.estimate), time, p.change)
-		return p.estimate >= minGain
 	case Estimated:
 		p.SpeedUp, p.Verdict = p.estimate, fmt.Sprintf("Estimated: about %.1f× %s.", p.estimate, p.change)
 	}
-	return p.estimate >= minEstimatedGain
+	if p.Verdict != "" && len(a.profile.Kernels) > 1 {
+		p.Verdict += fmt.Sprintf(" That saves %s of all kernels' time.", WholePercent(p.Weight))
+	}
+	return p.estimate >= minEstimatedGain || p.Evidence == Simulated && p.estimate >= minGain
 }
 
 // Basis says how far a profile's findings have been tried.
