@@ -1,8 +1,6 @@
 package gpu_test
 
 import (
-	"cmp"
-	"slices"
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
@@ -12,21 +10,25 @@ import (
 func TestSamplesComeAsFromHardware(t *testing.T) {
 	j, _ := fixture(t, loadChip(t, "mi300x"), "saxpy", 1)
 	s := sample(t, j, gpu.Sampling{})
-	if len(s.samples) < 500 || !slices.IsSortedFunc(s.samples, func(a, b record.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) }) {
-		t.Errorf("%d samples are few, or out of order", len(s.samples))
-	}
+	var newest, overtaken uint64
 	for _, one := range s.samples {
+		if newest = max(newest, one.Timestamp); one.Timestamp < newest {
+			overtaken++
+		}
+		if newest-one.Timestamp > 80 {
+			t.Fatalf("a sample comes %d ns late", newest-one.Timestamp)
+		}
 		if since := one.Timestamp - s.capture.Dispatches[0].Start; since%10 != 0 || one.Hardware.VM == 0 || one.Hardware.Queue == 0 {
 			t.Fatalf("after %d ns, a sample is %+v", since, one)
 		}
 	}
-	if !s.capture.Fields.Has(record.FieldLockError) {
-		t.Error("the capture has no lock errors")
+	if overtaken == 0 || !s.capture.Fields.Has(record.FieldLockError) {
+		t.Errorf("%d samples are out of order, and the fields are %b", overtaken, s.capture.Fields)
 	}
 }
 
 func TestEachImperfectionBefallsItsShareOfSamples(t *testing.T) {
-	j, _ := fixture(t, loadChip(t, "mi210", "compute_units=8"), "saxpy", 1)
+	j, _ := fixture(t, loadChip(t, "mi210", "compute_units=8", "sampling.reorder_cycles=0"), "saxpy", 1)
 	sampling := gpu.Sampling{Interval: 256}
 	clean := sample(t, j, sampling)
 	for text, c := range map[string]struct {

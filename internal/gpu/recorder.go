@@ -44,6 +44,7 @@ type Recorder struct {
 	kernels      map[*codeobj.Kernel]uint64
 	instructions map[record.PC]int32
 	batch        []record.Sample
+	delivery     delivery
 	codeObjects  map[uint64]bool
 	// forgotten counts the dispatches that Capture no longer holds.
 	forgotten uint64
@@ -249,12 +250,10 @@ func (r *recording) flush() error {
 	batch := r.batch
 	r.batch = r.batch[:0]
 	d, c := r.dispatch(), r.device.Chip
-	// Hardware stamps a sample by its real-time clock, and delivers them in nearly that order.
-	tick := uint64(max(1000/c.RealTimeMHz, 1))
-	if r.sampling.EveryWave {
-		tick = 1
-	} else {
-		slices.SortStableFunc(batch, func(a, b record.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+	// Hardware stamps a sample by its real-time clock.
+	tick := uint64(1)
+	if !r.sampling.EveryWave {
+		tick, batch = uint64(max(1000/c.RealTimeMHz, 1)), r.delivery.order(batch, c.Sampling.ReorderCycles)
 	}
 	for i := range batch {
 		s := &batch[i]

@@ -21,8 +21,8 @@ func otherFits(name string) (settings []string, err error) {
 		return nil, err
 	}
 	for _, p := range c.Parameters() {
-		// Those of the matrix pipes are fitted to published binaries, and no application uses the pipes.
-		if p.Origin != chip.Fitted || strings.HasPrefix(p.Key, "matrix.") {
+		// Those of the matrix pipes are fitted to published binaries, and no application uses the pipes. Sampling changes no time.
+		if p.Origin != chip.Fitted || strings.HasPrefix(p.Key, "matrix.") || strings.HasPrefix(p.Key, "sampling.") {
 			continue
 		}
 		for _, value := range neighbours(p) {

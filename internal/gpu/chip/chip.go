@@ -76,6 +76,7 @@ type Sampling struct {
 	PicksPerInterval float64 `key:"picks_per_interval" unit:"per unit" range:"0.001 64" doc:"wave slots sampled in an interval, on average"`
 	Stochastic       int     `key:"stochastic" unit:"0 or 1" range:"0 1" default:"1" doc:"0 makes host trap the default method, for hardware that has no other"`
 	HostTrapSkid     int     `key:"host_trap_skid" unit:"instructions" range:"0 16" doc:"the most that a wave runs before it takes a host trap"`
+	ReorderCycles    int     `key:"reorder_cycles" unit:"cycles" range:"0 1000000" default:"0" doc:"samples this close in time may change places in a capture"`
 }
 
 // Matrix holds the times of the matrix instructions, by mnemonic.
