@@ -74,7 +74,7 @@ func addCounters(collector *profile.Collector, tables, exactPrefixes []string) e
 		if err != nil {
 			return err
 		}
-		collector.AddCounters(counted)
+		collector.AddCounters(counted, path)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 		var simulated bool
 		err := capture.Stream(ctx, path, func(c *record.Capture) []record.Writer {
 			stream, simulated = collector.Open(c, path), c.Simulated
-			collector.AddCounters(c)
+			collector.AddCounters(c, path)
 			return []record.Writer{stream}
 		})
 		if err != nil {
@@ -62,6 +62,9 @@ func Files(ctx context.Context, paths []string, options Options) (*Profile, erro
 	}
 	p, err := finish(&collector, options, folders, &code)
 	if err == nil && len(p.data.Kernels) == 0 {
+		if len(captures) == 0 {
+			return nil, fmt.Errorf("%s holds no value of a counter", paths[0])
+		}
 		return nil, fmt.Errorf("%s holds no samples; sample at a shorter interval", paths[0])
 	}
 	if err == nil {

@@ -25,7 +25,8 @@ type Amount struct {
 
 func amountOf(name string, a, b float64) Amount {
 	row := Amount{Name: name, A: a, B: b}
-	if a != 0 {
+	const written = 1e-6 // rocprofv3's files have six decimals
+	if a != 0 && math.Abs(a-b) > written {
 		row.Change = b/a - 1
 	}
 	return row
@@ -37,17 +38,18 @@ func roofs(a, b *profile.Kernel) (rows []Amount) {
 	if x == nil || y == nil {
 		return nil
 	}
-	add := func(own, others []roofline.Roof, unit string) {
-		for _, roof := range own {
-			if i := slices.IndexFunc(others, func(other roofline.Roof) bool { return other.ID == roof.ID }); i >= 0 {
-				row := amountOf(roof.Name, roof.Amount, others[i].Amount)
-				row.Unit = unit
-				rows = append(rows, row)
-			}
+	// Counters cannot tell DRAM's bytes from those that an Infinity Cache served, and a simulation can.
+	likeDRAM := (a.Counted.Events == nil) == (b.Counted.Events == nil) ||
+		!slices.ContainsFunc(x.Memory, func(roof roofline.Roof) bool { return roof.ID == "infinity_cache" })
+	others := slices.Concat(y.Compute, y.Memory)
+	for _, roof := range slices.Concat(x.Compute, x.Memory) {
+		i := slices.IndexFunc(others, func(other roofline.Roof) bool { return other.ID == roof.ID })
+		if i >= 0 && (likeDRAM || roof.ID != "dram") {
+			row := amountOf(roof.Name, roof.Amount, others[i].Amount)
+			row.Unit = roof.Unit()
+			rows = append(rows, row)
 		}
 	}
-	add(x.Compute, y.Compute, "OP")
-	add(x.Memory, y.Memory, "B")
 	return rows
 }
 

@@ -40,13 +40,13 @@ func Roofline(r *roofline.Roofline, dispatches int) *RoofTable {
 		t.Rows = append(t.Rows, RoofRow{cells, roof.Share})
 	}
 	for _, roof := range r.Compute {
-		add(roof, OperationUnit(roof), "")
+		add(roof, roof.Unit(), "")
 	}
 	for _, roof := range r.Memory {
 		if r.Operations == 0 {
 			add(roof, "B", "")
 		} else {
-			add(roof, "B", threeDigits(roof.Intensity)+" "+OperationUnit(r.Compute[0])+"/B")
+			add(roof, "B", threeDigits(roof.Intensity)+" "+r.Compute[0].Unit()+"/B")
 		}
 	}
 	var mix []string
@@ -58,14 +58,6 @@ func Roofline(r *roofline.Roofline, dispatches int) *RoofTable {
 	}
 	t.Remarks = append(t.Remarks, r.Notes...)
 	return t
-}
-
-// OperationUnit names what a roof of arithmetic counts.
-func OperationUnit(roof roofline.Roof) string {
-	if roof.Integer() {
-		return "OP"
-	}
-	return "FLOP"
 }
 
 // Scaled writes an amount to three digits, with a prefix to its unit.

@@ -169,7 +169,7 @@ func (b *builder) sourceFiles(sources *source.Finder) []file {
 
 func (b *builder) kernel(k *profile.Kernel) kernel {
 	out := kernel{
-		Name: k.Name, Share: explain.Percent(profile.Ratio(k.Time.Total(), b.profile.Time.Total())), Calls: terminal.Count(uint64(k.Dispatches)),
+		Name: k.Name, Share: b.shareOf(k), Calls: terminal.Count(uint64(k.Dispatches)),
 		Facts: explain.Facts(k), Time: b.byState(&k.Time), Causes: [][3]string{}, Figures: []figure{}, Lines: []row{}, Instructions: []row{},
 	}
 	if k.Nanoseconds > 0 {
@@ -244,4 +244,12 @@ func (b *builder) frame(f profile.Frame) [2]int {
 		b.files[f.File] = len(b.files)
 	}
 	return [2]int{b.files[f.File], f.Line}
+}
+
+// shareOf is empty where there are counters and no samples.
+func (b *builder) shareOf(k *profile.Kernel) string {
+	if b.profile.Time.Total() == 0 {
+		return ""
+	}
+	return explain.Percent(profile.Ratio(k.Time.Total(), b.profile.Time.Total()))
 }

@@ -42,7 +42,7 @@ func rooflineFigure(k *profile.Kernel) *Figure {
 	} else if len(c.compute) == 0 {
 		return c.bars()
 	}
-	unit := explain.OperationUnit(c.compute[0])
+	unit := c.compute[0].Unit()
 	f := &Figure{Name: "roofline", Title: "Roofline", height: 270, subtitle: explain.Scaled(1e9*c.rate, unit+"/s") + "; a mark for each level of memory, under its own slope"}
 	p := newPlot("intensity, "+unit+"/B", "G"+unit+"/s")
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = math.Inf(1), 0, c.rate, c.highest()
@@ -107,7 +107,7 @@ func (c roofChart) Plot(canvas draw.Canvas, p *plot.Plot) {
 			canvas.StrokeLine2(draw.LineStyle{Color: ink, Width: 1.2}, x(max(roof.Peak/widest, p.X.Min)), y(roof.Peak), canvas.Max.X, y(roof.Peak))
 			caption := style(ink, fontSize-1)
 			caption.XAlign, caption.YAlign = text.XRight, text.YBottom
-			canvas.FillText(caption, vg.Point{X: canvas.Max.X, Y: y(roof.Peak) + 2}, name+"peak "+explain.Scaled(1e9*roof.Peak, explain.OperationUnit(roof)+"/s"))
+			canvas.FillText(caption, vg.Point{X: canvas.Max.X, Y: y(roof.Peak) + 2}, name+"peak "+explain.Scaled(1e9*roof.Peak, roof.Unit()+"/s"))
 		}
 	}
 	for _, level := range c.memory {

@@ -44,6 +44,17 @@ type Roof struct {
 // Integer reports whether the roof is one of integer operations.
 func (r Roof) Integer() bool { return strings.HasPrefix(r.ID, "matrix_i") }
 
+// Unit names what the roof's Amount counts.
+func (r Roof) Unit() string {
+	switch {
+	case r.Integer():
+		return "OP"
+	case strings.HasPrefix(r.ID, "matrix_") || strings.HasPrefix(r.ID, "vector_"):
+		return "FLOP"
+	}
+	return "B"
+}
+
 // A Kind is a class of instructions.
 type Kind struct {
 	Name  string  `json:"name"`
