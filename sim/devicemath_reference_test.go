@@ -62,7 +62,7 @@ func TestDeviceMathStaysWithinOpenCLsLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	var devices []loaded
-	for _, chip := range []string{"mi210", "mi300x", "mi355x", "rx7900xtx"} {
+	for _, chip := range []string{"mi210", "mi300x", "mi355x", "rx7900xtx", "rx9070xt"} {
 		device := must(sim.NewDevice(chip))
 		devices = append(devices, loaded{chip, device, must(device.Load(t.Context(), path))})
 	}

@@ -36,6 +36,8 @@ func TestCompilerIdiomsAgreeWithTheHost(t *testing.T) {
 		{"mi210", "--offload-arch=gfx90a"}, {"mi300x", "--offload-arch=gfx942"}, {"mi355x", "--offload-arch=gfx950"},
 		{"rx7900xtx", "--offload-arch=gfx1100"}, {"rx7900xtx", "--offload-arch=gfx1100", "-mwavefrontsize64"},
 		{"rx7900xtx", "--offload-arch=gfx1100", "-Xclang=-target-feature", "-Xclang=-real-true16"},
+		{"radeon8060s", "--offload-arch=gfx1151"}, {"rx9070xt", "--offload-arch=gfx12-generic", "-mcode-object-version=6"}, {"gfx1250", "--offload-arch=gfx1250"},
+		{"gfx1250", "--offload-arch=gfx1250", "-Xclang=-target-feature", "-Xclang=+real-true16"},
 	} {
 		path := compileIdioms(t, append(build[1:], "-xhip", "-O3", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib")...)
 		device := must(sim.NewDevice(build[0]))

@@ -92,6 +92,50 @@ func TestRDNAInstructionTimes(t *testing.T) {
 	})
 }
 
+// The expected cycles are those of tinygrad's thread traces of gfx1200.
+func TestRDNA4InstructionTimes(t *testing.T) {
+	checkTimings(t, "rx9070xt", []timing{
+		{"v_add_f32 v3, v4, v5", 1, 1},
+		{"s_delay_alu instid0(VALU_DEP_1); v_add_f32 v3, v3, v5", 5, 5},
+		{"s_mov_b32 s8, 1; s_min_i32 s9, s10, 1", 2, 2},
+		{"v_mov_b32 v3, 1; v_lshlrev_b64 v[4:5], 2, v[12:13]; v_mad_co_u64_u32 v[6:7], null, v12, v13, v[14:15]", 1 + 2 + 4, 1 + 2 + 4},
+		{"v_mov_b32 v3, 1; v_s_rcp_f32 s8, s12; v_rcp_f32 v4, v12; v_s_exp_f32 s9, s12", 7, 7},
+		{"v_wmma_f32_16x16x16_f16 v[8:15], v[16:19], v[20:23], v[8:15]", 16, 16},
+		{"v_wmma_i32_16x16x16_iu8 v[8:15], v[16:17], v[20:21], v[8:15]", 8, 8},
+		{"s_wait_alu 0xfffe; s_add_co_i32 s8, s8, 1", 9, 9},
+		{"v_add_co_u32 v3, vcc_lo, s0, v4; s_wait_alu 0xfffd; v_add_co_ci_u32_e64 v5, null, s1, v6, vcc_lo", 17 + 1, 17 + 1},
+		{"v_cmpx_eq_u32 v3, v3; s_cbranch_execz 0", 17 + 3, 17 + 3},
+		{"s_cmp_eq_i32 0, 1; s_cbranch_scc0 0", 9 + 9, 9 + 9},
+		{"ds_load_b32 v3, v1; s_wait_dscnt 0", 32, 32},
+		{"v_mov_b32 v3, v1; ds_store_b32 v1, v3; s_wait_dscnt 0", 18 + 33, 18 + 33},
+		{"s_barrier_signal -1; s_barrier_wait -1", 15, 15},
+	})
+}
+
+func TestEachSplitCounterWaitsForItsOwn(t *testing.T) {
+	checkTimings(t, "gfx1250", []timing{
+		{"ds_load_b32 v3, v1; s_wait_kmcnt 0; s_wait_loadcnt 0; s_wait_xcnt 0; s_nop 3", 5, 5},
+		{"s_load_b32 s8, s[0:1], 0; s_wait_dscnt 0; s_nop 3", 5, 5},
+		{"s_load_b32 s8, s[0:1], 0; s_wait_kmcnt 0", 36, 36},
+		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_loadcnt_dscnt 0; s_nop 7", 9, 12},
+		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_asynccnt 0", 80, 120},
+	})
+}
+
+// Wave 0 works between its signal and its wait, and wave 1 after its own wait.
+func TestASplitBarrierOpensAtTheLastSignal(t *testing.T) {
+	j := assembled(t, loadChip(t, "rx9070xt"), `s_bfe_u32 s8, ttmp8, 0x50019
+		s_cmp_eq_u32 s8, 0
+		s_barrier_signal -1
+		s_cbranch_scc0 1
+		s_sleep 100
+		s_barrier_wait -1
+		s_cbranch_scc1 1
+		s_sleep 100`)
+	j.Block[0], j.Warmup = 64, 1
+	within(t, "the cycles", float64(run(t, j).Cycles), 6400, 7000)
+}
+
 // matrixText returns an instruction of that name with registers of the right widths.
 func matrixText(t *testing.T, target isa.Target, name string) string {
 	t.Helper()

@@ -37,12 +37,12 @@ var objdumpSetting = regexp.MustCompile(`(?m)^\t(?:\.amdhsa_|; )(\w+) (\d+)$`)
 func objdumpIsLaxer(p Processor, bit int) bool {
 	const properties, preload = 56 * 8, 58 * 8
 	return p.Has(isa.ArchitectedScratch) && (bit == properties || bit == properties+5) ||
-		p.Name == "gfx803" && bit == properties+10 || !p.Has(isa.KernargPreload) && bit >= preload && bit < preload+16
+		p.Name == "gfx1250" && bit == 48*8+29 || p.Name == "gfx803" && bit == properties+10 || !p.Has(isa.KernargPreload) && bit >= preload && bit < preload+16
 }
 
 // llvm-objdump cannot disassemble for gfx6 and gfx7, which only the table of definedBits covers.
 func TestEveryBitAgreesWithObjdump(t *testing.T) {
-	for _, name := range []string{"gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100"} {
+	for _, name := range []string{"gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250"} {
 		p := processor(t, name)
 		source := ".rodata\n"
 		for bit := range 8 * DescriptorSize {
@@ -72,6 +72,9 @@ func compareSettings(t *testing.T, d *Descriptor, listing string) {
 	}
 	for _, match := range objdumpSetting.FindAllStringSubmatch(listing, -1) {
 		name, want := match[1], match[2]
+		if name == nextFreeVGPR && !d.Processor.Has(isa.Wave64) && !d.Enabled(WavefrontSize32) {
+			continue // llvm-objdump counts for a wave size that the processor lacks
+		}
 		if name == nextFreeSGPR { // which llvm-objdump gives with nothing reserved
 			ours[name] = fmt.Sprint((d.Get(SGPRBlocks) + 1) * sgprGranule)
 		}

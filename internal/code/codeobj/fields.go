@@ -39,6 +39,7 @@ const (
 	DX10Clamp
 	RoundRobin
 	IEEEMode
+	DisablePerf
 	FP16Overflow
 	FlatScratchIsNV
 	WGPMode
@@ -149,6 +150,7 @@ var fields = [fieldCount]FieldInfo{
 	DX10Clamp:         {"ENABLE_DX10_CLAMP", rsrc1, 21, 1, isa.IEEEMode, "dx10_clamp", 1},
 	RoundRobin:        {"WG_RR_EN", rsrc1, 21, 1, isa.LongPrefetch, "round_robin_scheduling", 0},
 	IEEEMode:          {"ENABLE_IEEE_MODE", rsrc1, 23, 1, isa.IEEEMode, "ieee_mode", 1},
+	DisablePerf:       {"DISABLE_PERF", rsrc1, 23, 1, isa.LongPrefetch, "", 0},
 	FP16Overflow:      {"FP16_OVFL", rsrc1, 26, 1, isa.FP16Overflow, "fp16_overflow", 0},
 	FlatScratchIsNV:   {"FLAT_SCRATCH_IS_NV", rsrc1, 27, 1, isa.NamedBarriers, "", 0},
 	WGPMode:           {"WGP_MODE", rsrc1, 29, 1, isa.WorkgroupProcessors, "workgroup_processor_mode", 1},

@@ -220,6 +220,9 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 	if p.encoded, err = isa.Encode(p.encoded[:0], in); err != nil || !bytes.Equal(p.encoded, code) {
 		return false
 	}
+	if in.NeedsTrue16() {
+		return false
+	}
 	if in.Enc == isa.VOP3 && in.Dst.Hi && in.Op.Name == "v_fmac_f16" {
 		return false // llvm-mc rejects the op_sel that it prints for this
 	}

@@ -100,6 +100,8 @@ func TestGlobalsAndCalls(t *testing.T) {
 		{"gfx942", "-O0", ""},
 		{"gfx950", "-mllvm -amdgpu-kernarg-preload-count=3", ""},
 		{"gfx1100", "-O2", ""},
+		{"gfx1201", "-O2", ""},
+		{"gfx1250", "-mllvm -amdgpu-kernarg-preload-count=3", ""},
 		{"gfx1101", "-mwavefrontsize64", "+wavefrontsize64"},
 	} {
 		t.Run(c.processor, func(t *testing.T) {

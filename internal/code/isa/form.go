@@ -39,6 +39,7 @@ type traits struct {
 	accumulates bool // a VOPD half that reads its destination
 	oneScalar   bool // may read one scalar value, where the target allows two
 	halvesOnly  bool // its registers are always written with .l or .h
+	wholeOpSel  bool // it has op_sel even where registers are written whole
 	freeM0      bool // m0 as the last source does not count as a scalar value
 }
 
@@ -193,6 +194,8 @@ func (b *formBuilder) trait(spec string) {
 		b.oneScalar = true
 	case "halves_only":
 		b.halvesOnly = true
+	case "whole_op_sel":
+		b.wholeOpSel = true
 	case "free_m0":
 		b.freeM0 = true
 	default:

@@ -3,6 +3,16 @@ package isa
 // String returns the instruction as llvm-objdump prints it.
 func (in *Inst) String() string { return string(in.AppendText(make([]byte, 0, 64))) }
 
+// NeedsTrue16 reports whether the instruction names halves of registers in a
+// way that LLVM takes only with real-true16, on a target where that is not the default.
+func (in *Inst) NeedsTrue16() bool {
+	f := in.Op.form(in.Enc, in.Ext)
+	if f == nil || !f.halves || !in.Arch.Target.Has(WholeRegisterNames) {
+		return false
+	}
+	return f.halvesOnly || in.OpSel != 0 && !f.wholeOpSel
+}
+
 // AppendText appends what String returns.
 func (in *Inst) AppendText(text []byte) []byte {
 	f := in.Op.form(in.Enc, in.Ext)

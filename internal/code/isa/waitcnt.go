@@ -30,6 +30,13 @@ func (t Target) waitCounters() (parts []counter) {
 	return parts
 }
 
+// DrainsALU reports whether an s_wait_alu waits for all that one of its counters, such as sa_sdst, counts.
+func (in *Inst) DrainsALU(name string) bool {
+	return in.Op.Original == "s_waitcnt_depctr" && slices.ContainsFunc(dependencyCounters, func(c counter) bool {
+		return c.name == "depctr_"+name && c.get(&words{uint32(in.Imm)}) == 0
+	})
+}
+
 func noWait(counters []counter) uint32 {
 	var w words
 	for _, c := range counters {

@@ -44,6 +44,8 @@ type Forward struct {
 	SALUToSALU   int `key:"salu_to_salu" unit:"cycles" range:"1 64" doc:"a scalar result read by the SALU or the VALU"`
 	SALUToBranch int `key:"salu_to_branch" unit:"cycles" range:"1 64" doc:"a scalar result read by a branch"`
 	SALUToMemory int `key:"salu_to_memory" unit:"cycles" range:"1 64" doc:"a scalar result read by a vector-memory instruction"`
+	SALUFloat    int `key:"salu_float" unit:"cycles" range:"1 64" default:"4" doc:"the least time for a scalar result in floating point"`
+	WaitALU      int `key:"wait_alu" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if s_wait_alu holds a wave as long as a branch on the same result would"`
 }
 
 // LDS describes a unit's local data share.

@@ -22,7 +22,7 @@ func (p *paths) findDependencies() {
 	reach := longestOp + int32(max(f.VALUToVALU, f.TransToVALU, f.VALUToSALU, f.VALUToMemory, f.SALUToSALU, f.SALUToBranch, f.SALUToMemory))
 	for i := len(p.ops) - 2; i >= 0; i-- {
 		switch o := &p.ops[i]; {
-		case o.Issues:
+		case o.Issues, o.action == waitForCounters && f.WaitALU == 1 && o.source.Inst.Op.Original == "s_waitcnt_depctr":
 			o.dependencies = p.dependenciesOf(o, reach)
 		case o.action == pause && o.cycles == 0:
 			// s_delay_alu holds the wave for the instruction after it.
@@ -49,6 +49,10 @@ func (p *paths) dependenciesOf(consumer *op, reach int32) (found []dependency) {
 
 // awaits reports whether an op must leave a producer its forwarding time.
 func (o *op) awaits(producer *op) bool {
+	if o.action == waitForCounters {
+		_, depends := traits.Common(producer.Writes, traits.AwaitedResults(o.source.Inst, producer.action == useScalar))
+		return depends
+	}
 	_, depends := traits.Common(producer.Writes, o.Reads)
 	return depends || producer.action == accessLDS
 }
@@ -62,10 +66,13 @@ func (m *model) forwarding(producer, consumer *op) int32 {
 	switch producer.action {
 	case useScalar, readClock:
 		switch consumer.action {
-		case branch:
+		case branch, waitForCounters:
 			return int32(f.SALUToBranch)
 		case accessVector:
 			return int32(f.SALUToMemory)
+		}
+		if in := producer.source.Inst; in != nil && traits.IsScalarFloat(in) {
+			return int32(max(f.SALUToSALU, f.SALUFloat))
 		}
 		return int32(f.SALUToSALU)
 	case accessLDS:

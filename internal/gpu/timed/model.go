@@ -277,9 +277,12 @@ func (m *model) planVector(o *op, in *isa.Inst) {
 	if v.SecondALU == 1 && traits.SuitsSecondALU(in) {
 		o.cycles = int32(cycles)
 	}
+	if in.Dst.Kind == isa.SGPR && o.Rate == traits.Transcendental { // of a single value
+		o.cycles = int32(v.Cycles)
+	}
 	o.valuCycles = o.cycles
 	if o.Rate == traits.Transcendental && v.SeparateTrans == 1 {
-		o.action, o.valuCycles = useTranscendental, int32(v.Cycles*m.passes)
+		o.action, o.valuCycles = useTranscendental, min(int32(v.Cycles*m.passes), o.cycles)
 	}
 	vectorReads := 0
 	for _, r := range o.Reads {

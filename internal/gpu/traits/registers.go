@@ -137,6 +137,20 @@ func registersOf(in *isa.Inst, class arbiter.Class) (reads, writes []Range) {
 	return reads, writes
 }
 
+// AwaitedResults returns the registers for whose results, from the scalar ALU or else from the VALU, an s_wait_alu waits.
+func AwaitedResults(in *isa.Inst, scalar bool) (ranges []Range) {
+	counted := map[string]Range{"va_vcc": vccRange, "va_sdst": {0, isa.VCCLo}, "va_vdst": {firstVGPR, NumRegisters}}
+	if scalar {
+		counted = map[string]Range{"sa_sdst": {0, SCC}}
+	}
+	for name, r := range counted {
+		if in.DrainsALU(name) {
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges
+}
+
 // Accumulates reports whether an instruction reads its result without naming it as a source.
 func Accumulates(in *isa.Inst) bool { return hasAny(strings.Contains, in.Op.Original, readsResult) }
 

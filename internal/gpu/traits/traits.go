@@ -137,6 +137,11 @@ var classByEncoding = map[isa.Encoding]arbiter.Class{
 // IsAtomic reports whether an instruction is an atomic on global memory.
 func IsAtomic(in *isa.Inst) bool { return strings.Contains(in.Op.Name, "_atomic_") }
 
+// IsScalarFloat reports whether the scalar ALU computes the instruction in floating point.
+func IsScalarFloat(in *isa.Inst) bool {
+	return in.Enc < isa.SOPP && hasAny(strings.Contains, in.Op.Name, "_f16 _f32")
+}
+
 // IsMatrix reports whether an instruction runs in the matrix pipe.
 func IsMatrix(mnemonic string) bool {
 	return hasAny(strings.HasPrefix, mnemonic, "v_mfma v_smfmac v_wmma v_swmmac") && !strings.Contains(mnemonic, "_ld_scale")

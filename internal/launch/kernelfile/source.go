@@ -34,7 +34,7 @@ var languages = map[string]func(build) []string{".cl": openCLFlags, ".hip": hipF
 // compilers are tried in order. Distributions put a version on the name.
 var compilers = []string{"clang-22", "amdclang", "clang", "clang-21", "clang-20", "clang-19"}
 
-const noDeviceLibraries = "no ROCm device library was found, so only work-item functions, barriers, atomics and simple math are defined; " +
+const noDeviceLibraries = "no ROCm device library was found for this target, so only work-item functions, barriers, atomics and simple math are defined; " +
 	"for the rest, install rocm-device-libs and set WAVESIM_DEVICE_LIBS to its amdgcn/bitcode folder"
 
 func compile(ctx context.Context, path, target string) (*File, error) {
@@ -55,7 +55,8 @@ func compile(ctx context.Context, path, target string) (*File, error) {
 	if err := os.CopyFS(folder, headers); err != nil {
 		return nil, err
 	}
-	b := build{source, cmp.Or(target, preferred[0].String()), filepath.Join(folder, "include"), deviceLibraries()}
+	b := build{source: source, target: cmp.Or(target, preferred[0].String()), include: filepath.Join(folder, "include")}
+	b.deviceLibraries = deviceLibraries(b.target)
 	flags := append(languages[filepath.Ext(path)](b), "-O3", "-g", "-fno-crash-diagnostics", "-ffile-prefix-map="+folder+"=wavesim")
 	if b.deviceLibraries == "" {
 		flags = append(flags, "-nogpulib")
@@ -108,15 +109,22 @@ func rocmWith(file string) string {
 	})
 }
 
-func deviceLibraries() string {
+// deviceLibraries returns "" if there are none, or if they are older than the target.
+func deviceLibraries(target string) string {
 	const bitcode = "amdgcn/bitcode"
-	if folder := os.Getenv("WAVESIM_DEVICE_LIBS"); folder != "" {
-		return folder
+	folder := os.Getenv("WAVESIM_DEVICE_LIBS")
+	if root := rocmWith(bitcode); folder == "" && root != "" {
+		folder = filepath.Join(root, bitcode)
 	}
-	if root := rocmWith(bitcode); root != "" {
-		return filepath.Join(root, bitcode)
+	has := func(target string) bool {
+		processor, _, _ := strings.Cut(target, ":")
+		_, err := os.Stat(filepath.Join(folder, "oclc_isa_version_"+strings.TrimPrefix(processor, "gfx")+".bc"))
+		return err == nil
 	}
-	return ""
+	if has("gfx900") && !has(target) {
+		return ""
+	}
+	return folder
 }
 
 func openCLFlags(b build) []string {

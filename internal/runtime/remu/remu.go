@@ -3,8 +3,8 @@
 package remu
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"

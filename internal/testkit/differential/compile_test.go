@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -17,6 +18,7 @@ var (
 	programs  = flag.Int("programs", 6, "how many programs to try")
 	firstSeed = flag.Int("first", 0, "the seed of the first program")
 	rotate    = flag.Bool("rotate", false, "give each target one optimisation level for each batch, in turn")
+	only      = flag.String("builds", "", "a regexp that picks builds by target and level, such as gfx1201-O0")
 	keep      = flag.String("keep", "", "a folder that keeps the sources and compiled programs for the next run")
 )
 
@@ -74,15 +76,18 @@ func (b batch) forDevice(t *testing.T, target, level string) string {
 
 // builds lists the targets and optimisation levels.
 func (b batch) builds(yield func(target, level string) bool) {
+	picked := regexp.MustCompile(*only).MatchString
 	levels := []string{"-O0", "-O2", "-O3"}
-	for i, target := range []string{"gfx90a", "gfx942", "gfx950", "gfx1100"} {
+	for i, target := range []string{"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1151", "gfx1201", "gfx1250"} {
 		for j, level := range levels {
-			if (!*rotate || j == (i+b.first/batchSize)%len(levels)) && !yield(target, level) {
+			if (!*rotate || j == (i+b.first/batchSize)%len(levels)) && picked(target+level) && !yield(target, level) {
 				return
 			}
 		}
 	}
-	if !*rotate {
-		yield("gfx1100-wave64", "-O2")
+	for _, target := range []string{"gfx1100-wave64", "gfx1201-wave64"} {
+		if !*rotate && picked(target+"-O2") && !yield(target, "-O2") {
+			return
+		}
 	}
 }

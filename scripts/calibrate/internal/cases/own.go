@@ -51,6 +51,15 @@ var programs = map[string]program{
 	"devicememory":    application(threePasses),
 	"sort":            application(bitonicSort),
 
+	"add_once":      application(courseSum("add_once")),
+	"add_tiles":     application(courseSum("add_tiles")),
+	"add_looping":   application(courseSum("add_looping")),
+	"add_fours":     application(courseSum("add_fours")),
+	"plain_product": application(courseProduct("plain_product")),
+	"tiled_product": application(courseProduct("tiled_product")),
+	"norm_by_item":  application(courseNorm("norm_by_item", true)),
+	"norm_by_group": application(courseNorm("norm_by_group", false)),
+
 	// At its narrowest, the path's kernel is too short to count.
 	"queue":        micro(results.Microseconds, descend),
 	"empty":        micro(results.Cycles, dispatchRate),
