@@ -54,7 +54,10 @@ def describe(formats, native, code):
         operands.append((yield from describe_operand(native, own, widest, i)))
     if own.name == "s_endpgm":
         operands = ["imm:optional"]
-    sections = [" ".join(operands + (yield from traits(native, own, "VOPDX" in formats)))]
+    facts = yield from traits(native, own, "VOPDX" in formats)
+    if "policy" in formats["GLOBAL"].fields and any("h" in letters for letters in widest.classes.values()) and keeps_op_sel(native, own.name):
+        facts.append("whole_op_sel")
+    sections = [" ".join(operands + facts)]
     for key, form in forms.items():
         suffix = form.mnemonic[len(form.name) + 1 :]
         words = [suffix if key == "own" and suffix else key] + (["bare"] if key != "own" and not suffix else []) + form.modifiers
@@ -181,6 +184,13 @@ def size_rule(native, form, role):
     if is_wave_matrix(name) and (role in ("dst", "src2") or gfx12 and role in ("src0", "src1")):
         return ["wave"]
     return []
+
+
+def keeps_op_sel(native: str, name: str) -> bool:
+    """Tell whether LLVM takes op_sel without real-true16. It does not on what was once VOP1, VOP2 or VOPC."""
+    if native == "VOP1":
+        return bool(re.fullmatch("v_cvt_.*_(fp8|bf8|bf16)", name))
+    return native in ("VOP3", "VINTERP") and not re.fullmatch("v_(and|x?or|cndmask|.sh.rev|min|max|mul_lo)_[biu]16", name)
 
 
 def traits(native, form, gfx11):
