@@ -132,6 +132,15 @@ func isInert(id int) bool {
 	return id >= hwregFirstException && id <= hwregTrapControl || id == hwregScheduling
 }
 
+// SetsScheduling reports whether an op writes SCHED_MODE, with which gfx12 code takes over the waits between the ALUs and memory.
+func (op *Op) SetsScheduling() bool {
+	if op.Inst == nil || !strings.HasPrefix(op.Inst.Op.Name, "s_setreg_") {
+		return false
+	}
+	id, offset, _ := op.Inst.HWReg()
+	return id == hwregScheduling && offset <= 1
+}
+
 func getRegister(p *Program, op *Op) (handler, error) {
 	id, offset, size := op.Inst.HWReg()
 	read, dst := registerReader(p.Arch.Target, id), scalarDest(op.Inst.Dst)

@@ -30,9 +30,12 @@ func (t Target) waitCounters() (parts []counter) {
 	return parts
 }
 
+// WaitsForALU reports whether the instruction is s_wait_alu, under either of its names.
+func (in *Inst) WaitsForALU() bool { return in.Op.Original == "s_waitcnt_depctr" }
+
 // DrainsALU reports whether an s_wait_alu waits for all that one of its counters, such as sa_sdst, counts.
 func (in *Inst) DrainsALU(name string) bool {
-	return in.Op.Original == "s_waitcnt_depctr" && slices.ContainsFunc(dependencyCounters, func(c counter) bool {
+	return in.WaitsForALU() && slices.ContainsFunc(dependencyCounters, func(c counter) bool {
 		return c.name == "depctr_"+name && c.get(&words{uint32(in.Imm)}) == 0
 	})
 }

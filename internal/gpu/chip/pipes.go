@@ -45,6 +45,8 @@ type Forward struct {
 	SALUToBranch int `key:"salu_to_branch" unit:"cycles" range:"1 64" doc:"a scalar result read by a branch"`
 	SALUToMemory int `key:"salu_to_memory" unit:"cycles" range:"1 64" doc:"a scalar result read by a vector-memory instruction"`
 	SALUFloat    int `key:"salu_float" unit:"cycles" range:"1 64" default:"4" doc:"the least time for a scalar result in floating point"`
+	Drains       int `key:"drains" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if a memory instruction waits for its ALU's results even where it reads none of them"`
+	MemoryToVALU int `key:"memory_to_valu" unit:"cycles" range:"1 64" default:"1" doc:"with drains, from an LDS or vector-memory instruction to the wave's next use of the VALU"`
 	WaitALU      int `key:"wait_alu" unit:"0 or 1" range:"0 1" default:"0" doc:"1 if s_wait_alu holds a wave as long as a branch on the same result would"`
 }
 

@@ -19,10 +19,10 @@ func (p *paths) findDependencies() {
 			longestOp = max(longestOp, int32(o.sendCycles))
 		}
 	}
-	reach := longestOp + int32(max(f.VALUToVALU, f.TransToVALU, f.VALUToSALU, f.VALUToMemory, f.SALUToSALU, f.SALUToBranch, f.SALUToMemory))
+	reach := longestOp + int32(max(f.VALUToVALU, f.TransToVALU, f.VALUToSALU, f.VALUToMemory, f.SALUToSALU, f.SALUToBranch, f.SALUToMemory, f.SALUFloat, f.MemoryToVALU))
 	for i := len(p.ops) - 2; i >= 0; i-- {
 		switch o := &p.ops[i]; {
-		case o.Issues, o.action == waitForCounters && f.WaitALU == 1 && o.source.Inst.Op.Original == "s_waitcnt_depctr":
+		case o.Issues, p.waitsForALU(o):
 			o.dependencies = p.dependenciesOf(o, reach)
 		case o.action == pause && o.cycles == 0:
 			// s_delay_alu holds the wave for the instruction after it.
@@ -39,7 +39,7 @@ func (p *paths) dependenciesOf(consumer *op, reach int32) (found []dependency) {
 			way, producer := &ways[i], &p.ops[ways[i].from]
 			cycles := p.forwarding(producer, consumer)
 			// What the instructions between take anyway needs no check.
-			if stall := cycles - way.cycles; stall > way.stall && consumer.awaits(producer) {
+			if stall := cycles - way.cycles; stall > way.stall && p.awaits(consumer, producer) {
 				found, way.stall = append(found, dependency{cycles, stepOf(producer), back}), stall
 			}
 		}
@@ -47,21 +47,31 @@ func (p *paths) dependenciesOf(consumer *op, reach int32) (found []dependency) {
 	return slices.Clip(found)
 }
 
-// awaits reports whether an op must leave a producer its forwarding time.
-func (o *op) awaits(producer *op) bool {
-	if o.action == waitForCounters {
-		_, depends := traits.Common(producer.Writes, traits.AwaitedResults(o.source.Inst, producer.action == useScalar))
-		return depends
+// waitsForALU reports whether an op is an s_wait_alu that the chip times.
+func (m *model) waitsForALU(o *op) bool {
+	return o.action == waitForCounters && m.Forward.WaitALU == 1 && o.source.Inst.WaitsForALU()
+}
+
+// awaits reports whether a consumer must leave a producer its forwarding time.
+func (m *model) awaits(consumer, producer *op) bool {
+	reads := consumer.Reads
+	switch {
+	case consumer.action == waitForCounters:
+		reads = traits.AwaitedResults(consumer.source.Inst, producer.action == useScalar)
+	case producer.action == accessLDS, m.drains && producer.action == accessVector:
+		return true
+	case m.drains && consumer.accesses() && (consumer.action == accessScalar) == (producer.action == useScalar):
+		return true // a scalar load waits for the SALU, and the others for the VALU
 	}
-	_, depends := traits.Common(producer.Writes, o.Reads)
-	return depends || producer.action == accessLDS
+	_, depends := traits.Common(producer.Writes, reads)
+	return depends
 }
 
 // forwarding returns the cycles from a producer's issue to that of an
 // instruction that reads its result. It is 0 where software does the waiting.
 func (m *model) forwarding(producer, consumer *op) int32 {
 	f := &m.Forward
-	toALU := consumer.pipe == m.generation.Profile(arbiter.Vector).Pipe || consumer.action == useMatrix
+	toALU := consumer.Issues && consumer.pipe == m.generation.Profile(arbiter.Vector).Pipe || consumer.action == useMatrix
 	toMemory := consumer.action == accessVector || consumer.action == accessLDS
 	switch producer.action {
 	case useScalar, readClock:
@@ -70,13 +80,20 @@ func (m *model) forwarding(producer, consumer *op) int32 {
 			return int32(f.SALUToBranch)
 		case accessVector:
 			return int32(f.SALUToMemory)
+		case accessScalar:
+			if m.drains {
+				return int32(f.SALUToMemory)
+			}
 		}
 		if in := producer.source.Inst; in != nil && traits.IsScalarFloat(in) {
 			return int32(max(f.SALUToSALU, f.SALUFloat))
 		}
 		return int32(f.SALUToSALU)
-	case accessLDS:
-		// The wave's other vector instructions wait while it reads its registers. The bus holds up the next of LDS.
+	case accessLDS, accessVector:
+		if toALU && m.drains {
+			return max(int32(producer.sendCycles), int32(f.MemoryToVALU))
+		}
+		// The wave's other vector instructions wait while LDS reads its registers. The bus holds up the next of LDS.
 		if toALU || consumer.action == accessVector {
 			return int32(producer.sendCycles)
 		}

@@ -3,6 +3,7 @@ package timed
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/wavesim/wavesim/arbiter"
@@ -107,6 +108,8 @@ type model struct {
 	lineBias uint32
 	// polls is set if waves may wait for each other elsewhere than at barriers.
 	polls bool
+	// drains is set if memory instructions and the ALUs wait for each other whatever registers they use.
+	drains bool
 	// ordersLDS is set if every LDS access waits for its turn, and landsLate if some are loads to LDS.
 	ordersLDS, landsLate bool
 	countersUsed         traits.Counter
@@ -121,6 +124,7 @@ func newModel(d *dispatch.Dispatch, config *Config) (*model, error) {
 		Chip: c, generation: traits.Generation(target), slot: int64(c.Issue.SlotCycles), passes: max(d.Arch.Lanes()/c.Unit.Lanes, 1),
 		lanes: d.Arch.Lanes(), waitCounters: traits.Counters(target), countersUsed: traits.CountersUsed(target), ops: make([]op, len(d.Ops)+1),
 	}
+	m.drains = c.Forward.Drains == 1 && !slices.ContainsFunc(d.Ops, func(op emu.Op) bool { return op.SetsScheduling() })
 	lineBytes := uint64(c.InstructionCache.LineBytes)
 	for i := range d.Ops {
 		o := &m.ops[i]
@@ -243,6 +247,9 @@ func (m *model) plan(o *op, lift *Lift) {
 		}
 	case arbiter.Wait:
 		o.action, o.cycles = waitForCounters, int32(m.Issue.WaitSlots)*int32(m.slot)
+		if m.waitsForALU(o) {
+			o.cycles = 0
+		}
 	case arbiter.Clause:
 		o.action = startClause
 	case arbiter.Sleep:

@@ -68,7 +68,7 @@ var All = []Limit{
 		set: func(c *chip.Chip) string { return scaled(c, 32, 0, "unit.vgprs", "unit.sgprs", "lds.bytes") }},
 	{ID: "dependencies", Change: "every result can be used in the next slot",
 		set: fixed("forward.valu_to_valu=1 forward.transcendental_to_valu=1 forward.valu_to_salu=1 forward.valu_to_memory=1 " +
-			"forward.salu_to_salu=1 forward.salu_to_branch=1 forward.salu_to_memory=1")},
+			"forward.salu_to_salu=1 forward.salu_to_branch=1 forward.salu_to_memory=1 forward.salu_float=1 forward.drains=0")},
 	{ID: "valu", Change: "vector arithmetic takes no time", lift: timed.Lift{VALU: true}},
 	{ID: "transcendental", Change: "transcendentals run as fast as additions",
 		set: func(c *chip.Chip) string {

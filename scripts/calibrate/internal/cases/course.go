@@ -8,12 +8,13 @@ import (
 )
 
 // These repeat the measurements of datawhalechina/hello-gpu, which times each launch between two events.
+// The times of its sums are from a kernel trace.
 
 func courseKernel(h *host.Host, name string, s size) host.Kernel {
 	return h.Kernel("course", name, fmt.Sprint("STRIDED=", s["strided"]), fmt.Sprint("SIDE=", cmp.Or(s["tile"], 16)))
 }
 
-func courseSum(name string) func(*host.Host, size) float64 {
+func courseAddition(name string) func(*host.Host, size) float64 {
 	return func(h *host.Host, s size) float64 {
 		const n = 1 << 24
 		kernel, a, b, sum := courseKernel(h, name, s), h.Floats(n), h.Floats(n), h.Floats(n)
@@ -45,4 +46,21 @@ func courseNorm(name string, byItem bool) func(*host.Host, size) float64 {
 			return h.Timed(h.Launch(kernel, host.Dim{groups}, host.Dim{s["block"]}, in, weights, out, host.Int(width)))
 		})
 	}
+}
+
+func courseSum(name string) func(*host.Host, size) float64 {
+	return func(h *host.Host, s size) float64 {
+		kernel, in, sums := courseKernel(h, name, s), h.Floats(s["n"]), h.Floats(s["groups"])
+		return warm(func() float64 {
+			return float64(h.Launch(kernel, host.Dim{s["groups"]}, host.Dim{256}, in, sums, host.Long(s["n"])).TimeNS) / 1000
+		})
+	}
+}
+
+func courseSoftmax(h *host.Host, s size) float64 {
+	rows, width := s["rows"], s["width"]
+	kernel, in, out := courseKernel(h, "softmax_by_group", s), h.Floats(rows*width), h.Floats(rows*width)
+	return warm(func() float64 {
+		return h.Timed(h.Launch(kernel, host.Dim{rows}, host.Dim{256}, in, out, host.Long(width)))
+	})
 }

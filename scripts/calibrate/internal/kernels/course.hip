@@ -1,19 +1,17 @@
-// The kernels of datawhalechina/hello-gpu's chapters on sums, matrix products and RMS norms.
+// The kernels of datawhalechina/hello-gpu's chapters on additions, sums, softmax, matrix products and RMS norms.
 #include "hip.h"
 
 typedef unsigned long index;
-#define IN const float *__restrict__
-#define OUT float *__restrict__
 
 INLINE index wide_x() { return (index)block_x() * block_width() + thread_x(); }
 
-KERNEL void add_once(IN a, IN b, OUT sum, unsigned n) {
+KERNEL void add_once(In a, In b, Out sum, unsigned n) {
   if (index i = wide_x(); i < n)
     sum[i] = a[i] + b[i];
 }
 
 // A wave takes 1,024 elements in 32 turns: 32 neighbours in each, or 32 that lie a line apart.
-KERNEL void add_tiles(IN a, IN b, OUT sum, unsigned n) {
+KERNEL void add_tiles(In a, In b, Out sum, unsigned n) {
   index first = wide_x() / 32 * 1024, lane = thread_x() % 32;
 #pragma unroll 1
   for (index turn = 0; turn < 32; turn++)
@@ -26,13 +24,13 @@ template <class T> INLINE void add_all(const T *a, const T *b, T *sum, index n) 
     sum[i] = a[i] + b[i];
 }
 
-KERNEL void add_looping(IN a, IN b, OUT sum, unsigned n) { add_all(a, b, sum, n); }
+KERNEL void add_looping(In a, In b, Out sum, unsigned n) { add_all(a, b, sum, n); }
 
-KERNEL void add_fours(IN a, IN b, OUT sum, unsigned n) {
+KERNEL void add_fours(In a, In b, Out sum, unsigned n) {
   add_all((const float4 *)a, (const float4 *)b, (float4 *)sum, n / 4);
 }
 
-KERNEL void plain_product(IN a, IN b, OUT c, index m, index n, index k) {
+KERNEL void plain_product(In a, In b, Out c, index m, index n, index k) {
   index x = wide_x(), y = (index)block_y() * block_height() + thread_y();
   if (y >= m || x >= n)
     return;
@@ -42,7 +40,7 @@ KERNEL void plain_product(IN a, IN b, OUT c, index m, index n, index k) {
   c[y * n + x] = sum;
 }
 
-KERNEL void tiled_product(IN a, IN b, OUT c, index m, index n, index k) {
+KERNEL void tiled_product(In a, In b, Out c, index m, index n, index k) {
   SHARED float left[SIDE][SIDE], right[SIDE][SIDE];
   index x = (index)block_x() * SIDE + thread_x(), y = (index)block_y() * SIDE + thread_y();
   float sum = 0;
@@ -58,6 +56,59 @@ KERNEL void tiled_product(IN a, IN b, OUT c, index m, index n, index k) {
   }
   if (y < m && x < n)
     c[y * n + x] = sum;
+}
+
+// Folds a value from each work-item by halves, with a barrier after each step.
+template <class Fold> INLINE float fold_group(float value, Fold fold) {
+  SHARED float values[256];
+  unsigned self = thread_x();
+  values[self] = value;
+  sync_threads();
+  for (unsigned half = block_width() / 2; half > 0; half /= 2) {
+    if (self < half)
+      values[self] = fold(values[self], values[self + half]);
+    sync_threads();
+  }
+  return values[0];
+}
+
+INLINE float group_sum(float value) {
+  return fold_group(value, [](float a, float b) { return a + b; });
+}
+
+KERNEL void sum_once(const float *in, float *sums, index n) {
+  float sum = group_sum(wide_x() < n ? in[wide_x()] : 0);
+  if (thread_x() == 0)
+    sums[block_x()] = sum;
+}
+
+KERNEL void sum_looping(const float *in, float *sums, index n) {
+  float sum = 0;
+  for (index i = wide_x(); i < n; i += (index)grid_width() * block_width())
+    sum += in[i];
+  sum = group_sum(sum);
+  if (thread_x() == 0)
+    sums[block_x()] = sum;
+}
+
+KERNEL void sum_atomically(const float *in, float *total, index n) {
+  float sum = group_sum(wide_x() < n ? in[wide_x()] : 0);
+  if (thread_x() == 0)
+    __scoped_atomic_fetch_add(total, sum, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+KERNEL void softmax_by_group(In in, Out out, index width) {
+  index start = block_x() * width;
+  float most = -__builtin_inff(), sum = 0;
+  for (index i = thread_x(); i < width; i += block_width())
+    most = __builtin_fmaxf(most, in[start + i]);
+  most = fold_group(most, [](float a, float b) { return __builtin_fmaxf(a, b); });
+  sync_threads();
+  for (index i = thread_x(); i < width; i += block_width())
+    sum += __builtin_expf(in[start + i] - most);
+  sum = group_sum(sum);
+  for (index i = thread_x(); i < width; i += block_width())
+    out[start + i] = __builtin_expf(in[start + i] - most) / sum;
 }
 
 extern "C" __attribute__((device, const)) float __ocml_rsqrt_f32(float);
@@ -81,15 +132,7 @@ KERNEL void norm_by_item(const float *in, const float *weights, float *out, int 
 }
 
 KERNEL void norm_by_group(const float *in, const float *weights, float *out, int width) {
-  SHARED float sums[256];
   index start = (index)block_x() * width;
-  int self = thread_x();
-  sums[self] = squares(in + start, self, block_width(), width);
-  sync_threads();
-  for (int half = block_width() / 2; half > 0; half >>= 1) {
-    if (self < half)
-      sums[self] += sums[self + half];
-    sync_threads();
-  }
-  normalise(in + start, weights, out + start, self, block_width(), width, sums[0]);
+  float sum = group_sum(squares(in + start, thread_x(), block_width(), width));
+  normalise(in + start, weights, out + start, thread_x(), block_width(), width, sum);
 }
