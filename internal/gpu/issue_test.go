@@ -17,8 +17,12 @@ const prologue = "s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_lshl
 func cyclesOf(t *testing.T, c *chip.Chip, lines string, descriptor ...string) float64 {
 	t.Helper()
 	const repeats = 16
+	start := prologue
+	if isa.ProcessorNamed(c.Target).Has(isa.SplitCounters) {
+		start = strings.Replace(prologue, "s_waitcnt lgkmcnt(0)", "s_wait_kmcnt 0", 1)
+	}
 	cycles := func(n int) float64 {
-		body := prologue + strings.Repeat(strings.ReplaceAll(lines, ";", "\n")+"\n", n)
+		body := start + strings.Repeat(strings.ReplaceAll(lines, ";", "\n")+"\n", n)
 		j := assembled(t, c, body, append(descriptor, "group_segment_fixed_size 16384")...)
 		j.Warmup = 1
 		return float64(run(t, j).Cycles)
@@ -106,34 +110,54 @@ func TestRDNA4InstructionTimes(t *testing.T) {
 		{"v_add_co_u32 v3, vcc_lo, s0, v4; s_wait_alu 0xfffd; v_add_co_ci_u32_e64 v5, null, s1, v6, vcc_lo", 17 + 1, 17 + 1},
 		{"v_cmpx_eq_u32 v3, v3; s_cbranch_execz 0", 17 + 3, 17 + 3},
 		{"s_cmp_eq_i32 0, 1; s_cbranch_scc0 0", 9 + 9, 9 + 9},
-		{"ds_load_b32 v3, v1; s_wait_dscnt 0", 32, 32},
-		{"v_mov_b32 v3, v1; ds_store_b32 v1, v3; s_wait_dscnt 0", 18 + 33, 18 + 33},
+		{"ds_load_b32 v3, v1; s_wait_dscnt 0", 32 + 1, 32 + 1},
+		{"v_mov_b32 v3, v1; ds_store_b32 v1, v3; s_wait_dscnt 0", 17 + 33 + 1, 17 + 33 + 1},
+		// Memory and the ALUs wait for each other even where they share no register.
+		{"v_mov_b32 v3, v4; ds_load_b32 v5, v1", 17 + 7, 17 + 7},
+		{"s_lshl_b32 s9, s10, 5; s_load_b32 s8, s[0:1], 0", 9 + 1, 9 + 1},
 		{"s_barrier_signal -1; s_barrier_wait -1", 15, 15},
+	})
+}
+
+func TestExpertSchedulingLeavesOnlyTrueDependencies(t *testing.T) {
+	const expert = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2; "
+	checkTimings(t, "rx9070xt", []timing{
+		{expert + "v_mov_b32 v3, v4; ds_load_b32 v5, v1", 3, 3},
+		{expert + "v_mov_b32 v3, v1; ds_load_b32 v5, v3", 1 + 17 + 1, 1 + 17 + 1},
+	})
+}
+
+func TestAWriteToPartOfAQuarterHoldsItsChannel(t *testing.T) {
+	checkTimings(t, "rx9070xt", []timing{
+		{"global_store_b32 v1, v3, s[4:5]; s_nop 1", 3, 4},
+		{"s_mov_b32 exec_lo, 1; s_nop 7; global_store_b32 v1, v3, s[4:5]", 11, 11},
 	})
 }
 
 func TestEachSplitCounterWaitsForItsOwn(t *testing.T) {
 	checkTimings(t, "gfx1250", []timing{
-		{"ds_load_b32 v3, v1; s_wait_kmcnt 0; s_wait_loadcnt 0; s_wait_xcnt 0; s_nop 3", 5, 5},
-		{"s_load_b32 s8, s[0:1], 0; s_wait_dscnt 0; s_nop 3", 5, 5},
+		{"ds_load_b32 v3, v1; s_wait_kmcnt 0; s_wait_loadcnt 0; s_wait_xcnt 0; s_nop 3", 4 + 4, 4 + 4},
+		{"s_load_b32 s8, s[0:1], 0; s_wait_dscnt 0; s_nop 3", 2 + 4, 2 + 4},
 		{"s_load_b32 s8, s[0:1], 0; s_wait_kmcnt 0", 36, 36},
-		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_loadcnt_dscnt 0; s_nop 7", 9, 12},
+		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_loadcnt_dscnt 0; s_sleep 1", 2 + 64, 2 + 64},
 		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_asynccnt 0", 80, 120},
 	})
 }
 
 // Wave 0 works between its signal and its wait, and wave 1 after its own wait.
 func TestASplitBarrierOpensAtTheLastSignal(t *testing.T) {
-	j := assembled(t, loadChip(t, "rx9070xt"), `s_bfe_u32 s8, ttmp8, 0x50019
+	const nops = 100
+	work := strings.Repeat("s_nop 15\n", nops)
+	j := assembled(t, loadChip(t, "rx9070xt"), fmt.Sprintf(`s_bfe_u32 s8, ttmp8, 0x50019
 		s_cmp_eq_u32 s8, 0
 		s_barrier_signal -1
-		s_cbranch_scc0 1
-		s_sleep 100
+		s_cbranch_scc0 %[1]d
+		%[2]s
 		s_barrier_wait -1
-		s_cbranch_scc1 1
-		s_sleep 100`)
+		s_cbranch_scc1 %[1]d
+		%[2]s`, nops, work))
 	j.Block[0], j.Warmup = 64, 1
-	within(t, "the cycles", float64(run(t, j).Cycles), 6400, 7000)
+	within(t, "the cycles", float64(run(t, j).Cycles), 16*nops, 1.5*16*nops)
 }
 
 // matrixText returns an instruction of that name with registers of the right widths.

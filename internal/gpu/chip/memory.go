@@ -50,6 +50,7 @@ type L2 struct {
 	AtomicLines      int     `key:"atomic_lines" unit:"per channel" range:"1 65536" power:"2" default:"256" doc:"lines on which atomics are seen to take turns at one time"`
 	RequestsPerCycle int     `key:"requests_per_cycle" unit:"per channel" range:"1 64" default:"2" doc:"the most requests served, however small"`
 	WriteCycles      float64 `key:"write_cycles" unit:"cycles" range:"0.01 100" default:"0.5" doc:"a channel's time for a write of up to l1.write_bytes"`
+	PartialCycles    int     `key:"partial_cycles" unit:"cycles" range:"0 1000" default:"0" doc:"a channel's least time for a write that covers part of a line's quarter"`
 	ChannelHashBits  int     `key:"channel_hash_bits" unit:"bits" range:"0 15" default:"5" doc:"higher address bits join a line's channel number in steps of so many; 0 for none"`
 	HoldsCode        int     `key:"holds_code" unit:"0 or 1" range:"0 1" default:"1" doc:"1 if a launch finds its code here"`
 	DirtyPercent     int     `key:"dirty_percent" unit:"percent" range:"1 100" default:"100" doc:"the share of lines that may be dirty before the oldest is written back"`

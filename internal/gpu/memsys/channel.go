@@ -20,8 +20,8 @@ type channel struct {
 	atomics []atomicLine
 	waiting []waiting
 	served  Level
-	// writeCost is the bytes that L2 could read in the time of a write's piece.
-	writeCost int
+	// writeCost is the bytes that L2 could read in the time of a write's piece, and partialCost in that of a partial write.
+	writeCost, partialCost int
 }
 
 // A waiting request comes with what it takes to prefetch all that serving it reads.
@@ -48,6 +48,7 @@ type atomicLine struct {
 func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 	ch := &channel{chip: c, below: newFabric(c, allocate), atomics: make([]atomicLine, c.L2.AtomicLines)}
 	ch.writeCost = int(c.L2.WriteCycles * float64(c.L2.BytesPerCycle))
+	ch.partialCost = c.L2.PartialCycles * c.L2.BytesPerCycle
 	for range c.XCDs {
 		tags := newTags(c.L2.Bytes/c.L2.Channels, c.L2.LineBytes, c.L2.Policy, allocate)
 		ch.l2 = append(ch.l2, l2Slice{tags: tags, port: NewPort(float64(c.L2.BytesPerCycle)), misses: NewQueue(c.L2.Queue)})
@@ -68,6 +69,9 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 	c, l2 := &ch.chip.L2, &ch.l2[r.XCD]
 	// The port counts in bytes.
 	busy := max(int(r.Bytes), c.BytesPerCycle/c.RequestsPerCycle, int(r.pieces)*ch.writeCost)
+	if r.seams != 0 {
+		busy = max(busy, ch.partialCost)
+	}
 	start := l2.port.Take(now, busy)
 	switch {
 	case r.fence:

@@ -59,7 +59,7 @@ var All = []Limit{
 		set: fixed("l1.latency=8 l2.latency=8 infinity_cache.latency=8 dram.latency=8 scalar_cache.latency=8 tlb.latency=0")},
 	{ID: "bandwidth", Change: "memory moves any amount of data at once",
 		set: fixed("dram.bandwidth=10000000 infinity_cache.bandwidth=10000000 l2.bytes_per_cycle=65536 l1.bytes_per_cycle=65536 " +
-			"address.quads=0 tlb.queue=64 l2.write_cycles=0.01 l2.requests_per_cycle=64 " +
+			"address.quads=0 tlb.queue=64 l2.write_cycles=0.01 l2.partial_cycles=0 l2.requests_per_cycle=64 " +
 			"address.cycles=1 address.lookups_per_cycle=64 l1.queue=4096 l2.queue=4096 dram.queue=65536 l2.atomic_cycles=0")},
 	{ID: "bank_conflicts", Change: "LDS has no bank conflicts", set: fixed("lds.conflict_cycles=0"), needs: []string{"ds_", "flat_"}},
 	{ID: "fetch", Change: "instructions are always ready, also after a branch", lift: timed.Lift{Fetch: true}},
