@@ -26,7 +26,7 @@ class Format:
         return bits.to_bytes(self.size, "little")
 
     def modifiers(self):
-        return [name for name in self.fields if name not in ROLES + ["is", "op", "ignore"] and "." not in name]
+        return [name for name in self.fields if name not in ROLES + ["is", "op", "ignore", "unused"] and "." not in name]
 
     def extended(self, extension):
         fields = dict(self.fields)

@@ -22,8 +22,18 @@ type coder struct {
 
 // decode returns nil for code that is no instruction, or of a processor without a table.
 func (p *printer) decode(code []byte, target isa.Target) *isa.Inst {
-	in, _ := p.decoder.Decode(isa.Arch{Target: target, Wave64: p.wave64}, code)
-	return in
+	arch := isa.Arch{Target: target, Wave64: p.wave64}
+	p.decoder.Lenient = false
+	if in, err := p.decoder.Decode(arch, code); err == nil {
+		return in
+	}
+	// The rest of a long instruction that only LLVM refuses would read as other instructions.
+	const long = 12
+	p.decoder.Lenient = true
+	if in, err := p.decoder.Decode(arch, code); err == nil && in.Size >= long {
+		return in
+	}
+	return nil
 }
 
 // enter switches to the wave size of the kernel at an address, as the assembler does.
@@ -220,7 +230,7 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 	if p.encoded, err = isa.Encode(p.encoded[:0], in); err != nil || !bytes.Equal(p.encoded, code) {
 		return false
 	}
-	if in.NeedsTrue16() {
+	if p.decoder.Lenient || in.NeedsTrue16() {
 		return false
 	}
 	if in.Enc == isa.VOP3 && in.Dst.Hi && in.Op.Name == "v_fmac_f16" {

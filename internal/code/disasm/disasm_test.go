@@ -185,3 +185,17 @@ func FuzzAnyCodeSurvives(f *testing.F) {
 		checkSame(t, assemble(t, listing(t, object)), object)
 	})
 }
+
+// Assemblers newer than LLVM 22 leave these instructions' unused fields at zero.
+func TestLongInstructionsThatLLVMRefusesStayWhole(t *testing.T) {
+	for words, text := range map[string]string{
+		"0xd0310000, 0x00000000, 0x7c7c0804":             "tensor_load_to_lds s[4:7], s[8:15]",
+		"0xcc350000, 0x00020501, 0xcc330008, 0x04224110": "v_wmma_scale_f32_16x16x128_f8f6f4 v[8:15], v[16:31], v[32:47], v[8:15], v1, v2",
+	} {
+		object := assemble(t, ".amdgcn_target \"gfx1250\"\n.long "+words)
+		got := listing(t, object)
+		if checkSame(t, assemble(t, got), object); !strings.Contains(got, ".long "+words+" ; "+text+"\n") {
+			t.Errorf("no %s in\n%s", text, got)
+		}
+	}
+}

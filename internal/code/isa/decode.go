@@ -32,7 +32,7 @@ func Decode(arch Arch, code []byte) (Inst, error) {
 // A Decoder decodes without allocating, for callers that keep no instruction.
 type Decoder struct {
 	// Lenient follows the hardware where that differs from LLVM's disassembler. It
-	// accepts stray bits in the register fields that an instruction does not use,
+	// accepts stray bits in the fields that an instruction does not use,
 	// the DPP controls of other targets, and scalar sources of interpolation. It
 	// takes no operand or modifier that the instruction cannot have, which LLVM
 	// prints but does not assemble.

@@ -176,7 +176,7 @@ func (b *formBuilder) findStrictBits() {
 		free := b.covered[i] | b.layout.ignore[i]&^checked[i] | ignored[i]
 		b.spare[i] = ^(b.covered[i] | opcode[i])
 		b.strict[0][i] = ^(free | b.printed[i])
-		b.strict[1][i] = ^(free | b.layout.ignore[i] | registers[i])
+		b.strict[1][i] = ^(free | b.layout.ignore[i] | b.layout.unused[i] | registers[i])
 	}
 }
 

@@ -17,6 +17,7 @@ type format struct {
 	size        int
 	value, mask words // the bits that identify it
 	ignore      words
+	unused      words // bits that only LLVM checks
 	op          field
 	fields      map[string]field
 	order       []string  // of the fields
@@ -75,6 +76,8 @@ func parseFormat(columns []string) *format {
 			bits.put(&f.value, uint32(tableNumber(value)))
 		case "ignore":
 			bits.cover(&f.ignore)
+		case "unused":
+			bits.cover(&f.unused)
 		case "op":
 			f.op, f.opcodes = bits, make([]*Opcode, bits.max()+1)
 		default:
