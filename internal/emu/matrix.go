@@ -2,6 +2,7 @@ package emu
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,10 @@ func defineMatrix(t *table) {
 		}
 		parts := matrixMnemonic.FindStringSubmatch(op.Name)
 		if parts == nil {
+			continue
+		}
+		if t.target.Has(isa.WideWMMA) && slices.ContainsFunc(isa.Opcodes(isa.GFX1201), func(older *isa.Opcode) bool { return older.Name == op.Name }) {
+			t.refuse(op.Name, "LLVM encodes RDNA 4's shapes for gfx1250, but its manual has none of them")
 			continue
 		}
 		build := func(p *Program, op *Op) (handler, error) { return p.matrixProduct(op, parts) }

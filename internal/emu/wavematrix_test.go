@@ -42,7 +42,7 @@ func TestEveryWaveMatrixInstructionFollowsTheManualsLayout(t *testing.T) {
 	for _, arch := range []isa.Arch{rigRDNA4, {Target: isa.GFX1201, Wave64: true}, rigCDNA5} {
 		for _, op := range isa.Opcodes(arch.Target) {
 			parts := matrixMnemonic.FindStringSubmatch(op.Name)
-			if parts == nil || arch.Wave64 && op.Name == "v_swmmac_i32_16x16x32_iu4" {
+			if parts == nil || SupportFor(arch.Target, op.Name).Fidelity == Refused || arch.Wave64 && op.Name == "v_swmmac_i32_16x16x32_iu4" {
 				continue
 			}
 			t.Run(fmt.Sprint(arch, " ", op.Name), func(t *testing.T) { checkWaveMatrix(t, arch, parts) })

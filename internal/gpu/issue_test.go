@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/code/isa"
+	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
@@ -134,12 +135,13 @@ func TestAWriteToPartOfAQuarterHoldsItsChannel(t *testing.T) {
 	})
 }
 
+// On this chip, a wait that passes takes no slot.
 func TestEachSplitCounterWaitsForItsOwn(t *testing.T) {
 	checkTimings(t, "gfx1250", []timing{
-		{"ds_load_b32 v3, v1; s_wait_kmcnt 0; s_wait_loadcnt 0; s_wait_xcnt 0; s_nop 3", 4 + 4, 4 + 4},
-		{"s_load_b32 s8, s[0:1], 0; s_wait_dscnt 0; s_nop 3", 2 + 4, 2 + 4},
+		{"ds_load_b32 v3, v1; s_wait_kmcnt 0; s_wait_loadcnt 0; s_wait_xcnt 0; s_nop 3", 1 + 4, 1 + 4},
+		{"s_load_b32 s8, s[0:1], 0; s_wait_dscnt 0; s_nop 3", 1 + 4, 1 + 4},
 		{"s_load_b32 s8, s[0:1], 0; s_wait_kmcnt 0", 36, 36},
-		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_loadcnt_dscnt 0; s_sleep 1", 2 + 64, 2 + 64},
+		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_loadcnt_dscnt 0; s_sleep 1", 1 + 64, 1 + 64},
 		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_asynccnt 0", 80, 120},
 	})
 }
@@ -185,7 +187,7 @@ func TestEveryMatrixInstructionHasATime(t *testing.T) {
 		c := loadChip(t, name)
 		target, _ := isa.LookupTarget(c.Target)
 		for _, op := range isa.Opcodes(target) {
-			if !traits.IsMatrix(op.Name) {
+			if !traits.IsMatrix(op.Name) || emu.SupportFor(target, op.Name).Fidelity == emu.Refused {
 				continue
 			}
 			if c.Matrix.Cycles[op.Name] == 0 {
