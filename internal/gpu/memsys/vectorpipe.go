@@ -100,10 +100,11 @@ func (p *VectorPipe) Add() *Access {
 func (p *VectorPipe) Submit(lines []memory.Line, bytes, quadCycles int) {
 	a := &p.accesses[len(p.accesses)-1]
 	p.lines = append(p.lines, lines...)
-	cycles := max(p.leastCycles, quadCycles, divideUp(bytes, p.l1.BytesPerCycle), divideUp(len(lines), p.unit.chip.Address.LookupsPerCycle))
+	cycles := max(p.leastCycles, quadCycles, divideUp(len(lines), p.unit.chip.Address.LookupsPerCycle))
 	if spared := p.unit.chip.WhatIf.SparedAddress; spared > 0 {
 		cycles = max(cycles-int(spared*float64(cycles)), 1)
 	}
+	cycles = max(cycles, divideUp(bytes, p.l1.BytesPerCycle))
 	a.lines, a.cycles = int32(len(lines)), int32(cycles)
 	p.busy += uint64(cycles)
 	if p.head == len(p.accesses)-1 {

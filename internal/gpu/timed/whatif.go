@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/code/codeobj"
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
@@ -29,6 +30,9 @@ func (m *model) planSparing(d *dispatch.Dispatch) {
 		return
 	}
 	ops := m.ops[:len(d.Ops)]
+	if edit.LapsAhead > 0 {
+		m.loadAhead(d, edit.LapsAhead)
+	}
 	// A wait also holds its wave until an atomic's value is there.
 	needsWaits := slices.ContainsFunc(ops, func(o op) bool { return o.passesL1() })
 	hasScratchResource := slices.ContainsFunc(d.SGPRs, func(s codeobj.InitialSGPR) bool { return s.Kind == codeobj.SGPRPrivateSegmentBuffer })
@@ -60,6 +64,31 @@ func (m *model) planSparing(d *dispatch.Dispatch) {
 			if strings.HasPrefix(name, "scratch_") || hasScratchResource && d.ScratchBytes > 0 && strings.Contains(o.source.Inst.String(), ", s[0:3], ") {
 				o.sparing.share = float32(edit.FreeScratch)
 			}
+		}
+	}
+}
+
+// loadAhead lets each wait in a loop that loads leave the accesses of some more laps unfinished, as in a software pipeline.
+func (m *model) loadAhead(d *dispatch.Dispatch, laps int) {
+	which := traits.CounterOf(d.Arch.Target, isa.VectorLoad)
+	eased := make([]bool, len(d.Ops))
+	for last := range d.Ops { // inner loops end first
+		top := d.LoopTop(last)
+		if top < 0 {
+			continue
+		}
+		accesses, loads := 0, false
+		for i := top; i <= last; i++ {
+			if o := &m.ops[i]; o.Raises[which] && !eased[i] {
+				accesses++
+				loads = loads || len(o.Writes) > 0 && !o.passesL1()
+			}
+		}
+		for i := top; i <= last && loads; i++ {
+			if o := &m.ops[i]; o.Wait[which] != traits.NoWait && !eased[i] {
+				o.limits[which] = uint8(min(int(o.Wait[which])+laps*accesses, m.waitCounters[which].Max))
+			}
+			eased[i] = true
 		}
 	}
 }

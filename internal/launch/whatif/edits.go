@@ -29,10 +29,11 @@ var Edits = []Limit{
 				"dispatch.release_latency") + scaled(c, 0.25, 1, "dispatch.wave_cycles", "dispatch.workgroup_cycles", "address.cycles",
 				"tlb.latency", "infinity_cache.bank_cycles", "dram.bank_cycles") + fmt.Sprint(" what_if.fetch_delay=", c.L2.Latency*3/4)
 		}},
+	{ID: explain.Prefetched, Change: "the loads of a loop start one lap ahead", set: fixed("what_if.laps_ahead=1"), applies: loopsOverLoads},
 	{ID: explain.Unrolled, Change: "loops are unrolled four times", set: fixed("what_if.spared_loops=0.75"), applies: loops},
 	{ID: explain.HalfBytes, Change: "memory has half the bytes to move", applies: waitsOn(`^(global|flat|buffer)_|^s_endpgm`),
 		set: func(c *chip.Chip) string {
-			return scaled(c, 2, 1, "dram.bandwidth", "infinity_cache.bandwidth", "l2.bytes_per_cycle", "l1.queue", "l2.queue",
+			return scaled(c, 2, 1, "dram.bandwidth", "infinity_cache.bandwidth", "l2.bytes_per_cycle", "l1.bytes_per_cycle", "l1.queue", "l2.queue",
 				"dram.queue", "l2.requests_per_cycle") + fmt.Sprint(" what_if.spared_address=0.5 l2.write_cycles=", max(c.L2.WriteCycles/2, 0.01))
 		}},
 	{ID: explain.HalfVALU, Change: "there is half the vector arithmetic", set: fixed("what_if.spared_valu=0.5"), applies: waitsOn(`^v_`)},
@@ -91,4 +92,13 @@ func waitsOn(pattern string) func(*truth.Dispatch) bool {
 // loops tells whether any instruction ran more often than the first.
 func loops(base *truth.Dispatch) bool {
 	return slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool { return i.Executed > base.Instructions[0].Executed })
+}
+
+var vectorLoad = regexp.MustCompile(`^(global|flat|buffer)_load`)
+
+// loopsOverLoads tells whether a vector load did.
+func loopsOverLoads(base *truth.Dispatch) bool {
+	return slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool {
+		return i.Executed > base.Instructions[0].Executed && vectorLoad.MatchString(i.Text)
+	})
 }

@@ -37,7 +37,7 @@ func TestEveryEditSuitsEveryChip(t *testing.T) {
 func TestEditsChangeOnlyTheTime(t *testing.T) {
 	everything := []string{
 		"compute_units=8", "what_if.coalesced=1", "what_if.converged=1", "what_if.free_scratch=1", "what_if.near_atomics=1",
-		"what_if.spared_valu=0.5", "what_if.spared_lds=0.5", "what_if.spared_loops=1", "what_if.spared_address=0.5",
+		"what_if.spared_valu=0.5", "what_if.spared_lds=0.5", "what_if.spared_loops=1", "what_if.spared_address=0.5", "what_if.laps_ahead=1",
 	}
 	for _, run := range [][2]string{
 		{"divergent", "mi300x"}, {"spill_call", "mi210"}, {"histogram", "rx7900xtx"}, {"gemm", "mi210"}, {"grid_barrier", "mi300x"}, {"strided_copy", "rx7900xtx"},

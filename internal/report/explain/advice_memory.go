@@ -207,6 +207,10 @@ func memoryLatency(a *analysis) *proposal {
 		p.Detail += " No loop surrounds it, so the wave has no other work meanwhile."
 		p.Help = a.say("Give each work-item several elements, and load them all, 16 bytes at a time, before using the first.",
 			"Raise the block size, or lower num_warps, so that each lane has several loads of 16 bytes in flight.")
+	case cause == globalMemory && p.Trial != "" && !a.code.Chases(load) && a.kernel.SpeedUps[Prefetched] > a.kernel.SpeedUps[InFlight] && latency >= minGain:
+		p.Trial, p.change = Prefetched, "with the loads one lap ahead"
+		p.Help = a.say("Load the next lap's values before working on this lap's, into a second set of registers or a second buffer in LDS.",
+			"Raise num_stages, with tl.range(..., num_stages=N) in a loop without tl.dot.")
 	case tried && latency < minGain && !wideAccess.MatchString(load.Mnemonic()):
 		p.ID, p.change = memoryQueueID, "with a quarter as many accesses, four times as wide"
 		p.Help = "The accesses are too many, not too slow. Make fewer and wider ones, of 16 bytes a lane."

@@ -27,6 +27,7 @@ const (
 	NoScratch  = "no_scratch"
 	NoAtomics  = "no_atomics"
 	InFlight   = "in_flight"
+	Prefetched = "prefetched"
 	Unrolled   = "unrolled"
 	HalfBytes  = "half_bytes"
 	HalfVALU   = "half_valu"
@@ -36,7 +37,7 @@ const (
 )
 
 // Edits lists them.
-var Edits = []string{Coalesced, Converged, NoScratch, NoAtomics, InFlight, Unrolled, HalfBytes, HalfVALU, HalfLDS, HalfMatrix, WarmedUp}
+var Edits = []string{Coalesced, Converged, NoScratch, NoAtomics, InFlight, Prefetched, Unrolled, HalfBytes, HalfVALU, HalfLDS, HalfMatrix, WarmedUp}
 
 // Evidence says where a finding's gain comes from.
 type Evidence string
