@@ -18,7 +18,8 @@ func Facts(c *chip.Chip) map[string]float64 {
 		"compute_units": c.ComputeUnits, "simds": c.Units() * c.Unit.SIMDs, "xcds": c.XCDs, "clock_mhz": c.ClockMHz,
 		"wave_slots": c.Units() * c.SlotsPerUnit(), "lds_banks": c.LDS.Banks,
 		"l1_capacity": c.L1.Bytes, "l1_line_bytes": c.L1.LineBytes, "l2_capacity": c.L2.Bytes, "l2_channels": c.L2.Channels,
-		"peak_dram": c.DRAM.Bandwidth, "nominal_dram": max(c.DRAM.NominalBandwidth, c.DRAM.Bandwidth),
+		"instruction_cache_capacity": c.InstructionCache.Bytes,
+		"peak_dram":                  c.DRAM.Bandwidth, "nominal_dram": max(c.DRAM.NominalBandwidth, c.DRAM.Bandwidth),
 	} {
 		facts[name] = float64(value)
 	}

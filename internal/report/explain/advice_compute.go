@@ -246,16 +246,29 @@ func (a *analysis) missShare() float64 {
 	return a.sum(func(i *profile.Instruction) float64 { return float64(a.missTime(i)) }) / float64(a.kernel.Time.Total())
 }
 
-// codeOverflows reports whether CUs had to fetch the same code again, or for a real GPU whether it is too long for them to keep.
+// codeOverflows reports whether the code that ran is too long for the instruction cache, or CUs had to fetch it again.
 func (a *analysis) codeOverflows() bool {
-	const instructionsInLine, cacheBytes = 8, 64 << 10 // at the least, and at the most
+	const lineBytes, largestCache = 64, 64 << 10
 	k, code := a.kernel, a.kernel.Instructions
-	if k.Simulation == nil {
-		return code[len(code)-1].Offset-max(code[0].Offset, k.Entry) > cacheBytes && code[0].HasOffset && code[0].Offset >= k.Entry
+	capacity := uint64(largestCache)
+	if k.Counted != nil {
+		capacity = cmp.Or(uint64(k.Counted.Facts["instruction_cache_capacity"]), capacity)
 	}
+	if k.Simulation == nil { // samples leave gaps
+		return code[len(code)-1].Offset-max(code[0].Offset, k.Entry) > capacity && code[0].HasOffset && code[0].Offset >= k.Entry
+	}
+	touched := map[uint64]bool{}
+	for _, inst := range code {
+		if inst.Executed > 0 {
+			touched[inst.Offset/lineBytes] = true
+		}
+	}
+	// Without offsets, only the number of instructions tells.
+	const fewestInLine = 8
+	lines := uint64(max(len(touched), len(code)/fewestInLine+1))
 	count, _ := units(k)
 	cache := k.Usage.Memory["instruction_cache"]
-	return cache.Accesses-cache.Hits > uint64(len(code)/instructionsInLine+1)*min(count, k.Workgroups())*uint64(k.Dispatches)
+	return uint64(len(touched))*lineBytes > capacity || cache.Accesses-cache.Hits > lines*min(count, k.Workgroups())*uint64(k.Dispatches)
 }
 
 func largeCode(a *analysis) *proposal {

@@ -65,7 +65,8 @@ func smallGrid(a *analysis) *proposal {
 	if groups < count {
 		p.Detail = fmt.Sprintf("At least %d of them have nothing to do.", count-groups)
 	} else {
-		p.Detail = fmt.Sprintf("They have %s for %s.", terminal.Plural(waves, "wave"), terminal.Plural(simds, "SIMD"))
+		p.Headline = fmt.Sprintf("The grid is too small: %s for %s.", terminal.Plural(waves, "wave"), terminal.Plural(simds, "SIMD"))
+		p.Detail = fmt.Sprintf("At least %d of them have nothing to do.", simds-waves)
 	}
 	room := max(profile.Ratio(count, groups), profile.Ratio(simds, waves))
 	if k.Simulation != nil {

@@ -57,12 +57,13 @@ func scatteredAccess(a *analysis) *proposal {
 // queued is about the share of wave time that is due to the load on global memory, and not to its
 // latency: all the time in which accesses find their pipe full, and more of the rest as the load grows.
 func (a *analysis) queued() float64 {
-	const idle, busy = 0.5, 0.85
+	const idle, busy = 0.6, 0.85
 	refused := a.shareOf(a.sum(func(i *profile.Instruction) float64 {
 		return float64(min(i.Time[profile.Refused], a.portion(globalMemory).charges[i]))
 	}))
 	load := max(a.load[memoryUnit], a.load[addressUnit])
-	return refused + (a.share(globalMemory, ending)-refused)*min(max((load-idle)/(busy-idle), 0), 1)
+	crowded := min(max((load-idle)/(busy-idle), 0), 1)
+	return refused + (a.share(globalMemory, ending)-refused)*crowded*crowded
 }
 
 // indexedScratch matches an access to scratch whose address is in a vector register.

@@ -17,7 +17,7 @@ import (
 const attainable = 0.95
 
 // knee is how sharply time turns from following the waves to following a unit. It is fitted to what-if runs.
-const knee = 4
+const knee = 2
 
 // full is the load from which a unit sets the pace.
 const full = 0.8
