@@ -42,6 +42,7 @@ func scatteredAccess(a *analysis) *proposal {
 	if wasted >= goodPart && (a.inLoop(inst) || !a.inLoop(a.worstOf(globalMemory))) {
 		p.explains = memoryIDs
 	}
+	p.rivals = []string{memoryBytesID} // halving all bytes halves its cost too
 	p.Help = a.say("Let neighbouring lanes touch neighbouring addresses: swap the indices, keep each field in an array of its own, or transpose through LDS.",
 		"Make the block's last axis the one that is contiguous in memory, and long enough to fill a cache line. "+
 			"If a stride is 1 only at run time, say so with tl.constexpr or tl.max_contiguous.")
@@ -49,7 +50,7 @@ func scatteredAccess(a *analysis) *proposal {
 		p.Help = "Its addresses come from memory. Sort or renumber the data so that neighbouring lanes get neighbouring indices, or fetch more at each."
 	} else if !inst.Returns() && a.portion(matrixCores).Time > 0 {
 		p.Help = "In a matrix instruction's result, neighbouring lanes can hold different rows. " +
-			a.say("Swap its operands, or pass the result through LDS.", "Try matrix_instr_nonkdim=16, or a longer loop for each store.")
+			a.say("Swap its operands, or pass the result through LDS.", "Compute the transposed product: swap the operands of tl.dot, and the two axes of each load and of the store.")
 	}
 	return p
 }
@@ -140,9 +141,12 @@ func memoryBytes(a *analysis) *proposal {
 	if a.level.ID == "l1" || a.level.ID == "l2" {
 		p.Help = a.say("The same data is loaded many times. Load it once into LDS or registers, and compute several results from it.",
 			"The same data is loaded many times. Raise the block sizes, so that each program computes more from what it loads.")
+		if count, _ := units(a.kernel); a.kernel.Workgroups() > 0 && a.kernel.Workgroups() < 2*count {
+			p.Help = "Move fewer bytes: use narrower types, and let each load fill whole cache lines. Larger tiles would leave too few workgroups for the chip."
+		}
 	}
 	if a.roof.ID != a.level.ID {
-		p.Headline += fmt.Sprintf(" %s runs at %s of its peak.", a.level.Name, WholePercent(a.level.Share))
+		p.Headline = fmt.Sprintf("%s runs at %s of its peak, and %s", a.level.Name, WholePercent(a.level.Share), p.Headline)
 		return p
 	}
 	p.ID, p.Headline, p.explains = memoryRoofID, a.atRoof(), append([]string{occupancyID, barrierID}, latencyIDs...)

@@ -76,7 +76,7 @@ type proposal struct {
 	estimate float64
 	// explains lists the findings that this one makes needless, if it gains a good part of what they would.
 	explains []string
-	// rivals lists general ones that it has no part in, and replaces only if it gains nearly as much.
+	// rivals lists general ones that it may have no part in, and replaces only if it gains nearly as much.
 	rivals []string
 }
 
