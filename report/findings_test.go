@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/report/profile"
+	"github.com/wavesim/wavesim/internal/testkit/asmtest"
 	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -72,13 +74,35 @@ func TestFirstFindingOfEachFixture(t *testing.T) {
 
 func TestTheShapeOfALaunch(t *testing.T) {
 	for _, test := range []struct {
-		groups int
-		want   string
-	}{{2, "small-grid"}, {9, "tail"}, {16, "vector-alu"}} {
-		p := profileOf(t, spec.Spec{Fixture: "fma_loop", Overrides: slice, Grid: [3]int{test.groups, 1, 1}}, 1)
+		groups, block int
+		want          string
+	}{{2, 256, "small-grid"}, {9, 1024, "tail"}, {16, 1024, "vector-alu"}} {
+		p := profileOf(t, spec.Spec{Fixture: "fma_loop", Overrides: slice, Grid: [3]int{test.groups, 1, 1}, Block: [3]int{test.block, 1, 1}}, 1)
 		if got := ids(t, p); got[0] != test.want || slices.Contains(got, "occupancy") {
 			t.Errorf("%d workgroups: %v", test.groups, got)
 		}
+	}
+}
+
+// Workgroups that share a CU and wait for memory do not slow each other, and a chain of loads cannot be split.
+func TestEvenWorkIsNotAdvisedWhereItGainsNothing(t *testing.T) {
+	for _, launched := range []spec.Spec{{Fixture: "gemm", Scale: 2}, {Fixture: "pointer_chase"}} {
+		if got := ids(t, profileOf(t, launched, 1)); got[0] != "memory-wait" || slices.Contains(got, "tail") || slices.Contains(got, "small-grid") {
+			t.Error(launched.Fixture, got)
+		}
+	}
+}
+
+// The loop has code in 768 lines, which is half as many again as this chip's instruction cache holds.
+func TestCodeThatOverflowsIsNotCalledCold(t *testing.T) {
+	const code = "s_mov_b32 s4, 2\n0:\n.rept 768\ns_branch 1f\n.balign 64\n1:\n.endr\ns_sub_u32 s4, s4, 1\ns_cmp_eq_u32 s4, 0\ns_cbranch_scc0 0b\ns_endpgm"
+	path := filepath.Join(t.TempDir(), "long.s")
+	if err := os.WriteFile(path, []byte(asmtest.Source("gfx1100", code)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	launched := spec.Spec{File: path, Chip: "rx7900xtx", Grid: [3]int{48, 1, 1}, Block: [3]int{256, 1, 1}}
+	if got := ids(t, profileOf(t, launched, 1)); !slices.Equal(got, []string{"large-code"}) {
+		t.Error(got)
 	}
 }
 
@@ -102,6 +126,28 @@ func TestWhatIfResultsDecide(t *testing.T) {
 	}
 	if found[1].Place != "transpose.h:14" {
 		t.Errorf("the barrier is at %s, and not at the call of its helper", found[1].Place)
+	}
+}
+
+func TestOnlyIndependentLoadsAreMovedAhead(t *testing.T) {
+	for fixture, want := range map[string]string{"gemm": "prefetched", "pointer_chase": "in_flight"} {
+		p := profileOf(t, spec.Spec{Fixture: fixture}, 1)
+		if err := p.AddWhatIf(bytes.NewReader(whatIf(p, map[string]float64{"in_flight": 50, "prefetched": 60, "latency": 70}))); err != nil {
+			t.Fatal(err)
+		}
+		if f := decoded(t, p).Findings[0]; f.ID != "memory-wait" || f.Trial != want {
+			t.Errorf("%s: %+v", fixture, f)
+		}
+	}
+}
+
+func TestAScatteredAccessStandsForTheBytesThatItWastes(t *testing.T) {
+	p := profileOf(t, spec.Spec{Fixture: "strided_copy", Overrides: slice}, 1)
+	if err := p.AddWhatIf(bytes.NewReader(whatIf(p, map[string]float64{"coalesced": 1.8, "half_bytes": 1.9, "in_flight": 1}))); err != nil {
+		t.Fatal(err)
+	}
+	if got := ids(t, p); !slices.Equal(got, []string{"scattered-access"}) {
+		t.Error(got)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/wavesim/wavesim/internal/base/output"
+	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/testkit/browser"
 	"github.com/wavesim/wavesim/internal/testkit/testcapture"
 )
@@ -101,6 +103,29 @@ func TestPageOfTheDemo(t *testing.T) {
 	tab.Step("choosing the light one", browser.Type("#theme", "L"), paper+` === "rgb(255, 255, 255)"`)
 	tab.Step("which outlasts a link", browser.Click("#findings li .links a"), `location.hash.includes("line=")`)
 	tab.Step("and a reload", chromedp.Reload(), paper+` === "rgb(255, 255, 255)"`)
+}
+
+func TestPageOfAProgram(t *testing.T) {
+	var files []string
+	for _, fixture := range []string{"saxpy", "transpose_conflict", "pointer_chase"} {
+		_, samples := simulate(t, fixture, "mi300x")
+		files = append(files, samples[0])
+	}
+	p := must(Files(t.Context(), files, Options{}))
+	chase := slices.IndexFunc(p.data.Kernels, func(k *profile.Kernel) bool { return k.Name == "pointer_chase" })
+	results := fmt.Sprintf(`{"version": 1, "time_ns": %d, "edits": [{"limit": "in_flight", "change": "<b>", "speed_up": 3}],
+		"gains": [{"limit": "latency", "speed_up": 5}, {"limit": "valu", "speed_up": 1.01}]}`, p.data.Kernels[chase].Nanoseconds)
+	if err := p.AddWhatIf(strings.NewReader(results)); err != nil {
+		t.Fatal(err)
+	}
+	tab := browser.Open(t)
+	tab.Step("only a kernel that was tried has what-if runs", browser.Load(pageOf(t, p)),
+		`all("#trials")[0].hidden && text("#basis").includes("1 of the 3") && text("#findings .gain").includes("Simulated: 3.00×")`)
+	tab.Step("a finding leads into another kernel", browser.Click("#findings li .links a:nth-child(2)"),
+		`text("#kernels .chosen").includes("pointer_chase") && text(`+chosenInstruction+`).includes("s_waitcnt") && inSight(`+chosenInstruction+`)`)
+	tab.Step("its what-if runs", chromedp.EmulateViewport(640, 900), `innerWidth === 640 && document.documentElement.scrollWidth <= 640 &&
+		!all("#trials")[0].hidden && all("#trials td:nth-child(n+3)").map((cell) => cell.textContent).join() === "edit in_flight,<b>,limit latency,,the rest,valu"`)
+	tab.Step("Back returns to the first kernel", browser.Script("history.back()"), `all("#trials")[0].hidden && !text("#kernels .chosen").includes("pointer_chase")`)
 }
 
 func TestGoToolPprof(t *testing.T) {

@@ -40,9 +40,10 @@ type Options struct {
 // Profile says where the waves of one or more captures spent their time. It
 // is not safe for concurrent use.
 type Profile struct {
-	data    *profile.Profile
-	sources *source.Finder
-	rows    int
+	data     *profile.Profile
+	sources  *source.Finder
+	rows     int
+	rankings []*ranking.Ranking
 }
 
 // Builder makes the profile of one capture as its samples arrive. It is a
@@ -125,10 +126,19 @@ func (p *Profile) AddWhatIf(file io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return r.AddTo(p.data)
+	if r, err = r.AddTo(p.data); err == nil {
+		p.rankings = append(p.rankings, r)
+	}
+	return err
 }
 
-// WriteText writes the profile for a terminal 100 columns wide.
+// WriteText writes the profile for a terminal 100 columns wide, and after it the results of any what-if runs.
 func (p *Profile) WriteText(w io.Writer) error {
-	return text.WriteProfile(w, p.data, p.sources, p.rows)
+	err := text.WriteProfile(w, p.data, p.sources, p.rows)
+	for _, r := range p.rankings {
+		if err == nil {
+			err = r.WriteText(w)
+		}
+	}
+	return err
 }

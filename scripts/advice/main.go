@@ -97,7 +97,7 @@ func advise(ctx context.Context, j *launch.Job, verbose bool) (a advice, err err
 		return a, err
 	}
 	if a.tried, err = findingsOf(profile); verbose {
-		err = errors.Join(err, profile.WriteText(os.Stdout), a.ranking.WriteText(os.Stdout))
+		err = errors.Join(err, profile.WriteText(os.Stdout))
 	}
 	return a, err
 }

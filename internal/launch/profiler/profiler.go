@@ -124,9 +124,6 @@ func (s *session) finish(sources fs.FS) error {
 	if err == nil && s.recorder != nil {
 		err = counters.WriteReadings(s.Stdout, s.recorder.Capture, s.counterNotes())
 	}
-	if err == nil && s.ranking != nil {
-		err = s.ranking.WriteText(s.Stdout)
-	}
 	if err != nil {
 		return err
 	}

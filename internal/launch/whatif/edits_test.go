@@ -7,6 +7,7 @@ import (
 	"github.com/wavesim/wavesim/fixtures"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
 	"github.com/wavesim/wavesim/internal/launch"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/report/explain"
 )
 
@@ -79,5 +80,23 @@ func TestSpareLines(t *testing.T) {
 	}
 	if executed == 0 || lines != 64*executed || spare != 62*executed {
 		t.Errorf("%d accesses touch %d lines, of which %d are spare", executed, lines, spare)
+	}
+}
+
+// Each lap of this loop waits for a whole trip to memory, so with two laps in flight it takes about half the time.
+func TestLoadingALapAhead(t *testing.T) {
+	prefetched, _ := Lookup(explain.Prefetched)
+	for _, name := range []string{"mi300x", "rx7900xtx", "rx9070xt"} {
+		j, err := new(spec.Loader).Job(t.Context(), spec.Spec{Fixture: "pointer_chase", Chip: name, Grid: [3]int{2, 1, 1}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		base, err := j.Run(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if speedUp, err := prefetched.SpeedUp(t.Context(), *j, base); err != nil || speedUp < 1.5 || speedUp > 2.2 {
+			t.Errorf("%s gains %.2f (%v)", name, speedUp, err)
+		}
 	}
 }

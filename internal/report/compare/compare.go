@@ -120,6 +120,11 @@ func (c *Comparison) pair(a, b *profile.Kernel) Pair {
 	if a.Name != b.Name {
 		pair.Name += " → " + b.Name
 	}
+	if isCold(a) != isCold(b) {
+		c.note("Only one side is known to have started with cold caches, which alone can change the time. --warmup 1 warms them.")
+	} else if isCold(a) {
+		c.note("Both sides are cold launches. Warm ones, as with --warmup 1, can rank variants in another order.")
+	}
 	pair.Roofs, pair.Counters = roofs(a, b), counterRows(a.Counted, b.Counted)
 	if a.Time.Total() == 0 || b.Time.Total() == 0 {
 		pair.Instructions = []Row{}
@@ -164,6 +169,11 @@ func (c *Comparison) pair(a, b *profile.Kernel) Pair {
 		c.note("Instructions are matched by text and source line, because the code differs or a capture has no PCs.")
 	}
 	return pair
+}
+
+// isCold reports whether a simulation found the caches cold for at least half of a kernel's dispatches.
+func isCold(k *profile.Kernel) bool {
+	return k.ColdDispatches > 0 && 2*k.ColdDispatches >= k.Dispatches
 }
 
 // sameCode reports whether two kernels have the same text wherever both have one, and have that somewhere.

@@ -51,12 +51,18 @@ func (a *analysis) spread(times float64) float64 {
 	return 1 / min(fixed+max((1-fixed)/times, floor), 1)
 }
 
+// followsChains reports whether most time goes to loads that each need the one before, which more CUs cannot share.
+func (a *analysis) followsChains() bool {
+	load := a.worstOf(globalMemory)
+	return load != nil && a.share(globalMemory) > 0.5 && a.code.Chases(load)
+}
+
 func smallGrid(a *analysis) *proposal {
 	k := a.kernel
 	count, name := units(k)
 	groups, simds := k.Workgroups(), uint64(k.Agent.CUs*k.Agent.SIMDsPerCU)
 	waves := groups * wavesPerGroup(k)
-	if groups == 0 || groups*4 > count*3 && waves*4 > simds*3 {
+	if groups == 0 || groups*4 > count*3 && waves*4 > simds*3 || a.followsChains() {
 		return nil
 	}
 	p := &proposal{Finding: Finding{ID: smallGridID}, change: "if the same work filled the chip"}
@@ -87,7 +93,7 @@ func tail(a *analysis) *proposal {
 	k := a.kernel
 	count, name := units(k)
 	groups := k.Workgroups()
-	if groups == 0 || count == 0 {
+	if groups == 0 || count == 0 || groups < count && a.followsChains() {
 		return nil
 	}
 	filled := func(places uint64) float64 {
@@ -100,19 +106,24 @@ func tail(a *analysis) *proposal {
 	p.Help = a.say("Make the number of workgroups a multiple of what the chip holds, or make them smaller and many more.",
 		"Choose block sizes that make the number of programs a multiple of what the chip holds, or many more.")
 	fill := filled(count)
+	slowed := 1.0 // the part of the time that follows the number of workgroups on a CU
 	if k.Simulation != nil {
 		o := k.Usage.Occupancy
-		if places := count * uint64(o.Possible) / wavesPerGroup(k); groups > places && places > 0 && filled(places) < fill && a.runsInRounds(filled(places)) {
+		places := count * uint64(o.Possible) / wavesPerGroup(k)
+		if count < groups && groups <= places { // all run at once, and hold each other up only at the CU's units
+			slowed = a.busiest(map[string]float64{memoryUnit: 1})
+		}
+		if groups > places && places > 0 && filled(places) < fill && a.runsInRounds(filled(places)) {
 			fill, p.Detail = filled(places), fmt.Sprintf("The chip holds %s at once, which leaves %s for the last round.", terminal.Count(places), terminal.Count(groups%places))
 		}
 		const margin = 0.75 // below what the count, and the order in which workgroups start, explain
 		if balance := o.Balance; balance > 0 && balance < margin*fill {
-			fill = balance
+			fill, slowed = balance, 1
 			p.Headline = fmt.Sprintf("The launch has a tail: the mean %s works for %s of the time of the busiest.", name, WholePercent(balance))
 			p.Detail, p.Help = "Some workgroups take far longer than others.", "Split the long workgroups, start them first, or deal the work out in turn."
 		}
 	}
-	p.estimate, p.rivals = a.spread(1/fill), []string{vectorID, matrixID, memoryBytesID, ldsID}
+	p.estimate, p.rivals = min(a.spread(1/fill), 1/(1-slowed*(1-fill))), []string{vectorID, matrixID, memoryBytesID, ldsID}
 	return p
 }
 

@@ -116,5 +116,6 @@ class Grid {
     const index = Math.max(0, Math.min(event.target.index + step, this.rows.length - 1));
     this.onChoose(this.rows[index], step !== 0);
     this.focus();
+    this.tabStop.scrollIntoView({ block: "nearest" });
   }
 }

@@ -64,6 +64,7 @@ type kernel struct {
 	Causes       [][3]string        `json:"causes"`    // share, interval and name
 	Intervals    []string           `json:"intervals"` // by state
 	Roofline     *explain.RoofTable `json:"roofline"`
+	Trials       [][4]string        `json:"trials"` // speed-up, time, name and change
 	Figures      []figure           `json:"figures"`
 	Lines        []row              `json:"lines"`
 	Instructions []row              `json:"instructions"`
@@ -183,6 +184,7 @@ func (b *builder) kernel(k *profile.Kernel) kernel {
 		out.Causes = append(out.Causes, [3]string{share, b.interval(portion.Time, k), string(portion.Cause)})
 	}
 	out.Roofline = explain.Roofline(roofline.Of(k), k.Dispatches)
+	out.Trials = explain.Trials(k)
 	for _, line := range k.Lines {
 		r := b.row(k, &line.Tally, profile.Stack{line.Frame})
 		r.Self = b.byState(&line.Self)

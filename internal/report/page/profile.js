@@ -160,6 +160,9 @@ function showRoofline(roofs) {
 
 function showKernel() {
   showRoofline(kernel.roofline);
+  byId("trials").hidden = !kernel.trials;
+  byId("trials").querySelector("tbody").replaceChildren(...(kernel.trials ?? []).map((cells) =>
+    element("tr", {}, cells.map((text, i) => element("td", { className: i < 2 ? "number" : "" }, text)))));
   // A kernel may have counters, and no samples.
   for (const part of [byId("code"), byId("states").parentNode, byId("causes").parentNode]) part.hidden = kernel.instructions.length === 0;
   for (const row of kernel.instructions) {

@@ -65,6 +65,8 @@ type Kernel struct {
 	ColdDispatches           int
 	// SpeedUps holds what what-if runs gained, by limit or edit. It is nil without any.
 	SpeedUps map[string]float64
+	// Trials has the same runs with their descriptions: the edits and then the limits, the largest gain of each first.
+	Trials []Trial
 
 	Counted *Counted // nil without counters
 
@@ -74,6 +76,12 @@ type Kernel struct {
 	Occupancy    Occupancy
 	History      History
 	Units        map[Unit]uint64 // samples
+}
+
+// A Trial is one what-if run.
+type Trial struct {
+	ID, Change string
+	IsEdit     bool
 }
 
 // Workgroups returns how many workgroups the longest dispatch has, or 0 if unknown.

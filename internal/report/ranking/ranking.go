@@ -85,9 +85,10 @@ func Read(from io.Reader) (*Ranking, error) {
 
 // AddTo gives each kernel of a profile its gains. A kernel must have taken the time that the ranking
 // says, or that is of another run or, after autotuning, of several kernels under one name.
-func (r *Ranking) AddTo(p *profile.Profile) error {
+// It returns the ranking to show with the profile: for a lone kernel, that kernel's part.
+func (r *Ranking) AddTo(p *profile.Profile) (shown *Ranking, err error) {
 	const rounding = 0.005
-	kernels, found := r.Kernels, false
+	kernels := r.Kernels
 	if kernels == nil {
 		kernels = []Kernel{{Launches: 1, TimeNS: r.TimeNS, Results: r.Results}}
 	}
@@ -97,19 +98,29 @@ func (r *Ranking) AddTo(p *profile.Profile) error {
 			if k.Simulation == nil || ranked.Kernel != "" && ranked.Kernel != k.Simulation.Kernel || math.Abs(mean-rankedMean) > rounding*mean {
 				continue
 			}
-			k.SpeedUps, found = map[string]float64{}, true
-			for _, g := range slices.Concat(ranked.Gains, ranked.Edits) {
-				if g.Error == "" && g.SpeedUp > 0 {
-					k.SpeedUps[g.Limit] = g.SpeedUp
-				}
+			ranked.addTo(k)
+			if shown = r; len(p.Kernels) == 1 {
+				shown = &Ranking{TimeNS: ranked.TimeNS, Extrapolated: r.Extrapolated, Results: ranked.Results}
 			}
 		}
 	}
-	if !found {
-		return errors.New("its times are not those of these kernels")
+	if shown == nil {
+		return nil, errors.New("its times are not those of these kernels")
 	}
-	return nil
+	return shown, nil
 }
+
+func (r *Results) addTo(k *profile.Kernel) {
+	k.SpeedUps, k.Trials = map[string]float64{}, nil
+	for i, g := range slices.Concat(r.Edits, r.Gains) {
+		if g.ran() {
+			k.SpeedUps[g.Limit] = g.SpeedUp
+			k.Trials = append(k.Trials, profile.Trial{ID: g.Limit, Change: g.Change, IsEdit: i < len(r.Edits)})
+		}
+	}
+}
+
+func (g *Gain) ran() bool { return g.Error == "" && g.SpeedUp > 0 }
 
 // WriteText writes the ranking for a terminal.
 func (r *Ranking) WriteText(w io.Writer) error {
@@ -134,7 +145,7 @@ func (r *Ranking) table(kind string, gains []Gain) *terminal.Table {
 		{Title: "speed-up", Right: true}, {Title: "time", Right: true}, {Title: kind, Least: 14}, {Title: "if", Least: 20},
 	}}
 	for _, g := range gains {
-		if g.Error != "" {
+		if !g.ran() {
 			t.Add("failed", "", g.Limit, g.Change)
 			t.Aside(g.Error)
 		} else {

@@ -110,7 +110,10 @@ func (p *profilePage) kernelRanking() {
 		shareColumn, intervalColumn, {Title: "calls", Right: true}, {Title: "time", Right: true},
 		issuedColumn, stallsColumn, {Title: "kernel", Least: 20},
 	}}
-	for _, k := range p.profile.Kernels[:min(p.rows, len(p.profile.Kernels))] {
+	for rank, k := range p.profile.Kernels {
+		if rank >= p.rows && !slices.ContainsFunc(p.found, func(f explain.Finding) bool { return f.Kernel == k }) {
+			continue
+		}
 		share, interval := p.share(k.Time.Total(), p.profile.Time.Total())
 		time := ""
 		if k.Nanoseconds > 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/counters"
+	"github.com/wavesim/wavesim/internal/launch/spec"
 	"github.com/wavesim/wavesim/internal/report/explain"
 	"github.com/wavesim/wavesim/internal/report/plots"
 	"github.com/wavesim/wavesim/internal/study/batch"
@@ -189,6 +190,9 @@ func (s *Study) notes(results []result) (notes []string) {
 	if !s.isGrid() {
 		notes = append(notes, "The first point is the launch as it is given, and each other changes one axis.")
 	}
+	if s.base.Warmup == 0 && !slices.ContainsFunc(s.axes, func(a spec.Axis) bool { return slices.Contains(a.Keys, "warmup") }) {
+		notes = append(notes, "A kernel's first launch at each point is cold. Warm ones can rank the points in another order: set warmup to 1.")
+	}
 	if len(s.options.Counters.Names) > maxShownCounters {
 		notes = append(notes, "The other counters are in results.csv.")
 	}
@@ -222,8 +226,8 @@ func (s *Study) WriteText(w io.Writer, results []batch.Record[Point]) error {
 		}
 		p.Line("")
 		p.Table(&t)
-		p.Notes(s.notes(results))
 	}
+	p.Notes(s.notes(results))
 	p.Heading("What matters")
 	for _, e := range s.effects(results) {
 		p.Paragraph("  - ", e.sentence())

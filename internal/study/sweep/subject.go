@@ -165,7 +165,7 @@ func fileText(base spec.Spec, axes []spec.Axis, options hipexec.Settings) string
 	filter := &options.Filter
 	line(options.Mode == gpu.Exact, "exact = true")
 	line(options.PassStrays, `out_of_bounds = "continue"`)
-	line(options.Counters.Names != nil, "counters = "+list(options.Counters.Names))
+	line(len(options.Counters.Names) > 0, "counters = "+list(options.Counters.Names))
 	line(base.Seed != 0, fmt.Sprint("seed = ", base.Seed))
 	line(options.Budget != 0 && options.Budget != gpu.DefaultBudget, fmt.Sprint("# --budget ", options.Budget))
 	line(filter.Include != nil, fmt.Sprint("# --kernel-include-regex ", filter.Include))
