@@ -71,7 +71,7 @@ func RequestCounters(names []string, inputPath string) (r counters.Request, opti
 
 // WarmCountersNote says how the counters of a launch that follows other work differ from hardware's, if they do.
 func WarmCountersNote(r counters.Request, on *chip.Chip) string {
-	if r.Names == nil || on.L2.Persists == 0 {
+	if len(r.Names) == 0 || on.L2.Persists == 0 {
 		return ""
 	}
 	return "rocprofv3 empties L2 around each dispatch that it counts, so real counters may show fewer hits; --set l2.persists=0 does the same"

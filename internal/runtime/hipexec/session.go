@@ -141,7 +141,7 @@ func (s *Session) time(l *gpu.Launch, done *entry) error {
 		return err
 	}
 	done.Summary = new(result.Summary)
-	if s.Counters.Names == nil {
+	if len(s.Counters.Names) == 0 {
 		done.Summary.Counters.Events, done.Summary.Counters.Chip = nil, nil // the journal of a long run would grow
 	}
 	s.thrift.spend(done.Summary)
