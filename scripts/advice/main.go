@@ -1,6 +1,7 @@
 // Advice checks the findings of reports against what changes really gain on the simulator.
 //
 //	go run ./scripts/advice tuning       # twenty pairs of kernels, each one edit apart
+//	go run ./scripts/advice textbook     # twelve more, which tuning has seen too
 //	go run ./scripts/advice unseen       # ten more, which no tuning has seen
 //	go run ./scripts/advice consistency  # the built-in and generated kernels, against --what-if
 //
@@ -35,12 +36,14 @@ func main() {
 	verbose := flag.Bool("v", false, "print each report")
 	generated := flag.Int("generated", 200, "how many kernels to generate")
 	flag.Parse()
-	ctx, err := context.Background(), errors.New("give tuning, unseen or consistency")
+	ctx, err := context.Background(), errors.New("give tuning, textbook, unseen or consistency")
 	switch flag.Arg(0) {
 	case "tuning":
 		err = comparePairs(ctx, tuning, *only, *verbose)
 	case "textbook":
 		err = comparePairs(ctx, textbook, *only, *verbose)
+	case "unseen":
+		err = comparePairs(ctx, unseen, *only, *verbose)
 	case "consistency":
 		err = checkConsistency(ctx, *generated, *only, *verbose)
 	}
