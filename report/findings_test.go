@@ -35,6 +35,15 @@ func profileOf(t *testing.T, launched spec.Spec, times int) *Profile {
 	return must(b.Finish(recorder.Truth, Options{Rows: 1}))
 }
 
+// assembled launches some source with a workgroup for each WGP of an RX 7900 XTX.
+func assembled(t *testing.T, chip, source string) spec.Spec {
+	path := filepath.Join(t.TempDir(), "kernel.s")
+	if err := os.WriteFile(path, []byte(source), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return spec.Spec{File: path, Chip: chip, Grid: [3]int{48, 1, 1}, Block: [3]int{256, 1, 1}}
+}
+
 func ids(t *testing.T, p *Profile) (all []string) {
 	for _, f := range decoded(t, p).Findings {
 		all = append(all, f.ID)
@@ -96,13 +105,31 @@ func TestEvenWorkIsNotAdvisedWhereItGainsNothing(t *testing.T) {
 // The loop has code in 768 lines, which is half as many again as this chip's instruction cache holds.
 func TestCodeThatOverflowsIsNotCalledCold(t *testing.T) {
 	const code = "s_mov_b32 s4, 2\n0:\n.rept 768\ns_branch 1f\n.balign 64\n1:\n.endr\ns_sub_u32 s4, s4, 1\ns_cmp_eq_u32 s4, 0\ns_cbranch_scc0 0b\ns_endpgm"
-	path := filepath.Join(t.TempDir(), "long.s")
-	if err := os.WriteFile(path, []byte(asmtest.Source("gfx1100", code)), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	launched := spec.Spec{File: path, Chip: "rx7900xtx", Grid: [3]int{48, 1, 1}, Block: [3]int{256, 1, 1}}
+	launched := assembled(t, "rx7900xtx", asmtest.Source("gfx1100", code))
 	if got := ids(t, profileOf(t, launched, 1)); !slices.Equal(got, []string{"large-code"}) {
 		t.Error(got)
+	}
+}
+
+func TestScratchIsFoundBehindAFlatPointer(t *testing.T) {
+	const code = `s_mov_b64 s[4:5], src_private_base
+		v_mov_b32 v2, 0
+		v_mov_b32 v3, s5
+		.rept 20
+		flat_store_dword v[2:3], v0
+		flat_load_dword v0, v[2:3]
+		s_waitcnt 0
+		.endr
+		s_endpgm`
+	launched := assembled(t, "mi300x", asmtest.Source("gfx942", code, "private_segment_fixed_size 16", "enable_private_segment 1"))
+	launched.Overrides = slice
+	p := profileOf(t, launched, 1)
+	if f := decoded(t, p).Findings[0]; f.ID != "scratch" || !strings.Contains(f.Help, "inlined") {
+		t.Errorf("%+v", f)
+	}
+	launched.Overrides = append(slices.Clone(slice), "what_if.free_scratch=1")
+	if before, after := p.data.Nanoseconds(), profileOf(t, launched, 1).data.Nanoseconds(); 2*after > before {
+		t.Errorf("free scratch takes %d ns to %d", before, after)
 	}
 }
 

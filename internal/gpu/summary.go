@@ -57,6 +57,7 @@ func (l *launching) instructionTruth(index int, count *observe.Count) truth.Inst
 	use := func(what observe.Use) uint64 { return uint64(math.Round(count.Uses[what])) }
 	out.Waste = truth.Waste{
 		IdleLanes: use(observe.IdleLanes), ConflictCycles: use(observe.ConflictCycles), Lines: use(observe.Lines), SpareLines: use(observe.SpareLines),
+		ScratchLines: use(observe.ScratchLines),
 	}
 	for reason, cycles := range count.Cycles {
 		name := record.StallReason(reason).String()

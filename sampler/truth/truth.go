@@ -103,6 +103,8 @@ type Waste struct {
 	// Lines counts those that it touched in the nearest cache, and SpareLines those of them that it would not need were it not scattered.
 	Lines      uint64 `json:"lines,omitempty"`
 	SpareLines uint64 `json:"spare_lines,omitempty"`
+	// ScratchLines are those of Lines that lie in scratch, which a flat access does not show in its text.
+	ScratchLines uint64 `json:"scratch_lines,omitempty"`
 }
 
 // Wait is the part of a wait that one memory instruction caused by finishing last.

@@ -2,6 +2,7 @@
 //
 //	go run ./scripts/advice tuning       # twenty pairs of kernels, each one edit apart
 //	go run ./scripts/advice textbook     # twelve more, which tuning has seen too
+//	go run ./scripts/advice applied      # and ten more of those
 //	go run ./scripts/advice unseen       # ten more, which no tuning has seen
 //	go run ./scripts/advice consistency  # the built-in and generated kernels, against --what-if
 //
@@ -31,20 +32,17 @@ var slice = []string{
 	"infinity_cache.bytes=8388608", "infinity_cache.bandwidth=143", "dram.bandwidth=110",
 }
 
+var sets = map[string]set{"tuning": tuning, "textbook": textbook, "applied": applied, "unseen": unseen}
+
 func main() {
 	only := flag.String("only", "", "run only the kernels of these names, with commas between them")
 	verbose := flag.Bool("v", false, "print each report")
 	generated := flag.Int("generated", 200, "how many kernels to generate")
 	flag.Parse()
-	ctx, err := context.Background(), errors.New("give tuning, textbook, unseen or consistency")
-	switch flag.Arg(0) {
-	case "tuning":
-		err = comparePairs(ctx, tuning, *only, *verbose)
-	case "textbook":
-		err = comparePairs(ctx, textbook, *only, *verbose)
-	case "unseen":
-		err = comparePairs(ctx, unseen, *only, *verbose)
-	case "consistency":
+	ctx, err := context.Background(), errors.New("give tuning, textbook, applied, unseen or consistency")
+	if s, ok := sets[flag.Arg(0)]; ok {
+		err = comparePairs(ctx, s, *only, *verbose)
+	} else if flag.Arg(0) == "consistency" {
 		err = checkConsistency(ctx, *generated, *only, *verbose)
 	}
 	if err != nil {

@@ -3,76 +3,76 @@
 
 #define KERNEL extern "C" __global__ void
 
-KERNEL jacobi(const float *old, float *next, int pitch) {
-  int y = blockIdx.x * blockDim.x + threadIdx.x + 1, x = blockIdx.y * blockDim.y + threadIdx.y + 1;
-  int at = y * pitch + x;
-  next[at] = 0.25f * (old[at - 1] + old[at + 1] + old[at - pitch] + old[at + pitch]);
+KERNEL encode(const float *positions, float *features) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, n = gridDim.x * blockDim.x;
+  float power = 1, position = positions[i];
+#pragma unroll 1
+  for (int f = 0; f < 16; f++) {
+    power *= position;
+    features[i * 16 + f] = power;
+  }
 }
 
-__device__ float squash(float x) { return 1 / (1 + expf(-x)); }
-
-KERNEL recurrent_cell(const float *weights, float *hidden, int steps) {
+KERNEL power_iteration(float2 *vectors, int steps) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  float h = hidden[i], w = weights[i];
-  for (int t = 0; t < steps; t++)
-    h = squash(w * h + 0.1f);
-  hidden[i] = h;
-}
-
-KERNEL refine_corners(float *cells, int rounds) {
-  int t = threadIdx.x;
-  if (t % 4 != 0) return;
-  float *corner = cells + blockIdx.x * blockDim.x + t;
-  float a = *corner, b = 1 - a;
-  for (int r = 0; r < rounds; r++) {
-    a = a * (1.5f - 0.5f * b * a * a);
-    b = 0.5f * (b + a * b) + 0.01f;
+  float2 v = vectors[i];
+  for (int s = 0; s < steps; s++) {
+    float x = 2 * v.x + v.y, y = v.x + 3 * v.y;
+    float shrink = 1 / sqrtf(x * x + y * y + 1e-9f);
+    v = {x * shrink, y * shrink};
   }
-  *corner = a + b;
+  vectors[i] = v;
 }
 
-KERNEL gram(const float *points, float *products, int n, int depth) {
-  __shared__ float near[32][32], far[32][32];
-  int tx = threadIdx.x, ty = threadIdx.y;
-  float product = 0;
-  for (int first = 0; first < depth; first += 32) {
-    near[ty][tx] = points[(blockIdx.y * 32 + ty) * depth + first + tx];
-    far[ty][tx] = points[(blockIdx.x * 32 + ty) * depth + first + tx];
-    __syncthreads();
-    for (int d = 0; d < 32; d++)
-      product += near[ty][d] * far[tx][d];
-    __syncthreads();
-  }
-  products[(blockIdx.y * 32 + ty) * n + blockIdx.x * 32 + tx] = product;
-}
-
-KERNEL column_peaks(const int *image, int *peaks, int rows) {
-  int column = threadIdx.x, peak = 0;
-  for (int r = blockIdx.x * rows; r < (blockIdx.x + 1) * rows; r++)
-    atomicMax(&peaks[column], image[r * blockDim.x + column]);
-}
-
-__device__ __attribute__((noinline)) void rotate(float *state, float by) {
-  for (int j = 0; j < 8; j++)
-    state[j] = state[j] * by + state[(j + 1) % 8];
-}
-
-KERNEL mix(float *seeds, int rounds) {
+KERNEL digit_sums(unsigned *numbers, unsigned base, int count) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  float state[8];
-  for (int j = 0; j < 8; j++)
-    state[j] = seeds[i] + j;
-  for (int r = 0; r < rounds; r++)
-    rotate(state, 0.25f);
-  seeds[i] = state[0] + state[5];
+  unsigned number = numbers[i], sum = 0;
+  for (int j = 0; j < count; j++) {
+    sum += number % base;
+    number = number * 5 + sum;
+  }
+  numbers[i] = sum;
 }
 
-using Real = double;
+KERNEL segment_scan(const float *in, float *out) {
+  constexpr int length = 16, pitch = 16;
+  __shared__ float segments[256 * pitch];
+  int t = threadIdx.x, first = blockIdx.x * 256 * length;
+  for (int j = t; j < 256 * length; j += 256)
+    segments[j / length * pitch + j % length] = in[first + j];
+  __syncthreads();
+  float running = 0;
+#pragma unroll 1
+  for (int j = 0; j < 8 * length; j++)
+    running = segments[t * pitch + j % length] += 0.5f * running;
+  out[blockIdx.x * 256 + t] = running;
+}
 
-KERNEL leapfrog(Real *position, Real *velocity, const Real *force, int n) {
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
-    Real v = velocity[i] + Real(0.01) * force[i];
-    position[i] += Real(0.01) * v;
-    velocity[i] = v;
-  }
+KERNEL substep(float *cells) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  bool stiff = threadIdx.x % 8 == 0;
+  float c = cells[i];
+  for (int s = 0; s < (stiff ? 400 : 10); s++)
+    c += 0.01f * (c - c * c * c) * (1 + 0.1f * c);
+  cells[i] = c;
+}
+
+KERNEL bin_rows(const unsigned *keys, unsigned *out, int rows) {
+  __shared__ unsigned bins[8192];
+  bins[threadIdx.x] = 0;
+  __syncthreads();
+#pragma unroll 1
+  for (int r = 0; r < rows; r++)
+    atomicAdd(&bins[keys[(blockIdx.x * rows + r) * blockDim.x + threadIdx.x] % blockDim.x], 1);
+  __syncthreads();
+  out[blockIdx.x * blockDim.x + threadIdx.x] = bins[threadIdx.x];
+}
+
+KERNEL polynomial(const float *__restrict__ coefficients, float *__restrict__ values, int degree) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float x = values[i], y = 0;
+#pragma unroll 1
+  for (int d = 0; d < degree; d++)
+    y = y * x + coefficients[d];
+  values[i] = y;
 }

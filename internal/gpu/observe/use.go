@@ -26,6 +26,8 @@ const (
 	IdleLanes
 	// SpareLines are those of Lines that a scattered access need not touch.
 	SpareLines
+	// ScratchLines are those of Lines that lie in scratch.
+	ScratchLines
 	// Spared counts the executions that a what-if edit made take no time.
 	Spared
 	NumUses

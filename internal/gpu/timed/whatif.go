@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -22,6 +21,8 @@ type sparing struct {
 	share float32
 	// byLanes also spares the share of its lanes that are idle.
 	byLanes bool
+	// ifScratch spares the accesses that reach nothing else.
+	ifScratch bool
 }
 
 func (m *model) planSparing(d *dispatch.Dispatch) {
@@ -35,7 +36,6 @@ func (m *model) planSparing(d *dispatch.Dispatch) {
 	}
 	// A wait also holds its wave until an atomic's value is there.
 	needsWaits := slices.ContainsFunc(ops, func(o op) bool { return o.passesL1() })
-	hasScratchResource := slices.ContainsFunc(d.SGPRs, func(s codeobj.InitialSGPR) bool { return s.Kind == codeobj.SGPRPrivateSegmentBuffer })
 	loopTop := len(ops)
 	for i := len(ops) - 1; i >= 0; i-- {
 		o := &ops[i]
@@ -61,9 +61,7 @@ func (m *model) planSparing(d *dispatch.Dispatch) {
 				o.sparing.share = float32(edit.SparedLDS)
 			}
 		case accessVector:
-			if strings.HasPrefix(name, "scratch_") || hasScratchResource && d.ScratchBytes > 0 && strings.Contains(o.source.Inst.String(), ", s[0:3], ") {
-				o.sparing.share = float32(edit.FreeScratch)
-			}
+			o.sparing.ifScratch = edit.FreeScratch == 1
 		}
 	}
 }
@@ -124,6 +122,9 @@ func (w *wave) passOver(o *op, since int64) *op {
 }
 
 func (w *wave) isSpared() bool {
+	if w.op.sparing.ifScratch {
+		return w.trace.peek().spaces == memory.Private
+	}
 	kept := 1 - w.op.sparing.share
 	if w.op.sparing.byLanes {
 		kept *= float32(bits.OnesCount64(w.exec())) / float32(w.simd.unit.lanes)
@@ -134,10 +135,13 @@ func (w *wave) isSpared() bool {
 	return float32(w.draws>>(32-precision))/(1<<precision) >= kept
 }
 
-// editAccess tallies the lines that a vector access, whose own start at first, need not have touched, and drops those that an edit spares it.
+// editAccess tallies the spare and the scratch lines of a vector access, whose own start at first, and drops those that an edit spares it.
 func (e *emulator) editAccess(w *wave, o *op, entry *traceEntry, a *memory.Access, first int) {
 	t, c := &w.trace, e.unit.Chip
 	lines := t.lines[first:]
+	if a.Spaces == memory.Private {
+		w.use(o, observe.ScratchLines, int64(len(lines)))
+	}
 	if spare := a.SpareLines(lines, c.L1.LineBytes); spare > 0 && c.WhatIf.Coalesced == 1 {
 		a.Pack(lines, len(lines)-spare, c.L1.LineBytes)
 		t.lines, entry.quadCycles = t.lines[:len(t.lines)-spare], 0

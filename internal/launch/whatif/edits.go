@@ -19,7 +19,7 @@ var Edits = []Limit{
 	{ID: explain.Converged, Change: "the work of idle lanes is packed into full waves", set: fixed("what_if.converged=1"),
 		applies: hasWaste(func(w truth.Waste) uint64 { return w.IdleLanes })},
 	{ID: explain.NoScratch, Change: "spills and private arrays take no time", set: fixed("what_if.free_scratch=1"),
-		applies: runs(`^scratch_|^buffer_store.*, s\[0:3\], `)},
+		applies: hasWaste(func(w truth.Waste) uint64 { return w.ScratchLines })},
 	{ID: explain.NoAtomics, Change: "global atomics cost no more than a cache hit", set: fixed("what_if.near_atomics=1 l2.atomic_cycles=0"),
 		needs: []string{"global_atomic", "flat_atomic", "buffer_atomic"}},
 	{ID: explain.InFlight, Change: "each wave has four times the loads in flight", applies: waitsOn(`^(global|flat|buffer|s|s_buffer)_load`),
@@ -57,13 +57,6 @@ func scaled(c *chip.Chip, factor float64, least int, keys ...string) string {
 func hasWaste(amount func(truth.Waste) uint64) func(*truth.Dispatch) bool {
 	return func(base *truth.Dispatch) bool {
 		return slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool { return amount(i.Waste) > 0 })
-	}
-}
-
-func runs(pattern string) func(*truth.Dispatch) bool {
-	text := regexp.MustCompile(pattern)
-	return func(base *truth.Dispatch) bool {
-		return slices.ContainsFunc(base.Instructions, func(i truth.Instruction) bool { return text.MatchString(i.Text) })
 	}
 }
 

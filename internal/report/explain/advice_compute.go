@@ -105,7 +105,9 @@ var mathLibrary = regexp.MustCompile(`math|ocml|libdevice`)
 // A lineCost is the vector arithmetic of one source line.
 type lineCost struct {
 	all, library, transcendental float64
-	expanded                     []float64 // by expansion
+	// Cheap forms keep their transcendentals, but for a uniform reciprocal, which is worked out once, and that of a root.
+	divisions, uniformDivisions, roots float64
+	expanded                           []float64 // by expansion
 }
 
 // costly is the part of it that cheap forms would replace.
@@ -119,7 +121,10 @@ func (c *lineCost) costly() (runs float64) {
 	return min(max(runs, 2*c.library), c.all) // a library's function is longer than its marker tells
 }
 
-var transcendental = regexp.MustCompile(`^v_(exp|log|rcp|rsq|sqrt|sin|cos)_`)
+var (
+	transcendental  = regexp.MustCompile(`^v_(exp|log|rcp|rsq|sqrt|sin|cos)_`)
+	uniformDivision = regexp.MustCompile(`^v_div_fixup_\S+ \S+ \S+ -?s`)
+)
 
 func (a *analysis) lineCosts() map[profile.Frame]*lineCost {
 	lines := map[profile.Frame]*lineCost{}
@@ -133,6 +138,14 @@ func (a *analysis) lineCosts() map[profile.Frame]*lineCost {
 		c := lines[line]
 		if c.all += runs; transcendental.MatchString(inst.Text) {
 			c.transcendental += runs
+		}
+		switch {
+		case uniformDivision.MatchString(inst.Text):
+			c.uniformDivisions += runs
+		case strings.HasPrefix(inst.Text, "v_div_fixup"):
+			c.divisions += runs
+		case strings.HasPrefix(inst.Text, "v_sqrt"):
+			c.roots += runs
 		}
 		if len(inst.Stack) > 1 && mathLibrary.MatchString(inst.Stack[0].Short()) && !simpleMath.MatchString(inst.Text) {
 			c.library += runs
@@ -150,11 +163,10 @@ func (a *analysis) lineCosts() map[profile.Frame]*lineCost {
 func costlyMath(a *analysis) *proposal {
 	const minShare, kept = 0.25, 0.1 // of all vector arithmetic, and of that by its cheap form
 	lines := a.lineCosts()
-	var all, costly, transcendentals, costlyTranscendentals float64
+	var all, costly, transcendentals, spared float64
 	for _, c := range lines {
-		if all, costly, transcendentals = all+c.all, costly+c.costly(), transcendentals+c.transcendental; c.costly() > 0 {
-			costlyTranscendentals += c.transcendental
-		}
+		all, costly, transcendentals = all+c.all, costly+c.costly(), transcendentals+c.transcendental
+		spared += min(c.uniformDivisions+min(c.divisions, c.roots), c.transcendental)
 	}
 	inst := a.worst(func(i *profile.Instruction) float64 {
 		for _, e := range expansions {
@@ -176,7 +188,7 @@ func costlyMath(a *analysis) *proposal {
 	p.estimate = a.estimate(part*a.share(vectorALU, dependencies), map[string]float64{valuUnit: part})
 	// No run tries this very change. Time falls in a straight line through the run with half the arithmetic, to that with none.
 	if half, none := a.kernel.SpeedUps[HalfVALU], a.kernel.SpeedUps["valu"]; half > 0 && none > 0 {
-		slow := (1 - 1/cmp.Or(a.kernel.SpeedUps["transcendental"], 1)) * costlyTranscendentals / max(transcendentals, 1)
+		slow := (1 - 1/cmp.Or(a.kernel.SpeedUps["transcendental"], 1)) * spared / max(transcendentals, 1)
 		p.estimate, p.Evidence = 1/max(1-2*part*(1-1/half)-slow, (1-slow)/none), Simulated
 		p.change += ", going by the runs with less arithmetic"
 	}

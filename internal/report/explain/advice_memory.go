@@ -56,11 +56,11 @@ func scatteredAccess(a *analysis) *proposal {
 }
 
 // queued is about the share of wave time that is due to the load on global memory, and not to its
-// latency: all the time in which accesses find their pipe full, and more of the rest as the load grows.
+// latency: all the time in which accesses find their pipe full or taken, and more of the rest as the load grows.
 func (a *analysis) queued() float64 {
 	const idle, busy = 0.6, 0.85
 	refused := a.shareOf(a.sum(func(i *profile.Instruction) float64 {
-		return float64(min(i.Time[profile.Refused], a.portion(globalMemory).charges[i]))
+		return float64(min(i.Time[profile.Refused]+i.Time[profile.NotChosen], a.portion(globalMemory).charges[i]))
 	}))
 	load := max(a.load[memoryUnit], a.load[addressUnit])
 	crowded := min(max((load-idle)/(busy-idle), 0), 1)
@@ -78,7 +78,10 @@ func scratchMemory(a *analysis) *proposal {
 	moved := a.share(scratch) / a.share(scratch, globalMemory, atomics)
 	p.Trial, p.change, p.explains = NoScratch, "if scratch cost nothing", append([]string{"scattered-access"}, memoryIDs...)
 	p.estimate = a.estimate(a.share(scratch), map[string]float64{addressUnit: moved, memoryUnit: moved})
-	if indexedScratch.MatchString(p.culprit().Text) {
+	if strings.HasPrefix(p.culprit().Text, "flat_") {
+		p.Detail += " It reaches a private variable through a pointer."
+		p.Help = "Let the function that is given the pointer be inlined, or pass the values themselves, so that they can stay in registers."
+	} else if indexedScratch.MatchString(p.culprit().Text) {
 		p.Detail += " It is a private array with an index that varies."
 		p.Help = "Index the array with constants, by unrolling its loops, or move it to LDS."
 	} else {

@@ -124,6 +124,9 @@ func divide(k *profile.Kernel, code *flow.Graph) (portions []*Portion) {
 var scratchByBuffer = regexp.MustCompile(`^gfx(90|10)`)
 
 func causeOf(k *profile.Kernel, inst *profile.Instruction) Cause {
+	if 2*inst.Waste.ScratchLines > inst.Waste.Lines {
+		return scratch
+	}
 	if k.Launch.ScratchBytes > 0 && strings.HasPrefix(inst.Text, "buffer_") && strings.Contains(inst.Text, ", s[0:3], ") && scratchByBuffer.MatchString(k.Agent.Target) {
 		return scratch
 	}

@@ -14,10 +14,12 @@ const (
 	maxFindings, maxProgramFindings = 3, 5
 	// A change is advised from minGain on. An estimate is rougher, and must promise more.
 	minGain, minEstimatedGain = 1.02, 1.1
+	// The roughest estimates are those of the generalIDs.
+	minGeneralGain = 1.2
 	// A particular fault explains a general limit if it has goodPart of that one's gain.
 	goodPart = 0.4
 	// One that does not cause the limit must have mostPart.
-	mostPart = 0.75
+	mostPart = 2.0 / 3
 )
 
 // The edits that what-if runs try beside the limits. Each is of the size that an author can make.
@@ -79,6 +81,9 @@ type proposal struct {
 	// rivals lists general ones that it may have no part in, and replaces only if it gains nearly as much.
 	rivals []string
 }
+
+// generalIDs are the findings that ask for less of a kind of work, and name no fault.
+var generalIDs = []string{vectorID, matrixID, ldsID, memoryBytesID, fetchID, scalarID}
 
 // advisers each look for one kind of change, and return nil if it does not apply.
 var advisers = []func(*analysis) *proposal{
@@ -162,7 +167,13 @@ func (a *analysis) settle(p *proposal) bool {
 	if p.Verdict != "" && len(a.profile.Kernels) > 1 {
 		p.Verdict += fmt.Sprintf(" That saves %s of all kernels' time.", WholePercent(p.Weight))
 	}
-	return p.estimate >= minEstimatedGain || p.Evidence == Simulated && p.estimate >= minGain
+	switch {
+	case p.Evidence == Simulated:
+		return p.estimate >= minGain
+	case slices.Contains(generalIDs, p.ID):
+		return p.estimate >= minGeneralGain
+	}
+	return p.estimate >= minEstimatedGain
 }
 
 // Basis says how far a profile's findings have been tried.

@@ -101,6 +101,7 @@ func (d *draft) addCycles(counted []truth.Instruction, times uint64, hasPCs bool
 		inst.Waste.ConflictCycles += times * from.ConflictCycles
 		inst.Waste.Lines += times * from.Lines
 		inst.Waste.SpareLines += times * from.SpareLines
+		inst.Waste.ScratchLines += times * from.ScratchLines
 		for name, cycles := range from.WaveCycles {
 			inst.Time[ParseState(name)] += times * cycles
 		}
