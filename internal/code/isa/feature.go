@@ -139,6 +139,8 @@ var (
 	ScalarJumps     = feature("?  ?  ?  -  -    -    -    ?   -   -    -   x") // a jump takes the scalar pipe
 	InOrderFlat     = feature("?  ?  ?  -  -    -    -    ?   x   x    x   x") // FLAT lowers both of its counters in its turn
 	SoftwareHazards = feature("?  ?  ?  x  x    x    x    ?   -   -    -   -") // s_nop, not an interlock, waits for a matrix result
+	VALUWaitStates  = feature("?  ?  ?  -  -    -    -    ?   -   -    x   x") // v_nop waits for a matrix result
+	OverlappingVALU = feature("?  ?  ?  -  -    -    -    ?   -   -    -   x") // it runs beside matrix and transcendental instructions, with no interlock
 	XDLMatrix       = feature("?  ?  ?  -  -    x    x    ?   -   -    -   -") // all but f32 and f64 products run at twice the rate
 	SlowF64Matrix   = feature("?  ?  ?  -  -    -    x    ?   -   -    -   -")
 	RefusingPipes   = feature("?  ?  ?  x  x    x    x    ?   -   -    -   -") // the arbiter chooses a wave for a pipe that is busy

@@ -1,6 +1,6 @@
-// Package hazard finds the dependencies that CDNA leaves to software: pairs of
-// instructions that need wait states between them. Each instruction in between
-// is one wait state, and s_nop N is N+1.
+// Package hazard finds the dependencies that the hardware leaves to software: pairs of
+// instructions that need wait states between them. On CDNA each instruction in between
+// is one wait state, and s_nop N is N+1. overlap.go has gfx12's rules.
 package hazard
 
 import (
@@ -32,6 +32,9 @@ func (h Hazard) String() string {
 	what := fmt.Sprintf("from %s to %s", r.first.name, r.second.name)
 	if h.register != noRegister {
 		what = fmt.Sprintf("for %s, %s", nameOf(h.register), what)
+	}
+	if h.rule >= len(cdnaRules) {
+		return fmt.Sprintf("%d of %d %s; add %d v_nop", h.Have, h.Need, what, h.Missing())
 	}
 	var nops []string
 	for missing := h.Missing(); missing > 0; missing -= longestNop {

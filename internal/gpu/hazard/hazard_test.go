@@ -172,3 +172,37 @@ func TestRulesFitTheirMasks(t *testing.T) {
 		t.Errorf("%d rules do not fit in Inst.opens", len(rules))
 	}
 }
+
+// The numbers are LLVM's.
+func TestOnGFX12OnlyTheVALUPads(t *testing.T) {
+	const (
+		rdna4  = "v_wmma_f32_16x16x16_f16 v[0:7], v[8:11], v[12:15], v[0:7];"
+		wide   = "v_wmma_f32_16x16x32_f16 v[0:7], v[8:15], v[16:23], v[0:7];"
+		bytes  = "v_wmma_i32_16x16x64_iu8 v[0:7], v[8:15], v[16:23], v[0:7];"
+		useSum = "v_mov_b32 v30, v0"
+	)
+	for _, c := range []struct {
+		target isa.Target
+		text   string
+		want   int
+	}{
+		{isa.GFX1201, rdna4 + "s_nop 7; v_wmma_f32_16x16x16_f16 v[16:23], v[0:3], v[12:15], 0", 1},
+		{isa.GFX1201, rdna4 + rdna4 + useSum, 0},
+		{isa.GFX1201, "v_exp_f32 v0, v1;" + useSum, 0},
+		{isa.GFX1250, "v_exp_f32 v0, v1; s_nop 7;" + useSum, 1},
+		{isa.GFX1250, "v_exp_f32 v0, v1; v_nop;" + useSum, 0},
+		{isa.GFX1250, "v_exp_f32 v0, v1; v_dual_mov_b32 v4, v6 :: v_dual_mov_b32 v1, v7", 1},
+		{isa.GFX1250, wide + wide + useSum, 4},
+		{isa.GFX1250, wide + "v_nop; v_mov_b32 v31, 0; v_mov_b32 v8, 0", 2},
+		{isa.GFX1250, wide + "v_wmma_f32_16x16x32_f16 v[24:31], v[0:7], v[16:23], 0", 5},
+		{isa.GFX1250, bytes + useSum, 8},
+	} {
+		if got := missingIn(t, c.target, c.text); got != c.want {
+			t.Errorf("%v: %s: %d wait states, want %d", c.target, c.text, got, c.want)
+		}
+	}
+	const want = "0 of 4 for v0, from a matrix instruction's write to a VALU read; add 4 v_nop"
+	if got := hazardsIn(t, isa.GFX1250, wide+useSum)[0].String(); got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -22,6 +22,7 @@ type Inst struct {
 
 	kind     kind
 	passes   int
+	overlap  int // how many VALU instructions can start while it runs
 	target   isa.Target
 	opcode   *isa.Opcode
 	operands [numRoles][]traits.Range
@@ -53,6 +54,12 @@ const (
 	setreg
 	setregVSkip
 	setvskip
+
+	// Only overlapRules name these, and no instruction of their targets is of the kinds above.
+	wmma
+	overlappingWMMA
+	overlappingTrans
+	plainVALU
 
 	mfma = sgemm | dgemm | xdl
 )
@@ -106,7 +113,9 @@ var implicitOperands = [numRoles][]traits.Range{
 }
 
 // Applies reports whether the package knows a target's hazards.
-func Applies(target isa.Target) bool { return slices.Contains(columns[:], target) }
+func Applies(target isa.Target) bool {
+	return slices.Contains(columns[:], target) || target.Has(isa.VALUWaitStates)
+}
 
 // Of describes an instruction of a kernel whose AGPRs follow so many VGPRs. A
 // word that is no instruction is nil.
@@ -115,18 +124,12 @@ func Of(in *isa.Inst, vgprs int) Inst {
 		return Inst{waitStates: 1}
 	}
 	t := traits.Of(in)
-	h := Inst{waitStates: 1, kind: kindOf(in, &t), target: in.Arch.Target, opcode: in.Op, operands: implicitOperands}
-	if in.Op.Name == "s_nop" {
-		h.waitStates += int(in.Imm) % longestNop
+	var h Inst
+	if in.Arch.Target.Has(isa.VALUWaitStates) {
+		h = ofOverlapping(in, &t)
+	} else {
+		h = ofCDNA(in, &t, vgprs)
 	}
-	if h.kind&mfma != 0 {
-		h.passes = passesOf(in, h.kind)
-	}
-	h.setVectorOperands(in, &t)
-	for r := range scalarResults {
-		h.operands[r] = traits.Unalias(h.operands[r], vgprs)
-	}
-	h.setScalarOperands(in)
 	for i := range rules {
 		r := &rules[i]
 		if need := r.need(&h); need > 0 && r.first.isIn(&h) {
@@ -137,6 +140,22 @@ func Of(in *isa.Inst, vgprs int) Inst {
 			h.closes |= 1 << i
 		}
 	}
+	return h
+}
+
+func ofCDNA(in *isa.Inst, t *traits.Traits, vgprs int) Inst {
+	h := Inst{waitStates: 1, kind: kindOf(in, t), target: in.Arch.Target, opcode: in.Op, operands: implicitOperands}
+	if in.Op.Name == "s_nop" {
+		h.waitStates += int(in.Imm) % longestNop
+	}
+	if h.kind&mfma != 0 {
+		h.passes = passesOf(in, h.kind)
+	}
+	h.setVectorOperands(in, t)
+	for r := range scalarResults {
+		h.operands[r] = traits.Unalias(h.operands[r], vgprs)
+	}
+	h.setScalarOperands(in)
 	return h
 }
 
@@ -210,10 +229,13 @@ func (h *Inst) setVectorOperands(in *isa.Inst, t *traits.Traits) {
 	}
 	h.operands[firstSource], _ = byFile(traits.RangesOf(in.Src[0]))
 	h.operands[storeData] = traits.RangesOf(in.Data[0])
-	if h.kind&(mfma|dot) == 0 {
+	if h.kind&(mfma|wmma|dot) == 0 {
 		return
 	}
 	sum, others := in.Src[2], []isa.Operand{in.Src[0], in.Src[1], in.Scale[0], in.Scale[1]}
+	if h.kind&wmma != 0 {
+		others = others[:2] // its scales are read by an instruction of their own
+	}
 	if traits.Accumulates(in) {
 		sum, others = in.Dst, append(others, in.Src[2])
 	}

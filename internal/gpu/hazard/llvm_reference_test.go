@@ -96,9 +96,6 @@ func samplesFor(target isa.Target) (all []string) {
 			all = append(all, fmt.Sprintf("%s = V_MFMA_%s_vgprcd_e64 %s, %[3]s, %s, 0, 0, 0, implicit $mode, implicit $exec", d, p.name, factor, c))
 		}
 	}
-	for i := range all {
-		all[i] = shortRegisters.ReplaceAllStringFunc(all[i], spellOut)
-	}
 	return all
 }
 
@@ -117,28 +114,31 @@ func spellOut(short string) string {
 }
 
 // paddedPairs returns the assembly of every pair of samples, with LLVM's padding between them.
-func paddedPairs(t *testing.T, target isa.Target) (pairs [][]string) {
-	const separator = "s_barrier"
-	all := samplesFor(target)
+func paddedPairs(t *testing.T, target isa.Target, all []string) (pairs [][]string) {
+	const separator = "s_sleep 1"
+	gap := "    S_NOP 15\n    S_NOP 15\n"
+	if target.Has(isa.VALUWaitStates) {
+		gap = "    S_NOP 0\n" + strings.Repeat("    V_NOP_e32 implicit $exec\n", 9)
+	}
 	var mir strings.Builder
 	for i, first := range all {
 		fmt.Fprintf(&mir, "---\nname: f%d\nbody: |\n  bb.0:\n", i)
 		for _, second := range all {
-			fmt.Fprintf(&mir, "    %s\n    %s\n    S_BARRIER\n    S_NOP 15\n    S_NOP 15\n    S_BARRIER\n", first, second)
+			fmt.Fprintf(&mir, "    %s\n    %s\n    S_SLEEP 1\n%s    S_SLEEP 1\n", first, second, gap)
 		}
 		mir.WriteString("    S_ENDPGM 0\n...\n")
 	}
 	llc := exec.CommandContext(t.Context(), "llc-22", "-x", "mir", "-mtriple=amdgcn", "-mcpu="+target.String(), "-mattr=-xnack",
 		"-start-before=post-RA-hazard-rec", "-asm-verbose=false")
 	var messages strings.Builder
-	llc.Stdin, llc.Stderr = strings.NewReader(mir.String()), &messages
+	llc.Stdin, llc.Stderr = strings.NewReader(shortRegisters.ReplaceAllStringFunc(mir.String(), spellOut)), &messages
 	out, err := llc.Output()
 	if err != nil {
 		t.Fatalf("llc-22: %v\n%s", err, &messages)
 	}
 	for part := range strings.SplitSeq(string(out), separator) {
 		lines := regexp.MustCompile(`(?m)^\t[a-z].*`).FindAllString(part, -1)
-		lines = slices.DeleteFunc(lines, func(line string) bool { return line == "\ts_endpgm" })
+		lines = slices.DeleteFunc(lines, func(line string) bool { return line == "\ts_endpgm" || strings.HasPrefix(line, "\ts_delay_alu") })
 		if len(lines) > 0 && !strings.Contains(lines[0], "s_nop") {
 			pairs = append(pairs, lines)
 		}
@@ -179,7 +179,7 @@ func commonTo(a *Inst, inA role, b *Inst, inB role) (traits.Register, bool) {
 func TestEveryPairAgreesWithLLVM(t *testing.T) {
 	for _, target := range targets {
 		padded, excused := 0, map[string]int{}
-		for _, lines := range paddedPairs(t, target) {
+		for _, lines := range paddedPairs(t, target, samplesFor(target)) {
 			first, second, want := lines[0], lines[len(lines)-1], 0
 			for _, nop := range lines[1 : len(lines)-1] {
 				want += parse(t, target, nop).waitStates
@@ -195,5 +195,59 @@ func TestEveryPairAgreesWithLLVM(t *testing.T) {
 			}
 		}
 		t.Logf("%v: %d pairs have LLVM's padding; these have less: %v", target, padded, excused)
+	}
+}
+
+// overlapSamples returns matrix instructions whose operands meet in each way, and others that use v0.
+func overlapSamples(target isa.Target) []string {
+	all := []string{
+		"v0 = V_MOV_B32_e32 v80, implicit $exec",
+		"v80 = V_MOV_B32_e32 v0, implicit $exec",
+		"v0 = V_RCP_F32_e32 v80, implicit $mode, implicit $exec",
+		"v80 = V_RCP_F32_e32 v0, implicit $mode, implicit $exec",
+		"v0_1 = V_RCP_F64_e32 v80_81, implicit $mode, implicit $exec",
+		"DS_WRITE_B32_gfx9 v80, v0, 0, 0, implicit $exec",
+	}
+	// Each takes D, A, B and the index.
+	products := map[isa.Target][]struct {
+		text string
+		a, b int
+	}{
+		isa.GFX1201: {
+			{"%[1]s = V_WMMA_F32_16X16X16_F16_w32_twoaddr 8, %[2]s, 8, %[3]s, 8, %[1]s, 0, 0, implicit $exec%.0[4]s", 4, 4},
+			{"%[1]s = V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, %[2]s, 8, %[3]s, %[1]s, %[4]s, 0, 0, 0, implicit $exec", 4, 8},
+		},
+		isa.GFX1250: {
+			{"%[1]s = V_WMMA_F32_16X16X32_F16_w32_twoaddr 8, %[2]s, 8, %[3]s, 8, %[1]s, 0, 0, 0, 0, implicit $exec%.0[4]s", 8, 8},
+			{"%[1]s = V_WMMA_F32_16X16X4_F32_w32_twoaddr 8, %[2]s, 8, %[3]s, 8, %[1]s, 0, 0, 0, 0, implicit $exec%.0[4]s", 2, 2},
+			{"%[1]s = V_WMMA_F32_16X16X64_FP8_FP8_w32_twoaddr %[2]s, %[3]s, 8, %[1]s, 0, 0, 0, 0, implicit $exec%.0[4]s", 8, 8},
+			{"%[1]s = V_WMMA_I32_16X16X64_IU8_w32_twoaddr 8, %[2]s, 8, %[3]s, %[1]s, 0, 0, 0, 0, implicit $exec%.0[4]s", 8, 8},
+			{"%[1]s = V_SWMMAC_F32_16X16X64_F16_w32_twoaddr 8, %[2]s, 8, %[3]s, %[1]s, %[4]s, 0, 0, 0, 0, 0, implicit $exec", 8, 16},
+		},
+	}
+	for _, p := range products[target] {
+		for _, at := range [][4]int{{0, 32, 48, 64}, {16, 0, 48, 64}, {16, 32, 0, 64}, {16, 32, 48, 0}} {
+			all = append(all, fmt.Sprintf(p.text, tuple(at[0], 8), tuple(at[1], p.a), tuple(at[2], p.b), fmt.Sprint("v", at[3])))
+		}
+	}
+	return all
+}
+
+func TestOverlapsAgreeWithLLVM(t *testing.T) {
+	for _, target := range []isa.Target{isa.GFX1201, isa.GFX1250} {
+		padded := 0
+		for _, lines := range paddedPairs(t, target, overlapSamples(target)) {
+			first, second, want := lines[0], lines[len(lines)-1], len(lines)-2
+			if strings.Contains(first, "16x16x64_fp8") && want >= 4 {
+				want -= 3 // it takes half the cycles that LLVM 22 allows for
+			}
+			if got := missingIn(t, target, first+";"+second); got != want {
+				t.Errorf("%v: %s; %s: %d wait states, and LLVM has %d", target, first, second, got, want)
+			}
+			padded += min(want, 1)
+		}
+		if t.Logf("%v: %d pairs have LLVM's padding", target, padded); padded == 0 {
+			t.Error("LLVM padded nothing")
+		}
 	}
 }

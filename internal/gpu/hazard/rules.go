@@ -33,10 +33,12 @@ func fixed(n int) waits { return waits{n, n, n, n} }
 
 var none waits
 
-// The rules come from the CDNA manuals' tables of required wait states and
+var rules = slices.Concat(cdnaRules, overlapRules)
+
+// These rules come from the CDNA manuals' tables of required wait states and
 // from LLVM's hazard recognizer. Where one asks for more than the other, the
 // lesser holds, since code that follows either runs on the hardware.
-var rules = []rule{
+var cdnaRules = []rule{
 	{setregWrite, getregRead, fixed(2), fixed(2), fixed(2), nil},
 	{setregWrite, setregWrite, fixed(2), fixed(2), fixed(2), nil},
 	{setvskipWrite, getregRead, fixed(2), fixed(2), fixed(2), nil},
@@ -159,6 +161,9 @@ func (a *access) isIn(in *Inst) bool { return in.kind&a.kinds != 0 && len(in.ope
 
 // need returns the wait states that the rule asks for after an instruction.
 func (r *rule) need(first *Inst) int {
+	if first.target.Has(isa.VALUWaitStates) {
+		return r.needAfterOverlap(first)
+	}
 	byTarget := [len(columns)]*waits{&r.gfx90a, &r.gfx942, &r.gfx950}
 	return byTarget[slices.Index(columns[:], first.target)][max(bits.Len(uint(first.passes))-2, 0)]
 }
