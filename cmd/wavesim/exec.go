@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -146,6 +147,9 @@ func describeProgram(w io.Writer, result *hipexec.Result) {
 	}
 	if result.CounterNote != "" && len(result.Processes) > 0 {
 		fmt.Fprintln(w, "wavesim:", result.CounterNote)
+	}
+	if result.Trust != "" && slices.ContainsFunc(result.Processes, func(p hipexec.Process) bool { return p.Timed > 0 }) {
+		fmt.Fprintln(w, "wavesim:", terminal.Printable(result.Trust))
 	}
 	for _, p := range result.Processes {
 		fmt.Fprintf(w, "wavesim: %s on %s, %d timed", terminal.Plural(p.Launches, "kernel call"), terminal.Printable(result.Chip), p.Timed)

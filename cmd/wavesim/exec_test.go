@@ -24,7 +24,7 @@ func TestHIPPrograms(t *testing.T) {
 	// hipcc NAME TARGET [FLAGS] builds testdata/programs/NAME.hip against the real HIP library.
 	hipcc := func(ts *testscript.TestScript, _ bool, args []string) {
 		waveSize := "64"
-		if strings.HasPrefix(args[1], "gfx11") {
+		if strings.HasPrefix(args[1], "gfx1") {
 			waveSize = "32"
 		}
 		ts.Check(ts.Exec("clang++-22", append([]string{"-O2", "-g", "-w", "--offload-arch=" + args[1], "-D__AMDGCN_WAVEFRONT_SIZE=" + waveSize,

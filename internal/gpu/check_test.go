@@ -48,7 +48,8 @@ func TestMissingWaits(t *testing.T) {
 // expectFault runs a wave with the checks that assembly gets, or if strict with those of --check.
 func expectFault(t *testing.T, chip, lines string, strict bool, want string) {
 	t.Helper()
-	j := assembled(t, loadChip(t, chip), prologue+strings.ReplaceAll(lines, ";", "\n"), "group_segment_fixed_size 256")
+	c := loadChip(t, chip)
+	j := assembled(t, c, waitsOn(c, prologue)+strings.ReplaceAll(lines, ";", "\n"), "group_segment_fixed_size 256")
 	j.CheckWaits, j.CheckHazards, j.Mode = true, strict, gpu.Functional
 	_, err := j.Run(t.Context())
 	expectError(t, fmt.Sprintf("%s, strict %v: %s", chip, strict, lines), err, want)

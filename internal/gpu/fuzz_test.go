@@ -28,7 +28,7 @@ const validPointers = `s_load_dwordx2 s[4:5], s[0:1], 0
 // FuzzRandomKernel runs arbitrary code under the scheduler, the checks and the sampler.
 func FuzzRandomKernel(f *testing.F) {
 	var chips []*chip.Chip
-	for i, name := range []string{"mi210", "mi300x", "mi355x", "rx7900xtx"} {
+	for i, name := range []string{"mi210", "mi300x", "mi355x", "rx7900xtx", "radeon8060s", "rx9070xt", "gfx1250"} {
 		c := loadChip(f, name, "compute_units=2", "xcds=1", "shader_engines=1", "l2.bytes=65536", "infinity_cache.bytes=0")
 		chips = append(chips, c)
 		for mode, piece := range piecesOfFixtures(f, c) {
@@ -37,7 +37,7 @@ func FuzzRandomKernel(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, index, mode uint8, code []byte) {
 		c := chips[int(index)%len(chips)]
-		body := validPointers
+		body := waitsOn(c, validPointers)
 		for _, b := range code[:min(len(code)&^3, 256)] {
 			body += fmt.Sprintf(".byte %d\n", b)
 		}

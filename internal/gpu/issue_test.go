@@ -14,16 +14,20 @@ import (
 
 const prologue = "s_load_dwordx2 s[4:5], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_lshlrev_b32 v1, 2, v0\nv_lshlrev_b32 v2, 4, v0\ns_cmp_eq_u32 0, 0\n"
 
+// waitsOn spells the waits for scalar loads as the chip needs them.
+func waitsOn(c *chip.Chip, lines string) string {
+	if isa.ProcessorNamed(c.Target).Has(isa.SplitCounters) {
+		return strings.ReplaceAll(lines, "s_waitcnt lgkmcnt(0)", "s_wait_kmcnt 0")
+	}
+	return lines
+}
+
 // cyclesOf returns what one more repeat of some lines, separated by semicolons, costs a lone wave.
 func cyclesOf(t *testing.T, c *chip.Chip, lines string, descriptor ...string) float64 {
 	t.Helper()
 	const repeats = 16
-	start := prologue
-	if isa.ProcessorNamed(c.Target).Has(isa.SplitCounters) {
-		start = strings.Replace(prologue, "s_waitcnt lgkmcnt(0)", "s_wait_kmcnt 0", 1)
-	}
 	cycles := func(n int) float64 {
-		body := start + strings.Repeat(strings.ReplaceAll(lines, ";", "\n")+"\n", n)
+		body := waitsOn(c, prologue) + strings.Repeat(strings.ReplaceAll(lines, ";", "\n")+"\n", n)
 		j := assembled(t, c, body, append(descriptor, "group_segment_fixed_size 16384")...)
 		j.Warmup = 1
 		return float64(run(t, j).Cycles)
@@ -143,6 +147,14 @@ func TestEachSplitCounterWaitsForItsOwn(t *testing.T) {
 		{"s_load_b32 s8, s[0:1], 0; s_wait_kmcnt 0", 36, 36},
 		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_loadcnt_dscnt 0; s_sleep 1", 1 + 64, 1 + 64},
 		{"global_load_async_to_lds_b32 v1, v1, s[4:5]; s_wait_asynccnt 0", 80, 120},
+	})
+}
+
+func TestGFX1250RunsItsVALUBesideNarrowProducts(t *testing.T) {
+	const moves = "; v_mov_b32 v3, 0; v_mov_b32 v4, 0; v_mov_b32 v5, 0; v_mov_b32 v6, 0"
+	checkTimings(t, "gfx1250", []timing{
+		{"v_wmma_f32_16x16x32_f16 v[8:15], v[16:23], v[24:31], v[8:15]" + moves, 8, 8},
+		{"v_wmma_f32_16x16x4_f32 v[8:15], v[16:17], v[24:25], v[8:15]" + moves, 16 + 4, 16 + 4},
 	})
 }
 

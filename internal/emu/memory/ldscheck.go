@@ -11,11 +11,15 @@ type LDSCheck struct {
 	cells []ldsCell
 	// phase counts the barriers passed, from 1.
 	phase uint32
+	// signalled has a bit for each wave that is between the halves of a split barrier.
+	signalled uint64
 }
 
 // An LDSUser is a wave of the workgroup at one of its instructions.
 type LDSUser struct {
 	Wave int32
+	// late is set for a use after the wave's signal, which that barrier does not order.
+	late bool
 	PC   uint64
 }
 
@@ -57,12 +61,15 @@ func (e *UnwrittenLDS) Error() string {
 
 // Reset readies c for a new workgroup with size bytes of LDS.
 func (c *LDSCheck) Reset(size int) {
-	c.cells, c.phase = slices.Grow(c.cells[:0], size)[:size], 1
+	c.cells, c.phase, c.signalled = slices.Grow(c.cells[:0], size)[:size], 1, 0
 	clear(c.cells)
 }
 
 // Barrier notes that the workgroup's waves have all met.
-func (c *LDSCheck) Barrier() { c.phase++ }
+func (c *LDSCheck) Barrier() { c.phase, c.signalled = c.phase+1, 0 }
+
+// Signal notes that a wave has signalled a split barrier. Others may now pass it, whatever this wave does next.
+func (c *LDSCheck) Signal(wave int) { c.signalled |= 1 << wave }
 
 // Observe notes one lane's access, after which the bytes at offset are now.
 //
@@ -73,26 +80,57 @@ func (c *LDSCheck) Observe(user LDSUser, kind Kind, lane int, offset uint32, now
 	if kind != Store && !slices.ContainsFunc(cells, func(cell ldsCell) bool { return cell.written }) {
 		return &UnwrittenLDS{lane, offset, kind}
 	}
+	user.late = c.signalled>>user.Wave&1 != 0
 	for i := range cells {
 		cell := &cells[i]
 		if kind == Store && cell.written && cell.value == now[i] {
 			continue
 		}
 		if cell.phase != c.phase {
-			cell.phase, cell.counts = c.phase, [Atomic + 1]uint8{}
+			cell.enter(c.phase)
 		}
 		if other, otherKind, ok := cell.conflict(user.Wave, kind); ok {
 			return &LDSRace{lane, offset + uint32(i), kind, otherKind, other}
 		}
-		if n := cell.counts[kind]; n == 0 || n == 1 && cell.uses[kind][0].Wave != user.Wave {
-			cell.uses[kind][n] = user
-			cell.counts[kind]++
-		}
+		cell.record(user, kind)
 		if kind != Load {
 			cell.written, cell.value = true, now[i]
 		}
 	}
 	return nil
+}
+
+// enter forgets the uses that a barrier has ordered before a phase.
+func (cell *ldsCell) enter(phase uint32) {
+	for kind := range cell.uses {
+		uses, kept := &cell.uses[kind], uint8(0)
+		for _, use := range uses[:cell.counts[kind]] {
+			if use.late && cell.phase+1 == phase {
+				uses[kept] = LDSUser{Wave: use.Wave, PC: use.PC}
+				kept++
+			}
+		}
+		cell.counts[kind] = kept
+	}
+	cell.phase = phase
+}
+
+// record keeps a late use in preference to others, since it counts in the next phase too.
+func (cell *ldsCell) record(user LDSUser, kind Kind) {
+	uses := cell.uses[kind][:cell.counts[kind]]
+	at := slices.IndexFunc(uses, func(use LDSUser) bool { return use.Wave == user.Wave })
+	switch {
+	case at < 0 && len(uses) < cap(uses):
+		cell.uses[kind][len(uses)] = user
+		cell.counts[kind]++
+	case !user.late:
+	case at >= 0:
+		uses[at] = user
+	case uses[0].late:
+		uses[1] = user
+	default:
+		uses[0] = user
+	}
 }
 
 // conflict finds another wave's use that races with kind. A load beside an

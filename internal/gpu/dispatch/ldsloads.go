@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 )
@@ -38,10 +39,13 @@ func (l *ldsLoads) reset(waves int) {
 // follow takes the instruction that a wave has just executed.
 func (l *ldsLoads) follow(code *Code, w *Wave, op *emu.Op, status emu.Status) error {
 	self, waits := &l.waves[w.Index], &w.watcher.waits
+	// Of a split barrier, it is the signal that lets other waves go on.
+	if signalsBarrier(op) || status == emu.AtBarrier && !code.Arch.Target.Has(isa.SplitBarriers) {
+		self.covered[(self.barriers+1)%2] = waits.covered[w.watcher.transferCounter]
+	}
 	switch access := &w.Temps.Access; {
 	case status == emu.AtBarrier:
 		self.barriers++
-		self.covered[self.barriers%2] = waits.covered[w.watcher.transferCounter]
 	case status == emu.Faulted || access.Spaces&memory.LDS == 0:
 	case op.Inst.LDS && access.Shared.Kind == memory.Store:
 		l.fill(w, ldsLoad{op, w.Index, waits.issued[w.watcher.transferCounter]})

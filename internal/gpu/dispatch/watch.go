@@ -100,11 +100,16 @@ func (v *watcher) step(w *Wave) emu.Status {
 			w.Fault, status = &emu.Fault{Op: op, Err: err}, emu.Faulted
 		}
 	}
+	if w.Group.lds != nil && signalsBarrier(op) {
+		w.Group.lds.Signal(w.Index)
+	}
 	if w.Group.lds != nil && status != emu.Running {
 		v.followLDS(w, status)
 	}
 	return status
 }
+
+func signalsBarrier(op *emu.Op) bool { return op.Inst != nil && op.Inst.SignalsWorkgroup() }
 
 func (v *watcher) followLDS(w *Wave, status emu.Status) {
 	lds := w.Group.lds

@@ -15,7 +15,7 @@ var hidingIDs = append([]string{dependencyID, fetchID, scalarID, barrierID, ldsI
 
 // units is on how many CUs, or pairs of them on RDNA, workgroups can start.
 func units(k *profile.Kernel) (count uint64, name string) {
-	if k.Agent.WaveSize == 32 {
+	if k.Agent.WaveSize == 32 && k.Agent.SIMDsPerCU != 4 { // gfx1250 counts each WGP as one CU
 		return uint64(k.Agent.CUs) / 2, "WGP"
 	}
 	return uint64(k.Agent.CUs), "CU"

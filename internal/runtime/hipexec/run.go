@@ -41,6 +41,8 @@ var sonames = []string{
 // Result is what a program did.
 type Result struct {
 	Chip string
+	// Trust says how far the chip's times have been checked.
+	Trust string
 	// Status is the exit status, or as in a shell 128 plus the signal that ended the program.
 	Status int
 	Signal os.Signal
@@ -78,7 +80,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err := runToEnd(ctx, cmd); cmd.ProcessState == nil {
 		return nil, err
 	}
-	result := &Result{Chip: run.on.Name, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
+	result := &Result{Chip: run.on.Name, Trust: run.on.Trust, Status: cmd.ProcessState.ExitCode(), TimesItself: !s.SimulatedClock && readsClock(cmd.Path)}
 	result.CounterNote = launch.WarmCountersNote(s.Counters, run.on)
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		result.Status, result.Signal = 128+int(status.Signal()), status.Signal()

@@ -202,7 +202,7 @@ func (s *Study) notes(results []result) (notes []string) {
 	if slices.ContainsFunc(results, func(r result) bool { return r.Result.Extrapolated }) {
 		notes = append(notes, "~ marks a time that was extrapolated from part of the launch.")
 	}
-	return notes
+	return append(notes, s.subject.trust...)
 }
 
 // WriteText writes the finished points, and what each axis does, for a terminal.

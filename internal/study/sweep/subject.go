@@ -20,6 +20,8 @@ type subject struct {
 	kernel, chip string
 	// values and units are by key. A value is missing if the launch does not tell it.
 	values, units map[string]string
+	// trust says, for each chip, how far its times have been checked.
+	trust []string
 }
 
 // unknownValue labels a value of the launch that it does not tell.
@@ -62,7 +64,28 @@ func (s *Study) describe(ctx context.Context) {
 	for i, arg := range args {
 		about.values[fmt.Sprint("arg.", i)] = arg
 	}
+	about.trust = s.trustInChips(c)
 	s.subject = about
+}
+
+// trustInChips takes the chip of the first point, which may be nil.
+func (s *Study) trustInChips(first *chip.Chip) (notes []string) {
+	chips := []*chip.Chip{first}
+	for _, a := range s.axes {
+		if i := slices.Index(a.Keys, "chip"); i >= 0 {
+			for _, value := range a.Values {
+				at, _ := s.base.With(spec.Setting{Key: "chip", Value: value[i]})
+				c, _ := at.LoadChip() // a point that fails says so itself
+				chips = append(chips, c)
+			}
+		}
+	}
+	for _, c := range chips {
+		if c != nil && c.Trust != "" && !slices.Contains(notes, c.Name+": "+c.Trust) {
+			notes = append(notes, c.Name+": "+c.Trust)
+		}
+	}
+	return notes
 }
 
 // launchSettings lists the keys that a launch gives, but for its lists.
