@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +67,10 @@ func TestEveryFormAgreesWithLLVM(t *testing.T) {
 	}
 }
 
+// illegalButAssembled matches two mistakes that LLVM lets through on gfx1250: literals of two
+// sizes, which the manual forbids, and null for a barrier, which becomes barrier 20.
+var illegalButAssembled = regexp.MustCompile(`lit(64)?\(.*, 0x|0x\w+, (.*, )?lit(64)?\(|^s_barrier_signal\w* null`)
+
 func checkArch(t *testing.T, arch Arch) []formVector {
 	mc, g, forms := llvmMC{t: t, arch: arch}, newGenerator(arch, *seed), formsOf(arch)
 	vectors := llvmVectors(mc, g, forms, vectorsPerArch*5/4/len(forms)+1)
@@ -83,6 +88,14 @@ func checkArch(t *testing.T, arch Arch) []formVector {
 	for _, f := range scarce(1) {
 		t.Errorf("LLVM accepts no instruction of the form %s", f.mnemonic)
 	}
+	vectors = slices.DeleteFunc(vectors, func(v formVector) bool {
+		_, err := assemble(arch, v.source)
+		refused := err != nil && arch.Target.Has(Literal64) && illegalButAssembled.MatchString(v.source)
+		if refused {
+			t.Logf("only LLVM takes %s", v.source)
+		}
+		return refused
+	})
 	failures := 0
 	for _, v := range vectors {
 		if err := v.check(arch); err != nil {

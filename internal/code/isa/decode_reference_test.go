@@ -62,7 +62,7 @@ func spareBits(f *form) (bits []int) {
 
 func TestStrayEncodingsDecodeAsInLLVM(t *testing.T) {
 	sample := []byte("# From llvm-mc 22: target, wave size, bytes that no assembler writes, and their text.\n")
-	for _, arch := range testArchs {
+	check := func(t *testing.T, arch Arch) {
 		mc, codes := llvmMC{t: t, arch: arch}, strayCodes(newGenerator(arch, *seed))
 		texts := mc.commentedText(codes)
 		counts, sampled := map[string]int{}, map[string]bool{}
@@ -87,6 +87,9 @@ func TestStrayEncodingsDecodeAsInLLVM(t *testing.T) {
 			t.Logf("%8d %s", counts[outcome], outcome)
 		}
 	}
+	for _, arch := range testArchs {
+		t.Run(arch.String(), func(t *testing.T) { check(t, arch) })
+	}
 	if *update {
 		if err := os.WriteFile(strayPath, sample, 0o644); err != nil {
 			t.Fatal(err)
@@ -97,7 +100,11 @@ func TestStrayEncodingsDecodeAsInLLVM(t *testing.T) {
 var (
 	graphics = regexp.MustCompile(`^(image_|v_interp_)`)
 	// LLVM loses a bit of these instructions' DPP control, and the lit() of a source that shares a v_dual's constant.
-	lossy = regexp.MustCompile(`^v_fma_mix(lo|hi)_f16_e64_dpp|^v_dual.*lit\(`)
+	lossy = regexp.MustCompile(`^v_fma_mix(lo|hi)_f16_e64_dpp|^v_dual.*lit\(|^v_cvt_pk_[bf][fp]8_f32_e64_dpp`)
+	opSel = regexp.MustCompile(` op_sel:\[[01,]*\]`)
+	// On gfx12, LLVM decodes what the manuals lack or forbid: gfx9's v_fma_mix, dot products in gfx1250's pairs,
+	// a barrier from any source, and literals of two sizes. It also misprints two kinds of 16-bit constant.
+	notInManuals = regexp.MustCompile(`^v_fma_mix|v_dual_dot2acc|^s_(barrier_init|get_barrier_state)|^s_\w+64 .*0x\w+, 0x|^v_fma[am]k_f16|^v_cvt_pk_[bf][fp]8_f16`)
 )
 
 // outcome is empty where LLVM decodes something else than one of our decoders.
@@ -115,12 +122,25 @@ func (d decoding) outcome() string {
 		return "are refused by all"
 	case d.strict == d.llvm && d.in.wholeRegisters:
 		return "decode alike, but the emulator follows the op_sel that LLVM drops"
-	case lossy.MatchString(d.strict) && d.strict != d.llvm:
+	case d.in.Op != nil && d.in.Arch.Target.Has(WholeRegisterNames) && d.strict != d.llvm && opSel.ReplaceAllString(d.strict, "") == d.llvm,
+		lossy.MatchString(d.strict) && d.strict != d.llvm:
 		return "differ, where LLVM's text loses bits that count"
 	case graphics.MatchString(d.llvm) && d.strict != d.llvm:
 		return "differ, and are image or interpolation instructions"
+	case d.narrowsLiteral():
+		return "differ in how a 64-bit literal for a narrower operand is written"
+	case d.strict == "" && d.lenient == d.llvm && d.code[3] == 0xcf:
+		return "are pairs of three words with stray bits, which only disasm refuses"
 	}
 	return ""
+}
+
+func (d decoding) narrowsLiteral() bool {
+	if d.in.Op == nil || !d.in.Arch.Target.Has(Literal64) {
+		return false
+	}
+	again, _ := Encode(nil, &d.in)
+	return len(again) == d.in.Size-4
 }
 
 // judgeByAssembler lets a difference pass only if LLVM's assembler refuses the text of its disassembler.
@@ -131,6 +151,8 @@ func judgeByAssembler(mc llvmMC, doubtful []decoding, counts map[string]int) {
 	}
 	for i, code := range mc.assemble(texts) {
 		switch d := doubtful[i]; {
+		case code != nil && mc.arch.Target.Has(SplitCounters) && notInManuals.MatchString(d.llvm):
+			counts["differ, where LLVM departs from the manuals"]++
 		case code != nil:
 			mc.t.Errorf("%v: %v", mc.arch, d)
 		case d.strict == d.llvm:

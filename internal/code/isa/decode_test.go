@@ -68,3 +68,11 @@ func TestTheEmulatorIsNotGivenWhatOnlyLLVMPrints(t *testing.T) {
 		}
 	}
 }
+
+// The CDNA 5 manual says so. No assembler writes it.
+func TestANarrowOperandTakesTheLowBitsOfA64BitLiteral(t *testing.T) {
+	in, err := Decode(Arch{Target: GFX1250}, []byte{0xfe, 0x02, 0x00, 0x7e, 0x78, 0x56, 0x34, 0x12, 1, 2, 3, 4})
+	if err != nil || in.Size != 12 || in.String() != "v_mov_b32_e32 v0, 0x12345678" {
+		t.Errorf("got %d bytes, %v, %v", in.Size, &in, err)
+	}
+}

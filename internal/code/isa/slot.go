@@ -199,6 +199,8 @@ func (s *slot) decode(r *reader, in *Inst) bool {
 		o.setLiteral(r.takeNext())
 	case code == codeLiteral64 && s.literal64:
 		o.setLiteral64(r.takeLiteral64())
+	case code == codeLiteral64 && target.Has(Literal64) && in.Size <= 8 && in.Enc != VOPD:
+		o.setLiteral(uint32(r.takeLiteral64())) // a narrower operand takes the low bits
 	case !o.setInline(uint16(code)):
 		o.Kind = Special
 	}
