@@ -17,7 +17,7 @@ type hexFlags struct {
 func (f *hexFlags) addTo(cmd *cobra.Command, targetHelp string) {
 	cmd.Flags().BoolVar(&f.hex, "hex", false, "filter standard input, one instruction a line, with its bytes as hex")
 	cmd.Flags().StringVar(&f.target, "target", "", targetHelp)
-	cmd.Flags().BoolVar(&f.wave64, "wave64", false, "on gfx11, assume wave64 where no kernel descriptor says otherwise")
+	cmd.Flags().BoolVar(&f.wave64, "wave64", false, "on RDNA, assume wave64 where no kernel descriptor says otherwise")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case f.hex && (len(args) > 0 || cmd.Flags().Changed("output")):

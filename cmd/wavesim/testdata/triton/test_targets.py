@@ -7,6 +7,7 @@ import torch
 import triton
 import triton.language as tl
 from kernels import attention, layer_norm, matmul, softmax, vector_add
+from triton.tools.tensor_descriptor import TensorDescriptor
 
 close = torch.testing.assert_close
 
@@ -54,3 +55,14 @@ def test_scans_and_atomics_in_a_grid_of_three_dimensions():
     scan_and_count[(1, 2, 3)](x, sums, counts)
     close(sums, x.cumsum(1).int())
     close(counts, x.flatten().bincount().int())
+
+
+@triton.jit
+def double_tile(source, target):
+    target.store([0, 0], 2 * source.load([16, 32]))
+
+
+def test_tensor_descriptors():
+    x, y = torch.rand(24, 64), torch.empty(16, 32)
+    double_tile[(1,)](TensorDescriptor.from_tensor(x, [16, 32]), TensorDescriptor.from_tensor(y, [16, 32]))
+    close(y, torch.cat([2 * x[16:, 32:], torch.zeros(8, 32)]))
