@@ -59,10 +59,10 @@ def test_scans_and_atomics_in_a_grid_of_three_dimensions():
 
 @triton.jit
 def double_tile(source, target):
-    target.store([0, 0], 2 * source.load([16, 32]))
+    tl.store(target + tl.arange(0, 16)[:, None] * 32 + tl.arange(0, 32), 2 * source.load([16, 32]))
 
 
 def test_tensor_descriptors():
     x, y = torch.rand(24, 64), torch.empty(16, 32)
-    double_tile[(1,)](TensorDescriptor.from_tensor(x, [16, 32]), TensorDescriptor.from_tensor(y, [16, 32]))
+    double_tile[(1,)](TensorDescriptor.from_tensor(x, [16, 32]), y)
     close(y, torch.cat([2 * x[16:, 32:], torch.zeros(8, 32)]))
