@@ -18,6 +18,7 @@ var notRun = map[string]string{
 	`^scripts/release`:                             "TestInstallFromAnArchive builds one platform; all six take many minutes",
 	`go run \./scripts/benchmark|^scripts/fuzz`:    "it measures for minutes",
 	`go run \./scripts/uneven scripts/`:            "it takes 12 minutes; the next command runs a part of it",
+	`go run \./scripts/advice`:                     "it measures for minutes, and TestFindingsOfPairs runs some of its pairs",
 	`go run \./scripts/calibrate`:                  "it rewrites the manual; the reference test beside it checks the figures",
 	`^scripts/build-fixtures$|scripts/isa-table$`:  "it rewrites committed files, which the tests of fixtures and isa compare with LLVM",
 	`^rocprof-compute `:                            "AMD's analyzer is in no package that CI can install",
