@@ -41,6 +41,17 @@ func TestApplicationsStayNearTheHardware(t *testing.T) {
 	}
 }
 
+func TestRDNA4StaysNearTheHardware(t *testing.T) {
+	s := simulated(t,
+		"norm_by_group_rows128_width1024_block64", "norm_by_group_rows128_width1024_block256", "softmax_by_group_rows128_width1024",
+		"add_fours_groups256", "plain_product_m1024_n256_k512_tile16", "sum_alone_n65536_groups1",
+	).Score()
+	t.Logf("%+v", s)
+	if s.Mean > 0.1 {
+		t.Errorf("RDNA 4 is too far off: %+v", s)
+	}
+}
+
 func TestMicrobenchmarksStayNearTheHardware(t *testing.T) {
 	s := simulated(t,
 		"f32_strided_gap[0-3]", "f64_tiled_width4", "chase_kib15", "chase_kib1151", "scalar_chase_kib8", "reread_kib8",
