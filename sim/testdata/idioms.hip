@@ -60,7 +60,7 @@ DEVICE float widened(u32 x) { return as(float, x & 0xffff0000); }
   X(x / y) X(1 / x) X(__builtin_sqrtf(abs(x))) X(__builtin_sqrt(abs(d))) X(d / y) X(d + 1e10) X(fma(d, 0.1, -d)) X(x * 0.15915494f) \
   X((int)__builtin_floorf(within(x, -1e9f, 1e9f))) X((long long)within(x, -1e18f, 1e18f)) X((u64)abs(within(d, -1e18, 1e18))) \
   X((float)wide) X((float)(long long)wide) X((double)wide) X(to(e, vec<float, 4>).zy) X(to(o, vec<float, 4>).wx) \
-  X(rounded(x)) X(rounded(x) | (u32)rounded(y) << 16) X(rounded(widened(a) * widened(b << 16))) \
+  X(rounded(x)) X(rounded(x) | (u32)rounded(y) << 16) X(rounded(fma(widened(a), widened(b << 16), 0.f))) \
   X(u + v * w) X(u + (u16)1) X(u - (u16x2{3, 0})) X(u * (u16x2{0, 5})) X(u + (u16)0xfff0) X(u + (u16x2{0x3c00, 0x3c00})) X(u + (u16x2{0, 0x3f80})) \
   X(u << (v & 15)) X(s >> 3) X(u >> (u16x2{1, 9})) X(min(u, v.yx)) X(max(s, t)) X(abs(s | (short)1)) X(-s) X(s < t ? s : t.yx) X(u / (v | (u16)1)) \
   X(add_sat(u, v)) X(sub_sat(u, v)) X(add_sat(s, t)) X(sub_sat(s, t)) X(add_sat(a, b)) X(sub_sat(a, b)) X(add_sat((int)a, (int)b)) \

@@ -42,6 +42,9 @@ func (a *assembler) addFixup(f fixup) {
 	if s := a.byName[f.value.Symbol]; f.value.Variant != "" && s != nil && s.value != nil {
 		f.value.Symbol = a.hold(a.variable(s))
 	}
+	if strings.HasPrefix(f.value.Variant, "gotpcrel") {
+		a.symbolNamed(f.value.Symbol) // as in LLVM, the first mention decides its place in the table
+	}
 	a.later(func() error {
 		if err := a.resolve(f); err != nil {
 			return &expr.Error{Column: f.column, Message: err.Error()}

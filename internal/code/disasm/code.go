@@ -230,7 +230,7 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 	if p.encoded, err = isa.Encode(p.encoded[:0], in); err != nil || !bytes.Equal(p.encoded, code) {
 		return false
 	}
-	if p.decoder.Lenient || in.NeedsTrue16() {
+	if p.decoder.Lenient || in.NeedsTrue16() || in.CascadesAndReturns() {
 		return false
 	}
 	if in.Enc == isa.VOP3 && in.Dst.Hi && in.Op.Name == "v_fmac_f16" {

@@ -33,6 +33,9 @@ func (in *Inst) NonTemporal() bool {
 	return in.SLC || in.Hint != 0 && strings.HasPrefix(hintName(in.Op, in.Hint, in.Scope), "NT")
 }
 
+// CascadesAndReturns reports whether an atomic has both hints, for which LLVM has no name.
+func (in *Inst) CascadesAndReturns() bool { return in.GLC && in.Hint >= hintCascade }
+
 func accessKind(op *Opcode) string {
 	switch name := op.Name; {
 	case strings.Contains(name, "atomic"):

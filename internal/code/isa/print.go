@@ -10,7 +10,7 @@ func (in *Inst) NeedsTrue16() bool {
 	if f == nil || !f.halves || !in.Arch.Target.Has(WholeRegisterNames) {
 		return false
 	}
-	return f.halvesOnly || in.OpSel != 0 && !f.wholeOpSel
+	return f.halvesOnly || in.OpSel != 0 && (!f.wholeOpSel || f.enc < VOP3)
 }
 
 // AppendText appends what String returns.
