@@ -236,6 +236,9 @@ func (p *printer) isFaithful(in *isa.Inst, code []byte) bool {
 	if in.Enc == isa.VOP3 && in.Dst.Hi && in.Op.Name == "v_fmac_f16" {
 		return false // llvm-mc rejects the op_sel that it prints for this
 	}
+	if in.Imm >= 32 && strings.HasPrefix(in.Op.Name, "s_atc_probe") && in.Arch.Target.Has(isa.SplitCounters) {
+		return false // on gfx12, llvm-mc encodes five of the seven bits that it decodes
+	}
 	if !mayPrintLossily(in) {
 		return true
 	}
