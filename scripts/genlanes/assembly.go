@@ -7,47 +7,18 @@ import (
 	"strings"
 )
 
-// An instructionSet is one of the vector extensions. The loops around each
-// kernel's COMPUTE macro are in loops_amd64.h, beside the output.
+// An instructionSet is one of the vector extensions.
 type instructionSet struct {
 	name           string
 	register, half string // the letters of a vector register and of its lower half
+	freeRegisters  int
 	template       func(*primitive) string
 }
 
-var instructionSets = []instructionSet{
-	{"AVX2", "Y", "X", func(p *primitive) string { return p.avx2 }},
-	{"AVX512", "Z", "Y", func(p *primitive) string {
-		if p.avx512 == "" {
-			return p.avx2
-		}
-		return p.avx512
-	}},
-}
-
-// freeRegisters leaves two of the sixteen to the loops.
-const freeRegisters = 14
-
-func (set instructionSet) file(kernels []*kernel) string {
-	var text strings.Builder
-	var constants []uint64
-	fmt.Fprintf(&text, "#define %s\n#include \"loops_amd64.h\"\n", set.name)
+func writeEntries(text *strings.Builder, kernels []*kernel) {
 	for _, k := range kernels {
-		a := assembler{instructionSet: set, constants: &constants, held: map[*value][]int{}}
-		loop := a.compile(k)
-		fmt.Fprintf(&text, "\n#define COMPUTE \\\n\t%s\nTEXT %s<>(SB), NOSPLIT, $0\n\t%s\n#undef COMPUTE\n",
-			strings.Join(a.lines, "; \\\n\t"), k.name, loop)
+		fmt.Fprintf(text, "ENTRY(const_%[1]s, %[1]s)\n", k.name)
 	}
-	text.WriteString("\n")
-	for _, k := range kernels {
-		fmt.Fprintf(&text, "ENTRY(const_%[1]s, %[1]s)\n", k.name)
-	}
-	text.WriteString("\n")
-	for i, bits := range constants {
-		fmt.Fprintf(&text, "DATA constants<>+%d(SB)/8, $%#x\n", 8*i, bits)
-	}
-	fmt.Fprintf(&text, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 8*len(constants))
-	return text.String()
 }
 
 // An assembler compiles one kernel for one group of lanes.
@@ -56,57 +27,50 @@ type assembler struct {
 	constants *[]uint64
 	lines     []string
 	held      map[*value][]int
-	busy      [freeRegisters]bool
+	pinned    map[*value]bool // held throughout
+	busy      []bool
+	after     func(computed *value)
 }
 
-// compile fills a.lines, and returns the loop that goes around them.
-func (a *assembler) compile(k *kernel) string {
-	order := k.order()
-	uses, immediate := map[*value]int{}, map[*value]bool{}
+func newAssembler(set instructionSet, constants *[]uint64) *assembler {
+	return &assembler{
+		instructionSet: set, constants: constants, held: map[*value][]int{}, pinned: map[*value]bool{},
+		busy: make([]bool, set.freeRegisters), after: func(*value) {},
+	}
+}
+
+// computeAll fills a.lines, and leaves the outputs held.
+func (a *assembler) computeAll(k *kernel) {
+	order, uses := k.order(), map[*value]int{}
 	for _, v := range k.outputs() {
 		uses[v]++
 	}
 	for _, v := range order {
-		for i, arg := range v.args {
+		for _, arg := range v.args {
 			uses[arg]++
-			immediate[arg] = v.primitive.parameters[i] == 'i'
 		}
 	}
 	for _, v := range order {
-		if immediate[v] {
+		if k.isImmediate(v) || a.pinned[v] {
 			continue
 		}
 		a.compute(v)
+		a.after(v)
 		for _, arg := range v.args {
-			if uses[arg]--; uses[arg] == 0 {
+			if uses[arg]--; uses[arg] == 0 && !a.pinned[arg] {
 				a.release(a.held[arg])
 			}
 		}
 	}
-
-	name := func(v *value) string { return fmt.Sprint(a.register, a.held[v][0]) }
-	if k.out != nil {
-		a.lines = append(a.lines, "COLLECT("+name(k.out)+", R11)")
-	}
-	loop, put := "LOOPS", "NOTHING, _, _"
-	if k.odd != nil {
-		a.lines = append(a.lines, "COLLECT("+name(k.odd)+", R12)")
-		loop = "MASKED_LOOP"
-	}
-	switch {
-	case k.high != nil:
-		put = "PAIR, " + name(k.low) + ", " + name(k.high)
-	case k.low != nil:
-		put = "SINGLE, " + name(k.low) + ", _"
-	}
-	return loop + "(" + put + ")"
 }
+
+func (a *assembler) nameOf(v *value) string { return fmt.Sprint(a.register, a.held[v][0]) }
 
 func (a *assembler) take(count int) []int {
 	registers := make([]int, count)
 	for i := range registers {
-		if registers[i] = slices.Index(a.busy[:], false); registers[i] < 0 {
-			log.Fatalf("a kernel needs more than %d registers, after:\n%s", freeRegisters, strings.Join(a.lines, "\n"))
+		if registers[i] = slices.Index(a.busy, false); registers[i] < 0 {
+			log.Fatalf("a kernel needs more than %d registers, after:\n%s", a.freeRegisters, strings.Join(a.lines, "\n"))
 		}
 		a.busy[registers[i]] = true
 	}
@@ -152,10 +116,7 @@ func (a *assembler) templateOf(v *value) string {
 	if v.primitive != nil {
 		return a.template(v.primitive)
 	}
-	bits := v.bits
-	if !v.wide {
-		bits |= bits << 32
-	}
+	bits := v.repeated()
 	if !slices.Contains(*a.constants, bits) {
 		*a.constants = append(*a.constants, bits)
 	}

@@ -1,5 +1,5 @@
-// Command genlanes compiles the table of lane kernels into portable Go, AVX2
-// and AVX-512. go generate runs it in internal/emu/lanes.
+// Command genlanes compiles the table of lane kernels into portable Go, AVX2,
+// AVX-512 and NEON. go generate runs it in internal/emu/lanes.
 package main
 
 import (
@@ -19,9 +19,10 @@ func main() {
 	log.SetPrefix("genlanes: ")
 	kernels := readTable(tableFile)
 	write("kernels_gen.go", portableFile(kernels))
-	for _, set := range instructionSets {
-		write("kernels_gen_"+strings.ToLower(set.name)+"_amd64.s", set.file(kernels))
+	for _, set := range avxSets {
+		write("kernels_gen_"+strings.ToLower(set.name)+"_amd64.s", avxFile(set, kernels))
 	}
+	write("kernels_gen_neon_arm64.s", neonFile(kernels))
 }
 
 func write(name, text string) {

@@ -1,6 +1,6 @@
 package main
 
-// A primitive is an operation that the table may use, in each output language.
+// A primitive is an operation that the table may use, in Go and for x86. neon.go has it for ARM.
 //
 // In the templates {0}, {1} and {2} are the arguments, {d} is the result, and
 // {t} and {u} are spare registers; none of the last three is an argument's. A

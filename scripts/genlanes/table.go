@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"log"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,6 +19,14 @@ type value struct {
 	bits      uint64
 	// literal is the text of a constant whose use has yet to give it a width.
 	literal string
+}
+
+// repeated returns 64 bits of a vector that has a constant in every lane.
+func (v *value) repeated() uint64 {
+	if v.wide {
+		return v.bits
+	}
+	return v.bits | v.bits<<32
 }
 
 // A kernel is one exported function of the table. Its outputs may be nil.
@@ -53,6 +62,14 @@ func (k *kernel) order() []*value {
 }
 
 func (k *kernel) outputs() []*value { return []*value{k.low, k.high, k.out, k.odd} }
+
+// isImmediate reports whether a constant is part of an instruction, and so needs no register.
+func (k *kernel) isImmediate(v *value) bool {
+	return slices.ContainsFunc(k.order(), func(user *value) bool {
+		i := slices.Index(user.args, v)
+		return i >= 0 && user.primitive.parameters[i] == 'i'
+	})
+}
 
 type reader struct {
 	files  *token.FileSet

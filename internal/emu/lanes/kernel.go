@@ -86,11 +86,15 @@ func runPortable(calls []Call, f *Frame) (left int) {
 		case WriteOut64:
 			*(*uint64)(f.address(c, 0)) = f.Out
 		default:
-			f.Out, f.Odd = portableKernels[c.Kernel](
-				f.Operand(c, 0), f.Operand(c, 1), f.Operand(c, 2), f.Operand(c, 3), f.Exec, f.Flag)
+			f.Out, f.Odd = f.runKernel(c, f.Exec)
 		}
 	}
 	return len(calls)
+}
+
+// runKernel makes a call of the table in Go, for some lanes.
+func (f *Frame) runKernel(c *Call, exec uint64) (out, odd uint64) {
+	return portableKernels[c.Kernel](f.Operand(c, 0), f.Operand(c, 1), f.Operand(c, 2), f.Operand(c, 3), exec, f.Flag)
 }
 
 // High returns the upper half of the 64-bit operand that starts at low.

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -38,9 +39,9 @@ func kernelName(k Kernel) string {
 }
 
 func TestEveryPathEqualsPortable(t *testing.T) {
-	for _, path := range []Path{AVX2, AVX512} {
+	for _, path := range []Path{AVX2, AVX512, NEON} {
 		t.Run(path.String(), func(t *testing.T) {
-			if path > bestPath() {
+			if !slices.Contains(paths(), path) {
 				t.Skipf("this processor cannot run the %v path, so that is not tested", path)
 			}
 			for k := range kernelCount {
@@ -59,7 +60,10 @@ func compareWithPortable(k Kernel, path Path) error {
 	for trial := range 200 {
 		var before [8]Vec
 		for i := range len(before) * Count {
-			before[i/Count][i%Count] = randomWord(random)
+			// Without NaNs in the way, a path that leaves those to Go runs to the last lane.
+			if before[i/Count][i%Count] = randomWord(random); trial%3 == 0 {
+				before[i/Count][i%Count] &^= 0x40004000 | uint32(trial%2)<<31
+			}
 		}
 		masks := []uint64{math.MaxUint64, math.MaxUint32, random.Uint64(), random.Uint64() >> random.IntN(65)}
 		exec, flag := masks[trial%len(masks)], random.Uint64()
@@ -71,11 +75,15 @@ func compareWithPortable(k Kernel, path Path) error {
 			before[dst] = Filled(before[dst][0])
 		}
 		call := Call{Kernel: k, Offsets: [...]uint32{uint32(dst) * vecBytes, 0, 2 * vecBytes, 4 * vecBytes}}
-		run := func(path Path) (after [8]Vec, masks [3]uint64) {
+		calls := []Call{call}
+		if trial%5 == 0 && k != PermuteRow { // a series must go on after a NaN, and stop after odd lanes
+			calls = append(calls, call)
+		}
+		run := func(path Path) (after [8]Vec, masks [4]uint64) {
 			after = before
 			f := Frame{Files: [4]unsafe.Pointer{unsafe.Pointer(&after)}, Exec: exec, Flag: flag, Out: ^flag}
-			path.run([]Call{call}, &f)
-			return after, [...]uint64{f.Flag, f.Out, f.Odd}
+			left := path.run(calls, &f)
+			return after, [...]uint64{f.Flag, f.Out, f.Odd, uint64(left)}
 		}
 		want, wantMasks := run(Portable)
 		got, gotMasks := run(path)
@@ -86,7 +94,7 @@ func compareWithPortable(k Kernel, path Path) error {
 			}
 		}
 		if gotMasks != wantMasks {
-			return fmt.Errorf("exec %#x: flag, out and odd are %x, want %x", exec, gotMasks, wantMasks)
+			return fmt.Errorf("exec %#x: flag, out, odd and the calls left are %x, want %x", exec, gotMasks, wantMasks)
 		}
 	}
 	return nil
@@ -114,12 +122,12 @@ func TestFMA32RoundsOnce(t *testing.T) {
 
 func TestTheSettingChoosesAPath(t *testing.T) {
 	for name, want := range map[string]Path{"": AVX2, "portable": Portable, "avx2": AVX2} {
-		if got, err := choose(name, AVX2); got != want || err != nil {
+		if got, err := choose(name, []Path{Portable, AVX2}); got != want || err != nil {
 			t.Errorf("%q chose %v, %v", name, got, err)
 		}
 	}
 	const want = `WAVESIM_LANES is "avx512"; this processor has portable, avx2`
-	if _, err := choose("avx512", AVX2); err == nil || err.Error() != want {
+	if _, err := choose("avx512", []Path{Portable, AVX2}); err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -1,7 +1,7 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package lanes
 
-func bestPath() Path { return Portable }
+func paths() []Path { return []Path{Portable} }
 
 func (Path) run(calls []Call, f *Frame) int { return runPortable(calls, f) }

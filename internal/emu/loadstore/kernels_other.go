@@ -1,11 +1,5 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package loadstore
 
-var (
-	locate, bound, matching = locatePortable, boundPortable, matchingPortable
-	gather, scatter         = gatherPortable, scatterPortable
-	gatherSmall             = gatherSmallPortable
-)
-
-func spanLeading(_ *Vec, mask uint64) (low, high uint32, rest uint64) { return ^uint32(0), 0, mask }
+var locate, bound, matching = locatePortable, boundPortable, matchingPortable
