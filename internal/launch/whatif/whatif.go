@@ -61,11 +61,13 @@ var All = []Limit{
 		set: fixed("dram.bandwidth=10000000 infinity_cache.bandwidth=10000000 l2.bytes_per_cycle=65536 l1.bytes_per_cycle=65536 " +
 			"address.quads=0 tlb.queue=64 l2.write_cycles=0.01 l2.partial_cycles=0 l2.requests_per_cycle=64 " +
 			"address.cycles=1 address.lookups_per_cycle=64 l1.queue=4096 l2.queue=4096 dram.queue=65536 l2.atomic_cycles=0")},
-	{ID: "bank_conflicts", Change: "LDS has no bank conflicts", set: fixed("lds.conflict_cycles=0"), needs: []string{"ds_", "flat_"}},
+	{ID: "bank_conflicts", Change: "LDS has no bank conflicts", set: fixed("lds.conflict_cycles=0"),
+		applies: func(base *truth.Dispatch) bool { return base.Counters.BankConflictCycles > 0 }},
 	{ID: "fetch", Change: "instructions are always ready, also after a branch", lift: timed.Lift{Fetch: true}},
 	{ID: "barriers", Change: "no wave waits at a barrier", lift: timed.Lift{Barriers: true}, needs: []string{"s_barrier"}},
 	{ID: "occupancy", Change: "registers and LDS let every wave slot fill",
-		set: func(c *chip.Chip) string { return scaled(c, 32, 0, "unit.vgprs", "unit.sgprs", "lds.bytes") }},
+		applies: func(base *truth.Dispatch) bool { return base.Counters.Occupancy.LimitedBy != "wave_slots" },
+		set:     func(c *chip.Chip) string { return scaled(c, 32, 0, "unit.vgprs", "unit.sgprs", "lds.bytes") }},
 	{ID: "dependencies", Change: "every result can be used in the next slot",
 		set: fixed("forward.valu_to_valu=1 forward.transcendental_to_valu=1 forward.valu_to_salu=1 forward.valu_to_memory=1 " +
 			"forward.salu_to_salu=1 forward.salu_to_branch=1 forward.salu_to_memory=1 forward.salu_float=1 forward.drains=0")},
