@@ -19,7 +19,7 @@ func datasetCommand() *cobra.Command {
 		Use:   "dataset SPEC.toml",
 		Short: "Build a labelled dataset of simulated samples",
 		Long: `Draw kernels, launches, chips and sampling settings from a spec. Write each run's
-samples, the exact truth behind them and its bottleneck as Parquet. See
+samples, the exact truth behind them and its speed-ups and labels as Parquet. See
 docs/datasets.md for the file.
 ` + batchHelp,
 		Example: `  wavesim dataset fixtures/datasets/small.toml -d data
@@ -43,9 +43,12 @@ func buildDataset(cmd *cobra.Command, spec *dataset.Spec, o batch.Options) error
 	if err != nil || !m.Complete {
 		return err
 	}
-	summary := dataset.Summarise(m.Runs)
+	summary := spec.Summarise(m.Runs)
 	if err := summary.WriteText(cmd.OutOrStdout()); err != nil {
 		return err
+	}
+	for _, warning := range summary.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "\nwrote %s, which describes the tables beside it\n", terminal.Printable(filepath.Join(o.Dir, "README.md")))
 	if summary.Violations > 0 {

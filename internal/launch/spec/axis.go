@@ -51,15 +51,10 @@ func (a *Axis) Check(base Spec) (inputs []string, err error) {
 	if len(a.Values) == 0 {
 		return nil, errors.New("needs at least one value")
 	}
-	seen := map[string]bool{}
 	for value := range a.Values {
 		if len(a.Values[value]) != len(a.Keys) {
 			return nil, fmt.Errorf("each value must be a list of %d, one for each key", len(a.Keys))
 		}
-		if seen[a.Label(value)] {
-			return nil, fmt.Errorf("%s is given twice", a.Label(value))
-		}
-		seen[a.Label(value)] = true
 		changed, err := base.With(a.Settings(value)...)
 		if err != nil {
 			return nil, err
@@ -67,6 +62,18 @@ func (a *Axis) Check(base Spec) (inputs []string, err error) {
 		inputs = append(inputs, changed.Inputs()...)
 	}
 	return slices.Compact(inputs), nil
+}
+
+// CheckDistinct returns an error if a value is repeated.
+func (a *Axis) CheckDistinct() error {
+	seen := map[string]bool{}
+	for value := range a.Values {
+		if seen[a.Label(value)] {
+			return fmt.Errorf("%s is given twice", a.Label(value))
+		}
+		seen[a.Label(value)] = true
+	}
+	return nil
 }
 
 // ParseAxis reads KEY=VALUE,VALUE,... A size of several dimensions is written 16x16.

@@ -70,7 +70,7 @@ func (s *Spec) Set(key, value string) (err error) {
 		}
 		s.Program = append([]string{value}, s.Program[1:]...)
 	case "file":
-		s.File, s.Fixture = s.path(value), ""
+		s.File, s.Fixture = s.Path(value), ""
 	case "fixture":
 		s.File, s.Fixture = "", value
 		_, err = fixtures.Lookup(value)
@@ -78,7 +78,7 @@ func (s *Spec) Set(key, value string) (err error) {
 		s.Kernel = value
 	case "chip":
 		if s.Chip = value; !slices.Contains(chip.Names, value) && filepath.Ext(value) != "" {
-			s.Chip = s.path(value)
+			s.Chip = s.Path(value)
 		}
 		_, err = loadChip(s.Chip)
 	case "grid":
@@ -107,7 +107,8 @@ func (s *Spec) Set(key, value string) (err error) {
 	return err
 }
 
-func (s *Spec) path(name string) string {
+// Path returns where a file is that the launch names.
+func (s *Spec) Path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
@@ -132,7 +133,7 @@ func (s *Spec) setArg(index, value string) error {
 	if _, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(s.Args[n], "=") {
 		value = s.Args[n][:strings.IndexByte(s.Args[n], '=')+1] + value
 	} else if isArray(value) {
-		value = s.path(value)
+		value = s.Path(value)
 	}
 	s.Args = slices.Clone(s.Args)
 	s.Args[n] = value
@@ -200,8 +201,8 @@ func (s *Spec) Inputs() []string {
 		if i > 0 && filepath.Ext(word) != ".py" && filepath.Ext(word) != ".sh" {
 			continue
 		}
-		if info, err := os.Stat(s.path(word)); err == nil && info.Mode().IsRegular() {
-			paths = append(paths, s.path(word))
+		if info, err := os.Stat(s.Path(word)); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, s.Path(word))
 		}
 	}
 	if s.Chip != "" && !slices.Contains(chip.Names, s.Chip) {

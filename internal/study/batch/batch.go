@@ -35,6 +35,9 @@ type Work[R any] struct {
 	// Do does one item. An error that comes from writing its files stops the
 	// work; any other is recorded, and the rest go on.
 	Do func(ctx context.Context, index int, files *Files) (R, error)
+	// Settle, if set, decides what depends on all items. It may change their results, and
+	// returns the new names of the files that must move. A second call must change nothing.
+	Settle func(records []Record[R]) (moves map[string]string)
 	// Finish writes what needs all items. It must give the same bytes each time.
 	Finish func(records []Record[R], files *Files) error
 }
@@ -153,6 +156,9 @@ func (w *Work[R]) writeManifest(dir, fingerprint string, records []Record[R]) (*
 		}
 	}
 	if m.Complete {
+		if err := w.settle(dir, records); err != nil {
+			return nil, err
+		}
 		if err := w.Finish(records, files); err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ const smallChips = `
 infinity_cache.bytes = 0
 `
 
-func build(t *testing.T, text string, o batch.Options) *batch.Manifest[Run] {
+func read(t *testing.T, text string) *Spec {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "spec.toml")
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
@@ -31,7 +31,12 @@ func build(t *testing.T, text string, o batch.Options) *batch.Manifest[Run] {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := spec.Build(t.Context(), o)
+	return spec
+}
+
+func build(t *testing.T, text string, o batch.Options) *batch.Manifest[Run] {
+	t.Helper()
+	m, err := read(t, text).Build(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +83,7 @@ func TestShardsGiveTheSameFiles(t *testing.T) {
 
 func TestImperfections(t *testing.T) {
 	dir := t.TempDir()
-	s := Summarise(build(t, `runs = 2`+smallChips+`
+	s := new(Spec).Summarise(build(t, `runs = 2`+smallChips+`
 [sampling]
 intervals = 256
 every_wave = true
@@ -107,14 +112,30 @@ instructions = 20000`, batch.Options{Dir: dir}).Runs)
 	}
 }
 
-func TestSplitHasItsShare(t *testing.T) {
-	spec, tests := Spec{testShare: 0.2}, 0
-	for i := range 1000 {
-		if spec.splitOf(fmt.Sprint("kernel", i)) == test {
-			tests++
-		}
+func TestRunsPastTheBudgetAreExtrapolatedAndCounted(t *testing.T) {
+	const launch = smallChips + "[[launch]]\nfixture = 'vector_add'\nfamily = 'streams'"
+	whole := build(t, "runs = 1\ncounters = 'SQ_WAVES'"+launch, batch.Options{Dir: t.TempDir()}).Runs[0].Result
+	part := build(t, "runs = 1\ncounters = 'SQ_WAVES'\nbudget = 30000\nedits = true"+launch, batch.Options{Dir: t.TempDir()}).Runs[0].Result
+	if whole.Extrapolated || !part.Extrapolated || whole.Family != "streams" || whole.Counters["SQ_WAVES"] != 4096 || part.Counters["SQ_WAVES"] != 4096 {
+		t.Errorf("%+v\n%+v", whole, part)
 	}
-	if tests < 160 || tests > 240 {
-		t.Error(tests)
+	if _, tried := whole.SpeedUps["in_flight"]; tried || part.SpeedUps["in_flight"] < 1.2 || slices.Contains(part.Labels, "in_flight") {
+		t.Errorf("%v\n%v %v", whole.SpeedUps, part.SpeedUps, part.Labels)
+	}
+}
+
+func TestLabels(t *testing.T) {
+	speedUps := map[string]float64{"latency": 3, "occupancy": 2, "valu": 1.19, "in_flight": 4}
+	for _, c := range []struct {
+		planted string
+		least   float64
+		want    string
+	}{
+		{"", 1.2, "latency [latency occupancy]"}, {"occupancy", 1.2, "occupancy [latency occupancy]"},
+		{"valu", 1.2, "latency [latency occupancy]"}, {"valu", 5, "none [none]"},
+	} {
+		if main, all := labelsOf(speedUps, c.planted, c.least); fmt.Sprint(main, " ", all) != c.want {
+			t.Errorf("%+v: got %s %v", c, main, all)
+		}
 	}
 }

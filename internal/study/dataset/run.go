@@ -1,9 +1,9 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -15,8 +15,6 @@ import (
 	"github.com/wavesim/wavesim/internal/launch"
 	"github.com/wavesim/wavesim/internal/launch/kernelfile"
 	"github.com/wavesim/wavesim/internal/launch/spec"
-	"github.com/wavesim/wavesim/internal/launch/whatif"
-	"github.com/wavesim/wavesim/internal/report/profile"
 	"github.com/wavesim/wavesim/internal/study/batch"
 	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -24,16 +22,14 @@ import (
 	"github.com/wavesim/wavesim/validate"
 )
 
-const (
-	// maxRunSamples bounds memory: a run's samples wait there for its label.
-	maxRunSamples = 5_000_000
-	train, test   = "train", "test"
-)
+// maxRunSamples bounds memory: a run's samples wait there for its label.
+const maxRunSamples = 5_000_000
 
 // Run is what the manifest says of one run.
 type Run struct {
 	Seed     uint32         `json:"seed"`
 	Kernel   string         `json:"kernel"`
+	Family   string         `json:"family"`
 	Launch   uint64         `json:"launch,omitempty"` // of a program, from 1
 	Split    string         `json:"split"`
 	Planted  string         `json:"planted,omitempty"`
@@ -48,6 +44,7 @@ type Run struct {
 	Cycles           uint64           `json:"cycles"`
 	TimeNS           uint64           `json:"time_ns"`
 	WaveInstructions uint64           `json:"wave_instructions"`
+	Extrapolated     bool             `json:"extrapolated,omitempty"`
 	WaveCycles       truth.WaveCycles `json:"wave_cycles"`
 	Counters         counters.Values  `json:"counters,omitempty"`
 	Samples          uint64           `json:"samples"`
@@ -55,6 +52,7 @@ type Run struct {
 	Violations       uint64           `json:"violations"` // before any imperfection
 
 	Label    string             `json:"label"`
+	Labels   []string           `json:"labels"` // the largest speed-up first
 	TopLimit string             `json:"top_limit"`
 	SpeedUps map[string]float64 `json:"speed_ups"` // a limit is absent if the kernel failed without it
 	Sampled  sampled            `json:"sampled"`
@@ -62,7 +60,7 @@ type Run struct {
 
 // Build makes the dataset, or a shard of it.
 func (s *Spec) Build(ctx context.Context, o batch.Options) (*batch.Manifest[Run], error) {
-	work := batch.Work[Run]{Kind: "dataset", Spec: s.text, Inputs: s.inputs, Items: s.Runs, Do: s.run, Finish: s.finish}
+	work := batch.Work[Run]{Kind: "dataset", Spec: s.text, Inputs: s.inputs, Items: s.Runs, Do: s.run, Settle: s.settleSplits, Finish: s.finish}
 	return work.Run(ctx, o)
 }
 
@@ -108,7 +106,7 @@ func (t *trial) drawSource() *source {
 
 func (t *trial) drawAndSimulate(ctx context.Context, files *batch.Files) error {
 	from := t.drawSource()
-	t.Settings = []spec.Setting{}
+	t.Family, t.Settings = from.family, []spec.Setting{}
 	for _, axis := range t.spec.axesOf(from) {
 		t.Settings = append(t.Settings, axis.Settings(t.random.IntN(len(axis.Values)))...)
 	}
@@ -120,7 +118,7 @@ func (t *trial) drawAndSimulate(ctx context.Context, files *batch.Files) error {
 	case from.bottlenecks != nil:
 		err = t.generate(from, drawn)
 	default:
-		t.job, err = t.spec.loader.Job(ctx, drawn)
+		t.job, err = t.spec.loaderOf(from).Job(ctx, drawn)
 	}
 	if err != nil {
 		return err
@@ -151,7 +149,7 @@ func (t *trial) generate(from *source, drawn spec.Spec) error {
 		return &launch.Job{
 			File: file, Chip: c, Grid: [3]int{k.Grid, 1, 1}, Block: [3]int{k.Block, 1, 1}, Warmup: drawn.Warmup,
 			Args:    []launch.Arg{{Size: k.BufferBytes, Fill: func([]byte) error { return nil }}},
-			Options: gpu.Options{Mode: gpu.Exact, VGPRs: drawn.VGPRs, LDSBytes: drawn.LDSUse},
+			Options: gpu.Options{SkipResults: true, VGPRs: drawn.VGPRs, LDSBytes: drawn.LDSUse},
 		}, nil
 	}
 	if t.job, err = jobOf(t.source); err == nil && k.Even != "" {
@@ -160,25 +158,25 @@ func (t *trial) generate(from *source, drawn spec.Spec) error {
 	return err
 }
 
-// splitOf goes by the kernel's name alone, so that no kernel is in both splits,
-// whatever its file, target or launch.
-func (s *Spec) splitOf(kernel string) string {
-	sum := sha256.Sum256(fmt.Append(nil, s.seed, kernel))
-	if float64(binary.BigEndian.Uint32(sum[:])) < s.testShare*(1<<32) {
-		return test
+// prepare sets how a job of the run is simulated.
+func (t *trial) prepare(j *launch.Job) {
+	j.Threads, j.Budget = 1, t.spec.budget
+	if t.spec.budget == 0 {
+		j.Mode = gpu.Exact
 	}
-	return train
 }
 
 func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
-	t.job.Mode, t.job.Threads, t.Chip = gpu.Exact, 1, t.job.Chip.Name
+	t.prepare(t.job)
+	t.Chip = t.job.Chip.Name
 	loaded, err := t.job.Load()
 	if err != nil {
 		return err
 	}
 	method := pick(t.random, t.spec.methods)
 	t.Kernel, t.Grid, t.Block, t.Method = loaded.Launch.Kernel.FormattedName(), loaded.Launch.Grid, loaded.Launch.Block, method.String()
-	t.Split = t.spec.splitOf(loaded.Launch.Kernel.TruncatedName())
+	t.Family = cmp.Or(t.Family, loaded.Launch.Kernel.TruncatedName())
+	t.Split = t.spec.firstSplit(t.Family)
 	loaded.Launch.Module.URI = "memory://1#offset=0x0&size=0" // a path would make the files depend on the machine
 	recorder, err := loaded.Device.NewRecorder(gpu.Sampling{
 		Method: method, Interval: pick(t.random, t.spec.intervals[method]), EveryWave: t.spec.everyWave, Seed: uint64(t.Seed), Limit: maxRunSamples,
@@ -197,7 +195,7 @@ func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
 		return err
 	}
 	t.Interval, t.Cycles, t.TimeNS, t.WaveInstructions, t.WaveCycles = exact.Interval, exact.Cycles, exact.TimeNS, exact.WaveInstructions, exact.WaveCycles
-	t.Counters = counters.OfLaunch(&exact.Counters).Values(t.spec.counters)
+	t.Extrapolated, t.Counters = exact.Extrapolated, counters.OfLaunch(&exact.Counters).Values(t.spec.counters)
 	t.Violations = checker.Finish().Violations
 	if err := t.label(ctx, exact); err != nil {
 		return err
@@ -211,38 +209,6 @@ func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
 			_, err := io.WriteString(w, t.source)
 			return err
 		})
-	}
-	return nil
-}
-
-// label prefers the planted bottleneck to a stronger limit, because some limits
-// hold others: free arithmetic also cures divergence, and no latency low occupancy.
-func (t *trial) label(ctx context.Context, exact *truth.Dispatch) error {
-	ranking, err := whatif.Rank(ctx, *t.job, exact, whatif.All, nil)
-	if err != nil {
-		return err
-	}
-	t.SpeedUps, t.TopLimit = map[string]float64{}, ranking.Gains[0].Limit
-	for _, gain := range ranking.Gains {
-		if gain.Error == "" {
-			t.SpeedUps[gain.Limit] = gain.SpeedUp
-		}
-	}
-	if t.even != nil {
-		t.even.Threads = 1
-		even, err := t.even.Run(ctx)
-		if err != nil {
-			return err
-		}
-		t.SpeedUps[generate.Divergence] = profile.Ratio(exact.Cycles, even.Cycles)
-	}
-	switch least := t.spec.minSpeedUp; {
-	case t.SpeedUps[t.Planted] >= least:
-		t.Label = t.Planted
-	case t.SpeedUps[t.TopLimit] >= least:
-		t.Label = t.TopLimit
-	default:
-		t.Label = generate.None
 	}
 	return nil
 }

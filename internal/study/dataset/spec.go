@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/wavesim/wavesim/internal/base/limit"
@@ -19,8 +18,7 @@ import (
 	"github.com/wavesim/wavesim/internal/counters"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/launch/spec"
-	"github.com/wavesim/wavesim/internal/runtime/hipexec"
-	"github.com/wavesim/wavesim/internal/study/generate"
+	"github.com/wavesim/wavesim/internal/launch/whatif"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
 )
@@ -39,6 +37,8 @@ type Spec struct {
 	minSpeedUp float64
 	formats    []capture.Format // of rocprofv3's files
 	counters   []string
+	edits      []whatif.Limit // tried beside the limits
+	budget     int64          // 0 never extrapolates
 
 	base    spec.Spec
 	axes    []spec.Axis // drawn for every run
@@ -53,17 +53,6 @@ type Spec struct {
 	calls  sync.Map // lists each program's launches, once for each of its settings
 }
 
-// A source is a launch with axes of its own, or else the generator.
-type source struct {
-	weight float64
-	launch spec.Spec
-	axes   []spec.Axis
-
-	bottlenecks        []string
-	weakest, strongest float64
-	instructions       int
-}
-
 // Read reads a spec, and checks all that can be checked without running it.
 func Read(ctx context.Context, path string) (*Spec, error) {
 	f, err := tomlfile.Read(path, versions.Spec)
@@ -73,7 +62,10 @@ func Read(ctx context.Context, path string) (*Spec, error) {
 	s := &Spec{
 		text: f.Text, Runs: int(f.Int("runs", 100, 1, math.MaxInt32)), seed: uint64(f.Int("seed", 0, 0, 1<<62)),
 		testShare: f.Float("test_share", 0.2, 0, 1), minSpeedUp: f.Float("min_speed_up", 1.2, 1, 1000),
-		base: spec.Spec{Dir: f.Dir},
+		budget: f.Int("budget", 0, 0, math.MaxInt64), base: spec.Spec{Dir: f.Dir},
+	}
+	if f.Bool("edits", false) {
+		s.edits = whatif.Edits
 	}
 	if s.Runs > MaxRuns {
 		f.Fail("runs", limit.Errorf("%d is past the limit of %d", s.Runs, MaxRuns))
@@ -121,44 +113,4 @@ func (s *Spec) readSampling(t *tomlfile.Table) {
 		}
 	}
 	s.everyWave = t.Bool("every_wave", false)
-}
-
-func weightOf(t *tomlfile.Table) float64 { return t.Float("weight", 1, 1e-6, 1e6) }
-
-func (s *Spec) readGenerator(t *tomlfile.Table) {
-	from := source{
-		weight: weightOf(t), launch: s.base, bottlenecks: t.List("bottlenecks", generate.Bottlenecks()...),
-		instructions: int(t.Int("instructions", 100_000, 1000, 1e9)),
-		strongest:    t.Float("max_strength", 1, 0, 1),
-	}
-	from.weakest = t.Float("min_strength", 0, 0, from.strongest)
-	for _, name := range from.bottlenecks {
-		t.Fail("bottlenecks", suggest.OneOf(name, generate.Bottlenecks()))
-	}
-	if from.bottlenecks == nil {
-		t.Fail("bottlenecks", errors.New("needs at least one value"))
-	}
-	s.sources = append(s.sources, from)
-}
-
-func (s *Spec) readLaunch(ctx context.Context, t *tomlfile.Table) {
-	from, draw := source{weight: weightOf(t), launch: s.base}, t.Child("draw")
-	from.launch.Read(t)
-	var inputs []string
-	from.axes, inputs = spec.ReadAxes(draw, from.launch)
-	s.inputs = slices.Concat(s.inputs, inputs, from.launch.Inputs())
-	s.sources = append(s.sources, from)
-	if !t.Failed() {
-		t.Fail("", s.loader.Check(ctx, from.launch, s.axesOf(&from), hipexec.Check))
-	}
-}
-
-// axesOf leaves out those of the dataset's axes that a source sets for itself.
-func (s *Spec) axesOf(from *source) []spec.Axis {
-	shared := slices.DeleteFunc(slices.Clone(s.axes), func(a spec.Axis) bool {
-		return a.Name() == "chip" && from.launch.Chip != "" ||
-			slices.ContainsFunc(from.launch.Overrides, func(o string) bool { return strings.HasPrefix(o, a.Name()+"=") }) ||
-			slices.ContainsFunc(from.axes, func(own spec.Axis) bool { return own.Name() == a.Name() })
-	})
-	return append(shared, from.axes...)
 }

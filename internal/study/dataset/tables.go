@@ -5,12 +5,12 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wavesim/wavesim/internal/formats/columnar"
 	"github.com/wavesim/wavesim/internal/formats/spool"
 	"github.com/wavesim/wavesim/internal/study/batch"
-	"github.com/wavesim/wavesim/internal/study/generate"
 	"github.com/wavesim/wavesim/internal/study/table"
 	"github.com/wavesim/wavesim/sampler/capture"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -19,7 +19,7 @@ import (
 
 // write writes a run's own files. Each method has a table of its own, since their columns differ.
 func (t *trial) write(files *batch.Files, c *record.Capture, f flawed, exact *truth.Dispatch) {
-	run, partition := fmt.Sprintf("run-%06d", t.index), "/split="+t.Split+"/label="+t.Label+"/"
+	run, partition := fmt.Sprintf("run-%06d", t.index), partitionOf(t.Split)+"label="+t.Label+"/"
 	if len(f.samples) > 0 {
 		files.Write(t.Method+partition+run+"_samples.parquet", func(w io.Writer) error {
 			return columnar.WriteLabelledSamples(w, columnar.Parquet, c, spool.InMemory(f.samples), func(from, to int) []columnar.Column {
@@ -80,6 +80,13 @@ func (t *trial) waitTable(exact *truth.Dispatch) func(io.Writer) error {
 }
 
 func (s *Spec) finish(records []batch.Record[Run], files *batch.Files) error {
+	failure := table.Text("error", func(r *batch.Record[Run]) string { return r.Error })
+	files.Write("runs.parquet", table.Parquet(append(s.runColumns(), failure), records))
+	files.Write("README.md", func(w io.Writer) error { return s.writeCard(w, s.Summarise(records)) })
+	return files.Err()
+}
+
+func (s *Spec) runColumns() []table.Column[batch.Record[Run]] {
 	type row = batch.Record[Run]
 	sizes := func(s [3]int) string { return fmt.Sprintf("%d,%d,%d", s[0], s[1], s[2]) }
 	columns := append([]table.Column[row]{
@@ -104,7 +111,11 @@ func (s *Spec) finish(records []batch.Record[Run], files *batch.Files) error {
 		table.Count("time_ns", func(r *row) uint64 { return r.Result.TimeNS }),
 		table.Count("wave_instructions", func(r *row) uint64 { return r.Result.WaveInstructions }),
 	}, table.WaveCycles(func(r *row) truth.WaveCycles { return r.Result.WaveCycles })...)
-	for _, limit := range slices.DeleteFunc(generate.Bottlenecks(), func(name string) bool { return name == generate.None }) {
+	changes := limitNames()
+	for _, edit := range s.edits {
+		changes = append(changes, edit.ID)
+	}
+	for _, limit := range changes {
 		columns = append(columns, table.Float("speed_up_"+limit, func(r *row) float64 {
 			if speedUp, known := r.Result.SpeedUps[limit]; known {
 				return speedUp
@@ -112,9 +123,9 @@ func (s *Spec) finish(records []batch.Record[Run], files *batch.Files) error {
 			return math.NaN()
 		}))
 	}
-	columns = append(columns, table.Counters(s.counters, func(r *row) map[string]float64 { return r.Result.Counters })...)
-	columns = append(columns, table.Text("error", func(r *row) string { return r.Error }))
-	files.Write("runs.parquet", table.Parquet(columns, records))
-	files.Write("README.md", func(w io.Writer) error { return s.writeCard(w, Summarise(records)) })
-	return files.Err()
+	return slices.Concat(columns, []table.Column[row]{
+		table.Text("labels", func(r *row) string { return strings.Join(r.Result.Labels, " ") }),
+		table.Text("family", func(r *row) string { return r.Result.Family }),
+		table.Text("extrapolated", func(r *row) string { return strconv.FormatBool(r.Result.Extrapolated) }),
+	}, table.Counters(s.counters, func(r *row) map[string]float64 { return r.Result.Counters }))
 }

@@ -3,6 +3,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,11 @@ func Read(ctx context.Context, path string) (*Study, error) {
 	s.options.Counters.Names, err = counters.Choose("", f.List("counters"))
 	f.Fail("counters", err)
 	s.base.Read(f.Child("launch"))
-	s.axes, s.inputs = spec.ReadAxes(f.Child("axes"), s.base)
+	axes := f.Child("axes")
+	s.axes, s.inputs = spec.ReadAxes(axes, s.base)
+	for _, a := range s.axes {
+		axes.Fail(a.Name(), a.CheckDistinct())
+	}
 	if err := f.Err(); err != nil {
 		return nil, err
 	}
@@ -93,6 +98,7 @@ func New(ctx context.Context, base spec.Spec, axes []spec.Axis, options hipexec.
 	}
 	for i := range axes {
 		inputs, err := axes[i].Check(base)
+		err = cmp.Or(err, axes[i].CheckDistinct())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", axes[i].Name(), err)
 		}

@@ -106,3 +106,13 @@ func Counters[R any](names []string, values func(*R) map[string]float64) (column
 	}
 	return columns
 }
+
+// Empty names the columns that have no value in any row.
+func Empty[R any](columns []Column[R], rows []R) (names []string) {
+	for _, c := range columns {
+		if !slices.ContainsFunc(rows, func(row R) bool { return c.cell(&row) != "" }) {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
