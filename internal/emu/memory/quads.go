@@ -33,6 +33,14 @@ func (a *Access) QuadCost(lineBytes, tagBanks int) (cost QuadCost) {
 	}
 	size, narrow := uint64(a.Size), a.Size <= 4
 	banks := banking{uint(bits.TrailingZeros(uint(lineBytes))), uint64(tagBanks - 1)}
+	const wave, rows = 1<<64 - 1, 64 / rowLanes
+	if a.Lanes == wave && a.Starts == 1 { // the usual access: one run of all lanes
+		turns := rows * rowLanes / quadLanes
+		if narrow {
+			turns = rows
+		}
+		return QuadCost{turns, turns * quadLanes, turns + banks.straddled(a.Addr[0], 64*size, uint64(turns))}
+	}
 	var row [rowLanes]uint64
 	var next uint64
 	for first := 0; a.Lanes>>first != 0; first += rowLanes {
@@ -103,9 +111,9 @@ type banking struct {
 	tagMask   uint64
 }
 
-// straddled returns how many of the equal parts of a run of bytes lie in two lines.
+// straddled returns how many of the equal parts of a run of bytes, a power of two of them, lie in two lines.
 func (b banking) straddled(start, bytes, parts uint64) (n int) {
-	each := bytes / parts
+	each := bytes >> (bits.TrailingZeros64(parts) & 63)
 	if each&(each-1) == 0 && start&(each-1) == 0 {
 		return 0
 	}

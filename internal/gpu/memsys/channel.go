@@ -79,11 +79,12 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 	case c.Coherent == 0 && (r.Kind == memory.Atomic || r.Kind == memory.Store && r.deviceScope):
 		return ch.passBy(r, now, start)
 	}
-	line := l2.tags.Use(r.key, r.Streaming)
+	set := l2.tags.set(r.key)
+	line := l2.tags.use(set, r.key, r.Streaming)
 	ch.count(r, line != nil && (r.Kind == memory.Store || *line&unfilled == 0))
 	if line == nil {
 		var evicted Line
-		line, evicted = l2.tags.Fill(r.key, r.Streaming)
+		line, evicted = l2.tags.fill(set, r.key, r.Streaming)
 		*line |= unfilled
 		if evicted.marks() != 0 {
 			start = max(start, ch.writeBack(r.XCD, evicted, now))

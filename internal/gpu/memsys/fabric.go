@@ -93,12 +93,13 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 	} else {
 		start = max(start, f.link.take(r.key, now, bytes))
 	}
-	line := f.cache.Use(r.key, r.Streaming)
+	set := f.cache.set(r.key)
+	line := f.cache.use(set, r.key, r.Streaming)
 	f.cacheServed[memory.Load].count(line != nil, bytes)
 	if line != nil {
 		return line.Ready(start + int64(f.chip.InfinityCache.Latency)), line
 	}
-	line, _ = f.cache.Fill(r.key, r.Streaming)
+	line, _ = f.cache.fill(set, r.key, r.Streaming)
 	done := f.readDRAM(r.key, now, start)
 	line.SetReady(done)
 	return done, line

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -67,8 +66,11 @@ type Tags struct {
 	// closed counts the last ways of each set, which are empty and out of use.
 	closed uint32
 	// fills counts the lines that have entered, from which random replacement draws.
-	fills       uint32
-	hash        chip.SetHash
+	fills uint32
+	// reciprocal is 2⁶³ over sets, rounded up, and turn is golden if the set hash is folded.
+	turn        uint32
+	reciprocal  uint64
+	scrambled   bool
 	replacement chip.Replacement
 	heedsHints  bool
 }
@@ -82,27 +84,32 @@ func newTags(bytes, lineBytes int, policy chip.Policy, allocate func(int) []Line
 	lines := max(bytes/lineBytes, 1)
 	ways := min(policy.Ways, lines)
 	sets := lines / ways
-	return Tags{
-		lines: allocate(sets * ways), sets: uint32(sets), ways: uint32(ways),
-		hash: policy.SetHash, replacement: policy.Replacement, heedsHints: policy.Streaming != chip.Ignore,
+	t := Tags{
+		lines: allocate(sets * ways), sets: uint32(sets), ways: uint32(ways), reciprocal: (1<<63-1)/uint64(sets) + 1,
+		scrambled: policy.SetHash == chip.Scrambled, replacement: policy.Replacement, heedsHints: policy.Streaming != chip.Ignore,
 	}
+	if policy.SetHash == chip.Folded {
+		t.turn = golden
+	}
+	return t
 }
 
 // golden is 2³² over the golden ratio, whose multiples are spread most evenly.
 const golden = 0x9e3779b9
 
 func (t *Tags) set(key Key) []Line {
-	lap, index := divide(uint32(key), t.sets)
-	switch t.hash {
-	case chip.Folded:
-		// Consecutive lines fill the sets evenly, and strides reach them all.
-		if index += uint32(uint64(lap*golden) * uint64(t.sets) >> 32); index >= t.sets {
+	var index uint32
+	if t.scrambled {
+		index = uint32(uint64(scramble(uint32(key))) * uint64(t.sets) >> 32)
+	} else {
+		// Consecutive lines fill the sets evenly, and with a turn for each lap, strides reach them all.
+		lap, _ := bits.Mul64(uint64(key)<<1, t.reciprocal)
+		if index = uint32(key) - uint32(lap)*t.sets + uint32(uint64(uint32(lap)*t.turn)*uint64(t.sets)>>32); index >= t.sets {
 			index -= t.sets
 		}
-	case chip.Scrambled:
-		index = uint32(uint64(scramble(uint32(key))) * uint64(t.sets) >> 32)
 	}
-	return t.lines[index*t.ways:][:t.ways-t.closed]
+	first := int(index * t.ways)
+	return t.lines[first : first+int(t.ways-t.closed)]
 }
 
 // narrow leaves a share of the ways in use, but at least two.
@@ -119,32 +126,23 @@ func scramble(n uint32) uint32 {
 	return (n ^ n>>13) * golden
 }
 
-// Use is Touch, unless the access is streaming and so leaves a line's age alone.
-func (t *Tags) Use(key Key, streaming bool) *Line {
-	if streaming && t.heedsHints {
-		return t.Peek(key)
+// use is Touch in the key's set, unless the access is streaming and so leaves a line's age alone.
+func (t *Tags) use(set []Line, key Key, streaming bool) *Line {
+	i := search(set, uint32(key+1))
+	if i < 0 {
+		return nil
+	} else if i == 0 || t.replacement != chip.LRU || streaming && t.heedsHints {
+		return &set[i]
 	}
-	return t.Touch(key)
+	line := set[i]
+	copy(set[1:], set[:i])
+	set[0] = line
+	return &set[0]
 }
 
 // Touch returns a line and counts that as a use, or returns nil. The pointer is
 // good until the next Touch or Fill.
-func (t *Tags) Touch(key Key) *Line {
-	set, tag := t.set(key), Line(key+1)
-	for i, line := range set {
-		if line>>keyShift == tag {
-			if i == 0 || t.replacement != chip.LRU {
-				return &set[i]
-			}
-			copy(set[1:], set[:i])
-			set[0] = line
-			return &set[0]
-		} else if line == 0 {
-			break
-		}
-	}
-	return nil
-}
+func (t *Tags) Touch(key Key) *Line { return t.use(t.set(key), key, false) }
 
 // Place returns where the host keeps the set of a line.
 func (t *Tags) Place(key Key) hostcache.Span { return hostcache.OfSlice(t.set(key)) }
@@ -161,10 +159,8 @@ func (t *Tags) All() hostcache.Span {
 // Peek is Touch without counting a use.
 func (t *Tags) Peek(key Key) *Line {
 	set := t.set(key)
-	for i := range set {
-		if set[i].key() == key {
-			return &set[i]
-		}
+	if i := search(set, uint32(key+1)); i >= 0 {
+		return &set[i]
 	}
 	return nil
 }
@@ -172,7 +168,10 @@ func (t *Tags) Peek(key Key) *Line {
 // Fill adds a line that is absent, and returns it and the line it evicted.
 // A streaming line may be the next to go from a full set.
 func (t *Tags) Fill(key Key, streaming bool) (line *Line, evicted Line) {
-	set := t.set(key)
+	return t.fill(t.set(key), key, streaming)
+}
+
+func (t *Tags) fill(set []Line, key Key, streaming bool) (line *Line, evicted Line) {
 	victim := len(set) - 1
 	if t.replacement == chip.Random && set[victim] != 0 {
 		t.fills++
@@ -192,7 +191,7 @@ func (t *Tags) Fill(key Key, streaming bool) (line *Line, evicted Line) {
 // Drop removes a line, if it is there.
 func (t *Tags) Drop(key Key) {
 	set := t.set(key)
-	if i := slices.IndexFunc(set, func(l Line) bool { return l.key() == key }); i >= 0 {
+	if i := search(set, uint32(key+1)); i >= 0 {
 		copy(set[i:], set[i+1:])
 		set[len(set)-1] = 0
 	}

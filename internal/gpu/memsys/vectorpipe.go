@@ -176,9 +176,13 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	}
 	key, bytes := KeyOf(line.Addr(), p.l1.LineBytes), line.Bytes(p.l1.SectorBytes)
 	cached := a.Kind == memory.Load && !a.Coherent && (!a.Streaming || p.l1.Streaming != chip.Bypass || a.AlwaysHits)
-	if cached && (p.tags.Touch(key) != nil || a.AlwaysHits) {
-		p.served[memory.Load].count(true, bytes)
-		return true
+	var set []Line
+	if cached {
+		set = p.tags.set(key)
+		if p.tags.use(set, key, false) != nil || a.AlwaysHits {
+			p.served[memory.Load].count(true, bytes)
+			return true
+		}
 	}
 	portFree := max(p.resume, p.toL2.Free())
 	at := max(portFree, p.inFlight.Free())
@@ -189,7 +193,7 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	p.served[a.Kind].count(false, bytes)
 	p.stalled += uint64(at - portFree)
 	if cached {
-		p.tags.Fill(key, a.Streaming)
+		p.tags.fill(set, key, a.Streaming)
 		bytes = p.l1.LineBytes
 	}
 	p.toL2.Take(at, bytes)

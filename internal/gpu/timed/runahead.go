@@ -180,11 +180,12 @@ func (e *emulator) traceAccess(w *wave, o *op, a *memory.Access) {
 			cost = a.QuadCost(c.L1.LineBytes, c.Address.LookupsPerCycle)
 		}
 		entry.quadCycles = uint8(cost.Cycles)
-		w.use(o, observe.Requests, int64(cost.Requests))
+		uses, weight := e.unit.events.Tally.Uses(&w.Stay, o.Index), int64(w.Weight)
+		uses[observe.Requests] += weight * int64(cost.Requests)
+		uses[observe.LookUps] += weight * int64(max(cost.LookUps, len(t.lines)-before))
 		if cost.Requests < int(entry.lanes) {
-			w.use(o, observe.Coalesced, 1)
+			uses[observe.Coalesced] += weight
 		}
-		w.use(o, observe.LookUps, int64(max(cost.LookUps, len(t.lines)-before)))
 		e.editAccess(w, o, entry, a, before)
 	}
 	entry.lines = uint16(len(t.lines) - before)

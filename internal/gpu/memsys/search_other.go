@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package memsys
+
+func search(set []Line, tag uint32) int { return searchPortable(set, tag) }
