@@ -163,6 +163,10 @@ func (r *Recorder) kernelID(m *Module, k *codeobj.Kernel) uint64 {
 func (r *recording) dispatch() *record.Dispatch { return &r.Capture.Dispatches[r.id-r.forgotten-1] }
 
 func (r *recording) hold(samples []observe.Sample) error {
+	if len(r.held)+len(samples) > cap(r.held) && cap(r.held) > mostWanted {
+		// Growing so large a slice by steps would leave more garbage than it holds.
+		r.held = slices.Grow(r.held, max(r.room-len(r.held), 0)+batchSamples)
+	}
 	r.held = append(r.held, samples...)
 	if len(r.held) > r.room {
 		r.thin(r.room)

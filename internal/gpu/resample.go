@@ -24,10 +24,10 @@ const (
 // resample writes the samples of a whole launch, as copies of the states that were seen in its excerpt.
 func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wanted int) error {
 	states, asked := r.held, r.sampling
-	slices.SortStableFunc(states, func(a, b observe.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+	order := inTimeOrder(states)
 	seenEvery := r.schedule.BaseCycles * math.Exp2(float64(r.schedule.Level))
 	weights, total := make([]float64, len(states)), 0.0
-	for i := range states {
+	for _, i := range order {
 		weights[i] = e.Weight(&states[i], asked.Method)
 		total += weights[i]
 	}
@@ -54,7 +54,7 @@ func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wan
 
 	random := rand.New(rand.NewPCG(r.schedule.Seed, 0))
 	due, each, copied := random.Float64(), rate(), make([]observe.Sample, 1)
-	for i := range states {
+	for _, i := range order {
 		if due += weights[i] * each; due >= 1 {
 			exact.Extrapolation.DistinctStates++
 		}
@@ -73,4 +73,14 @@ func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wan
 	}
 	r.resampled += r.written
 	return nil
+}
+
+// inTimeOrder lists the indices of states, which are too large to move about.
+func inTimeOrder(states []observe.Sample) []int32 {
+	times, order := make([]uint64, len(states)), make([]int32, len(states))
+	for i := range states {
+		times[i], order[i] = states[i].Timestamp, int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(times[a], times[b]), cmp.Compare(a, b)) })
+	return order
 }
