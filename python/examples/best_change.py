@@ -20,6 +20,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 MOST_SAMPLES = 2000
 # Of each training run, so that the model learns how noisy a few samples are.
 DRAWS = 3
+CLEAR_LEAD = 1.25
 CHANGES = ["latency", "bandwidth", "valu", "matrix", "bank_conflicts", "barriers", "fetch", "dependencies"]
 CHANGES += ["occupancy", "transcendental"]
 # What a reader of a profile would try for its largest stall reason.
@@ -61,7 +62,7 @@ class Dataset:
         return pd.DataFrame(model.predict(rows), index=rows.index, columns=CHANGES)
 
     def advise(self, samples: pd.DataFrame) -> pd.Series[float]:
-        """Gives each change's speed-up for one kernel, from a model that saw no more of a run than these samples show."""
+        """Gives each change's speed-up, from a model that saw no more of a run than these samples show."""
         columns = [name for name in COLUMNS if name in samples]
         training = self.table(columns, min(len(samples), MOST_SAMPLES), DRAWS)
         saved = self.predict(training, pd.DataFrame([features(samples[columns])]))
@@ -77,11 +78,15 @@ def score(dataset: Dataset, each_family: bool) -> str:
     best, named = saved.idxmax(axis="columns"), guesses.idxmax(axis="columns")
     stalls = rows.loc[guesses.index, list(CURES)].rename(columns=CURES)
 
+    times = np.sort(1 - saved.to_numpy())
+    clear = times[:, 1] >= CLEAR_LEAD * times[:, 0]
+
     lines = [f"{len(best)} runs of {runs.family[best.index].nunique()} kernel families that the model never saw"]
     for name, guess in {"model": named, "largest stall reason": stalls.idxmax(axis="columns")}.items():
-        left = 1 - saved.to_numpy()[np.arange(len(guess)), saved.columns.get_indexer(guess)]
-        near = left <= 1.05 * (1 - saved.max(axis="columns"))
-        lines.append(f"{name}: the best change in {(guess == best).mean():.1%}, one within 5% of it in {near.mean():.1%}")
+        right = guess == best
+        near = 1 - saved.to_numpy()[np.arange(len(guess)), saved.columns.get_indexer(guess)] <= 1.05 * times[:, 0]
+        lines.append(f"{name}: the best change in {right.mean():.1%}, and one within 5% of it in {near.mean():.1%}")
+        lines.append(f"  of the {clear.sum()} runs whose best leads by {CLEAR_LEAD}x, in {right[clear].mean():.1%}")
     return "\n".join([*lines, "", pd.crosstab(best.rename("best"), named.rename("named")).to_string()])
 
 
