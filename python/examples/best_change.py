@@ -84,7 +84,8 @@ def score(dataset: Dataset, each_family: bool) -> str:
     lines = [f"{len(best)} runs of {runs.family[best.index].nunique()} kernel families that the model never saw"]
     for name, guess in {"model": named, "largest stall reason": stalls.idxmax(axis="columns")}.items():
         right = guess == best
-        near = 1 - saved.to_numpy()[np.arange(len(guess)), saved.columns.get_indexer(guess)] <= 1.05 * times[:, 0]
+        gained = saved.to_numpy()[np.arange(len(guess)), saved.columns.get_indexer(pd.Index(guess))]
+        near = 1 - gained <= 1.05 * times[:, 0]
         lines.append(f"{name}: the best change in {right.mean():.1%}, and one within 5% of it in {near.mean():.1%}")
         lines.append(f"  of the {clear.sum()} runs whose best leads by {CLEAR_LEAD}x, in {right[clear].mean():.1%}")
     return "\n".join([*lines, "", pd.crosstab(best.rename("best"), named.rename("named")).to_string()])

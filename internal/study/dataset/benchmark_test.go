@@ -6,11 +6,11 @@ import (
 	"github.com/wavesim/wavesim/internal/study/batch"
 )
 
-// BenchmarkStandard builds a fortieth of the standard dataset.
+// BenchmarkStandard builds a fiftieth of the standard dataset.
 func BenchmarkStandard(b *testing.B) {
 	spec, err := Read(b.Context(), "../../../fixtures/datasets/standard.toml")
 	for err == nil && b.Loop() {
-		_, err = spec.Build(b.Context(), batch.Options{Dir: b.TempDir(), Shard: batch.Shard{Count: 40}})
+		_, err = spec.Build(b.Context(), batch.Options{Dir: b.TempDir(), Shard: batch.Shard{Count: 50}})
 	}
 	if err != nil {
 		b.Fatal(err)
