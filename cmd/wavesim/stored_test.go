@@ -68,8 +68,8 @@ func expectValues(t *testing.T, name string, got, want map[string]any) {
 	}
 }
 
-// variableKeys are the parts of a path that depend on timing: indexes, states and pipes.
-var variableKeys = regexp.MustCompile(`\.\d+\b|\.[A-Z_]{4,}[^.]*|\.(pipes|states)\.[^.]+`)
+// variableKeys are the parts of a path that depend on timing: indexes, states, pipes and, by way of the labels, splits.
+var variableKeys = regexp.MustCompile(`\.\d+\b|\.[A-Z_]{4,}[^.]*|\.(pipes|states)\.[^.]+|/split=\w+`)
 
 // expectFields demands each field of a stored JSON file, with its type, of today's.
 func expectFields(t *testing.T, stored string, today []byte) {

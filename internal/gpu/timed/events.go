@@ -131,10 +131,11 @@ func addVectorAccess(e events, o *op, count *observe.Count) {
 	}
 	e.add(count.Executed, form, access)
 	addBanks(e, o, count)
-	if o.Class == arbiter.Flat {
+	switch o.Class {
+	case arbiter.Flat:
 		e.add(uses[observe.ReachedLDS], "flat_to_lds")
 		e.add(uses[observe.OnlyLDS], "flat_only_to_lds")
-	} else if o.Class == arbiter.Buffer {
+	case arbiter.Buffer:
 		e.add(uses[observe.Coalesced], "buffer_coalesced")
 	}
 	e.add(uses[observe.LookUps], "l1_lookups")
