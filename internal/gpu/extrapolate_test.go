@@ -221,3 +221,22 @@ func TestWavesSkipABarrierOnlyTogether(t *testing.T) {
 	}
 	within(t, "the distance of shares", whole.WaveCycles.Distance(part.WaveCycles), 0, 0.01)
 }
+
+func TestASharedCensusGivesTheSameEstimate(t *testing.T) {
+	j, _ := fixture(t, loadChip(t, "mi210", "compute_units=4", "shader_engines=1"), "vector_add", 1)
+	j.Options.Budget, j.Options.SkipResults, j.Options.Census = 20_000, true, new(gpu.Census)
+	var executed int
+	j.Options.Progress = func(done, total int64) {
+		if done == int64(j.Grid[0]) {
+			executed++
+		}
+	}
+	first := run(t, j)
+	if !first.Extrapolated || j.Options.Census.Taken() == nil || executed == 0 {
+		t.Fatalf("no census was taken; extrapolated is %v", first.Extrapolated)
+	}
+	executed = 0
+	if second := run(t, j); second.Cycles != first.Cycles || executed > 0 {
+		t.Errorf("%d cycles, then %d; the whole grid ran again: %v", first.Cycles, second.Cycles, executed > 0)
+	}
+}

@@ -19,6 +19,17 @@ const (
 	executedBudgets, leastExecuted = 4, 20_000_000
 )
 
+// A Census is what executing a whole launch has shown. The zero Census is empty, and a full one is only read.
+type Census struct{ sizes []functional.Size }
+
+// Taken returns the census if it is full, and otherwise nil.
+func (c *Census) Taken() *Census {
+	if c.sizes == nil {
+		return nil
+	}
+	return c
+}
+
 // timing is a launch that is about to be timed.
 type timing struct {
 	*Device
@@ -52,6 +63,13 @@ func (t *timing) extrapolate(ctx context.Context) (*truth.Dispatch, error) {
 	if t.known != nil && t.known.Census != nil && !inTimeOrder {
 		return t.rehearseKnown(ctx, executable)
 	}
+	if t.Census != nil && t.Census.sizes != nil && !inTimeOrder {
+		if s.Learn(t.Census.sizes, true); s.Dependent {
+			return t.time(ctx, nil)
+		}
+		t.becomeRehearsal()
+		return t.time(ctx, t.plan(0, executable))
+	}
 	if affordable {
 		return t.executeAndRehearse(ctx, 0, executable)
 	}
@@ -71,7 +89,7 @@ func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 	if t.withinBudget() {
 		return nil
 	}
-	if !t.SkipResults {
+	if !t.SkipResults || t.Census != nil {
 		executed = 0
 	}
 	planFor := func(budget float64) *extrapolate.Plan {
@@ -115,7 +133,9 @@ func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable 
 		return t.time(ctx, t.plan(float64(executed), executable))
 	}
 
-	t.census = sizes
+	if t.census = sizes; t.Census != nil && t.Census.sizes == nil {
+		t.Census.sizes = sizes
+	}
 	t.becomeRehearsal()
 	if t.SkipResults {
 		prepared.Journal.Undo()

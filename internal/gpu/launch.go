@@ -66,7 +66,9 @@ type Options struct {
 	// Untimed runs this launch functionally, though its like are timed, and share its results under Reuse.
 	Untimed bool
 	// Thrifty times only 1/thrift of the budget.
-	Thrifty  bool
+	Thrifty bool
+	// Census, if set, is shared by runs of one launch on other chips, with SkipResults. The first that needs it fills it in.
+	Census   *Census
 	Trace    *dispatch.Trace
 	Progress func(done, total int64)
 

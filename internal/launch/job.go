@@ -4,6 +4,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/wavesim/wavesim/internal/base/advice"
 	"github.com/wavesim/wavesim/internal/base/limit"
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/code/codeobj"
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -142,12 +144,15 @@ func (j *Job) Load() (*Loaded, error) {
 			j.Warn(err.Error())
 		}
 	}
-	for i, arg := range j.Args {
-		if arg.Fill != nil {
-			if err := arg.Fill(l.Buffers[i]); err != nil {
-				return nil, err
-			}
+	failures := make([]error, len(j.Args))
+	err = parallel.Each(context.Background(), len(j.Args), j.Threads, nil, func(_ context.Context, i int) error {
+		if fill := j.Args[i].Fill; fill != nil {
+			failures[i] = fill(l.Buffers[i])
 		}
+		return nil
+	})
+	if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
+		return nil, err
 	}
 	return l, nil
 }
@@ -183,7 +188,7 @@ func (l *Loaded) allocate(args []Arg) error {
 // Run launches the kernel, after the warm-up launches. The recorder may be nil.
 func (l *Loaded) Run(ctx context.Context, recorder *gpu.Recorder) (*truth.Dispatch, error) {
 	warmup, launch := l.Launch, l.Launch
-	warmup.Trace, warmup.Timeline, launch.Recorder = nil, nil, recorder
+	warmup.Trace, warmup.Timeline, warmup.Census, launch.Recorder = nil, nil, nil, recorder
 	for range l.warmup {
 		if _, err := l.Device.Launch(ctx, &warmup); err != nil {
 			return nil, err

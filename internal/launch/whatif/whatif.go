@@ -174,11 +174,20 @@ func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch)
 	if !l.Matters(base) {
 		return 1, nil
 	}
-	var err error
-	if j.Chip, err = l.Chip(j.Chip); err != nil {
+	lifted, err := l.simulate(ctx, j, base)
+	if err != nil {
 		return 0, err
 	}
+	return profile.Ratio(base.TimeNS, lifted.TimeNS), nil
+}
 
+func (l *Limit) simulate(ctx context.Context, j launch.Job, base *truth.Dispatch) (_ *truth.Dispatch, err error) {
+	if j.Chip, err = l.Chip(j.Chip); err != nil {
+		return nil, err
+	}
+	if l.Warmup > j.Warmup { // the launch may then start from other data
+		j.Census = nil
+	}
 	j.SkipResults, j.CheckLDS, j.Trace, j.Timeline, j.Progress = true, false, nil, nil, nil
 	j.CheckHazards, j.Warmup, j.Warn = false, max(j.Warmup, l.Warmup), nil
 	j.Stdout, j.Stderr = nil, nil
@@ -187,14 +196,10 @@ func (l *Limit) SpeedUp(ctx context.Context, j launch.Job, base *truth.Dispatch)
 	}
 	loaded, err := j.Load()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	loaded.Launch.Lift = l.Lift(loaded.Launch.Module)
-	lifted, err := loaded.Run(ctx, nil)
-	if err != nil {
-		return 0, err
-	}
-	return profile.Ratio(base.TimeNS, lifted.TimeNS), nil
+	return loaded.Run(ctx, nil)
 }
 
 // Rank lifts each limit in turn, on as many threads as the job has. Progress may be nil.
@@ -205,6 +210,15 @@ func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limi
 		}
 	}
 	r := &Ranking{Version: versions.WhatIf, TimeNS: base.TimeNS, Extrapolated: base.Extrapolated, Results: ranking.Results{Gains: make([]Gain, len(limits))}}
+	if base.Extrapolated && j.Mode == gpu.Budgeted && cmp.Or(j.Budget, gpu.DefaultBudget) == gpu.DefaultBudget {
+		// Much of a short excerpt's error cancels between two runs, so gains are measured against a short one too.
+		j.Thrifty, j.Census = true, new(gpu.Census)
+		var err error
+		if base, err = new(Limit).simulate(ctx, j, base); err != nil {
+			return nil, err
+		}
+		j.Census = j.Census.Taken()
+	}
 	threads := j.Threads
 	j.Threads = 1
 	err := parallel.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {
