@@ -21,6 +21,7 @@ var notRun = map[string]string{
 	`go run \./scripts/advice`:                     "it measures for minutes, and TestFindingsOfPairs runs some of its pairs",
 	`go run \./scripts/calibrate`:                  "it rewrites the manual; the reference test beside it checks the figures",
 	`^scripts/build-fixtures$|scripts/isa-table$`:  "it rewrites committed files, which the tests of fixtures and isa compare with LLVM",
+	`^scripts/draw-pictures$`:                      ".ci/run does the same",
 	`^rocprof-compute `:                            "AMD's analyzer is in no package that CI can install",
 	`^micromamba |^scripts/lint-python$`:           ".ci/run does the same",
 	`sbatch`:                                       "it needs a cluster; TestDatasetIsTheSameHoweverItIsRun submits such a script to one",
