@@ -71,6 +71,9 @@ func TestEveryFormAgreesWithLLVM(t *testing.T) {
 // sizes, which the manual forbids, and null for a barrier, which becomes barrier 20.
 var illegalButAssembled = regexp.MustCompile(`lit(64)?\(.*, 0x|0x\w+, (.*, )?lit(64)?\(|^s_barrier_signal\w* null`)
 
+// tooWide matches 32 bits for a 16-bit source, which LLVM refuses everywhere but in these instructions.
+var tooWide = regexp.MustCompile(`^v_cvt_scalef32_sr_[bf][fp]8_b?f16 \w+, 0x\w{8},`)
+
 func checkArch(t *testing.T, arch Arch) []formVector {
 	mc, g, forms := llvmMC{t: t, arch: arch}, newGenerator(arch, *seed), formsOf(arch)
 	vectors := llvmVectors(mc, g, forms, vectorsPerArch*5/4/len(forms)+1)
@@ -90,7 +93,7 @@ func checkArch(t *testing.T, arch Arch) []formVector {
 	}
 	vectors = slices.DeleteFunc(vectors, func(v formVector) bool {
 		_, err := assemble(arch, v.source)
-		refused := err != nil && arch.Target.Has(Literal64) && illegalButAssembled.MatchString(v.source)
+		refused := err != nil && (arch.Target.Has(Literal64) && illegalButAssembled.MatchString(v.source) || tooWide.MatchString(v.source))
 		if refused {
 			t.Logf("only LLVM takes %s", v.source)
 		}
