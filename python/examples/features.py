@@ -33,6 +33,12 @@ REASONS = [
     "INTERNAL_INSTRUCTION",
     "SLEEP_WAIT",
 ]
+# Numbers in an instruction's text. Each is averaged over the samples that have it, and is 0 if none has.
+OPERANDS = {
+    "dwords of an access": r"(?:global|flat|buffer)_\w+_dword(?:x(\d))?",
+    "bits of an LDS access": r"ds_\w+_b(\d+)",
+    "loads left in flight": r"s_waitcnt.*vmcnt\((\d+)",
+}
 PIPES = {"valu": 0, "matrix": 1, "lds": 2, "scalar": 4, "buffer": 5, "flat": 6}
 COLUMNS = ["instruction", "issued", "reason", "wave_count", "exec_mask", "pipes_issued", "pipes_stalled"]
 
@@ -40,6 +46,12 @@ COLUMNS = ["instruction", "issued", "reason", "wave_count", "exec_mask", "pipes_
 @functools.cache
 def class_of(instruction: str) -> str:
     return next(name for name, pattern in CLASSES.items() if re.match(pattern, instruction))
+
+
+@functools.cache
+def operands_of(instruction: str) -> list[float]:
+    matches = (re.match(pattern, instruction) for pattern in OPERANDS.values())
+    return [float(match[1] or 1) if match else np.nan for match in matches]
 
 
 def features(samples: pd.DataFrame) -> dict[str, float]:
@@ -59,6 +71,8 @@ def features(samples: pd.DataFrame) -> dict[str, float]:
         codes, texts = pd.factorize(samples.instruction)
         classes = np.array([class_of(text) for text in texts])[codes]
         places = {f"at {name}": classes == name for name in CLASSES}
+        operands = pd.DataFrame(np.array([operands_of(text) for text in texts])[codes], columns=list(OPERANDS))
+        found |= {name: float(np.nan_to_num(operands[name].mean())) for name in OPERANDS}
     shares = {name: float(chosen.mean()) for name, chosen in (states | places).items()}
     for state in states.keys() & {"issued", "ARBITER_NOT_WIN", "ARBITER_WIN_EX_STALL", "ALU_DEPENDENCY"}:
         shares |= {f"{state} {place}": float((states[state] & here).mean()) for place, here in places.items()}
@@ -77,4 +91,8 @@ def features(samples: pd.DataFrame) -> dict[str, float]:
     for column in samples.columns.intersection(["pipes_issued", "pipes_stalled"]):
         masks = samples[column].to_numpy()
         found |= {f"{column} {pipe}": float((masks >> bit & 1).mean()) for pipe, bit in PIPES.items()}
+    if "pipes_issued" in samples and "instruction" in samples:
+        found["dwords a slot"] = found["dwords of an access"] * (
+            found["pipes_issued flat"] + found["pipes_issued buffer"]
+        )
     return dict(sorted(found.items()))
