@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/wavesim/wavesim/internal/base/terminal"
 	"github.com/wavesim/wavesim/internal/report/profile"
@@ -15,7 +16,7 @@ var hidingIDs = append([]string{dependencyID, fetchID, scalarID, barrierID, ldsI
 
 // units is on how many CUs, or pairs of them on RDNA, workgroups can start.
 func units(k *profile.Kernel) (count uint64, name string) {
-	if k.Agent.WaveSize == 32 && k.Agent.SIMDsPerCU != 4 { // gfx1250 counts each WGP as one CU
+	if k.Agent.WaveSize == 32 && !strings.HasPrefix(k.Agent.Target, "gfx125") { // gfx1250 counts each WGP as one CU
 		return uint64(k.Agent.CUs) / 2, "WGP"
 	}
 	return uint64(k.Agent.CUs), "CU"
