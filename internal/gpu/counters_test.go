@@ -154,10 +154,10 @@ func TestInstructionsAreCountedByOperationAndType(t *testing.T) {
 }
 
 func TestExtrapolatedCountersAreNearTheWholeLaunchs(t *testing.T) {
-	for name, scale := range map[string]int{"vector_add": 8, "gemm": 16, "transpose_conflict": 8} {
+	for name, scale := range map[string]int{"vector_add": 8, "gemm": 16, "transpose_conflict": 16} {
 		j, _ := fixture(t, loadChip(t, "mi210"), name, scale)
 		whole := run(t, j)
-		j.Options.Mode = gpu.Extrapolated
+		j.Mode = gpu.Extrapolated
 		part := run(t, j)
 		if !part.Extrapolated {
 			t.Fatalf("%s was not extrapolated", name)

@@ -224,15 +224,15 @@ func TestWavesSkipABarrierOnlyTogether(t *testing.T) {
 
 func TestASharedCensusGivesTheSameEstimate(t *testing.T) {
 	j, _ := fixture(t, loadChip(t, "mi210", "compute_units=4", "shader_engines=1"), "vector_add", 1)
-	j.Options.Budget, j.Options.SkipResults, j.Options.Census = 20_000, true, new(gpu.Census)
+	j.Budget, j.SkipResults, j.Census = 20_000, true, new(gpu.Census)
 	var executed int
-	j.Options.Progress = func(done, total int64) {
+	j.Progress = func(done, total int64) {
 		if done == int64(j.Grid[0]) {
 			executed++
 		}
 	}
 	first := run(t, j)
-	if !first.Extrapolated || j.Options.Census.Taken() == nil || executed == 0 {
+	if !first.Extrapolated || j.Census.Taken() == nil || executed == 0 {
 		t.Fatalf("no census was taken; extrapolated is %v", first.Extrapolated)
 	}
 	executed = 0

@@ -32,6 +32,7 @@ type Summary struct {
 	// TestFamilies names those of the test split, unless they are too many to read.
 	TestFamilies string
 	Warnings     []string
+	Trust        map[string]string // by chip
 }
 
 // LabelCount is how many runs have a label as their main one, and how many have it at all.
@@ -40,7 +41,10 @@ type LabelCount struct{ Train, Test, AnyTrain, AnyTest int }
 // Summarise sums up finished runs.
 func (s *Spec) Summarise(records []batch.Record[Run]) *Summary {
 	runs := finished(records)
-	sum := &Summary{Failed: len(records) - len(runs), Labels: map[string]*LabelCount{}, Reasons: map[string]uint64{}, Types: map[string]uint64{}}
+	sum := &Summary{
+		Failed: len(records) - len(runs), Labels: map[string]*LabelCount{}, Reasons: map[string]uint64{}, Types: map[string]uint64{},
+		Trust: map[string]string{},
+	}
 	tested := map[string]bool{}
 	for _, r := range runs {
 		sum.add(r)
@@ -92,6 +96,9 @@ func (s *Spec) warnings(labels map[string]*LabelCount, records []batch.Record[Ru
 
 func (s *Summary) add(r *Run) {
 	s.Runs, s.Samples, s.Dropped, s.Violations = s.Runs+1, s.Samples+r.Samples, s.Dropped+r.Dropped, s.Violations+r.Violations
+	if r.Trust != "" {
+		s.Trust[terminal.Printable(r.Chip)] = r.Trust
+	}
 	if r.Extrapolated {
 		s.Extrapolated++
 	}

@@ -35,6 +35,7 @@ type Run struct {
 	Planted  string         `json:"planted,omitempty"`
 	Strength float64        `json:"strength,omitempty"`
 	Chip     string         `json:"chip"`
+	Trust    string         `json:"trust,omitempty"` // how far the chip's times have been checked
 	Settings []spec.Setting `json:"settings"`
 	Grid     [3]int         `json:"grid"`
 	Block    [3]int         `json:"block"`
@@ -168,7 +169,7 @@ func (t *trial) prepare(j *launch.Job) {
 
 func (t *trial) simulate(ctx context.Context, files *batch.Files) error {
 	t.prepare(t.job)
-	t.Chip = t.job.Chip.Name
+	t.Chip, t.Trust = t.job.Chip.Name, t.job.Chip.Trust
 	loaded, err := t.job.Load()
 	if err != nil {
 		return err

@@ -92,7 +92,8 @@ grid = 1`
 		t.Errorf("%d runs were done again", again.Done)
 	}
 	card, err := os.ReadFile(path.Join(dir, "README.md"))
-	if err != nil || !strings.Contains(string(card), "**Warning.** These columns of runs.parquet are empty: speed_up_divergence.") {
+	if err != nil || !strings.Contains(string(card), "**Warning.** These columns of runs.parquet are empty: speed_up_divergence.") ||
+		!strings.Contains(string(card), "- `mi300x`: On this chip") {
 		t.Errorf("%v\n%s", err, card)
 	}
 }
