@@ -66,7 +66,7 @@ func Run(ctx context.Context, commandLine []string, s Settings, out Output) (*Re
 	if err != nil {
 		return nil, err
 	}
-	s.Sampling = run.Settings.Sampling
+	s.Sampling = run.Sampling
 	name := filepath.Base(commandLine[0])
 	if err := out.check(name, run.on, s); err != nil {
 		return nil, err
@@ -129,7 +129,7 @@ func (p Program) locate(ctx context.Context) (s *start, err error) {
 	if s.on, err = s.chooseChip(ctx, s.path); err != nil {
 		return nil, err
 	}
-	s.Settings.Sampling = s.Settings.Sampling.On(s.on)
+	s.Sampling = s.Sampling.On(s.on)
 	return s, s.check(s.on)
 }
 
