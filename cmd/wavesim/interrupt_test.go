@@ -86,10 +86,20 @@ func (f files) hidden() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(path string) bool { return !isHidden(path) })
 }
 
+// inAnySplit hides which split a dataset's run is in, since that is provisional until the last run ends.
+func (f files) inAnySplit() files {
+	same, splits := files{}, strings.NewReplacer("split=test", "split=train", `"split": "test"`, `"split": "train"`)
+	for path, data := range f {
+		same[splits.Replace(path)] = splits.Replace(data)
+	}
+	return same
+}
+
 // checkEachIsWhole checks that each file is the earlier one or the new one, and that none is lost.
 func (f files) checkEachIsWhole(t *testing.T, earlier, whole files) {
 	t.Helper()
-	for path, data := range f {
+	whole = whole.inAnySplit()
+	for path, data := range f.inAnySplit() {
 		if !isHidden(path) && (data == "" || data != earlier[path] && data != whole[path]) {
 			t.Errorf("%s has %d bytes, and is neither the earlier file nor the new one", path, len(data))
 		}

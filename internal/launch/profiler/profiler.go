@@ -112,7 +112,7 @@ func (s *session) simulate(ctx context.Context) error {
 	if err := s.rank(ctx); err != nil {
 		return err
 	}
-	return s.writeTimeline()
+	return cmp.Or(s.writeTimeline(), ctx.Err()) // an interrupt may have come while the last samples were written
 }
 
 // finish makes the files appear, and prints the profile and their paths.
