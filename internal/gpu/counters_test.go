@@ -153,7 +153,7 @@ func TestInstructionsAreCountedByOperationAndType(t *testing.T) {
 	}
 }
 
-func TestExtrapolatedCountersAreNearTheWholeLaunchs(t *testing.T) {
+func TestCountersOfAnExcerptAreNearTheWholeLaunchs(t *testing.T) {
 	for name, scale := range map[string]int{"vector_add": 8, "gemm": 16, "transpose_conflict": 16} {
 		j, _ := fixture(t, loadChip(t, "mi210"), name, scale)
 		whole := run(t, j)
