@@ -151,9 +151,10 @@ func (p *parser) opensCondition() bool {
 	}
 	open := 0
 	for i, token := range p.tokens {
-		if token == "(" {
+		switch token {
+		case "(":
 			open++
-		} else if token == ")" {
+		case ")":
 			open--
 		}
 		if open == 0 {
