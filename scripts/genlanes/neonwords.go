@@ -13,12 +13,12 @@ import (
 // opcodes are from the Arm Architecture Reference Manual. A suffix is the arrangement of the result. Those
 // without one take bytes, or else 32-bit lanes, and with bit 22 set 64-bit ones.
 var opcodes = map[string]uint32{
-	"and": 0x4e201c00, "bic": 0x4e601c00, "orr": 0x4ea01c00, "orn": 0x4ee01c00, "eor": 0x6e201c00,
+	"and": 0x4e201c00, "bic": 0x4e601c00, "orr": 0x4ea01c00, "eor": 0x6e201c00,
 	"bsl": 0x6e601c00, "bit": 0x6ea01c00, "bif": 0x6ee01c00, "not": 0x6e205800, "tbl": 0x4e000000, "tbl4": 0x4e006000,
 
 	"add": 0x4ea08400, "sub": 0x6ea08400, "mul": 0x4ea09c00, "neg": 0x6ea0b800, "ushl": 0x6ea04400, "sshl": 0x4ea04400,
 	"umin": 0x6ea06c00, "umax": 0x6ea06400, "smin": 0x4ea06c00, "smax": 0x4ea06400,
-	"cmeq": 0x6ea08c00, "cmgt": 0x4ea03400, "cmtst": 0x4ea08c00, "addv": 0x4eb1b800, "uminv": 0x6eb1a800,
+	"cmeq": 0x6ea08c00, "cmgt": 0x4ea03400,
 	"zip1": 0x4e803800, "zip2": 0x4e807800, "uzp1": 0x4e801800, "uzp2": 0x4e805800,
 	"shl": 0x4f005400, "uqshl": 0x6f007400, "ushr": 0x6f000400, "sshr": 0x4f000400,
 

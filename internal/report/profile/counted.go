@@ -40,12 +40,13 @@ func (k *Kernel) addEvents(s *truth.Summary) {
 // AddCounters takes the readings of a capture, which may be of another run than the samples.
 // They go to the kernels of the same names, unless those have a simulation's events.
 func (c *Collector) AddCounters(capture *record.Capture, file string) {
-	if len(capture.Readings) > 0 && len(c.profile.Files) == 0 && file != "" { // with samples, their files name the profile
+	if len(capture.Readings) == 0 {
+		return
+	}
+	if len(c.profile.Files) == 0 && file != "" { // with samples, their files name the profile
 		c.profile.Files = []string{file}
 	}
-	if len(capture.Readings) > 0 {
-		c.counted = append(c.counted, capture)
-	}
+	c.counted = append(c.counted, capture)
 }
 
 func (c *Collector) applyReadings(capture *record.Capture) {

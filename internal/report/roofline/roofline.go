@@ -41,13 +41,10 @@ type Roof struct {
 	Intensity float64 `json:"intensity,omitempty"`
 }
 
-// Integer reports whether the roof is one of integer operations.
-func (r Roof) Integer() bool { return strings.HasPrefix(r.ID, "matrix_i") }
-
 // Unit names what the roof's Amount counts.
 func (r Roof) Unit() string {
 	switch {
-	case r.Integer():
+	case strings.HasPrefix(r.ID, "matrix_i"):
 		return "OP"
 	case strings.HasPrefix(r.ID, "matrix_") || strings.HasPrefix(r.ID, "vector_"):
 		return "FLOP"

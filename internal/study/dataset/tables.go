@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,12 +115,7 @@ func (s *Spec) runColumns() []table.Column[batch.Record[Run]] {
 		changes = append(changes, edit.ID)
 	}
 	for _, limit := range changes {
-		columns = append(columns, table.Float("speed_up_"+limit, func(r *row) float64 {
-			if speedUp, known := r.Result.SpeedUps[limit]; known {
-				return speedUp
-			}
-			return math.NaN()
-		}))
+		columns = append(columns, table.Keyed("speed_up_"+limit, limit, func(r *row) map[string]float64 { return r.Result.SpeedUps }))
 	}
 	return slices.Concat(columns, []table.Column[row]{
 		table.Text("labels", func(r *row) string { return strings.Join(r.Result.Labels, " ") }),

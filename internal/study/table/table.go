@@ -97,14 +97,19 @@ func CSV[R any](columns []Column[R], rows []R) func(io.Writer) error {
 // Counters makes a column for each of some counters, which is empty in a row that lacks it.
 func Counters[R any](names []string, values func(*R) map[string]float64) (columns []Column[R]) {
 	for _, name := range names {
-		columns = append(columns, Float(name, func(r *R) float64 {
-			if value, known := values(r)[name]; known {
-				return value
-			}
-			return math.NaN()
-		}))
+		columns = append(columns, Keyed(name, name, values))
 	}
 	return columns
+}
+
+// Keyed makes a column of what each row's values hold under a key, which is empty in a row that lacks it.
+func Keyed[R any](name, key string, values func(*R) map[string]float64) Column[R] {
+	return Float(name, func(r *R) float64 {
+		if value, known := values(r)[key]; known {
+			return value
+		}
+		return math.NaN()
+	})
 }
 
 // Empty names the columns that have no value in any row.
