@@ -5,46 +5,44 @@ import (
 
 	"github.com/wavesim/wavesim/internal/code/isa"
 	"github.com/wavesim/wavesim/internal/emu/lanes"
-	"github.com/wavesim/wavesim/internal/emu/matrix"
 )
 
-// A block is consecutive instructions as one plan, which saves a trip between
-// Go and the kernels for each. None of them may change EXEC.
+// A block is consecutive instructions that one handler executes, which saves a
+// call for each, and often a trip between Go and the kernels.
 type block struct {
-	plan
-	// One of these, if set, takes the place of the plan.
-	group  *dsGroup
-	series *matrix.Series
-	length int
-	next   *Op
+	// plan, if set, takes the place of run.
+	plan *plan
+	run  handler
+	// op is what run is given, and next is the op after the block.
+	op, next *Op
+	length   int
+	// run is right while these fields of MODE are as in DefaultMode.
+	sensitive Mode
 }
+
+// declined is what a block's handler returns, having done nothing, if its ops must be executed one by one after all.
+const declined = Faulted + 1
 
 // longestBlock keeps blocks short enough to fit in most budgets.
 const longestBlock = 128
 
-// blockWithin returns the block that starts at w's next op, if it may run now.
-func (w *Wave) blockWithin(budget int) *block {
-	if b := w.op.block; b != nil && b.length <= budget && b.suits(w.Mode) {
-		return b
-	}
-	return nil
+func blockOf(ops []Op, run handler) block {
+	return block{run: run, op: &ops[0], next: ops[len(ops)-1].next, length: len(ops)}
 }
 
-// run reports false if the ops must be executed one by one after all.
-func (b *block) run(w *Wave) bool {
-	switch {
-	case b.group != nil:
-		return b.group.run(w)
-	case b.series != nil:
-		b.series.Run(&w.Temps.matrix, w.VGPR)
-	default:
-		b.runPlain(w, nil)
-	}
-	return true
-}
-
-// formBlocks starts a block wherever a wave may arrive at two or more ops that can share one.
+// formBlocks gives every op the longest block that is worth starting there.
 func (p *Program) formBlocks() {
+	for i := range p.Ops {
+		p.Ops[i].block = blockOf(p.Ops[i:i+1], p.Ops[i].run)
+	}
+	p.joinPlans()
+	p.formSeries()
+	p.formDSGroups()
+	p.passOverIdleOps()
+}
+
+// joinPlans starts a block wherever a wave may arrive at plans, and makes them one.
+func (p *Program) joinPlans() {
 	isTarget := make([]bool, len(p.Ops))
 	for i := range p.Ops {
 		if op := &p.Ops[i]; op.Inst != nil && op.Inst.Op.IsBranch() {
@@ -58,22 +56,22 @@ func (p *Program) formBlocks() {
 		for end-start < longestBlock && p.Ops[end].fitsBlock() && (end == start || !isTarget[end]) {
 			end++
 		}
-		if end-start > 1 {
-			p.Ops[start].block = newBlock(p.Ops[start:end])
+		if joined := joinedPlan(p.Ops[start:end]); joined.isPlain() {
+			p.Ops[start].block = block{plan: joined, next: p.Ops[end-1].next, length: end - start, sensitive: joined.sensitive}
 		}
 		start = max(end, start+1)
 	}
 }
 
+// fitsBlock reports whether the op has a plan that leaves EXEC alone.
 func (op *Op) fitsBlock() bool {
 	return op.plan != nil && !slices.ContainsFunc(op.plan.steps, func(s *step) bool {
 		return s.dst.file == sgprFile && (s.dst.index == isa.ExecLo || s.dst.index == isa.ExecHi)
 	})
 }
 
-// newBlock returns nil if there is nothing to compute.
-func newBlock(ops []Op) *block {
-	b := &block{length: len(ops), next: ops[len(ops)-1].next}
+func joinedPlan(ops []Op) *plan {
+	joined := new(plan)
 	var isSpread [len(Wave{}.SGPR) + 1]bool
 	for i := range ops {
 		for _, s := range ops[i].plan.steps {
@@ -85,11 +83,25 @@ func newBlock(ops []Op) *block {
 			case s.dst.file == sgprFile:
 				isSpread[s.dst.index], isSpread[s.dst.index+1] = false, false
 			}
-			b.share(s)
+			joined.share(s)
 		}
 	}
-	if !b.isPlain() {
-		return nil
+	return joined
+}
+
+// isIdle reports whether the op does nothing here, as is true of a wait.
+func (op *Op) isIdle() bool { return op.plan != nil && len(op.plan.steps) == 0 }
+
+// passOverIdleOps lets each idle op share the work of the op after it, unless it starts a block already.
+func (p *Program) passOverIdleOps() {
+	for i := len(p.Ops) - 2; i >= 0; i-- {
+		switch op := &p.Ops[i]; {
+		case !op.isIdle() || op.block.length > 1:
+		case op.next.scalar.kind != notInLine:
+			op.scalar.kind = idle
+		default:
+			op.block = op.next.block
+			op.block.length++
+		}
 	}
-	return b
 }

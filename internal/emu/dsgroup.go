@@ -89,7 +89,12 @@ func (p *Program) formDSGroups() {
 				parts = append(parts, p.Ops[i].group.parts...)
 			}
 			group := newDSGroup(first.move, first.addr, first.each, parts...)
-			p.Ops[start].block = &block{group: group, length: end - start, next: p.Ops[end-1].next}
+			p.Ops[start].block = blockOf(p.Ops[start:end], func(w *Wave, _ *Op) Status {
+				if group.run(w) {
+					return Running
+				}
+				return declined
+			})
 		}
 		start = end
 	}

@@ -21,13 +21,13 @@ func defineFlow(t *table) {
 	t.exact("s_endpgm s_endpgm_saved s_endpgm_ordered_ps_done", always(endProgram))
 	t.exact("s_trap", always(trap))
 
-	t.exact("s_branch", branchIf(func(*Wave) bool { return true }))
-	t.exact("s_cbranch_scc0", branchIf(func(w *Wave) bool { return !w.SCC }))
-	t.exact("s_cbranch_scc1", branchIf(func(w *Wave) bool { return w.SCC }))
-	t.exact("s_cbranch_vccz", branchIf(func(w *Wave) bool { return w.VCC() == 0 }))
-	t.exact("s_cbranch_vccnz", branchIf(func(w *Wave) bool { return w.VCC() != 0 }))
-	t.exact("s_cbranch_execz", branchIf(func(w *Wave) bool { return w.Exec() == 0 }))
-	t.exact("s_cbranch_execnz", branchIf(func(w *Wave) bool { return w.Exec() != 0 }))
+	t.exact("s_branch", branchIf(branchOnMask, zeroSGPR, false))
+	t.exact("s_cbranch_scc0", branchIf(branchOnSCC, zeroSGPR, false))
+	t.exact("s_cbranch_scc1", branchIf(branchOnSCC, zeroSGPR, true))
+	t.exact("s_cbranch_vccz", branchIf(branchOnMask, isa.VCCLo, false))
+	t.exact("s_cbranch_vccnz", branchIf(branchOnMask, isa.VCCLo, true))
+	t.exact("s_cbranch_execz", branchIf(branchOnMask, isa.ExecLo, false))
+	t.exact("s_cbranch_execnz", branchIf(branchOnMask, isa.ExecLo, true))
 	// No debugger is ever attached.
 	t.exact("s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user",
 		always(doNothing))
@@ -52,18 +52,17 @@ func trap(w *Wave, op *Op) Status {
 
 func branchTarget(op *Op) uint64 { return op.Addr + uint64(op.Inst.BranchOffset()) }
 
-//go:noinline
-func branchIf(taken func(*Wave) bool) builder {
+// branchIf branches on SCC, or on the lane mask in a register.
+func branchIf(kind scalarKind, mask uint8, ifSet bool) builder {
 	return func(p *Program, op *Op) (handler, error) {
-		target := p.At(branchTarget(op))
-		op.Taken = taken
+		branch := &scalarOp{kind: kind, a: scalarSource{reg: mask}, ifSet: ifSet, target: p.At(branchTarget(op))}
+		if op.Taken = branch.takenBy; branch.target != nil {
+			op.scalar = *branch
+			return branch.handler(), nil
+		}
 		return func(w *Wave, op *Op) Status {
-			switch {
-			case !taken(w):
-			case target == nil:
+			if branch.takenBy(w) {
 				return w.fail(op, &JumpError{branchTarget(op)})
-			default:
-				w.op = target
 			}
 			return Running
 		}, nil

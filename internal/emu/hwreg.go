@@ -69,13 +69,12 @@ func (p *Program) obeyVectorSkip() {
 			continue
 		}
 		run := op.run
-		op.plan, op.term, op.group = nil, nil, nil
-		op.run = func(w *Wave, op *Op) Status {
+		op.wrap(func(w *Wave, op *Op) Status {
 			if w.Mode&modeVectorSkip != 0 {
 				return touchNothing(w, op)
 			}
 			return run(w, op)
-		}
+		})
 	}
 }
 

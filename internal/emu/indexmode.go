@@ -45,7 +45,7 @@ func (p *Program) canIndex() bool {
 // withIndexMode serves the VALU instructions that have no plan to move their
 // registers: the lane and matrix ones. It builds them anew on the moved registers.
 func (p *Program) withIndexMode(op *Op, build builder, run handler) handler {
-	op.term = nil
+	op.scalar, op.term = scalarOp{}, nil
 	return func(w *Wave, op *Op) Status {
 		by := gprIndexOffsets(w)
 		if w.Mode&modeGPRIndex == 0 || by == (registerOffsets{}) {

@@ -94,18 +94,16 @@ func mayHoldUp(in *isa.Inst) bool {
 
 func (p *Program) keepOldContents(load, lastUser *Op) {
 	run, first, count := load.run, p.vectorIndex(load.Inst.Dst), int(load.Inst.Dst.Width)
-	load.group = nil
-	load.run = func(w *Wave, op *Op) Status {
+	load.wrap(func(w *Wave, op *Op) Status {
 		// The list is never changed in place, since a copy of the wave may share it.
 		w.loading = append(slices.Clip(w.loading), loadInFlight{first, w.Exec(), slices.Clone(w.VGPR[first:][:count]), lastUser})
 		return run(w, op)
-	}
+	})
 }
 
 func useOldContents(user *Op) {
 	run := user.run
-	user.plan, user.term, user.group = nil, nil, nil
-	user.run = func(w *Wave, op *Op) Status {
+	user.wrap(func(w *Wave, op *Op) Status {
 		loading := w.loading
 		for i := range slices.Backward(loading) {
 			loading[i].exchange(w)
@@ -116,5 +114,5 @@ func useOldContents(user *Op) {
 		}
 		w.loading = slices.DeleteFunc(slices.Clone(w.loading), func(l loadInFlight) bool { return l.lastUser == op })
 		return status
-	}
+	})
 }

@@ -129,7 +129,7 @@ func defineIntegers(t *table) {
 	t.vector("v_xad_u32", kernel(lanes.XorAdd))
 	t.vector("v_lshl_add_u32", kernel(lanes.ShlAdd))
 	t.vector("v_add_lshl_u32", kernel(lanes.AddShl))
-	t.vector("v_lshl_add_u64", kernel(lanes.ShlAdd64).typed(u64, u64, u32, u64))
+	t.planned("v_lshl_add_u64", "", planShiftAdd64)
 
 	mad := integer(func(a, b, c int64) int64 { return a*b + c })
 	mad24 := mad.fast(kernels{u24: lanes.MadU24, i24: lanes.MadI24})
@@ -178,13 +178,10 @@ func rectified(compute func(n number, a, b, c int64) int64) operation {
 func defineWideIntegers(t *table) {
 	t.vector("v_mad_u64_u32 v_mad_nc_u64_u32", operation{lane: madU64}.typed(u64, u32, u32, u64).fast(only(lanes.MadU64)))
 	t.vector("v_mad_i64_i32 v_mad_nc_i64_i32", operation{lane: madI64}.typed(i64, i32, i32, i64).fast(only(lanes.MadI64)))
-	add := operation{lane: func(l *laneState) uint64 {
-		sum, carry := bits.Add64(l.raw[0], l.raw[2], 0)
+	t.vector("v_add_nc_u64", operation{lane: func(l *laneState) uint64 {
+		sum, carry := bits.Add64(l.raw[0], l.raw[1], 0)
 		return sum | -(carry & bit[uint64](l.clamp))
-	}}
-	t.planned("v_add_nc_u64", "", func(b *planner) {
-		b.store(b.apply(&add, signature{u64, [3]number{u64, u32, u64}}, lanes.ShlAdd64, b.source(0, u64), b.count(0), b.source(1, u64)), u64)
-	})
+	}}.fast(only(lanes.Add64)))
 	t.vector("v_sub_nc_u64", operation{lane: func(l *laneState) uint64 {
 		difference, borrow := bits.Sub64(l.raw[0], l.raw[1], 0)
 		return difference &^ -(borrow & bit[uint64](l.clamp))
@@ -194,6 +191,15 @@ func defineWideIntegers(t *table) {
 	t.vector("v_max_i64", integer(func(a, b, _ int64) int64 { return max(a, b) }))
 	t.vector("v_min_u64", operation{lane: func(l *laneState) uint64 { return min(l.raw[0], l.raw[1]) }})
 	t.vector("v_max_u64", operation{lane: func(l *laneState) uint64 { return max(l.raw[0], l.raw[1]) }})
+}
+
+// planShiftAdd64 leaves out a shift by 0, with which compilers ask for a 64-bit sum.
+func planShiftAdd64(b *planner) {
+	if shift := b.in.Src[1]; shift.IsConstant() && shift.Bits == 0 {
+		b.store(b.apply(new(operation), signature{u64, [3]number{u64, u64}}, lanes.Add64, b.source(0, u64), b.source(2, u64)), u64)
+	} else {
+		kernel(lanes.ShlAdd64).typed(u64, u64, u32, u64).plan(b)
+	}
 }
 
 // eachOf lists every stem with every type.

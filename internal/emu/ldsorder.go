@@ -74,7 +74,7 @@ func (p *Program) followLoadsToLDS() {
 		if raises == 0 && int(count) == counter.Max {
 			continue
 		}
-		op.plan = nil
+		op.scalar, op.plan = scalarOp{}, nil
 		op.run = func(w *Wave, op *Op) Status {
 			w.loads += raises
 			if w.LDSLog != nil {

@@ -97,7 +97,7 @@ func withSpecialSources(op *Op, run handler) handler {
 		if o.Kind != isa.Special {
 			continue
 		}
-		op.plan = nil
+		op.scalar, op.plan = scalarOp{}, nil
 		reg, rest := specialRegister(*o), run
 		read := specialSources[(reg-specialSGPR)/2].read
 		run = func(w *Wave, op *Op) Status {

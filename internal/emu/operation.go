@@ -143,7 +143,7 @@ func plannedSemantics(approximation string, steps func(*planner)) semantics {
 		if err == nil && plan.isPlain() {
 			op.plan = plan
 		}
-		return plan.handler(), err
+		return plan.run, err
 	}
 	return s
 }

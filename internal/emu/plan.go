@@ -99,31 +99,12 @@ func (p *plan) isPlain() bool { return p.shuffle == nil && p.offsets == nil && l
 
 func (p *plan) suits(mode Mode) bool { return (mode^DefaultMode)&p.sensitive == 0 }
 
-func (p *plan) handler() handler {
-	if !p.isPlain() {
-		return p.runAny
-	}
-	return p.runPlain
-}
-
 func (w *Wave) setUp(f *lanes.Frame) {
 	f.Files[constantFile] = unsafe.Pointer(unsafe.SliceData(w.Program.constants))
 	f.Files[tempFile] = unsafe.Pointer(&w.Temps.alu.vectors)
 	f.Files[vgprFile] = unsafe.Pointer(unsafe.SliceData(w.VGPR))
 	f.Files[sgprFile] = unsafe.Pointer(&w.SGPR)
 	f.Exec = w.Exec()
-}
-
-func (p *plan) runPlain(w *Wave, op *Op) Status {
-	if !p.suits(w.Mode) {
-		return p.runAny(w, op)
-	}
-	var f lanes.Frame
-	w.setUp(&f)
-	if left := f.Run(p.calls); f.Odd != 0 {
-		p.resume(w, &f, left)
-	}
-	return Running
 }
 
 // resume computes the odd lanes at which the calls stopped, and makes the rest.
@@ -136,7 +117,7 @@ func (p *plan) resume(w *Wave, f *lanes.Frame, left int) {
 	}
 }
 
-func (p *plan) runAny(w *Wave, _ *Op) Status {
+func (p *plan) run(w *Wave, _ *Op) Status {
 	var offsets registerOffsets
 	if w.Mode&modeGPRIndex != 0 {
 		offsets = gprIndexOffsets(w)

@@ -30,8 +30,8 @@ func TestKernelsEqualTheLaneByLaneDefinitions(t *testing.T) {
 				w.Mode = testModes[random.IntN(len(testModes))]
 				scrambleOperands(w, &in, random)
 				before, want := copyOf(w), copyOf(w)
-				fast.handler()(w, nil)
-				slow.handler()(want, nil)
+				fast.run(w, nil)
+				slow.run(want, nil)
 				if lane := firstDifference(w, want, &in); lane >= 0 {
 					t.Errorf("%v, MODE %#x: %v: lane %d: %#x gave %#x, want %#x", arch, w.Mode, &in, lane,
 						exampleOf(before, &in, lane).src, operandValue(w, in.Dst, lane), operandValue(want, in.Dst, lane))

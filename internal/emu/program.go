@@ -41,10 +41,11 @@ type handler func(w *Wave, op *Op) Status
 
 // An Op is one instruction, ready to execute.
 type Op struct {
-	run  handler
-	next *Op
-	// block is set if the op starts one. It can be part of one if it has a plan, a term or a group.
-	block *block
+	next   *Op
+	scalar scalarOp
+	// block starts at the op. The op can share one if it has a plan, a term or a group.
+	block block
+	run   handler
 	plan  *plan
 	term  *term
 	group *dsGroup
@@ -129,7 +130,7 @@ func (p *Program) link() {
 			op.run, op.Err = p.build(op)
 		}
 		if op.Err != nil {
-			op.run = raiseErr
+			op.wrap(raiseErr)
 		}
 	}
 	p.findLDSAhead()
@@ -139,8 +140,11 @@ func (p *Program) link() {
 		p.delayLoads()
 	}
 	p.formBlocks()
-	p.formSeries()
-	p.formDSGroups()
+}
+
+// wrap gives the op a handler that does more than its own, so that no shorter way may be taken.
+func (op *Op) wrap(run handler) {
+	op.run, op.scalar, op.plan, op.term, op.group = run, scalarOp{}, nil, nil, nil
 }
 
 func raiseErr(w *Wave, op *Op) Status { return w.fail(op, op.Err) }

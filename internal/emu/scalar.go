@@ -92,9 +92,9 @@ func (w *Wave) carried(result uint64) uint32 {
 }
 
 // overflowed is carried for signed numbers.
-func (w *Wave) overflowed(result int64) int32 {
+func (w *Wave) overflowed(result int64) uint32 {
 	w.SCC = result != int64(int32(result))
-	return int32(result)
+	return uint32(result)
 }
 
 // selected sets SCC to condition, and returns a if that holds and otherwise b.
@@ -105,28 +105,35 @@ func selected[T word](w *Wave, condition bool, a, b T) T {
 	return b
 }
 
-var scalarMove = scalar(func(_ *Wave, a, _ uint32) uint32 { return a })
+var scalarMove = inLine(scalarOp{kind: move32})
 
 func defineScalars(t *table) {
 	defineScalarBits[uint32, int32](t, "32")
 	defineScalarBits[uint64, int64](t, "64")
+	defineScalarLogic(t)
 	defineScalarComparisons(t)
 
-	t.exact("s_movk_i32", scalarMove)
-	t.exact("s_cmovk_i32", t.entries["s_cmov_b32"].build)
-	t.exact("s_add_u32", scalar(func(w *Wave, a, b uint32) uint32 { return w.carried(uint64(a) + uint64(b)) }))
+	t.exact("s_mov_b32 s_movk_i32", scalarMove)
+	t.exact("s_mov_b64", inLine(scalarOp{kind: move64}))
+	t.exact("s_cselect_b32 s_cmov_b32 s_cmovk_i32", inLine(scalarOp{kind: select32}))
+	t.exact("s_cselect_b64 s_cmov_b64", inLine(scalarOp{kind: select64}))
+	t.exact("s_lshl_b32", inLine(scalarOp{kind: shiftLeft32}))
+	t.exact("s_lshl_b64", inLine(scalarOp{kind: shiftLeft64}))
+	t.exact("s_lshr_b32", inLine(scalarOp{kind: shiftRight32}))
+	t.exact("s_lshr_b64", scalar(func(w *Wave, a uint64, b uint32) uint64 { return nonzero(w, a>>(b&63)) }))
+	t.exact("s_add_u32", inLine(scalarOp{kind: addU32}))
 	t.exact("s_sub_u32", scalar(func(w *Wave, a, b uint32) uint32 { return w.carried(uint64(a) - uint64(b)) }))
-	t.exact("s_addc_u32", scalar(func(w *Wave, a, b uint32) uint32 { return w.carried(uint64(a) + uint64(b) + bit[uint64](w.SCC)) }))
+	t.exact("s_addc_u32", inLine(scalarOp{kind: addWithCarry}))
 	t.exact("s_subb_u32", scalar(func(w *Wave, a, b uint32) uint32 { return w.carried(uint64(a) - uint64(b) - bit[uint64](w.SCC)) }))
-	t.exact("s_add_i32 s_addk_i32", scalar(func(w *Wave, a, b int32) int32 { return w.overflowed(int64(a) + int64(b)) }))
-	t.exact("s_sub_i32", scalar(func(w *Wave, a, b int32) int32 { return w.overflowed(int64(a) - int64(b)) }))
+	t.exact("s_add_i32 s_addk_i32", inLine(scalarOp{kind: addI32}))
+	t.exact("s_sub_i32", inLine(scalarOp{kind: subI32}))
 	for i, name := range [...]string{"s_lshl1_add_u32", "s_lshl2_add_u32", "s_lshl3_add_u32", "s_lshl4_add_u32"} {
 		t.exact(name, scalar(func(w *Wave, a, b uint32) uint32 { return w.carried(uint64(a)<<(i+1) + uint64(b)) }))
 	}
 	t.exact("s_add_nc_u64", scalar(func(_ *Wave, a, b uint64) uint64 { return a + b }))
 	t.exact("s_sub_nc_u64", scalar(func(_ *Wave, a, b uint64) uint64 { return a - b }))
 	t.exact("s_mul_u64", scalar(func(_ *Wave, a, b uint64) uint64 { return a * b }))
-	t.exact("s_mul_i32 s_mulk_i32", scalar(func(_ *Wave, a, b int32) int32 { return a * b }))
+	t.exact("s_mul_i32 s_mulk_i32", inLine(scalarOp{kind: multiply}))
 	t.exact("s_mul_hi_u32", scalar(func(_ *Wave, a, b uint32) uint32 { return uint32(uint64(a) * uint64(b) >> 32) }))
 	t.exact("s_mul_hi_i32", scalar(func(_ *Wave, a, b int32) int32 { return int32(int64(a) * int64(b) >> 32) }))
 	t.exact("s_min_i32", scalar(func(w *Wave, a, b int32) int32 { return selected(w, a < b, a, b) }))
@@ -160,11 +167,7 @@ func defineScalarBits[T unsignedWord, S int32 | int64](t *table, width string) {
 		}
 	}
 	last := uint32(widthOf[T]() - 1)
-	define("mov_b", scalar(func(_ *Wave, a, _ T) T { return a }))
-	define("cmov_b cselect_b", scalar(func(w *Wave, a, b T) T { return selected(w, w.SCC, a, b) }))
 	define("not_b", scalar(func(w *Wave, a, _ T) T { return nonzero(w, ^a) }))
-	define("lshl_b", scalar(func(w *Wave, a T, b uint32) T { return nonzero(w, a<<(b&last)) }))
-	define("lshr_b", scalar(func(w *Wave, a T, b uint32) T { return nonzero(w, a>>(b&last)) }))
 	define("ashr_i", scalar(func(w *Wave, a S, b uint32) S { return nonzero(w, a>>(b&last)) }))
 	define("bfm_b", scalar(func(_ *Wave, a, b uint32) T { return (T(1)<<(a&last) - 1) << (b & last) }))
 	define("bfe_u", scalar(scalarField[T]))
@@ -182,47 +185,55 @@ func defineScalarBits[T unsignedWord, S int32 | int64](t *table, width string) {
 	define("flbit_i32_b clz_i32_u", ofOne(leadingZeros[T]))
 	define("wqm_b", scalar(func(w *Wave, a, _ T) T { return nonzero(w, byQuad(a, 0b1111, 4)) }))
 	define("quadmask_b", scalar(func(w *Wave, a, _ T) T { return nonzero(w, byQuad(a, 1, 1)) }))
+}
 
-	for names, combine := range map[string]func(a, b T) T{
-		"and":            func(a, b T) T { return a & b },
-		"or":             func(a, b T) T { return a | b },
-		"xor":            func(a, b T) T { return a ^ b },
-		"nand":           func(a, b T) T { return ^(a & b) },
-		"nor":            func(a, b T) T { return ^(a | b) },
-		"xnor":           func(a, b T) T { return ^(a ^ b) },
-		"andn1 and_not0": func(a, b T) T { return ^a & b },
-		"orn1 or_not0":   func(a, b T) T { return ^a | b },
-		"andn2 and_not1": func(a, b T) T { return a &^ b },
-		"orn2 or_not1":   func(a, b T) T { return a | ^b },
+func defineScalarLogic(t *table) {
+	for names, combine := range map[string]func(a, b int8) int8{
+		"and":            func(a, b int8) int8 { return a & b },
+		"or":             func(a, b int8) int8 { return a | b },
+		"xor":            func(a, b int8) int8 { return a ^ b },
+		"nand":           func(a, b int8) int8 { return ^(a & b) },
+		"nor":            func(a, b int8) int8 { return ^(a | b) },
+		"xnor":           func(a, b int8) int8 { return ^(a ^ b) },
+		"andn1 and_not0": func(a, b int8) int8 { return ^a & b },
+		"orn1 or_not0":   func(a, b int8) int8 { return ^a | b },
+		"andn2 and_not1": func(a, b int8) int8 { return a &^ b },
+		"orn2 or_not1":   func(a, b int8) int8 { return a | ^b },
 	} {
-		intoExec := func(w *Wave, a T) (before, after T) {
-			before = readScalar[T](w, scalarSource{reg: isa.ExecLo})
-			after = nonzero(w, combine(a, before))
-			writeScalar(w, isa.ExecLo, after)
-			return before, after
-		}
+		f := bitFunctionOf(combine)
 		for name := range strings.FieldsSeq(names) {
-			define(name+"_b", scalar(func(w *Wave, a, b T) T { return nonzero(w, combine(a, b)) }))
-			define(name+"_saveexec_b", scalar(func(w *Wave, a, _ T) T { before, _ := intoExec(w, a); return before }))
-			define(name+"_wrexec_b", scalar(func(w *Wave, a, _ T) T { _, after := intoExec(w, a); return after }))
+			t.exact("s_"+name+"_b32", inLine(scalarOp{kind: bitwise32, function: f}))
+			t.exact("s_"+name+"_b64", inLine(scalarOp{kind: bitwise64, function: f}))
+			t.exact("s_"+name+"_saveexec_b32", inLine(scalarOp{kind: saveExec32, function: f}))
+			t.exact("s_"+name+"_saveexec_b64", inLine(scalarOp{kind: saveExec64, function: f}))
+			t.exact("s_"+name+"_wrexec_b32", writeExec[uint32](f))
+			t.exact("s_"+name+"_wrexec_b64", writeExec[uint64](f))
 		}
 	}
+}
+
+// writeExec combines its source with EXEC, and writes the result to both EXEC and its destination.
+func writeExec[T unsignedWord](f bitFunction) builder {
+	return scalar(func(w *Wave, a, _ T) T {
+		after := nonzero(w, T(f.of(uint64(a), w.SGPR64(isa.ExecLo))))
+		writeScalar(w, isa.ExecLo, after)
+		return after
+	})
 }
 
 func defineScalarComparisons(t *table) {
 	for r, name := range strings.Fields(floatRelations)[:unordered] {
-		t.exact("s_cmp_"+name+"_i32 s_cmpk_"+name+"_i32", scalarCompare[int32](relation(r)))
-		t.exact("s_cmp_"+name+"_u32 s_cmpk_"+name+"_u32", scalarCompare[uint32](relation(r)))
-		t.exact("s_cmp_"+name+"_u64", scalarCompare[uint64](relation(r)))
+		t.exact("s_cmp_"+name+"_i32 s_cmpk_"+name+"_i32", inLine(scalarOp{kind: compareI32, relation: relation(r)}))
+		t.exact("s_cmp_"+name+"_u32 s_cmpk_"+name+"_u32", inLine(scalarOp{kind: compareU32, relation: relation(r)}))
+		t.exact("s_cmp_"+name+"_u64", compareU64(relation(r)))
 	}
 }
 
-//go:noinline
-func scalarCompare[T int32 | uint32 | uint64](r relation) builder {
+func compareU64(r relation) builder {
 	return func(_ *Program, op *Op) (handler, error) {
 		_, a, b := scalarOperands(op.Inst)
 		return func(w *Wave, _ *Op) Status {
-			w.SCC = outcome(readScalar[T](w, a), readScalar[T](w, b))&r != 0
+			w.SCC = outcome(a.u64(w), b.u64(w))&r != 0
 			return Running
 		}, nil
 	}

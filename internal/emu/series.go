@@ -13,7 +13,10 @@ func (p *Program) formSeries() {
 	for start := 0; start < len(p.Ops); {
 		series, length := seriesFrom(p.Ops[start:])
 		if series != nil {
-			p.Ops[start].block = &block{series: series, length: length, next: p.Ops[start+length-1].next}
+			p.Ops[start].block = blockOf(p.Ops[start:start+length], func(w *Wave, _ *Op) Status {
+				series.Run(&w.Temps.matrix, w.VGPR)
+				return Running
+			})
 		}
 		start += max(length, 1)
 	}
@@ -28,8 +31,8 @@ func seriesFrom(ops []Op) (series *matrix.Series, length int) {
 	}
 	for i := range ops[:min(len(ops), longestBlock)] {
 		op := &ops[i]
-		if op.plan != nil && len(op.plan.steps) == 0 && op.plan.shuffle == nil {
-			continue // such as a wait
+		if op.isIdle() {
+			continue
 		}
 		if t := op.term; t == nil || op.Inst.Op != ops[0].Inst.Op || matrix.NewSeries(t.product) == nil || !series.Add(t.a, t.b, t.d) {
 			break

@@ -38,7 +38,7 @@ func TestSeriesOfProductsEqualSingleSteps(t *testing.T) {
 					}
 				}
 			}
-			if b := w.Next().block; b != nil && b.series != nil {
+			if w.Next().block.length > 1 {
 				formed++
 			}
 			want := copyOf(w)

@@ -108,15 +108,40 @@ func (w *Wave) Skip() { w.op = w.op.next }
 // Run executes instructions until one reports a status other than Running, or
 // budget of them are done. It returns how many it executed.
 func (w *Wave) Run(budget int) (int, Status) {
-	for done := 0; done < budget; {
-		if b := w.blockWithin(budget - done); b != nil && b.run(w) {
-			w.op, done = b.next, done+b.length
+	var f lanes.Frame
+	w.setUp(&f)
+	for op, left := w.op, budget; left > 0; {
+		b := &op.block
+		switch {
+		case op.scalar.kind != notInLine:
+			op, left = w.runScalars(op, left)
+			w.op = op
 			continue
+		case b.length > left || (w.Mode^DefaultMode)&b.sensitive != 0:
+		case b.plan != nil:
+			f.Exec = w.Exec()
+			if calls := f.Run(b.plan.calls); f.Odd != 0 {
+				b.plan.resume(w, &f, calls)
+			}
+			op, left = b.next, left-b.length
+			w.op = op
+			continue
+		default:
+			w.op = b.next
+			status := b.run(w, b.op)
+			if status == Running {
+				op, left = w.op, left-b.length
+				continue
+			}
+			if status != declined {
+				return budget - left + b.length, status
+			}
+			w.op = op
 		}
-		done++
 		if status := w.Step(); status != Running {
-			return done, status
+			return budget - left + 1, status
 		}
+		op, left = w.op, left-1
 	}
 	return budget, Running
 }

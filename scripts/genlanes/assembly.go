@@ -28,8 +28,12 @@ type assembler struct {
 	lines     []string
 	held      map[*value][]int
 	pinned    map[*value]bool // held throughout
-	busy      []bool
-	after     func(computed *value)
+	// inMemory holds the addresses of the values that their one user reads from there.
+	inMemory map[*value]string
+	busy     []bool
+	// mostBusy is the most registers that were ever needed at once.
+	mostBusy int
+	after    func(computed *value)
 }
 
 func newAssembler(set instructionSet, constants *[]uint64) *assembler {
@@ -39,19 +43,28 @@ func newAssembler(set instructionSet, constants *[]uint64) *assembler {
 	}
 }
 
-// computeAll fills a.lines, and leaves the outputs held.
-func (a *assembler) computeAll(k *kernel) {
-	order, uses := k.order(), map[*value]int{}
-	for _, v := range k.outputs() {
-		uses[v]++
-	}
-	for _, v := range order {
-		for _, arg := range v.args {
-			uses[arg]++
+// pinConstants gives up to most distinct constants registers of their own, and returns one value for each.
+func (a *assembler) pinConstants(k *kernel, most int) (distinct []*value) {
+	for _, v := range k.order() {
+		if v.primitive != nil || k.isImmediate(v) {
+			continue
+		}
+		same := slices.IndexFunc(distinct, func(other *value) bool { return other.repeated() == v.repeated() })
+		switch {
+		case same >= 0:
+			a.held[v], a.pinned[v] = a.held[distinct[same]], true
+		case len(distinct) < most:
+			a.held[v], a.pinned[v], distinct = a.take(1), true, append(distinct, v)
 		}
 	}
-	for _, v := range order {
-		if k.isImmediate(v) || a.pinned[v] {
+	return distinct
+}
+
+// computeAll fills a.lines, and leaves the outputs held.
+func (a *assembler) computeAll(k *kernel) {
+	uses := k.uses()
+	for _, v := range k.order() {
+		if k.isImmediate(v) || a.pinned[v] || a.inMemory[v] != "" {
 			continue
 		}
 		a.compute(v)
@@ -72,7 +85,7 @@ func (a *assembler) take(count int) []int {
 		if registers[i] = slices.Index(a.busy, false); registers[i] < 0 {
 			log.Fatalf("a kernel needs more than %d registers, after:\n%s", a.freeRegisters, strings.Join(a.lines, "\n"))
 		}
-		a.busy[registers[i]] = true
+		a.busy[registers[i]], a.mostBusy = true, max(a.mostBusy, registers[i]+1)
 	}
 	return registers
 }
@@ -100,6 +113,8 @@ func (a *assembler) compute(v *value) {
 	for i, arg := range v.args {
 		if v.primitive.parameters[i] == 'i' {
 			template = strings.ReplaceAll(template, fmt.Sprintf("{%d}", i), fmt.Sprint("$", arg.bits))
+		} else if address := a.inMemory[arg]; address != "" {
+			template = strings.ReplaceAll(template, fmt.Sprintf("{%d}", i), address)
 		} else {
 			operands[fmt.Sprint(i)] = a.held[arg]
 		}

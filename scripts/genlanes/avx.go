@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -22,9 +23,9 @@ func avxFile(set instructionSet, kernels []*kernel) string {
 	fmt.Fprintf(&text, "#define %s\n#include \"loops_amd64.h\"\n", set.name)
 	for _, k := range kernels {
 		a := newAssembler(set, &constants)
-		loop := compileAVX(a, k)
+		start := compileAVX(a, k)
 		fmt.Fprintf(&text, "\n#define COMPUTE \\\n\t%s\nTEXT %s<>(SB), NOSPLIT, $0\n\t%s\n#undef COMPUTE\n",
-			strings.Join(a.lines, "; \\\n\t"), k.name, loop)
+			strings.Join(a.lines, "; \\\n\t"), k.name, strings.Join(start, "\n\t"))
 	}
 	text.WriteString("\n")
 	writeEntries(&text, kernels)
@@ -36,8 +37,16 @@ func avxFile(set instructionSet, kernels []*kernel) string {
 	return text.String()
 }
 
-// compileAVX fills a.lines, and returns the loop that goes around them.
-func compileAVX(a *assembler, k *kernel) string {
+// compileAVX fills a.lines, and returns what comes before them and the loop that goes around them.
+func compileAVX(a *assembler, k *kernel) (start []string) {
+	a.inMemory = inputsInMemory(a.instructionSet, k)
+	// Constants get the registers that the rest leaves free.
+	trial := newAssembler(a.instructionSet, new([]uint64))
+	trial.inMemory = a.inMemory
+	trial.computeAll(k)
+	for _, v := range a.pinConstants(k, a.freeRegisters-trial.mostBusy) {
+		start = append(start, a.expand(a.templateOf(v), map[string][]int{"d": a.held[v]}, 0))
+	}
 	a.computeAll(k)
 	if k.out != nil {
 		a.lines = append(a.lines, "COLLECT("+a.nameOf(k.out)+", R11)")
@@ -45,7 +54,7 @@ func compileAVX(a *assembler, k *kernel) string {
 	loop, put := "LOOPS", "NOTHING, _, _"
 	if k.odd != nil {
 		a.lines = append(a.lines, "COLLECT("+a.nameOf(k.odd)+", R12)")
-		loop = "MASKED_LOOP"
+		loop = "CAUTIOUS_LOOPS"
 	}
 	switch {
 	case k.high != nil:
@@ -53,5 +62,36 @@ func compileAVX(a *assembler, k *kernel) string {
 	case k.low != nil:
 		put = "SINGLE, " + a.nameOf(k.low) + ", _"
 	}
-	return loop + "(" + put + ")"
+	return append(start, loop+"("+put+")")
+}
+
+var (
+	plainLoad = regexp.MustCompile(`^VMOVUPS (\S+), \{d\}$`)
+	// These instructions take the argument that they name first from memory too.
+	memoryOperand = regexp.MustCompile(`^V\w+ (?:\$\d+, )?\{(1)\}, \{0\}, (?:\{d\}|K1)|^VMOVUPS \{(2)\}, \{d\}`)
+)
+
+// inputsInMemory finds the inputs that need no instruction to load them.
+func inputsInMemory(set instructionSet, k *kernel) map[*value]string {
+	uses, addresses := k.uses(), map[*value]string{}
+	for _, user := range k.order() {
+		if user.primitive == nil {
+			continue
+		}
+		for template := range strings.SplitSeq(set.template(user.primitive), "; ") {
+			match := memoryOperand.FindStringSubmatch(template)
+			if match == nil {
+				continue
+			}
+			number := match[1] + match[2]
+			arg := user.args[number[0]-'0']
+			if arg.primitive == nil || uses[arg] > 1 || strings.Count(set.template(user.primitive), "{"+number) > 1 {
+				continue
+			}
+			if load := plainLoad.FindStringSubmatch(set.template(arg.primitive)); load != nil {
+				addresses[arg] = load[1]
+			}
+		}
+	}
+	return addresses
 }

@@ -84,18 +84,9 @@ func neonFile(kernels []*kernel) string {
 
 func writeNEON(text *strings.Builder, k *kernel) {
 	a, order := newAssembler(neon, nil), k.order()
-	// Constants get registers of their own, before the loop.
 	var setup []string
-	registerOf := map[uint64][]int{}
-	for _, v := range order {
-		if v.primitive != nil || k.isImmediate(v) {
-			continue
-		}
-		if registerOf[v.repeated()] == nil {
-			registerOf[v.repeated()] = a.take(1)
-			setup = append(setup, fmt.Sprintf("CONSTANT(%#x, V%d)\n\t", v.repeated(), registerOf[v.repeated()][0]))
-		}
-		a.held[v], a.pinned[v] = registerOf[v.repeated()], true
+	for _, v := range a.pinConstants(k, neon.freeRegisters) {
+		setup = append(setup, fmt.Sprintf("CONSTANT(%#x, V%d)\n\t", v.repeated(), a.held[v][0]))
 	}
 	// A NaN passes through arithmetic, so only the last step of each chain is watched.
 	var finish []string

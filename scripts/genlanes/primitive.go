@@ -117,7 +117,7 @@ var primitives = []primitive{
 	binary("divF", "ww", "result64(f64({0})/f64({1}), {0}, {1}, 0)", "VDIVPD"),
 	{
 		"fma", "nnn", 'n', "result32(FMA32(f32({0}), f32({1}), f32({2})), {0}, {1}, {2})",
-		"VMOVAPS {2}, {d}; VFMADD231PS {1}, {0}, {d}", "",
+		"VMOVUPS {2}, {d}; VFMADD231PS {1}, {0}, {d}", "",
 	},
 	{
 		"fma", "www", 'w', "result64(math.FMA(f64({0}), f64({1}), f64({2})), {0}, {1}, {2})",

@@ -61,6 +61,20 @@ func (k *kernel) order() []*value {
 	return list
 }
 
+// uses counts the times that each value is an argument or an output.
+func (k *kernel) uses() map[*value]int {
+	uses := map[*value]int{}
+	for _, v := range k.outputs() {
+		uses[v]++
+	}
+	for _, v := range k.order() {
+		for _, arg := range v.args {
+			uses[arg]++
+		}
+	}
+	return uses
+}
+
 func (k *kernel) outputs() []*value { return []*value{k.low, k.high, k.out, k.odd} }
 
 // isImmediate reports whether a constant is part of an instruction, and so needs no register.

@@ -51,6 +51,7 @@ const (
 	XorAdd
 	ShlAdd
 	AddShl
+	Add64
 	ShlAdd64
 	Mul
 	MulHighU
@@ -59,6 +60,7 @@ const (
 	MulHighI24
 	MadU24
 	MadI24
+	// MadU64 adds less than 2^32 to the upper half, so that alone shows the carry.
 	MadU64
 	// MadI64's out is the sign of the 65-bit sum.
 	MadI64
@@ -232,6 +234,7 @@ var portableKernels = [kernelCount]func(d, a, b, c *Vec, exec, flag uint64) (out
 	XorAdd:         portableXorAdd,
 	ShlAdd:         portableShlAdd,
 	AddShl:         portableAddShl,
+	Add64:          portableAdd64,
 	ShlAdd64:       portableShlAdd64,
 	Mul:            portableMul,
 	MulHighU:       portableMulHighU,
@@ -928,6 +931,25 @@ func portableAddShl(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	return out, odd
 }
 
+func portableAdd64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
+	for ; exec != 0; exec &= exec - 1 {
+		i := bits.TrailingZeros64(exec) % Count
+		v0 := a[i]
+		v1 := b[i]
+		v2 := v0 + v1
+		v3 := High(a)[i]
+		v4 := High(b)[i]
+		v5 := v3 + v4
+		v6 := max(v2, v1)
+		v7 := ones[uint32](v6 == v2)
+		v8 := v7 ^ uint32(0xffffffff)
+		v9 := v5 - v8
+		d[i] = v2
+		High(d)[i] = v9
+	}
+	return out, odd
+}
+
 func portableShlAdd64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
@@ -1069,11 +1091,10 @@ func portableMadU64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		v8 := v4 + v7
 		v9 := uint32(v8)
 		v10 := uint32(v8 >> 32)
-		v11 := v7 ^ uint64(0x8000000000000000)
-		v12 := v8 ^ uint64(0x8000000000000000)
-		v13 := ones[uint64](i64(v11) > i64(v12))
-		v14 := uint32(v13)
-		out |= uint64(v14&1) << i
+		v11 := max(v10, v6)
+		v12 := ones[uint32](v11 == v10)
+		v13 := v12 ^ uint32(0xffffffff)
+		out |= uint64(v13&1) << i
 		d[i] = v9
 		High(d)[i] = v10
 	}

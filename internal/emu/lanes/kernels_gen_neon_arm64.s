@@ -765,6 +765,31 @@ TEXT AddShl<>(SB), NOSPLIT|NOFRAME, $0
 #undef STORE
 #undef BLEND
 
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
+	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
+	WORD $0x4ea28423 /* add V3, V1, V2 */; \
+	WORD $0x3ce96aa1 /* ldr V1, R21, R9 */; \
+	WORD $0x3ce96ac4 /* ldr V4, R22, R9 */; \
+	WORD $0x4ea48425 /* add V5, V1, V4 */; \
+	WORD $0x6ea26461 /* umax V1, V3, V2 */; \
+	WORD $0x6ea38c22 /* cmeq V2, V1, V3 */; \
+	WORD $0x6e201c41 /* eor V1, V2, V0 */; \
+	WORD $0x6ea184a2 /* sub V2, V5, V1 */
+#define STORE WORD $0x3ca96803 /* str V3, R0, R9 */; \
+	WORD $0x3ca96a82 /* str V2, R20, R9 */
+#define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
+	WORD $0x6ebf1c78 /* bit V24, V3, V31 */; \
+	WORD $0x3ca96818 /* str V24, R0, R9 */; \
+	WORD $0x3ce96a98 /* ldr V24, R20, R9 */; \
+	WORD $0x6ebf1c58 /* bit V24, V2, V31 */; \
+	WORD $0x3ca96a98 /* str V24, R20, R9 */
+TEXT Add64<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0xffffffffffffffff, V0)
+	LOOPS
+#undef COMPUTE
+#undef STORE
+#undef BLEND
+
 #define COMPUTE WORD $0x3ce96822 /* ldr V2, R1, R9 */; \
 	WORD $0x3ce96aa3 /* ldr V3, R21, R9 */; \
 	WORD $0x4e833844 /* zip1 V4, V2, V3 */; \
@@ -969,27 +994,23 @@ TEXT MadI24<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e833844 /* zip1 V4, V2, V3 */; \
 	WORD $0x4e837845 /* zip2 V5, V2, V3 */; \
 	WORD $0x4ee48422 /* add.2d V2, V1, V4 */; \
-	WORD $0x4ee584c3 /* add.2d V3, V6, V5 */; \
-	WORD $0x4e831841 /* uzp1 V1, V2, V3 */; \
-	WORD $0x4e835846 /* uzp2 V6, V2, V3 */; \
-	WORD $0x6e201c87 /* eor V7, V4, V0 */; \
-	WORD $0x6e201ca8 /* eor V8, V5, V0 */; \
-	WORD $0x6e201c44 /* eor V4, V2, V0 */; \
-	WORD $0x6e201c65 /* eor V5, V3, V0 */; \
-	WORD $0x4ee434e2 /* cmgt.2d V2, V7, V4 */; \
-	WORD $0x4ee53503 /* cmgt.2d V3, V8, V5 */; \
-	WORD $0x4e831844 /* uzp1 V4, V2, V3 */; \
-	COLLECT(V4, R6)
+	WORD $0x4ee584c7 /* add.2d V7, V6, V5 */; \
+	WORD $0x4e871841 /* uzp1 V1, V2, V7 */; \
+	WORD $0x4e875844 /* uzp2 V4, V2, V7 */; \
+	WORD $0x6ea36482 /* umax V2, V4, V3 */; \
+	WORD $0x6ea48c43 /* cmeq V3, V2, V4 */; \
+	WORD $0x6e201c62 /* eor V2, V3, V0 */; \
+	COLLECT(V2, R6)
 #define STORE WORD $0x3ca96801 /* str V1, R0, R9 */; \
-	WORD $0x3ca96a86 /* str V6, R20, R9 */
+	WORD $0x3ca96a84 /* str V4, R20, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
 	WORD $0x6ebf1c38 /* bit V24, V1, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */; \
 	WORD $0x3ce96a98 /* ldr V24, R20, R9 */; \
-	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
+	WORD $0x6ebf1c98 /* bit V24, V4, V31 */; \
 	WORD $0x3ca96a98 /* str V24, R20, R9 */
 TEXT MadU64<>(SB), NOSPLIT|NOFRAME, $0
-	CONSTANT(0x8000000000000000, V0)
+	CONSTANT(0xffffffffffffffff, V0)
 	LOOPS
 #undef COMPUTE
 #undef STORE
@@ -4565,6 +4586,7 @@ ENTRY(const_Add3, Add3)
 ENTRY(const_XorAdd, XorAdd)
 ENTRY(const_ShlAdd, ShlAdd)
 ENTRY(const_AddShl, AddShl)
+ENTRY(const_Add64, Add64)
 ENTRY(const_ShlAdd64, ShlAdd64)
 ENTRY(const_Mul, Mul)
 ENTRY(const_MulHighU, MulHighU)

@@ -37,10 +37,15 @@ GLOBL laneBits<>(SB), RODATA|NOPTR, $32
 	VPCMPEQD laneBits<>(SB), v, v
 
 #define SIGNS(v) VMOVMSKPS v, AX
-#define ENABLE SPREAD(Y15, X15)
+
+// ENABLE leaves all ones in the lanes of Y15 whose bits in AX are clear.
+#define ENABLE \
+	VMOVD AX, X15; \
+	VPBROADCASTD X15, Y15; \
+	VPANDN laneBits<>(SB), Y15, Y15; \
+	VPCMPEQD laneBits<>(SB), Y15, Y15
 #define STORE_ENABLED(v, at) \
-	VMOVUPS at(DI)(CX*4), Y14; \
-	VBLENDVPS Y15, v, Y14, Y14; \
+	VBLENDVPS Y15, at(DI)(CX*4), v, Y14; \
 	VMOVUPS Y14, at(DI)(CX*4)
 
 #else
@@ -98,8 +103,6 @@ some: \
 done: \
 	RET
 
-#define MASKED_LOOP(put, low, high) ENTER; SOME_LANES(put, low, high)
-
 // LOOPS adds a loop without masks for a full wave of either size.
 #define LOOPS(put, low, high) \
 	ENTER; \
@@ -107,6 +110,23 @@ done: \
 	JZ partial; \
 all: \
 	OVER_32_LANES(COMPUTE; put(STORE, low, high); NEXT); \
+	CMPL CX, R13; \
+	JLT all; \
+	RET; \
+partial: \
+	SOME_LANES(put, low, high)
+
+// CAUTIOUS_LOOPS is LOOPS for a kernel with odd lanes. It does without masks up to the first of those.
+#define CAUTIOUS_LOOPS(put, low, high) \
+	ENTER; \
+	TESTL R13, R13; \
+	JZ partial; \
+all: \
+	COMPUTE; \
+	TESTQ R12, R12; \
+	JNZ partial; \
+	put(STORE, low, high); \
+	NEXT; \
 	CMPL CX, R13; \
 	JLT all; \
 	RET; \
