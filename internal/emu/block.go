@@ -7,7 +7,7 @@ import (
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
-// A block is consecutive instructions that one handler executes, which saves a
+// A block is consecutive instructions that are executed at once, which saves a
 // call for each, and often a trip between Go and the kernels.
 type block struct {
 	// plan, if set, takes the place of run.
@@ -16,8 +16,12 @@ type block struct {
 	// op is what run is given, and next is the op after the block.
 	op, next *Op
 	length   int
-	// run is right while these fields of MODE are as in DefaultMode.
+	// The block may be used while these fields of MODE are as in DefaultMode.
 	sensitive Mode
+}
+
+func (b *block) fits(budget int, mode Mode) bool {
+	return b.length <= budget && (mode^DefaultMode)&b.sensitive == 0
 }
 
 // declined is what a block's handler returns, having done nothing, if its ops must be executed one by one after all.
@@ -41,7 +45,7 @@ func (p *Program) formBlocks() {
 	p.passOverIdleOps()
 }
 
-// joinPlans starts a block wherever a wave may arrive at plans, and makes them one.
+// joinPlans starts a block wherever a wave may arrive at plans, and makes them one. Only the last may write EXEC.
 func (p *Program) joinPlans() {
 	isTarget := make([]bool, len(p.Ops))
 	for i := range p.Ops {
@@ -53,7 +57,7 @@ func (p *Program) joinPlans() {
 	}
 	for start := 0; start < len(p.Ops); {
 		end := start
-		for end-start < longestBlock && p.Ops[end].fitsBlock() && (end == start || !isTarget[end]) {
+		for end-start < longestBlock && p.Ops[end].plan != nil && (end == start || !isTarget[end] && !p.Ops[end-1].plan.writesExec()) {
 			end++
 		}
 		if joined := joinedPlan(p.Ops[start:end]); joined.isPlain() {
@@ -63,9 +67,8 @@ func (p *Program) joinPlans() {
 	}
 }
 
-// fitsBlock reports whether the op has a plan that leaves EXEC alone.
-func (op *Op) fitsBlock() bool {
-	return op.plan != nil && !slices.ContainsFunc(op.plan.steps, func(s *step) bool {
+func (p *plan) writesExec() bool {
+	return slices.ContainsFunc(p.steps, func(s *step) bool {
 		return s.dst.file == sgprFile && (s.dst.index == isa.ExecLo || s.dst.index == isa.ExecHi)
 	})
 }

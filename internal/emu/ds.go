@@ -80,13 +80,21 @@ func ldsOnly(build func(*Program, *Op) handler) builder {
 	}
 }
 
+//go:noinline
 func dsOneAddress(moveOf func(*Program, *isa.Inst) move) builder {
 	return ldsOnly(func(p *Program, op *Op) handler {
 		in, m := op.Inst, moveOf(p, op.Inst)
+		general := dsMove(in, m)
+		group := newDSGroup(m, int(in.Addr.Reg), 1, dsPart{m.regs, uint32(in.Offset)})
 		if m.kind == memory.Load {
-			op.group = newDSGroup(m, int(in.Addr.Reg), 1, dsPart{m.regs, uint32(in.Offset)})
+			op.group = group
 		}
-		return dsMove(in, m)
+		return func(w *Wave, op *Op) Status {
+			if group.run(w) {
+				return Running
+			}
+			return general(w, op)
+		}
 	})
 }
 
@@ -110,6 +118,8 @@ var dsAddF32 = ldsOnly(func(p *Program, op *Op) handler {
 })
 
 // dsTwoAddresses does two moves, whose offsets count in stride elements.
+//
+//go:noinline
 func dsTwoAddresses(moveOf func(*Program, *isa.Inst) move, stride int) builder {
 	return ldsOnly(func(p *Program, op *Op) handler {
 		in := op.Inst

@@ -84,9 +84,15 @@ func dsPermute(pass func(w *Wave, dst, src int, offsets *lanes.Vec)) func(*Progr
 		if p.Arch.Target.Has(isa.HalfWavePermute) || p.Arch.Lanes() == 32 {
 			reachable = 4*32 - 4
 		}
+		offset, kept := new(lanes.Filled(uint32(in.Offset))), new(lanes.Filled(reachable))
 		return func(w *Wave, op *Op) Status {
-			loadstore.Wrap(&w.Temps.offsets, &w.VGPR[addr], uint32(in.Offset), reachable)
-			pass(w, dst, src, &w.Temps.offsets)
+			offsets, addresses := &w.Temps.offsets, &w.VGPR[addr]
+			if offset[0] != 0 {
+				lanes.Add.Apply(offsets, addresses, offset, offset, w.allLanes, 0)
+				addresses = offsets
+			}
+			lanes.Bfi.Apply(offsets, kept, addresses, loadstore.Ramp(4), w.allLanes, 0)
+			pass(w, dst, src, offsets)
 			return touchNothing(w, op)
 		}
 	}

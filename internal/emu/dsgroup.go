@@ -3,11 +3,12 @@ package emu
 import (
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/emu/loadstore"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 )
 
-// A dsGroup is several loads or stores in LDS at constant distances from one
-// address register, so that one check of bounds does for all.
+// A dsGroup is loads or stores in LDS at constant distances from one address
+// register, so that one check of bounds does for all. It may also be a single atomic.
 type dsGroup struct {
 	move
 	addr  int
@@ -16,9 +17,10 @@ type dsGroup struct {
 	each int
 	// distances holds how far each part lies from the lowest.
 	distances []uint32
+	pieces    []loadstore.Piece
 	// span reaches from the lowest offset to the end of the highest part.
 	lowest uint32
-	span   move
+	span   int
 }
 
 type dsPart struct {
@@ -34,28 +36,35 @@ func newDSGroup(m move, addr, each int, parts ...dsPart) *dsGroup {
 	}
 	for _, part := range parts {
 		g.distances = append(g.distances, part.offset-g.lowest)
+		g.pieces = append(g.pieces, loadstore.Piece{Register: uint32(part.regs), Distance: part.offset - g.lowest})
 	}
-	g.span.Bytes = int(highest-g.lowest) + m.Bytes
+	g.span = int(highest-g.lowest) + m.Bytes
 	return g
 }
 
 // run does nothing, and reports false, if the parts need checks of their own.
 func (g *dsGroup) run(w *Wave) bool {
-	t, active := w.Temps, w.Exec()
-	if w.LDSCheck != nil || active == 0 || w.bound(&g.span, &w.VGPR[g.addr], g.lowest, uint64(len(w.LDS)), active) != active {
+	t, active, limit := w.Temps, w.Exec(), len(w.LDS)-g.span
+	if w.LDSCheck != nil || active == 0 || limit < 0 || loadstore.Bound(&t.offsets, &w.VGPR[g.addr], g.lowest, uint32(limit), active) != active {
 		return false
 	}
 	// If the log objects, it will again when the parts are done one by one.
-	if w.LDSLog.Listens() && !w.LDSLog.Add(w.ldsAccess(&g.move, active), g.distances...) {
+	if w.LDSLog.Listens() && (g.each == 1 && w.storesFlag(&g.move, active) || !w.LDSLog.Add(w.ldsAccess(&g.move, active), g.distances...)) {
 		return false
 	}
-	if w.begin(&g.move); t.Record {
+	if t.Record {
+		w.begin(&g.move)
 		for range g.each {
 			t.Access.AddShared(g.kind, g.Bytes, active, &t.offsets)
 		}
 	}
-	for _, part := range g.parts {
-		w.apply(&g.move, w.VGPR[part.regs:], w.LDS[part.offset-g.lowest:], &t.offsets, active)
+	switch g.kind {
+	case memory.Load:
+		g.LoadPieces(w.VGPR, w.LDS, &t.offsets, active, g.pieces)
+	case memory.Store:
+		g.StorePieces(w.VGPR, w.LDS, &t.offsets, active, g.pieces)
+	case memory.Atomic:
+		w.applyAtomic(&g.move, w.VGPR[g.regs:], w.LDS, &t.offsets, active)
 	}
 	return true
 }

@@ -93,22 +93,40 @@ func (w *Wave) signedOffsets(in *isa.Inst, m *move) (low, high *lanes.Vec) {
 	return &t.low, &t.high
 }
 
-func globalReach(_ *Program, op *Op) reach {
-	in := op.Inst
-	addr, base, offset := int(in.Addr.Reg), scalarSourceOf(in.Base), uint64(int64(in.Offset))
-	if in.Addr.Width == 2 {
-		return func(w *Wave, m *move, regs []lanes.Vec) error {
-			return w.global(m, regs, pointers{&w.VGPR[addr], &w.VGPR[addr+1], offset}, w.Exec())
-		}
+// A globalAddress is a pair of VGPRs, or a scalar base and one unsigned VGPR, plus an offset.
+type globalAddress struct {
+	reg    int
+	isPair bool
+	base   scalarSource
+	offset uint64
+}
+
+// hasPlainAddress reports whether a global instruction has a globalAddress.
+func hasPlainAddress(in *isa.Inst) bool {
+	return in.Addr.Width == 2 || in.Addr.IsVector() && !in.Arch.Target.Has(isa.SignedVectorOffsets)
+}
+
+func globalAddressOf(in *isa.Inst) globalAddress {
+	return globalAddress{int(in.Addr.Reg), in.Addr.Width == 2, scalarSourceOf(in.Base), uint64(int64(in.Offset))}
+}
+
+func (a *globalAddress) pointers(w *Wave) pointers {
+	if a.isPair {
+		return pointers{&w.VGPR[a.reg], &w.VGPR[a.reg+1], a.offset}
 	}
-	if in.Arch.Target.Has(isa.SignedVectorOffsets) {
+	return pointers{&w.VGPR[a.reg], zeroOffsets, a.base.u64(w) + a.offset}
+}
+
+func globalReach(_ *Program, op *Op) reach {
+	in, address := op.Inst, globalAddressOf(op.Inst)
+	if !address.isPair && in.Arch.Target.Has(isa.SignedVectorOffsets) {
 		return func(w *Wave, m *move, regs []lanes.Vec) error {
 			low, high := w.signedOffsets(in, m)
-			return w.global(m, regs, pointers{low, high, base.u64(w) + offset}, w.Exec())
+			return w.global(m, regs, pointers{low, high, address.base.u64(w) + address.offset}, w.Exec())
 		}
 	}
 	return func(w *Wave, m *move, regs []lanes.Vec) error {
-		return w.global(m, regs, pointers{&w.VGPR[addr], zeroOffsets, base.u64(w) + offset}, w.Exec())
+		return w.global(m, regs, address.pointers(w), w.Exec())
 	}
 }
 
@@ -121,17 +139,17 @@ func laneIDReach(_ *Program, op *Op) reach {
 
 func scratchReach(_ *Program, op *Op) reach {
 	in := op.Inst
-	base := scalarSourceOf(in.Base)
+	base, offset, byLane := scalarSourceOf(in.Base), uint32(in.Offset), in.Addr.Kind == isa.VGPR
 	return func(w *Wave, m *move, regs []lanes.Vec) error {
 		addresses := zeroOffsets
 		switch {
-		case in.Addr.Kind != isa.VGPR:
+		case !byLane:
 		case in.ScaleOffset:
 			addresses, _ = w.signedOffsets(in, m)
 		default:
 			addresses = &w.VGPR[in.Addr.Reg]
 		}
-		return w.private(m, regs, addresses, base.u32(w)+uint32(in.Offset), w.Exec())
+		return w.private(m, regs, addresses, base.u32(w)+offset, w.Exec())
 	}
 }
 

@@ -70,8 +70,7 @@ func (w *Wave) globalFault(kind memory.Kind, lane int, addr, size uint64) *memor
 func (w *Wave) loadGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 	t := w.Temps
 	if w.View.Clean(win.region, win.base, uint64(len(win.data))) || w.spanIsClean(win, mask, m.Bytes) {
-		// A timed wave's next turn is too far off for a prefetch to last.
-		if m.Load(regs, win.data, &t.offsets, mask); !t.Record {
+		if m.Load(regs, win.data, &t.offsets, mask); w.prefetches() {
 			w.anticipate(m, win.data, lowestLane(mask))
 		}
 		return
@@ -98,9 +97,9 @@ func (w *Wave) storeGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 		m.Store(regs, w.View.Store(win.region, w.packAddresses(win, mask, m.Bytes), m.Bytes), &t.packed, mask)
 		return
 	}
-	starts := t.addresses[:bits.Len64(mask)/run]
-	for i := range starts {
-		starts[i] = win.base + uint64(t.offsets[i*run])
+	starts := t.addresses[:0]
+	for lane := 0; lane < lanes.Count && mask>>lane != 0; lane += run {
+		starts = append(starts, win.base+uint64(t.offsets[lane]))
 	}
 	m.Store(regs, w.View.Store(win.region, starts, run*m.Bytes), loadstore.Ramp(m.Bytes), mask)
 }
@@ -109,6 +108,13 @@ func (w *Wave) storeGlobal(m *move, regs []lanes.Vec, win window, mask uint64) {
 // where each lane's size bytes go when they follow one another.
 func (w *Wave) packAddresses(win window, mask uint64, size int) []uint64 {
 	t, count := w.Temps, uint(0)
+	if mask == 1<<lanes.Count-1 {
+		for lane, offset := range &t.offsets {
+			t.addresses[lane] = win.base + uint64(offset)
+		}
+		t.packed = *loadstore.Ramp(size)
+		return t.addresses[:]
+	}
 	for ; mask != 0; mask &= mask - 1 {
 		lane := lowestLane(mask)
 		t.addresses[count%lanes.Count], t.packed[lane] = win.base+uint64(t.offsets[lane]), uint32(count)*uint32(size)

@@ -13,19 +13,23 @@ import (
 
 // logLDS logs an access that has just been done, and reports false if its order matters.
 func (w *Wave) logLDS(m *move, mask uint64) bool {
-	a := w.ldsAccess(m, mask)
 	switch {
 	case m.fromMemory:
-		w.LDSLog.AddTransfer(a, w.loads)
-	case m.kind == memory.Store && m.Bytes <= 4 && !w.Program.LoadsToLDS && isOneWord(a.Offsets, mask):
+		w.LDSLog.AddTransfer(w.ldsAccess(m, mask), w.loads)
+	case w.storesFlag(m, mask):
 		var value [4]byte
-		offset := a.Offsets[lowestLane(mask)]
+		offset := w.Temps.offsets[lowestLane(mask)]
 		copy(value[:], w.LDS[offset:int(offset)+m.Bytes])
-		w.LDSLog.AddFlag(a.Wave, offset, m.Bytes, binary.LittleEndian.Uint32(value[:]))
+		w.LDSLog.AddFlag(w.WaveInGroup, offset, m.Bytes, binary.LittleEndian.Uint32(value[:]))
 	default:
-		return w.LDSLog.Add(a, 0)
+		return w.LDSLog.Add(w.ldsAccess(m, mask), 0)
 	}
 	return true
+}
+
+// storesFlag reports whether m, at the temporary offsets, is a store of all lanes to one word.
+func (w *Wave) storesFlag(m *move, mask uint64) bool {
+	return m.kind == memory.Store && m.Bytes <= 4 && !w.Program.LoadsToLDS && isOneWord(&w.Temps.offsets, mask)
 }
 
 func isOneWord(offsets *lanes.Vec, mask uint64) bool {

@@ -174,6 +174,10 @@ func (w *Wave) applyAtomic(m *move, regs []lanes.Vec, data []byte, offsets *lane
 	if m.returns {
 		old = regs
 	}
+	if m.Bytes == 4 && m.atomic.Adds && !m.returns {
+		loadstore.Add(&operand[0], data, offsets, mask)
+		return
+	}
 	if m.Bytes == 4 {
 		m.atomic.UpdateLanes(data, offsets, &operand[0], &second[0], &old[0], mask)
 		return

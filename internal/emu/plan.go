@@ -108,11 +108,11 @@ func (w *Wave) setUp(f *lanes.Frame) {
 }
 
 // resume computes the odd lanes at which the calls stopped, and makes the rest.
-func (p *plan) resume(w *Wave, f *lanes.Frame, left int) {
+func (p *plan) resume(w *Wave, f *lanes.Frame) {
 	for f.Odd != 0 {
-		next := len(p.calls) - left
-		if p.steps[next-1].finishByLane(w, f, &p.calls[next-1]); left > 0 {
-			left = f.Run(p.calls[next:])
+		next := len(p.calls) - f.Left
+		if p.steps[next-1].finishByLane(w, f, &p.calls[next-1]); f.Left > 0 {
+			f.Run(p.calls[next:])
 		}
 	}
 }
@@ -130,7 +130,8 @@ func (p *plan) run(w *Wave, _ *Op) Status {
 		f.Exec = p.shuffle.run(w, f.Exec, int(offsets[0]))
 	}
 	if p.suits(w.Mode) && p.offsets == nil && len(p.calls) > 0 {
-		p.resume(w, &f, f.Run(p.calls))
+		f.Run(p.calls)
+		p.resume(w, &f)
 		return Running
 	}
 	for i := range p.steps {

@@ -12,6 +12,10 @@ func (w *Wave) private(m *move, regs []lanes.Vec, addresses *lanes.Vec, delta ui
 		return nil
 	}
 	t, size := w.Temps, w.Scratch.BytesPerLane()
+	if addresses == zeroOffsets && delta%4 == 0 && uint64(delta)+uint64(m.Bytes) <= uint64(size) && m.kind != memory.Atomic {
+		w.privateRows(m, regs, delta, mask)
+		return nil
+	}
 	if outside := mask &^ w.bound(m, addresses, delta, uint64(size), mask); outside != 0 {
 		return boundsFault(memory.Private, m, outside, addresses, delta, "the work-item's scratch", uint64(size))
 	}
@@ -46,10 +50,18 @@ func (w *Wave) privateRows(m *move, regs []lanes.Vec, offset uint32, mask uint64
 			access.Add(memory.Private, mask, w.Scratch.Base()+start, loadstore.Ramp(4), rowBytes)
 		}
 	}
-	rows, piece := w.Scratch.Rows(start+uint64(m.Registers())*rowBytes), *m
-	piece.Bytes = min(m.Bytes, 4)
+	rows := w.Scratch.Rows(start + uint64(m.Registers())*rowBytes)
 	for i := range m.Registers() {
-		w.apply(&piece, regs[i:], rows[start+uint64(i)*rowBytes:], loadstore.Ramp(4), mask)
+		switch row := rows[start+uint64(i)*rowBytes:][:rowBytes]; {
+		case m.Bytes < 4 || mask != w.allLanes:
+			piece := *m
+			piece.Bytes = min(m.Bytes, 4)
+			w.apply(&piece, regs[i:], row, loadstore.Ramp(4), mask)
+		case m.kind == memory.Load:
+			copy(loadstore.Bytes(&regs[i]), row)
+		default:
+			copy(row, loadstore.Bytes(&regs[i]))
+		}
 	}
 }
 

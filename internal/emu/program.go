@@ -41,14 +41,14 @@ type handler func(w *Wave, op *Op) Status
 
 // An Op is one instruction, ready to execute.
 type Op struct {
-	next   *Op
-	scalar scalarOp
 	// block starts at the op. The op can share one if it has a plan, a term or a group.
-	block block
-	run   handler
-	plan  *plan
-	term  *term
-	group *dsGroup
+	block  block
+	scalar scalarOp
+	next   *Op
+	run    handler
+	plan   *plan
+	term   *term
+	group  *dsGroup
 
 	// Index is the op's place in Program.Ops.
 	Index int
@@ -75,6 +75,7 @@ type Program struct {
 	LoadsToLDS bool
 
 	constantPool
+	allLanes uint64
 	// indexes is set if the code can turn VGPR indexing on.
 	indexes bool
 }
@@ -116,7 +117,7 @@ func (p *Program) decode(code Code) {
 // link gives every op its successor and its handler.
 func (p *Program) link() {
 	p.byValue, p.byContent = map[uint64]int{}, map[lanes.Vec]int{}
-	p.indexes = p.canIndex()
+	p.allLanes, p.indexes = ^uint64(0)>>(lanes.Count-p.Arch.Lanes()), p.canIndex()
 	for i := range p.Ops {
 		op := &p.Ops[i]
 		op.Index, op.next = i, &p.Ops[min(i+1, len(p.Ops)-1)]

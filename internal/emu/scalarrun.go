@@ -1,6 +1,10 @@
 package emu
 
-import "github.com/wavesim/wavesim/internal/code/isa"
+import (
+	"encoding/binary"
+
+	"github.com/wavesim/wavesim/internal/code/isa"
+)
 
 // A scalarOp is one of the scalar instructions that most code is made of. A call
 // would cost more than any of them, so runScalars executes them in line.
@@ -13,6 +17,8 @@ type scalarOp struct {
 	// A branch goes to target if SCC, or the lane mask in a, is nonzero or not as ifSet says.
 	ifSet  bool
 	target *Op
+	// bytes is what a load reads at a plus the constant b.
+	bytes uint64
 }
 
 type scalarKind uint8
@@ -40,6 +46,8 @@ const (
 	bitwise64
 	saveExec32
 	saveExec64
+	// loadDwords is in line only as long as it needs no record and no care.
+	loadDwords
 )
 
 // A bitFunction is a function of the bits a and b, as the terms whose exclusive or it is. Each is 0 or -1.
@@ -82,19 +90,44 @@ func (s *scalarOp) takenBy(w *Wave) bool {
 	return (w.SGPR64(s.a.reg)&w.allLanes != 0) == s.ifSet
 }
 
+func (s *scalarOp) load(w *Wave) bool {
+	addr := s.a.u64(w)&^3 + s.b.constant
+	region := w.View.FindClean(addr, s.bytes)
+	if region == nil {
+		return false
+	}
+	switch data := region.Data[addr-region.Base:]; s.bytes {
+	case 4:
+		w.SGPR[s.dst] = binary.LittleEndian.Uint32(data)
+	case 8:
+		w.SetSGPR64(s.dst, binary.LittleEndian.Uint64(data))
+	default:
+		copy(w.scalarBytes(s.dst, s.bytes), data)
+	}
+	return true
+}
+
 // runScalars executes ops from op on while they are in line and the budget lasts.
 // It returns the op after them, and what is left of the budget.
 func (w *Wave) runScalars(op *Op, budget int) (*Op, int) {
 	for ; budget > 0; budget-- {
 		s, next := &op.scalar, op.next
-		a, b, dst := s.a.u32(w), s.b.u32(w), &w.SGPR[s.dst]
 		switch s.kind {
 		case notInLine:
 			return op, budget
 		case idle:
+			op = next
+			continue
 		case branchOnSCC, branchOnMask:
-			if s.takenBy(w) {
-				next = s.target
+			if op = next; s.takenBy(w) {
+				op = s.target
+			}
+			continue
+		}
+		switch a, b, dst := s.a.u32(w), s.b.u32(w), &w.SGPR[s.dst]; s.kind {
+		case loadDwords:
+			if w.Temps.Record || !s.load(w) {
+				return op, budget
 			}
 		case compareI32:
 			w.SCC = outcome(int32(a), int32(b))&s.relation != 0

@@ -3,6 +3,7 @@ package emu
 import (
 	"encoding/binary"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/wavesim/wavesim/internal/code/isa"
@@ -38,6 +39,8 @@ func defineScalarMemory(t *table) {
 
 // scalarPointer addresses from a pointer, with a register offset that counts in units.
 // Each part of a scalar address is aligned before they are added.
+//
+//go:noinline
 func scalarPointer(unit uint64) func(*isa.Inst) scalarPlace {
 	return func(in *isa.Inst) scalarPlace {
 		base, soffset, offset := scalarSourceOf(in.Base), scalarSourceOf(in.SOffset), uint64(int64(in.Offset))
@@ -88,9 +91,14 @@ func (w *Wave) scalarScratch(addr, size uint64) []byte {
 	return w.Scratch.Rows(offset + size)[offset:][:size]
 }
 
+//go:noinline
 func scalarLoad(placeOf func(*isa.Inst) scalarPlace, size uint64) builder {
 	return func(_ *Program, op *Op) (handler, error) {
 		place, dst := placeOf(op.Inst), scalarDest(op.Inst.Dst)
+		if in := op.Inst; size >= 4 && strings.HasPrefix(in.Op.Name, "s_load_") && scalarSourceOf(in.SOffset) == scalarSourceOf(isa.Operand{}) {
+			offset := scalarSource{constant: uint64(int64(in.Offset)) &^ 3, reg: zeroSGPR}
+			op.scalar = scalarOp{kind: loadDwords, dst: dst, a: scalarSourceOf(in.Base), b: offset, bytes: size}
+		}
 		return func(w *Wave, op *Op) Status {
 			w.Temps.Access.Begin(memory.Load, int(size), false)
 			addr, inRange := place(w, size)
@@ -150,7 +158,7 @@ func scalarStore(placeOf func(*isa.Inst) scalarPlace, size uint64) builder {
 			}
 			var room []byte
 			if region := w.scalarRegion(addr, inRange); region != nil {
-				room = w.View.Store(region, []uint64{addr}, int(inRange))
+				room = w.View.StoreRun(region, addr, int(inRange))
 			} else if room = w.scalarScratch(addr, inRange); room == nil {
 				return w.fail(op, w.globalFault(memory.Store, memory.NoLane, addr, inRange))
 			}

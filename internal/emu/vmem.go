@@ -69,6 +69,7 @@ func defineVectorMemory(t *table, family string, reachOf func(*Program, *Op) rea
 	}
 }
 
+//go:noinline
 func vectorMemory(reachOf func(*Program, *Op) reach, moveOf func(*Program, *isa.Inst) move) builder {
 	return func(p *Program, op *Op) (handler, error) {
 		m, do := moveOf(p, op.Inst), reachOf(p, op)
@@ -77,6 +78,8 @@ func vectorMemory(reachOf func(*Program, *Op) reach, moveOf func(*Program, *isa.
 			return nil, unsupported(op.Inst, "tfe reports on partly resident textures")
 		case op.Inst.LDS && m.kind == memory.Load:
 			return loadToLDS(op.Inst, m, do), nil
+		case op.Inst.Enc == isa.GLOBAL && m.kind != memory.Atomic && hasPlainAddress(op.Inst):
+			return globalMoveHandler(op.Inst, m), nil
 		}
 		return func(w *Wave, op *Op) Status { return w.finish(op, &m, do(w, &m, w.begin(&m))) }, nil
 	}

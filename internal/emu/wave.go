@@ -77,17 +77,24 @@ func (t *Temps) Return() {
 
 // Reset readies w to run p from entry, with every register zero but EXEC,
 // which enables all lanes. It keeps w's storage, Temps, Hardware and MemoryState.
-func (w *Wave) Reset(p *Program, entry *Op) {
+func (w *Wave) Reset(p *Program, entry *Op) { w.Start(p, entry, nil, nil) }
+
+// Start is Reset with values for the first registers.
+func (w *Wave) Start(p *Program, entry *Op, vgprs []lanes.Vec, sgprs []uint32) {
 	if count := p.VGPRs + p.AGPRs; count > cap(w.VGPR) {
 		w.VGPR = make([]lanes.Vec, count)
 	} else {
 		w.VGPR = w.VGPR[:count]
-		clear(w.VGPR)
 	}
-	clear(w.SGPR[:architectedSGPRs])
+	// The runtime clears 2 KiB or more with a string instruction, which is slow to start.
+	const clearedAtOnce = 7
+	for rest := w.VGPR[copy(w.VGPR, vgprs):]; len(rest) > 0; rest = rest[min(len(rest), clearedAtOnce):] {
+		clear(rest[:min(len(rest), clearedAtOnce)])
+	}
+	clear(w.SGPR[copy(w.SGPR[:], sgprs):architectedSGPRs])
 	w.op, w.Program, w.Fault, w.Mode, w.SCC = entry, p, nil, p.Mode, false
 	w.loading = nil
-	w.allLanes = ^uint64(0) >> (lanes.Count - p.Arch.Lanes())
+	w.allLanes = p.allLanes
 	w.SetExec(w.allLanes)
 }
 
@@ -110,38 +117,36 @@ func (w *Wave) Skip() { w.op = w.op.next }
 func (w *Wave) Run(budget int) (int, Status) {
 	var f lanes.Frame
 	w.setUp(&f)
-	for op, left := w.op, budget; left > 0; {
-		b := &op.block
-		switch {
-		case op.scalar.kind != notInLine:
+	for left := budget; left > 0; {
+		op := w.op
+		if op.scalar.kind != notInLine {
 			op, left = w.runScalars(op, left)
-			w.op = op
-			continue
-		case b.length > left || (w.Mode^DefaultMode)&b.sensitive != 0:
-		case b.plan != nil:
-			f.Exec = w.Exec()
-			if calls := f.Run(b.plan.calls); f.Odd != 0 {
-				b.plan.resume(w, &f, calls)
+			if w.op = op; left == 0 {
+				break
 			}
-			op, left = b.next, left-b.length
-			w.op = op
+		}
+		b, status := &op.block, declined
+		switch {
+		case !b.fits(left, w.Mode):
+		case b.plan != nil:
+			w.op, f.Exec, left = b.next, w.Exec(), left-b.length
+			if f.Run(b.plan.calls); f.Odd != 0 {
+				b.plan.resume(w, &f)
+			}
 			continue
 		default:
 			w.op = b.next
-			status := b.run(w, b.op)
-			if status == Running {
-				op, left = w.op, left-b.length
-				continue
-			}
-			if status != declined {
-				return budget - left + b.length, status
-			}
+			status = b.run(w, b.op)
+		}
+		if status == declined {
 			w.op = op
+			left, status = left-1, w.Step()
+		} else {
+			left -= b.length
 		}
-		if status := w.Step(); status != Running {
-			return budget - left + 1, status
+		if status != Running {
+			return budget - left, status
 		}
-		op, left = w.op, left-1
 	}
 	return budget, Running
 }

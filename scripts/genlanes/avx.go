@@ -62,6 +62,11 @@ func compileAVX(a *assembler, k *kernel) (start []string) {
 	case k.low != nil:
 		put = "SINGLE, " + a.nameOf(k.low) + ", _"
 	}
+	for i, pointer := range []string{"DI", "SI", "DX", "R8"} {
+		if i == 0 && k.low != nil || strings.Contains(strings.Join(a.lines, ""), "("+pointer+")") {
+			start = append(start, fmt.Sprintf("OPERAND(%d, %s)", i, pointer))
+		}
+	}
 	return append(start, loop+"("+put+")")
 }
 

@@ -2,18 +2,24 @@ package hostcache
 
 import "unsafe"
 
-const (
-	lineBytes  = 64
-	countShift = 48
-)
+// LineBytes is the size of the host's cache lines, or a part of it.
+const LineBytes = 64
+
+const countShift = 48
 
 // A Span is some of the host's cache lines: an address, and above it their
 // number. It keeps nothing alive, and is only ever prefetched.
 type Span uint64
 
 func spanAt(at unsafe.Pointer, bytes uintptr) Span {
-	lines := (uintptr(at)%lineBytes + bytes + lineBytes - 1) / lineBytes
+	lines := (uintptr(at)%LineBytes + bytes + LineBytes - 1) / LineBytes
 	return Span(uintptr(at))&(1<<countShift-1) | Span(lines)<<countShift
+}
+
+// Shifted returns as many lines, some bytes further on.
+func (s Span) Shifted(bytes uintptr) Span {
+	const address = 1<<countShift - 1
+	return s&^address | (s+Span(bytes))&address
 }
 
 // Of returns the lines of a value.

@@ -17,7 +17,7 @@ span:
 
 line:
 	PREFETCHT0 (AX)
-	ADDQ       $const_lineBytes, AX
+	ADDQ       $const_LineBytes, AX
 	DECQ       DX
 	JNZ        line
 

@@ -15,7 +15,7 @@ span:
 line:
 	CBZ  R3, span
 	PRFM (R2), PLDL1KEEP
-	ADD  $const_lineBytes, R2
+	ADD  $const_LineBytes, R2
 	SUB  $1, R3
 	B    line
 

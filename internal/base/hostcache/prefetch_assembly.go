@@ -12,7 +12,7 @@ func Prefetch(spans ...Span)
 // PrefetchLanes starts to load a line at base plus some of the offsets: enough
 // of them if the lanes, of laneBytes each, lie in runs of a line or more.
 func PrefetchLanes(base uintptr, offsets *[64]uint32, laneBytes int) {
-	prefetchEvery(base, offsets, lineBytes>>(bits.Len(uint(laneBytes-1))&7))
+	prefetchEvery(base, offsets, LineBytes>>(bits.Len(uint(laneBytes-1))&7))
 }
 
 //go:noescape

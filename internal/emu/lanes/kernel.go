@@ -45,11 +45,13 @@ type Frame struct {
 	// Odd are the lanes that the last call left to its caller. They are rare,
 	// have not been written, and are clear in Out.
 	Odd uint64
+	// Left counts the calls that were not made.
+	Left int
 }
 
 // Run makes calls, of which there must be some, and stops after one that has
-// odd lanes. It returns how many are left. Their operands must lie within their files.
-func (f *Frame) Run(calls []Call) (left int) { return Selected.run(calls, f) }
+// odd lanes. Their operands must lie within their files.
+func (f *Frame) Run(calls []Call) { run(Selected, calls, f) }
 
 // Operand returns d, a, b or c, by its number.
 func (f *Frame) Operand(c *Call, i int) *Vec { return (*Vec)(f.address(c, i)) }
@@ -66,7 +68,10 @@ func (k Kernel) Apply(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	return f.Out, f.Odd
 }
 
-func runPortable(calls []Call, f *Frame) (left int) {
+// runPortable takes the arguments of run, so that assembly can jump to it.
+//
+//nolint:unused // on x86 only assembly does
+func runPortable(_ Path, calls []Call, f *Frame) {
 	for f.Odd = 0; len(calls) > 0 && f.Odd == 0; calls = calls[1:] {
 		switch c := &calls[0]; c.Kernel {
 		case None:
@@ -89,7 +94,7 @@ func runPortable(calls []Call, f *Frame) (left int) {
 			f.Out, f.Odd = f.runKernel(c, f.Exec)
 		}
 	}
-	return len(calls)
+	f.Left = len(calls)
 }
 
 // runKernel makes a call of the table in Go, for some lanes.

@@ -79,14 +79,14 @@ func compareWithPortable(k Kernel, path Path) error {
 		if trial%5 == 0 && k != PermuteRow { // a series must go on after a NaN, and stop after odd lanes
 			calls = append(calls, call)
 		}
-		run := func(path Path) (after [8]Vec, masks [4]uint64) {
+		outcome := func(path Path) (after [8]Vec, masks [4]uint64) {
 			after = before
 			f := Frame{Files: [4]unsafe.Pointer{unsafe.Pointer(&after)}, Exec: exec, Flag: flag, Out: ^flag}
-			left := path.run(calls, &f)
-			return after, [...]uint64{f.Flag, f.Out, f.Odd, uint64(left)}
+			run(path, calls, &f)
+			return after, [...]uint64{f.Flag, f.Out, f.Odd, uint64(f.Left)}
 		}
-		want, wantMasks := run(Portable)
-		got, gotMasks := run(path)
+		want, wantMasks := outcome(Portable)
+		got, gotMasks := outcome(path)
 		for lane := range Count {
 			if column(&got, lane) != column(&want, lane) {
 				return fmt.Errorf("lane %d of exec %#x: %x became %x, want %x",

@@ -1791,23 +1791,18 @@ func portableMinF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(min(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := ones[uint32](unordered32(v0, v4))
-		if v12 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(max(i32(v0), i32(v1)))
+		v5 := uint32(min(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := ones[uint32](unordered32(v0, v1))
+		if v7 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v11
+		d[i] = v6
 	}
 	return out, odd
 }
@@ -1816,23 +1811,18 @@ func portableMaxF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(max(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := ones[uint32](unordered32(v0, v4))
-		if v12 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(min(i32(v0), i32(v1)))
+		v5 := uint32(max(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := ones[uint32](unordered32(v0, v1))
+		if v7 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v11
+		d[i] = v6
 	}
 	return out, odd
 }
@@ -1841,36 +1831,26 @@ func portableMin3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(min(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := uint32(i32(v11) >> uint32(0x1f))
-		v13 := v12 >> uint32(0x1)
-		v14 := v11 ^ v13
-		v15 := c[i]
-		v16 := uint32(i32(v15) >> uint32(0x1f))
-		v17 := v16 >> uint32(0x1)
-		v18 := v15 ^ v17
-		v19 := uint32(min(i32(v14), i32(v18)))
-		v20 := uint32(i32(v19) >> uint32(0x1f))
-		v21 := v20 >> uint32(0x1)
-		v22 := v19 ^ v21
-		v23 := ones[uint32](unordered32(v0, v4))
-		v24 := ones[uint32](unordered32(v15, v15))
-		v25 := v23 | v24
-		if v25 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(max(i32(v0), i32(v1)))
+		v5 := uint32(min(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := c[i]
+		v8 := v6 & v7
+		v9 := ones[uint32](i32(uint32(0x0)) > i32(v8))
+		v10 := uint32(max(i32(v6), i32(v7)))
+		v11 := uint32(min(i32(v6), i32(v7)))
+		v12 := v9&v10 | v11&^v9
+		v13 := ones[uint32](unordered32(v0, v1))
+		v14 := ones[uint32](unordered32(v7, v7))
+		v15 := v13 | v14
+		if v15 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v22
+		d[i] = v12
 	}
 	return out, odd
 }
@@ -1879,36 +1859,26 @@ func portableMax3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(max(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := uint32(i32(v11) >> uint32(0x1f))
-		v13 := v12 >> uint32(0x1)
-		v14 := v11 ^ v13
-		v15 := c[i]
-		v16 := uint32(i32(v15) >> uint32(0x1f))
-		v17 := v16 >> uint32(0x1)
-		v18 := v15 ^ v17
-		v19 := uint32(max(i32(v14), i32(v18)))
-		v20 := uint32(i32(v19) >> uint32(0x1f))
-		v21 := v20 >> uint32(0x1)
-		v22 := v19 ^ v21
-		v23 := ones[uint32](unordered32(v0, v4))
-		v24 := ones[uint32](unordered32(v15, v15))
-		v25 := v23 | v24
-		if v25 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(min(i32(v0), i32(v1)))
+		v5 := uint32(max(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := c[i]
+		v8 := v6 & v7
+		v9 := ones[uint32](i32(uint32(0x0)) > i32(v8))
+		v10 := uint32(min(i32(v6), i32(v7)))
+		v11 := uint32(max(i32(v6), i32(v7)))
+		v12 := v9&v10 | v11&^v9
+		v13 := ones[uint32](unordered32(v0, v1))
+		v14 := ones[uint32](unordered32(v7, v7))
+		v15 := v13 | v14
+		if v15 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v22
+		d[i] = v12
 	}
 	return out, odd
 }
@@ -1917,36 +1887,26 @@ func portableMinMaxF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(min(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := uint32(i32(v11) >> uint32(0x1f))
-		v13 := v12 >> uint32(0x1)
-		v14 := v11 ^ v13
-		v15 := c[i]
-		v16 := uint32(i32(v15) >> uint32(0x1f))
-		v17 := v16 >> uint32(0x1)
-		v18 := v15 ^ v17
-		v19 := uint32(max(i32(v14), i32(v18)))
-		v20 := uint32(i32(v19) >> uint32(0x1f))
-		v21 := v20 >> uint32(0x1)
-		v22 := v19 ^ v21
-		v23 := ones[uint32](unordered32(v0, v4))
-		v24 := ones[uint32](unordered32(v15, v15))
-		v25 := v23 | v24
-		if v25 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(max(i32(v0), i32(v1)))
+		v5 := uint32(min(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := c[i]
+		v8 := v6 & v7
+		v9 := ones[uint32](i32(uint32(0x0)) > i32(v8))
+		v10 := uint32(min(i32(v6), i32(v7)))
+		v11 := uint32(max(i32(v6), i32(v7)))
+		v12 := v9&v10 | v11&^v9
+		v13 := ones[uint32](unordered32(v0, v1))
+		v14 := ones[uint32](unordered32(v7, v7))
+		v15 := v13 | v14
+		if v15 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v22
+		d[i] = v12
 	}
 	return out, odd
 }
@@ -1955,36 +1915,26 @@ func portableMaxMinF32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(max(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := uint32(i32(v11) >> uint32(0x1f))
-		v13 := v12 >> uint32(0x1)
-		v14 := v11 ^ v13
-		v15 := c[i]
-		v16 := uint32(i32(v15) >> uint32(0x1f))
-		v17 := v16 >> uint32(0x1)
-		v18 := v15 ^ v17
-		v19 := uint32(min(i32(v14), i32(v18)))
-		v20 := uint32(i32(v19) >> uint32(0x1f))
-		v21 := v20 >> uint32(0x1)
-		v22 := v19 ^ v21
-		v23 := ones[uint32](unordered32(v0, v4))
-		v24 := ones[uint32](unordered32(v15, v15))
-		v25 := v23 | v24
-		if v25 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(min(i32(v0), i32(v1)))
+		v5 := uint32(max(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := c[i]
+		v8 := v6 & v7
+		v9 := ones[uint32](i32(uint32(0x0)) > i32(v8))
+		v10 := uint32(max(i32(v6), i32(v7)))
+		v11 := uint32(min(i32(v6), i32(v7)))
+		v12 := v9&v10 | v11&^v9
+		v13 := ones[uint32](unordered32(v0, v1))
+		v14 := ones[uint32](unordered32(v7, v7))
+		v15 := v13 | v14
+		if v15 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v22
+		d[i] = v12
 	}
 	return out, odd
 }
@@ -1993,86 +1943,56 @@ func portableMed3F32(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := uint32(i32(v0) >> uint32(0x1f))
-		v2 := v1 >> uint32(0x1)
-		v3 := v0 ^ v2
-		v4 := b[i]
-		v5 := uint32(i32(v4) >> uint32(0x1f))
-		v6 := v5 >> uint32(0x1)
-		v7 := v4 ^ v6
-		v8 := uint32(min(i32(v3), i32(v7)))
-		v9 := uint32(i32(v8) >> uint32(0x1f))
-		v10 := v9 >> uint32(0x1)
-		v11 := v8 ^ v10
-		v12 := uint32(i32(v11) >> uint32(0x1f))
-		v13 := v12 >> uint32(0x1)
-		v14 := v11 ^ v13
-		v15 := uint32(i32(v0) >> uint32(0x1f))
-		v16 := v15 >> uint32(0x1)
-		v17 := v0 ^ v16
-		v18 := uint32(i32(v4) >> uint32(0x1f))
-		v19 := v18 >> uint32(0x1)
-		v20 := v4 ^ v19
-		v21 := uint32(max(i32(v17), i32(v20)))
-		v22 := uint32(i32(v21) >> uint32(0x1f))
-		v23 := v22 >> uint32(0x1)
-		v24 := v21 ^ v23
-		v25 := uint32(i32(v24) >> uint32(0x1f))
-		v26 := v25 >> uint32(0x1)
-		v27 := v24 ^ v26
-		v28 := c[i]
-		v29 := uint32(i32(v28) >> uint32(0x1f))
-		v30 := v29 >> uint32(0x1)
-		v31 := v28 ^ v30
-		v32 := uint32(min(i32(v27), i32(v31)))
-		v33 := uint32(i32(v32) >> uint32(0x1f))
-		v34 := v33 >> uint32(0x1)
-		v35 := v32 ^ v34
-		v36 := uint32(i32(v35) >> uint32(0x1f))
-		v37 := v36 >> uint32(0x1)
-		v38 := v35 ^ v37
-		v39 := uint32(max(i32(v14), i32(v38)))
-		v40 := uint32(i32(v39) >> uint32(0x1f))
-		v41 := v40 >> uint32(0x1)
-		v42 := v39 ^ v41
-		v43 := ones[uint32](unordered32(v0, v4))
-		v44 := ones[uint32](unordered32(v28, v28))
-		v45 := v43 | v44
-		v46 := v42 & uint32(0x7fffffff)
-		v47 := ones[uint32](v46 == uint32(0x0))
-		v48 := v0 | v4
-		v49 := v48 | v28
-		v50 := ones[uint32](i32(uint32(0x0)) > i32(v49))
-		v51 := v47 & v50
-		v52 := uint32(i32(v0) >> uint32(0x1f))
-		v53 := v52 >> uint32(0x1)
-		v54 := v0 ^ v53
-		v55 := uint32(i32(v4) >> uint32(0x1f))
-		v56 := v55 >> uint32(0x1)
-		v57 := v4 ^ v56
-		v58 := uint32(max(i32(v54), i32(v57)))
-		v59 := uint32(i32(v58) >> uint32(0x1f))
-		v60 := v59 >> uint32(0x1)
-		v61 := v58 ^ v60
-		v62 := uint32(i32(v61) >> uint32(0x1f))
-		v63 := v62 >> uint32(0x1)
-		v64 := v61 ^ v63
-		v65 := uint32(i32(v28) >> uint32(0x1f))
-		v66 := v65 >> uint32(0x1)
-		v67 := v28 ^ v66
-		v68 := uint32(max(i32(v64), i32(v67)))
-		v69 := uint32(i32(v68) >> uint32(0x1f))
-		v70 := v69 >> uint32(0x1)
-		v71 := v68 ^ v70
-		v72 := v71 & uint32(0x7fffffff)
-		v73 := ones[uint32](v72 == uint32(0x0))
-		v74 := v51 & v73
-		v75 := v45 | v74
-		if v75 != 0 {
+		v1 := b[i]
+		v2 := v0 & v1
+		v3 := ones[uint32](i32(uint32(0x0)) > i32(v2))
+		v4 := uint32(max(i32(v0), i32(v1)))
+		v5 := uint32(min(i32(v0), i32(v1)))
+		v6 := v3&v4 | v5&^v3
+		v7 := v0 & v1
+		v8 := ones[uint32](i32(uint32(0x0)) > i32(v7))
+		v9 := uint32(min(i32(v0), i32(v1)))
+		v10 := uint32(max(i32(v0), i32(v1)))
+		v11 := v8&v9 | v10&^v8
+		v12 := c[i]
+		v13 := v11 & v12
+		v14 := ones[uint32](i32(uint32(0x0)) > i32(v13))
+		v15 := uint32(max(i32(v11), i32(v12)))
+		v16 := uint32(min(i32(v11), i32(v12)))
+		v17 := v14&v15 | v16&^v14
+		v18 := v6 & v17
+		v19 := ones[uint32](i32(uint32(0x0)) > i32(v18))
+		v20 := uint32(min(i32(v6), i32(v17)))
+		v21 := uint32(max(i32(v6), i32(v17)))
+		v22 := v19&v20 | v21&^v19
+		v23 := ones[uint32](unordered32(v0, v1))
+		v24 := ones[uint32](unordered32(v12, v12))
+		v25 := v23 | v24
+		v26 := v22 & uint32(0x7fffffff)
+		v27 := ones[uint32](v26 == uint32(0x0))
+		v28 := v0 | v1
+		v29 := v28 | v12
+		v30 := ones[uint32](i32(uint32(0x0)) > i32(v29))
+		v31 := v27 & v30
+		v32 := v0 & v1
+		v33 := ones[uint32](i32(uint32(0x0)) > i32(v32))
+		v34 := uint32(min(i32(v0), i32(v1)))
+		v35 := uint32(max(i32(v0), i32(v1)))
+		v36 := v33&v34 | v35&^v33
+		v37 := v36 & v12
+		v38 := ones[uint32](i32(uint32(0x0)) > i32(v37))
+		v39 := uint32(min(i32(v36), i32(v12)))
+		v40 := uint32(max(i32(v36), i32(v12)))
+		v41 := v38&v39 | v40&^v38
+		v42 := v41 & uint32(0x7fffffff)
+		v43 := ones[uint32](v42 == uint32(0x0))
+		v44 := v31 & v43
+		v45 := v25 | v44
+		if v45 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v42
+		d[i] = v22
 	}
 	return out, odd
 }
@@ -2920,25 +2840,20 @@ func portableMinF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
 		v1 := fromHalf(v0)
-		v2 := uint32(i32(v1) >> uint32(0x1f))
-		v3 := v2 >> uint32(0x1)
-		v4 := v1 ^ v3
-		v5 := b[i]
-		v6 := fromHalf(v5)
-		v7 := uint32(i32(v6) >> uint32(0x1f))
-		v8 := v7 >> uint32(0x1)
-		v9 := v6 ^ v8
-		v10 := uint32(min(i32(v4), i32(v9)))
-		v11 := uint32(i32(v10) >> uint32(0x1f))
-		v12 := v11 >> uint32(0x1)
-		v13 := v10 ^ v12
-		v14 := toHalf(v13)
-		v15 := ones[uint32](unordered32(v1, v6))
-		if v15 != 0 {
+		v2 := b[i]
+		v3 := fromHalf(v2)
+		v4 := v1 & v3
+		v5 := ones[uint32](i32(uint32(0x0)) > i32(v4))
+		v6 := uint32(max(i32(v1), i32(v3)))
+		v7 := uint32(min(i32(v1), i32(v3)))
+		v8 := v5&v6 | v7&^v5
+		v9 := toHalf(v8)
+		v10 := ones[uint32](unordered32(v1, v3))
+		if v10 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v14
+		d[i] = v9
 	}
 	return out, odd
 }
@@ -2948,25 +2863,20 @@ func portableMaxF16(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
 		v1 := fromHalf(v0)
-		v2 := uint32(i32(v1) >> uint32(0x1f))
-		v3 := v2 >> uint32(0x1)
-		v4 := v1 ^ v3
-		v5 := b[i]
-		v6 := fromHalf(v5)
-		v7 := uint32(i32(v6) >> uint32(0x1f))
-		v8 := v7 >> uint32(0x1)
-		v9 := v6 ^ v8
-		v10 := uint32(max(i32(v4), i32(v9)))
-		v11 := uint32(i32(v10) >> uint32(0x1f))
-		v12 := v11 >> uint32(0x1)
-		v13 := v10 ^ v12
-		v14 := toHalf(v13)
-		v15 := ones[uint32](unordered32(v1, v6))
-		if v15 != 0 {
+		v2 := b[i]
+		v3 := fromHalf(v2)
+		v4 := v1 & v3
+		v5 := ones[uint32](i32(uint32(0x0)) > i32(v4))
+		v6 := uint32(min(i32(v1), i32(v3)))
+		v7 := uint32(max(i32(v1), i32(v3)))
+		v8 := v5&v6 | v7&^v5
+		v9 := toHalf(v8)
+		v10 := ones[uint32](unordered32(v1, v3))
+		if v10 != 0 {
 			odd |= 1 << i
 			continue
 		}
-		d[i] = v14
+		d[i] = v9
 	}
 	return out, odd
 }

@@ -1906,329 +1906,271 @@ TEXT FmaF32<>(SB), NOSPLIT|NOFRAME, $0
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0x4f210401 /* sshr V1, V0, $31 */; \
-	WORD $0x6f3f0422 /* ushr V2, V1, $1 */; \
-	WORD $0x6e221c01 /* eor V1, V0, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
 	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x4ea36c24 /* smin V4, V1, V3 */; \
-	WORD $0x4f210481 /* sshr V1, V4, $31 */; \
-	WORD $0x6f3f0423 /* ushr V3, V1, $1 */; \
-	WORD $0x6e231c81 /* eor V1, V4, V3 */; \
-	WORD $0x4e20e403 /* fcmeq V3, V0, V0 */; \
+	WORD $0x4e221c23 /* and V3, V1, V2 */; \
+	WORD $0x4ea33404 /* cmgt V4, V0, V3 */; \
+	WORD $0x4ea26423 /* smax V3, V1, V2 */; \
+	WORD $0x4ea26c25 /* smin V5, V1, V2 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c66 /* bsl V6, V3, V5 */; \
+	WORD $0x4e21e423 /* fcmeq V3, V1, V1 */; \
 	WORD $0x4e22e444 /* fcmeq V4, V2, V2 */; \
 	WORD $0x4e241c63 /* and V3, V3, V4 */; \
 	WORD $0x6e205863 /* not V3, V3 */; \
 	COLLECT(V3, R7); \
 	WORD $0x4e631fff /* bic V31, V31, V3 */
-#define STORE WORD $0x3ca96801 /* str V1, R0, R9 */
+#define STORE WORD $0x3ca96806 /* str V6, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c38 /* bit V24, V1, V31 */; \
+	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT MinF32<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0x4f210401 /* sshr V1, V0, $31 */; \
-	WORD $0x6f3f0422 /* ushr V2, V1, $1 */; \
-	WORD $0x6e221c01 /* eor V1, V0, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
 	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x4ea36424 /* smax V4, V1, V3 */; \
-	WORD $0x4f210481 /* sshr V1, V4, $31 */; \
-	WORD $0x6f3f0423 /* ushr V3, V1, $1 */; \
-	WORD $0x6e231c81 /* eor V1, V4, V3 */; \
-	WORD $0x4e20e403 /* fcmeq V3, V0, V0 */; \
+	WORD $0x4e221c23 /* and V3, V1, V2 */; \
+	WORD $0x4ea33404 /* cmgt V4, V0, V3 */; \
+	WORD $0x4ea26c23 /* smin V3, V1, V2 */; \
+	WORD $0x4ea26425 /* smax V5, V1, V2 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c66 /* bsl V6, V3, V5 */; \
+	WORD $0x4e21e423 /* fcmeq V3, V1, V1 */; \
 	WORD $0x4e22e444 /* fcmeq V4, V2, V2 */; \
 	WORD $0x4e241c63 /* and V3, V3, V4 */; \
 	WORD $0x6e205863 /* not V3, V3 */; \
 	COLLECT(V3, R7); \
 	WORD $0x4e631fff /* bic V31, V31, V3 */
-#define STORE WORD $0x3ca96801 /* str V1, R0, R9 */
+#define STORE WORD $0x3ca96806 /* str V6, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c38 /* bit V24, V1, V31 */; \
+	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT MaxF32<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0x4f210401 /* sshr V1, V0, $31 */; \
-	WORD $0x6f3f0422 /* ushr V2, V1, $1 */; \
-	WORD $0x6e221c01 /* eor V1, V0, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
 	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x4ea36c24 /* smin V4, V1, V3 */; \
-	WORD $0x4f210481 /* sshr V1, V4, $31 */; \
-	WORD $0x6f3f0423 /* ushr V3, V1, $1 */; \
-	WORD $0x6e231c81 /* eor V1, V4, V3 */; \
-	WORD $0x4f210423 /* sshr V3, V1, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c23 /* eor V3, V1, V4 */; \
-	WORD $0x3ce96861 /* ldr V1, R3, R9 */; \
-	WORD $0x4f210424 /* sshr V4, V1, $31 */; \
-	WORD $0x6f3f0485 /* ushr V5, V4, $1 */; \
-	WORD $0x6e251c24 /* eor V4, V1, V5 */; \
-	WORD $0x4ea46c65 /* smin V5, V3, V4 */; \
-	WORD $0x4f2104a3 /* sshr V3, V5, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241ca3 /* eor V3, V5, V4 */; \
-	WORD $0x4e20e404 /* fcmeq V4, V0, V0 */; \
+	WORD $0x4e221c23 /* and V3, V1, V2 */; \
+	WORD $0x4ea33404 /* cmgt V4, V0, V3 */; \
+	WORD $0x4ea26423 /* smax V3, V1, V2 */; \
+	WORD $0x4ea26c25 /* smin V5, V1, V2 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c66 /* bsl V6, V3, V5 */; \
+	WORD $0x3ce96863 /* ldr V3, R3, R9 */; \
+	WORD $0x4e231cc4 /* and V4, V6, V3 */; \
+	WORD $0x4ea43405 /* cmgt V5, V0, V4 */; \
+	WORD $0x4ea364c4 /* smax V4, V6, V3 */; \
+	WORD $0x4ea36cc7 /* smin V7, V6, V3 */; \
+	WORD $0x4ea51ca6 /* orr V6, V5, V5 */; \
+	WORD $0x6e671c86 /* bsl V6, V4, V7 */; \
+	WORD $0x4e21e424 /* fcmeq V4, V1, V1 */; \
 	WORD $0x4e22e445 /* fcmeq V5, V2, V2 */; \
 	WORD $0x4e251c84 /* and V4, V4, V5 */; \
 	WORD $0x6e205884 /* not V4, V4 */; \
-	WORD $0x4e21e420 /* fcmeq V0, V1, V1 */; \
-	WORD $0x4e21e422 /* fcmeq V2, V1, V1 */; \
-	WORD $0x4e221c00 /* and V0, V0, V2 */; \
-	WORD $0x6e205800 /* not V0, V0 */; \
-	WORD $0x4ea01c81 /* orr V1, V4, V0 */; \
-	COLLECT(V1, R7); \
-	WORD $0x4e611fff /* bic V31, V31, V1 */
-#define STORE WORD $0x3ca96803 /* str V3, R0, R9 */
+	WORD $0x4e23e461 /* fcmeq V1, V3, V3 */; \
+	WORD $0x4e23e462 /* fcmeq V2, V3, V3 */; \
+	WORD $0x4e221c21 /* and V1, V1, V2 */; \
+	WORD $0x6e205821 /* not V1, V1 */; \
+	WORD $0x4ea11c82 /* orr V2, V4, V1 */; \
+	COLLECT(V2, R7); \
+	WORD $0x4e621fff /* bic V31, V31, V2 */
+#define STORE WORD $0x3ca96806 /* str V6, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c78 /* bit V24, V3, V31 */; \
+	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT Min3F32<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0x4f210401 /* sshr V1, V0, $31 */; \
-	WORD $0x6f3f0422 /* ushr V2, V1, $1 */; \
-	WORD $0x6e221c01 /* eor V1, V0, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
 	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x4ea36424 /* smax V4, V1, V3 */; \
-	WORD $0x4f210481 /* sshr V1, V4, $31 */; \
-	WORD $0x6f3f0423 /* ushr V3, V1, $1 */; \
-	WORD $0x6e231c81 /* eor V1, V4, V3 */; \
-	WORD $0x4f210423 /* sshr V3, V1, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c23 /* eor V3, V1, V4 */; \
-	WORD $0x3ce96861 /* ldr V1, R3, R9 */; \
-	WORD $0x4f210424 /* sshr V4, V1, $31 */; \
-	WORD $0x6f3f0485 /* ushr V5, V4, $1 */; \
-	WORD $0x6e251c24 /* eor V4, V1, V5 */; \
-	WORD $0x4ea46465 /* smax V5, V3, V4 */; \
-	WORD $0x4f2104a3 /* sshr V3, V5, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241ca3 /* eor V3, V5, V4 */; \
-	WORD $0x4e20e404 /* fcmeq V4, V0, V0 */; \
+	WORD $0x4e221c23 /* and V3, V1, V2 */; \
+	WORD $0x4ea33404 /* cmgt V4, V0, V3 */; \
+	WORD $0x4ea26c23 /* smin V3, V1, V2 */; \
+	WORD $0x4ea26425 /* smax V5, V1, V2 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c66 /* bsl V6, V3, V5 */; \
+	WORD $0x3ce96863 /* ldr V3, R3, R9 */; \
+	WORD $0x4e231cc4 /* and V4, V6, V3 */; \
+	WORD $0x4ea43405 /* cmgt V5, V0, V4 */; \
+	WORD $0x4ea36cc4 /* smin V4, V6, V3 */; \
+	WORD $0x4ea364c7 /* smax V7, V6, V3 */; \
+	WORD $0x4ea51ca6 /* orr V6, V5, V5 */; \
+	WORD $0x6e671c86 /* bsl V6, V4, V7 */; \
+	WORD $0x4e21e424 /* fcmeq V4, V1, V1 */; \
 	WORD $0x4e22e445 /* fcmeq V5, V2, V2 */; \
 	WORD $0x4e251c84 /* and V4, V4, V5 */; \
 	WORD $0x6e205884 /* not V4, V4 */; \
-	WORD $0x4e21e420 /* fcmeq V0, V1, V1 */; \
-	WORD $0x4e21e422 /* fcmeq V2, V1, V1 */; \
-	WORD $0x4e221c00 /* and V0, V0, V2 */; \
-	WORD $0x6e205800 /* not V0, V0 */; \
-	WORD $0x4ea01c81 /* orr V1, V4, V0 */; \
-	COLLECT(V1, R7); \
-	WORD $0x4e611fff /* bic V31, V31, V1 */
-#define STORE WORD $0x3ca96803 /* str V3, R0, R9 */
+	WORD $0x4e23e461 /* fcmeq V1, V3, V3 */; \
+	WORD $0x4e23e462 /* fcmeq V2, V3, V3 */; \
+	WORD $0x4e221c21 /* and V1, V1, V2 */; \
+	WORD $0x6e205821 /* not V1, V1 */; \
+	WORD $0x4ea11c82 /* orr V2, V4, V1 */; \
+	COLLECT(V2, R7); \
+	WORD $0x4e621fff /* bic V31, V31, V2 */
+#define STORE WORD $0x3ca96806 /* str V6, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c78 /* bit V24, V3, V31 */; \
+	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT Max3F32<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0x4f210401 /* sshr V1, V0, $31 */; \
-	WORD $0x6f3f0422 /* ushr V2, V1, $1 */; \
-	WORD $0x6e221c01 /* eor V1, V0, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
 	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x4ea36c24 /* smin V4, V1, V3 */; \
-	WORD $0x4f210481 /* sshr V1, V4, $31 */; \
-	WORD $0x6f3f0423 /* ushr V3, V1, $1 */; \
-	WORD $0x6e231c81 /* eor V1, V4, V3 */; \
-	WORD $0x4f210423 /* sshr V3, V1, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c23 /* eor V3, V1, V4 */; \
-	WORD $0x3ce96861 /* ldr V1, R3, R9 */; \
-	WORD $0x4f210424 /* sshr V4, V1, $31 */; \
-	WORD $0x6f3f0485 /* ushr V5, V4, $1 */; \
-	WORD $0x6e251c24 /* eor V4, V1, V5 */; \
-	WORD $0x4ea46465 /* smax V5, V3, V4 */; \
-	WORD $0x4f2104a3 /* sshr V3, V5, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241ca3 /* eor V3, V5, V4 */; \
-	WORD $0x4e20e404 /* fcmeq V4, V0, V0 */; \
+	WORD $0x4e221c23 /* and V3, V1, V2 */; \
+	WORD $0x4ea33404 /* cmgt V4, V0, V3 */; \
+	WORD $0x4ea26423 /* smax V3, V1, V2 */; \
+	WORD $0x4ea26c25 /* smin V5, V1, V2 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c66 /* bsl V6, V3, V5 */; \
+	WORD $0x3ce96863 /* ldr V3, R3, R9 */; \
+	WORD $0x4e231cc4 /* and V4, V6, V3 */; \
+	WORD $0x4ea43405 /* cmgt V5, V0, V4 */; \
+	WORD $0x4ea36cc4 /* smin V4, V6, V3 */; \
+	WORD $0x4ea364c7 /* smax V7, V6, V3 */; \
+	WORD $0x4ea51ca6 /* orr V6, V5, V5 */; \
+	WORD $0x6e671c86 /* bsl V6, V4, V7 */; \
+	WORD $0x4e21e424 /* fcmeq V4, V1, V1 */; \
 	WORD $0x4e22e445 /* fcmeq V5, V2, V2 */; \
 	WORD $0x4e251c84 /* and V4, V4, V5 */; \
 	WORD $0x6e205884 /* not V4, V4 */; \
-	WORD $0x4e21e420 /* fcmeq V0, V1, V1 */; \
-	WORD $0x4e21e422 /* fcmeq V2, V1, V1 */; \
-	WORD $0x4e221c00 /* and V0, V0, V2 */; \
-	WORD $0x6e205800 /* not V0, V0 */; \
-	WORD $0x4ea01c81 /* orr V1, V4, V0 */; \
-	COLLECT(V1, R7); \
-	WORD $0x4e611fff /* bic V31, V31, V1 */
-#define STORE WORD $0x3ca96803 /* str V3, R0, R9 */
+	WORD $0x4e23e461 /* fcmeq V1, V3, V3 */; \
+	WORD $0x4e23e462 /* fcmeq V2, V3, V3 */; \
+	WORD $0x4e221c21 /* and V1, V1, V2 */; \
+	WORD $0x6e205821 /* not V1, V1 */; \
+	WORD $0x4ea11c82 /* orr V2, V4, V1 */; \
+	COLLECT(V2, R7); \
+	WORD $0x4e621fff /* bic V31, V31, V2 */
+#define STORE WORD $0x3ca96806 /* str V6, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c78 /* bit V24, V3, V31 */; \
+	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT MinMaxF32<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0x4f210401 /* sshr V1, V0, $31 */; \
-	WORD $0x6f3f0422 /* ushr V2, V1, $1 */; \
-	WORD $0x6e221c01 /* eor V1, V0, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
 	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x4ea36424 /* smax V4, V1, V3 */; \
-	WORD $0x4f210481 /* sshr V1, V4, $31 */; \
-	WORD $0x6f3f0423 /* ushr V3, V1, $1 */; \
-	WORD $0x6e231c81 /* eor V1, V4, V3 */; \
-	WORD $0x4f210423 /* sshr V3, V1, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c23 /* eor V3, V1, V4 */; \
-	WORD $0x3ce96861 /* ldr V1, R3, R9 */; \
-	WORD $0x4f210424 /* sshr V4, V1, $31 */; \
-	WORD $0x6f3f0485 /* ushr V5, V4, $1 */; \
-	WORD $0x6e251c24 /* eor V4, V1, V5 */; \
-	WORD $0x4ea46c65 /* smin V5, V3, V4 */; \
-	WORD $0x4f2104a3 /* sshr V3, V5, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241ca3 /* eor V3, V5, V4 */; \
-	WORD $0x4e20e404 /* fcmeq V4, V0, V0 */; \
+	WORD $0x4e221c23 /* and V3, V1, V2 */; \
+	WORD $0x4ea33404 /* cmgt V4, V0, V3 */; \
+	WORD $0x4ea26c23 /* smin V3, V1, V2 */; \
+	WORD $0x4ea26425 /* smax V5, V1, V2 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c66 /* bsl V6, V3, V5 */; \
+	WORD $0x3ce96863 /* ldr V3, R3, R9 */; \
+	WORD $0x4e231cc4 /* and V4, V6, V3 */; \
+	WORD $0x4ea43405 /* cmgt V5, V0, V4 */; \
+	WORD $0x4ea364c4 /* smax V4, V6, V3 */; \
+	WORD $0x4ea36cc7 /* smin V7, V6, V3 */; \
+	WORD $0x4ea51ca6 /* orr V6, V5, V5 */; \
+	WORD $0x6e671c86 /* bsl V6, V4, V7 */; \
+	WORD $0x4e21e424 /* fcmeq V4, V1, V1 */; \
 	WORD $0x4e22e445 /* fcmeq V5, V2, V2 */; \
 	WORD $0x4e251c84 /* and V4, V4, V5 */; \
 	WORD $0x6e205884 /* not V4, V4 */; \
-	WORD $0x4e21e420 /* fcmeq V0, V1, V1 */; \
-	WORD $0x4e21e422 /* fcmeq V2, V1, V1 */; \
-	WORD $0x4e221c00 /* and V0, V0, V2 */; \
-	WORD $0x6e205800 /* not V0, V0 */; \
-	WORD $0x4ea01c81 /* orr V1, V4, V0 */; \
-	COLLECT(V1, R7); \
-	WORD $0x4e611fff /* bic V31, V31, V1 */
-#define STORE WORD $0x3ca96803 /* str V3, R0, R9 */
+	WORD $0x4e23e461 /* fcmeq V1, V3, V3 */; \
+	WORD $0x4e23e462 /* fcmeq V2, V3, V3 */; \
+	WORD $0x4e221c21 /* and V1, V1, V2 */; \
+	WORD $0x6e205821 /* not V1, V1 */; \
+	WORD $0x4ea11c82 /* orr V2, V4, V1 */; \
+	COLLECT(V2, R7); \
+	WORD $0x4e621fff /* bic V31, V31, V2 */
+#define STORE WORD $0x3ca96806 /* str V6, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c78 /* bit V24, V3, V31 */; \
+	WORD $0x6ebf1cd8 /* bit V24, V6, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT MaxMinF32<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
 #define COMPUTE WORD $0x3ce96822 /* ldr V2, R1, R9 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0464 /* ushr V4, V3, $1 */; \
-	WORD $0x6e241c43 /* eor V3, V2, V4 */; \
-	WORD $0x3ce96844 /* ldr V4, R2, R9 */; \
-	WORD $0x4f210485 /* sshr V5, V4, $31 */; \
-	WORD $0x6f3f04a6 /* ushr V6, V5, $1 */; \
-	WORD $0x6e261c85 /* eor V5, V4, V6 */; \
-	WORD $0x4ea56c66 /* smin V6, V3, V5 */; \
-	WORD $0x4f2104c3 /* sshr V3, V6, $31 */; \
-	WORD $0x6f3f0465 /* ushr V5, V3, $1 */; \
-	WORD $0x6e251cc3 /* eor V3, V6, V5 */; \
-	WORD $0x4f210465 /* sshr V5, V3, $31 */; \
-	WORD $0x6f3f04a6 /* ushr V6, V5, $1 */; \
-	WORD $0x6e261c65 /* eor V5, V3, V6 */; \
-	WORD $0x4f210443 /* sshr V3, V2, $31 */; \
-	WORD $0x6f3f0466 /* ushr V6, V3, $1 */; \
-	WORD $0x6e261c43 /* eor V3, V2, V6 */; \
-	WORD $0x4f210486 /* sshr V6, V4, $31 */; \
-	WORD $0x6f3f04c7 /* ushr V7, V6, $1 */; \
-	WORD $0x6e271c86 /* eor V6, V4, V7 */; \
-	WORD $0x4ea66467 /* smax V7, V3, V6 */; \
-	WORD $0x4f2104e3 /* sshr V3, V7, $31 */; \
-	WORD $0x6f3f0466 /* ushr V6, V3, $1 */; \
-	WORD $0x6e261ce3 /* eor V3, V7, V6 */; \
-	WORD $0x4f210466 /* sshr V6, V3, $31 */; \
-	WORD $0x6f3f04c7 /* ushr V7, V6, $1 */; \
-	WORD $0x6e271c66 /* eor V6, V3, V7 */; \
-	WORD $0x3ce96863 /* ldr V3, R3, R9 */; \
-	WORD $0x4f210467 /* sshr V7, V3, $31 */; \
-	WORD $0x6f3f04e8 /* ushr V8, V7, $1 */; \
-	WORD $0x6e281c67 /* eor V7, V3, V8 */; \
-	WORD $0x4ea76cc8 /* smin V8, V6, V7 */; \
-	WORD $0x4f210506 /* sshr V6, V8, $31 */; \
-	WORD $0x6f3f04c7 /* ushr V7, V6, $1 */; \
-	WORD $0x6e271d06 /* eor V6, V8, V7 */; \
-	WORD $0x4f2104c7 /* sshr V7, V6, $31 */; \
-	WORD $0x6f3f04e8 /* ushr V8, V7, $1 */; \
-	WORD $0x6e281cc7 /* eor V7, V6, V8 */; \
-	WORD $0x4ea764a6 /* smax V6, V5, V7 */; \
-	WORD $0x4f2104c5 /* sshr V5, V6, $31 */; \
-	WORD $0x6f3f04a7 /* ushr V7, V5, $1 */; \
-	WORD $0x6e271cc5 /* eor V5, V6, V7 */; \
-	WORD $0x4e22e446 /* fcmeq V6, V2, V2 */; \
-	WORD $0x4e24e487 /* fcmeq V7, V4, V4 */; \
-	WORD $0x4e271cc6 /* and V6, V6, V7 */; \
+	WORD $0x3ce96843 /* ldr V3, R2, R9 */; \
+	WORD $0x4e231c44 /* and V4, V2, V3 */; \
+	WORD $0x4ea43405 /* cmgt V5, V0, V4 */; \
+	WORD $0x4ea36444 /* smax V4, V2, V3 */; \
+	WORD $0x4ea36c46 /* smin V6, V2, V3 */; \
+	WORD $0x4ea51ca7 /* orr V7, V5, V5 */; \
+	WORD $0x6e661c87 /* bsl V7, V4, V6 */; \
+	WORD $0x4e231c44 /* and V4, V2, V3 */; \
+	WORD $0x4ea43405 /* cmgt V5, V0, V4 */; \
+	WORD $0x4ea36c44 /* smin V4, V2, V3 */; \
+	WORD $0x4ea36446 /* smax V6, V2, V3 */; \
+	WORD $0x4ea51ca8 /* orr V8, V5, V5 */; \
+	WORD $0x6e661c88 /* bsl V8, V4, V6 */; \
+	WORD $0x3ce96864 /* ldr V4, R3, R9 */; \
+	WORD $0x4e241d05 /* and V5, V8, V4 */; \
+	WORD $0x4ea53406 /* cmgt V6, V0, V5 */; \
+	WORD $0x4ea46505 /* smax V5, V8, V4 */; \
+	WORD $0x4ea46d09 /* smin V9, V8, V4 */; \
+	WORD $0x4ea61cc8 /* orr V8, V6, V6 */; \
+	WORD $0x6e691ca8 /* bsl V8, V5, V9 */; \
+	WORD $0x4e281ce5 /* and V5, V7, V8 */; \
+	WORD $0x4ea53406 /* cmgt V6, V0, V5 */; \
+	WORD $0x4ea86ce5 /* smin V5, V7, V8 */; \
+	WORD $0x4ea864e9 /* smax V9, V7, V8 */; \
+	WORD $0x4ea61cc7 /* orr V7, V6, V6 */; \
+	WORD $0x6e691ca7 /* bsl V7, V5, V9 */; \
+	WORD $0x4e22e445 /* fcmeq V5, V2, V2 */; \
+	WORD $0x4e23e466 /* fcmeq V6, V3, V3 */; \
+	WORD $0x4e261ca5 /* and V5, V5, V6 */; \
+	WORD $0x6e2058a5 /* not V5, V5 */; \
+	WORD $0x4e24e486 /* fcmeq V6, V4, V4 */; \
+	WORD $0x4e24e488 /* fcmeq V8, V4, V4 */; \
+	WORD $0x4e281cc6 /* and V6, V6, V8 */; \
 	WORD $0x6e2058c6 /* not V6, V6 */; \
-	WORD $0x4e23e467 /* fcmeq V7, V3, V3 */; \
-	WORD $0x4e23e468 /* fcmeq V8, V3, V3 */; \
-	WORD $0x4e281ce7 /* and V7, V7, V8 */; \
-	WORD $0x6e2058e7 /* not V7, V7 */; \
-	WORD $0x4ea71cc8 /* orr V8, V6, V7 */; \
-	WORD $0x4e201ca6 /* and V6, V5, V0 */; \
-	WORD $0x6ea18cc7 /* cmeq V7, V6, V1 */; \
-	WORD $0x4ea41c46 /* orr V6, V2, V4 */; \
-	WORD $0x4ea31cc9 /* orr V9, V6, V3 */; \
-	WORD $0x4ea93426 /* cmgt V6, V1, V9 */; \
-	WORD $0x4e261ce9 /* and V9, V7, V6 */; \
-	WORD $0x4f210446 /* sshr V6, V2, $31 */; \
-	WORD $0x6f3f04c7 /* ushr V7, V6, $1 */; \
-	WORD $0x6e271c46 /* eor V6, V2, V7 */; \
-	WORD $0x4f210482 /* sshr V2, V4, $31 */; \
-	WORD $0x6f3f0447 /* ushr V7, V2, $1 */; \
-	WORD $0x6e271c82 /* eor V2, V4, V7 */; \
-	WORD $0x4ea264c4 /* smax V4, V6, V2 */; \
-	WORD $0x4f210482 /* sshr V2, V4, $31 */; \
-	WORD $0x6f3f0446 /* ushr V6, V2, $1 */; \
-	WORD $0x6e261c82 /* eor V2, V4, V6 */; \
-	WORD $0x4f210444 /* sshr V4, V2, $31 */; \
-	WORD $0x6f3f0486 /* ushr V6, V4, $1 */; \
-	WORD $0x6e261c44 /* eor V4, V2, V6 */; \
-	WORD $0x4f210462 /* sshr V2, V3, $31 */; \
-	WORD $0x6f3f0446 /* ushr V6, V2, $1 */; \
-	WORD $0x6e261c62 /* eor V2, V3, V6 */; \
-	WORD $0x4ea26483 /* smax V3, V4, V2 */; \
-	WORD $0x4f210462 /* sshr V2, V3, $31 */; \
-	WORD $0x6f3f0444 /* ushr V4, V2, $1 */; \
-	WORD $0x6e241c62 /* eor V2, V3, V4 */; \
-	WORD $0x4e201c43 /* and V3, V2, V0 */; \
-	WORD $0x6ea18c62 /* cmeq V2, V3, V1 */; \
+	WORD $0x4ea61ca8 /* orr V8, V5, V6 */; \
+	WORD $0x4e211ce5 /* and V5, V7, V1 */; \
+	WORD $0x6ea08ca6 /* cmeq V6, V5, V0 */; \
+	WORD $0x4ea31c45 /* orr V5, V2, V3 */; \
+	WORD $0x4ea41ca9 /* orr V9, V5, V4 */; \
+	WORD $0x4ea93405 /* cmgt V5, V0, V9 */; \
+	WORD $0x4e251cc9 /* and V9, V6, V5 */; \
+	WORD $0x4e231c45 /* and V5, V2, V3 */; \
+	WORD $0x4ea53406 /* cmgt V6, V0, V5 */; \
+	WORD $0x4ea36c45 /* smin V5, V2, V3 */; \
+	WORD $0x4ea3644a /* smax V10, V2, V3 */; \
+	WORD $0x4ea61cc2 /* orr V2, V6, V6 */; \
+	WORD $0x6e6a1ca2 /* bsl V2, V5, V10 */; \
+	WORD $0x4e241c43 /* and V3, V2, V4 */; \
+	WORD $0x4ea33405 /* cmgt V5, V0, V3 */; \
+	WORD $0x4ea46c43 /* smin V3, V2, V4 */; \
+	WORD $0x4ea46446 /* smax V6, V2, V4 */; \
+	WORD $0x4ea51ca2 /* orr V2, V5, V5 */; \
+	WORD $0x6e661c62 /* bsl V2, V3, V6 */; \
+	WORD $0x4e211c43 /* and V3, V2, V1 */; \
+	WORD $0x6ea08c62 /* cmeq V2, V3, V0 */; \
 	WORD $0x4e221d23 /* and V3, V9, V2 */; \
 	WORD $0x4ea31d02 /* orr V2, V8, V3 */; \
 	COLLECT(V2, R7); \
 	WORD $0x4e621fff /* bic V31, V31, V2 */
-#define STORE WORD $0x3ca96805 /* str V5, R0, R9 */
+#define STORE WORD $0x3ca96807 /* str V7, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1cb8 /* bit V24, V5, V31 */; \
+	WORD $0x6ebf1cf8 /* bit V24, V7, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT Med3F32<>(SB), NOSPLIT|NOFRAME, $0
-	CONSTANT(0x7fffffff7fffffff, V0)
-	CONSTANT(0x0, V1)
+	CONSTANT(0x0, V0)
+	CONSTANT(0x7fffffff7fffffff, V1)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
@@ -3647,69 +3589,63 @@ TEXT MulF16<>(SB), NOSPLIT|NOFRAME, $0
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0xe612801 /* xtn_4h V1, V0 */; \
-	WORD $0xe217821 /* fcvtl_4s V1, V1 */; \
-	WORD $0x4f210420 /* sshr V0, V1, $31 */; \
-	WORD $0x6f3f0402 /* ushr V2, V0, $1 */; \
-	WORD $0x6e221c20 /* eor V0, V1, V2 */; \
-	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0xe612843 /* xtn_4h V3, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
+	WORD $0xe612822 /* xtn_4h V2, V1 */; \
+	WORD $0xe217842 /* fcvtl_4s V2, V2 */; \
+	WORD $0x3ce96841 /* ldr V1, R2, R9 */; \
+	WORD $0xe612823 /* xtn_4h V3, V1 */; \
 	WORD $0xe217863 /* fcvtl_4s V3, V3 */; \
-	WORD $0x4f210462 /* sshr V2, V3, $31 */; \
-	WORD $0x6f3f0444 /* ushr V4, V2, $1 */; \
-	WORD $0x6e241c62 /* eor V2, V3, V4 */; \
-	WORD $0x4ea26c04 /* smin V4, V0, V2 */; \
-	WORD $0x4f210480 /* sshr V0, V4, $31 */; \
-	WORD $0x6f3f0402 /* ushr V2, V0, $1 */; \
-	WORD $0x6e221c80 /* eor V0, V4, V2 */; \
-	WORD $0xe216802 /* fcvtn_4h V2, V0 */; \
-	WORD $0x2f10a442 /* uxtl_4s V2, V2 */; \
-	WORD $0x4e21e420 /* fcmeq V0, V1, V1 */; \
-	WORD $0x4e23e464 /* fcmeq V4, V3, V3 */; \
-	WORD $0x4e241c00 /* and V0, V0, V4 */; \
-	WORD $0x6e205800 /* not V0, V0 */; \
-	COLLECT(V0, R7); \
-	WORD $0x4e601fff /* bic V31, V31, V0 */
-#define STORE WORD $0x3ca96802 /* str V2, R0, R9 */
+	WORD $0x4e231c41 /* and V1, V2, V3 */; \
+	WORD $0x4ea13404 /* cmgt V4, V0, V1 */; \
+	WORD $0x4ea36441 /* smax V1, V2, V3 */; \
+	WORD $0x4ea36c45 /* smin V5, V2, V3 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c26 /* bsl V6, V1, V5 */; \
+	WORD $0xe2168c1 /* fcvtn_4h V1, V6 */; \
+	WORD $0x2f10a421 /* uxtl_4s V1, V1 */; \
+	WORD $0x4e22e444 /* fcmeq V4, V2, V2 */; \
+	WORD $0x4e23e465 /* fcmeq V5, V3, V3 */; \
+	WORD $0x4e251c84 /* and V4, V4, V5 */; \
+	WORD $0x6e205884 /* not V4, V4 */; \
+	COLLECT(V4, R7); \
+	WORD $0x4e641fff /* bic V31, V31, V4 */
+#define STORE WORD $0x3ca96801 /* str V1, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c58 /* bit V24, V2, V31 */; \
+	WORD $0x6ebf1c38 /* bit V24, V1, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT MinF16<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96820 /* ldr V0, R1, R9 */; \
-	WORD $0xe612801 /* xtn_4h V1, V0 */; \
-	WORD $0xe217821 /* fcvtl_4s V1, V1 */; \
-	WORD $0x4f210420 /* sshr V0, V1, $31 */; \
-	WORD $0x6f3f0402 /* ushr V2, V0, $1 */; \
-	WORD $0x6e221c20 /* eor V0, V1, V2 */; \
-	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0xe612843 /* xtn_4h V3, V2 */; \
+#define COMPUTE WORD $0x3ce96821 /* ldr V1, R1, R9 */; \
+	WORD $0xe612822 /* xtn_4h V2, V1 */; \
+	WORD $0xe217842 /* fcvtl_4s V2, V2 */; \
+	WORD $0x3ce96841 /* ldr V1, R2, R9 */; \
+	WORD $0xe612823 /* xtn_4h V3, V1 */; \
 	WORD $0xe217863 /* fcvtl_4s V3, V3 */; \
-	WORD $0x4f210462 /* sshr V2, V3, $31 */; \
-	WORD $0x6f3f0444 /* ushr V4, V2, $1 */; \
-	WORD $0x6e241c62 /* eor V2, V3, V4 */; \
-	WORD $0x4ea26404 /* smax V4, V0, V2 */; \
-	WORD $0x4f210480 /* sshr V0, V4, $31 */; \
-	WORD $0x6f3f0402 /* ushr V2, V0, $1 */; \
-	WORD $0x6e221c80 /* eor V0, V4, V2 */; \
-	WORD $0xe216802 /* fcvtn_4h V2, V0 */; \
-	WORD $0x2f10a442 /* uxtl_4s V2, V2 */; \
-	WORD $0x4e21e420 /* fcmeq V0, V1, V1 */; \
-	WORD $0x4e23e464 /* fcmeq V4, V3, V3 */; \
-	WORD $0x4e241c00 /* and V0, V0, V4 */; \
-	WORD $0x6e205800 /* not V0, V0 */; \
-	COLLECT(V0, R7); \
-	WORD $0x4e601fff /* bic V31, V31, V0 */
-#define STORE WORD $0x3ca96802 /* str V2, R0, R9 */
+	WORD $0x4e231c41 /* and V1, V2, V3 */; \
+	WORD $0x4ea13404 /* cmgt V4, V0, V1 */; \
+	WORD $0x4ea36c41 /* smin V1, V2, V3 */; \
+	WORD $0x4ea36445 /* smax V5, V2, V3 */; \
+	WORD $0x4ea41c86 /* orr V6, V4, V4 */; \
+	WORD $0x6e651c26 /* bsl V6, V1, V5 */; \
+	WORD $0xe2168c1 /* fcvtn_4h V1, V6 */; \
+	WORD $0x2f10a421 /* uxtl_4s V1, V1 */; \
+	WORD $0x4e22e444 /* fcmeq V4, V2, V2 */; \
+	WORD $0x4e23e465 /* fcmeq V5, V3, V3 */; \
+	WORD $0x4e251c84 /* and V4, V4, V5 */; \
+	WORD $0x6e205884 /* not V4, V4 */; \
+	COLLECT(V4, R7); \
+	WORD $0x4e641fff /* bic V31, V31, V4 */
+#define STORE WORD $0x3ca96801 /* str V1, R0, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c58 /* bit V24, V2, V31 */; \
+	WORD $0x6ebf1c38 /* bit V24, V1, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */
 TEXT MaxF16<>(SB), NOSPLIT|NOFRAME, $0
+	CONSTANT(0x0, V0)
 	MASKED_LOOP
 #undef COMPUTE
 #undef STORE

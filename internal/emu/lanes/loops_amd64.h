@@ -1,5 +1,5 @@
-// The loops around the generated kernels, which run_amd64.s calls with their
-// arguments in registers. COMPUTE handles the group of lanes that starts at CX.
+// The loops around the generated kernels, which run_amd64.s starts with their state in registers.
+// A kernel loads d, a, b and c into DI, SI, DX and R8. COMPUTE handles the group of lanes that starts at CX.
 
 #include "go_asm.h"
 #include "textflag.h"
@@ -14,8 +14,10 @@ DWORD_STARTS(32)
 DWORD_STARTS(48)
 GLOBL dwordStarts<>(SB), RODATA|NOPTR, $64
 
+// ENTRIES holds the addresses of the kernels, which the generated assembly fills in.
 #ifdef AVX2
 
+#define ENTRIES ·avx2Entries(SB)
 #define ENTRY(kernel, name) DATA ·avx2Entries+(8*kernel)(SB)/8, $name<>(SB)
 GLOBL ·avx2Entries(SB), RODATA|NOPTR, $(8*const_kernelCount)
 
@@ -50,6 +52,7 @@ GLOBL laneBits<>(SB), RODATA|NOPTR, $32
 
 #else
 
+#define ENTRIES ·avx512Entries(SB)
 #define ENTRY(kernel, name) DATA ·avx512Entries+(8*kernel)(SB)/8, $name<>(SB)
 GLOBL ·avx512Entries(SB), RODATA|NOPTR, $(8*const_kernelCount)
 
@@ -82,11 +85,45 @@ QUADWORDS(interleaved, 0, 4, 1, 5, 2, 6, 3, 7)
 #define SINGLE(store, low, high) store(low, 0)
 #define PAIR(store, low, high) store(low, 0); store(high, 256)
 
-#define ENTER XORL CX, CX; XORL R11, R11
+#define OPERAND(n, pointer) \
+	MOVBLZX (Call_Files+n)(R14), AX; \
+	MOVL (Call_Offsets+4*n)(R14), pointer; \
+	ADDQ Frame_Files(BX)(AX*8), pointer
+
+// finish returns from run.
+TEXT finish<>(SB), NOSPLIT, $0
+	MOVQ R10, Frame_Flag(BX)
+	MOVQ R11, Frame_Out(BX)
+	MOVQ R12, Frame_Odd(BX)
+	MOVQ R15, Frame_Left(BX)
+	VZEROUPPER
+	RET
+
+// NEXT_CALL ends a kernel that found no odd lanes.
+#define NEXT_CALL \
+	DECQ R15; \
+	JZ 6(PC); \
+	ADDQ $Call__size, R14; \
+	MOVBLZX Call_Kernel(R14), AX; \
+	LEAQ ENTRIES, CX; \
+	MOVQ (CX)(AX*8), AX; \
+	JMP AX; \
+	JMP finish<>(SB)
+
+// LEAVE ends one that may have.
+#define LEAVE \
+	TESTQ R12, R12; \
+	JZ 3(PC); \
+	DECQ R15; \
+	JMP finish<>(SB); \
+	NEXT_CALL
+
+#define ENTER XORL CX, CX; XORL R11, R11; TESTQ R13, R13; JLE partial
 
 // SOME_LANES goes as far as the last active lane, and stores none that is inactive or odd.
 #define SOME_LANES(put, low, high) \
-	BSRQ R9, BX; \
+partial: \
+	NEGQ R13; \
 	JZ done; \
 some: \
 	COMPUTE; \
@@ -95,42 +132,38 @@ some: \
 	ENABLE; \
 	put(STORE_ENABLED, low, high); \
 	NEXT; \
-	CMPQ CX, BX; \
-	JLE some; \
+	CMPQ CX, R13; \
+	JLT some; \
+	NEGQ R13; \
 	ANDQ R9, R12; \
 	ANDQ R9, R11; \
 	ANDNQ R11, R12, R11; \
 done: \
-	RET
+	LEAVE
 
 // LOOPS adds a loop without masks for a full wave of either size.
 #define LOOPS(put, low, high) \
 	ENTER; \
-	TESTL R13, R13; \
-	JZ partial; \
 all: \
 	OVER_32_LANES(COMPUTE; put(STORE, low, high); NEXT); \
 	CMPL CX, R13; \
 	JLT all; \
-	RET; \
-partial: \
+	NEXT_CALL; \
 	SOME_LANES(put, low, high)
 
-// CAUTIOUS_LOOPS is LOOPS for a kernel with odd lanes. It does without masks up to the first of those.
+// CAUTIOUS_LOOPS is LOOPS for a kernel with odd lanes. It does without masks up to the first
+// of those. That ends the calls, so it does not matter what becomes of R13.
 #define CAUTIOUS_LOOPS(put, low, high) \
 	ENTER; \
-	TESTL R13, R13; \
-	JZ partial; \
 all: \
 	COMPUTE; \
 	TESTQ R12, R12; \
-	JNZ partial; \
+	JNZ some; \
 	put(STORE, low, high); \
 	NEXT; \
 	CMPL CX, R13; \
 	JLT all; \
-	RET; \
-partial: \
+	NEXT_CALL; \
 	SOME_LANES(put, low, high)
 
 // The controls, which kernel.go describes.
@@ -138,42 +171,47 @@ partial: \
 TEXT None<>(SB), NOSPLIT, $0
 	XORL R11, R11
 	MOVQ R9, R12
-	RET
+	LEAVE
 ENTRY(const_None, None)
 
 TEXT Spread<>(SB), NOSPLIT, $0
+	OPERAND(0, DI)
+	OPERAND(1, SI)
 	MOVL (SI), AX
 	CMPL AX, (DI)
-	JNE  stale
-	RET
-stale:
+	JEQ  done
 	VBROADCASTSS (SI), VECTOR
 	XORL CX, CX
 	OVER_32_LANES(STORE(VECTOR, 0); STORE(VECTOR, 128); NEXT)
-	RET
+done:
+	NEXT_CALL
 ENTRY(const_Spread, Spread)
 
 TEXT ReadFlag32<>(SB), NOSPLIT, $0
+	OPERAND(1, SI)
 	MOVL (SI), R10
-	RET
+	NEXT_CALL
 ENTRY(const_ReadFlag32, ReadFlag32)
 
 TEXT ReadFlag64<>(SB), NOSPLIT, $0
+	OPERAND(1, SI)
 	MOVQ (SI), R10
-	RET
+	NEXT_CALL
 ENTRY(const_ReadFlag64, ReadFlag64)
 
 TEXT InvertOut<>(SB), NOSPLIT, $0
 	XORQ R9, R11
-	RET
+	NEXT_CALL
 ENTRY(const_InvertOut, InvertOut)
 
 TEXT WriteOut32<>(SB), NOSPLIT, $0
+	OPERAND(0, DI)
 	MOVL R11, (DI)
-	RET
+	NEXT_CALL
 ENTRY(const_WriteOut32, WriteOut32)
 
 TEXT WriteOut64<>(SB), NOSPLIT, $0
+	OPERAND(0, DI)
 	MOVQ R11, (DI)
-	RET
+	NEXT_CALL
 ENTRY(const_WriteOut64, WriteOut64)

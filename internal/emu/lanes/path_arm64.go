@@ -12,9 +12,10 @@ var neonEntries [kernelCount]uintptr
 func runNEON(calls []Call, f *Frame, entries *[kernelCount]uintptr) (left int, undone uint64)
 
 // run leaves NaNs to the portable kernels, since NEON gives them other bits.
-func (p Path) run(calls []Call, f *Frame) int {
+func run(p Path, calls []Call, f *Frame) {
 	if p == Portable {
-		return runPortable(calls, f)
+		runPortable(p, calls, f)
+		return
 	}
 	for {
 		left, undone := runNEON(calls, f, &neonEntries)
@@ -23,7 +24,8 @@ func (p Path) run(calls []Call, f *Frame) int {
 			f.Out, f.Odd = f.Out|out, f.Odd|odd
 		}
 		if left == 0 || f.Odd != 0 {
-			return left
+			f.Left = left
+			return
 		}
 		calls = calls[len(calls)-left:]
 	}

@@ -4,4 +4,4 @@ package lanes
 
 func paths() []Path { return []Path{Portable} }
 
-func (Path) run(calls []Call, f *Frame) int { return runPortable(calls, f) }
+func run(p Path, calls []Call, f *Frame) { runPortable(p, calls, f) }

@@ -6,32 +6,38 @@ import (
 	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
-func locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64 {
-	if lanes.Selected == lanes.Portable {
-		return locatePortable(offsets, low, high, delta, limit, mask)
-	}
-	return locateAVX2(offsets, low, high, delta, limit, mask)
-}
+// portable makes the assembly jump to the functions in Go. Choosing there spares each use a call.
+var portable = lanes.Selected == lanes.Portable
 
-func bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
-	if lanes.Selected == lanes.Portable {
-		return boundPortable(offsets, addresses, delta, limit, mask)
-	}
-	return boundAVX2(offsets, addresses, delta, limit, mask)
-}
+//go:noescape
+func locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64
 
-func matching(offsets, pattern *Vec, origin uint32) uint64 {
-	if lanes.Selected == lanes.Portable {
-		return matchingPortable(offsets, pattern, origin)
-	}
-	return matchAVX2(offsets, pattern, origin)
-}
+//go:noescape
+func bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64
+
+//go:noescape
+func matching(offsets, pattern *Vec, origin uint32) uint64
+
+//go:noescape
+func following(offsets *Vec, step uint32) uint64
+
+//go:noescape
+func dense(low, high, ramp *Vec, mask uint64) bool
+
+// gatherRegular loads pieces of some dwords each, for a full wave. It does so only if in every group
+// of eight lanes the offsets are those of consecutive dwords, or if in every group they are equal.
+//
+//go:noescape
+func gatherRegular(regs []Vec, data []byte, offsets *Vec, mask uint64, pieces []Piece, dwords int) bool
 
 // leadingGroups returns how many lanes, from lane 0 and in groups of eight, the
 // vector kernels may take.
 func leadingGroups(mask uint64) int {
-	if lanes.Selected == lanes.Portable {
+	if portable {
 		return 0
+	}
+	if mask == 1<<64-1 {
+		return 64
 	}
 	return bits.TrailingZeros64(^mask) &^ 7
 }
@@ -90,15 +96,6 @@ func scatter(regs []Vec, data []byte, offsets *Vec, mask uint64) {
 		scatterPortable(regs, data, offsets, mask)
 	}
 }
-
-//go:noescape
-func locateAVX2(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64
-
-//go:noescape
-func boundAVX2(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64
-
-//go:noescape
-func matchAVX2(offsets, pattern *Vec, origin uint32) uint64
 
 //go:noescape
 func spanAVX2(offsets *Vec, n int) (low, high uint32)

@@ -1,3 +1,4 @@
+#include "go_asm.h"
 #include "textflag.h"
 
 // Eight consecutive dwords, and the order that undoes HALF_WAVE's packing.
@@ -13,9 +14,16 @@ DATA laneOrder<>+16(SB)/8, $0x0000000600000002
 DATA laneOrder<>+24(SB)/8, $0x0000000700000003
 GLOBL laneOrder<>(SB), RODATA|NOPTR, $32
 
-// HALF_WAVE runs TEST on the 32 lanes from byte at, and leaves a bit for each in bits.
-#define HALF_WAVE(TEST, at, bits) \
-	TEST(at, Y0); \
+// The order that gives each lane the one before it.
+DATA earlier<>+0(SB)/8, $0x0000000000000000
+DATA earlier<>+8(SB)/8, $0x0000000200000001
+DATA earlier<>+16(SB)/8, $0x0000000400000003
+DATA earlier<>+24(SB)/8, $0x0000000600000005
+GLOBL earlier<>(SB), RODATA|NOPTR, $32
+
+// HALF_WAVE runs FIRST and then TEST on the 32 lanes from byte at, and leaves a bit for each in bits.
+#define HALF_WAVE(FIRST, TEST, at, bits) \
+	FIRST(at, Y0); \
 	TEST(at+32, Y1); \
 	TEST(at+64, Y2); \
 	TEST(at+96, Y3); \
@@ -25,19 +33,43 @@ GLOBL laneOrder<>(SB), RODATA|NOPTR, $32
 	VPERMD    Y0, Y15, Y0; \
 	VPMOVMSKB Y0, bits
 
-// WAVE leaves in AX the lanes of the mask CX that pass TEST.
-#define WAVE(TEST) \
+// WAVE leaves in AX the lanes of the mask CX that pass TEST, or FIRST if they are among the first eight.
+#define WAVE(FIRST, TEST) \
 	VMOVDQU laneOrder<>(SB), Y15; \
-	HALF_WAVE(TEST, 0, AX); \
+	HALF_WAVE(FIRST, TEST, 0, AX); \
 	MOVQ    CX, BX; \
 	SHRQ    $32, BX; \
 	JZ      done; \
-	HALF_WAVE(TEST, 128, BX); \
+	HALF_WAVE(TEST, TEST, 128, BX); \
 	SHLQ    $32, BX; \
 	ORQ     BX, AX; \
 done: \
 	ANDQ CX, AX; \
 	VZEROUPPER
+
+#define LOW_HALF(GROUP) GROUP(0); GROUP(32); GROUP(64); GROUP(96)
+#define HIGH_HALF(GROUP) GROUP(128); GROUP(160); GROUP(192); GROUP(224)
+
+// EACH_GROUP runs GROUP over 64 lanes, or over 32 if CX is zero, and goes on at end.
+#define EACH_GROUP(GROUP, end) \
+	LOW_HALF(GROUP); \
+	TESTL CX, CX; \
+	JZ    end; \
+	HIGH_HALF(GROUP); \
+end:
+
+#define UNLESS_PORTABLE(inGo) CMPB ·portable(SB), $0; JEQ 2(PC); JMP inGo(SB)
+
+// FULL_WAVE goes on only if the assembly may be used and the mask CX is a full wave. It leaves the upper half in CX.
+#define FULL_WAVE(otherwise) \
+	CMPB ·portable(SB), $0; \
+	JNE  otherwise; \
+	CMPL CX, $-1; \
+	JNE  otherwise; \
+	SARQ $32, CX; \
+	LEAQ 1(CX), AX; \
+	CMPQ AX, $1; \
+	JHI  otherwise
 
 // BOUND adds Y8 to the addresses and compares the sum, which stays in Y4, with the limit Y9.
 #define BOUND(at, inside) \
@@ -56,48 +88,156 @@ done: \
 	VPCMPEQD Y10, Y5, Y5; \
 	VPAND    Y5, inside, inside
 
+// Nearly always all lanes are inside, which takes less to show. REACH keeps the greatest offset in Y0.
+#define REACH(at) \
+	VPADDD  at(SI), Y8, Y4; \
+	VMOVDQU Y4, at(DI); \
+	VPMAXUD Y4, Y0, Y0
+
+// REACH_64 also gathers in Y1 the bits in which the high dwords differ from Y11.
+#define REACH_64(at) \
+	REACH(at); \
+	VPXOR at(DX), Y11, Y5; \
+	VPOR  Y5, Y1, Y1
+
+// UNLESS_INSIDE jumps if Y0 is above the limit Y9, or if Y1 is not zero.
+#define UNLESS_INSIDE(otherwise) \
+	VPXOR  Y9, Y0, Y0; \
+	VPOR   Y1, Y0, Y0; \
+	VPTEST Y0, Y0; \
+	JNZ    otherwise; \
+	VZEROUPPER
+
 #define MATCH(at, equal) \
 	VPADDD   at(SI), Y8, equal; \
 	VPCMPEQD at(DI), equal, equal
 
-// func locateAVX2(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64
-TEXT ·locateAVX2(SB), NOSPLIT, $0-56
+// func locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64
+TEXT ·locate(SB), NOSPLIT, $0-56
+	UNLESS_PORTABLE(·locatePortable)
 	MOVQ         offsets+0(FP), DI
 	MOVQ         low+8(FP), SI
 	MOVQ         high+16(FP), DX
-	MOVQ         delta+24(FP), AX
-	VMOVD        AX, X8
+	MOVQ         delta+24(FP), R8
+	VMOVD        R8, X8
 	VPBROADCASTD X8, Y8
-	SHRQ         $32, AX
-	NOTL         AX
-	VMOVD        AX, X10
+	MOVQ         mask+40(FP), R9
+	MOVQ         R9, CX
+	SHRQ         $32, CX
+
+	// Sums of 32 bits will do if all that is in range has the first lane's high dword.
+	MOVL         (DX), AX
+	SHLQ         $32, AX
+	ADDQ         R8, AX
+	NEGQ         AX
+	MOVL         limit+32(FP), BX
+	ADDQ         AX, BX
+	ORQ          AX, BX
+	SHRQ         $32, BX
+	JNZ          each
+	VBROADCASTSS limit+32(FP), Y9
+	VPBROADCASTD (DX), Y11
+	VMOVDQU      Y9, Y0
+	VPXOR        Y1, Y1, Y1
+	EACH_GROUP(REACH_64, reached)
+	UNLESS_INSIDE(each)
+	MOVQ         R9, ret+48(FP)
+	RET
+
+each:
+	SHRQ         $32, R8
+	NOTL         R8
+	VMOVD        R8, X10
 	VPBROADCASTD X10, Y10
 	VBROADCASTSS limit+32(FP), Y9
-	MOVQ         mask+40(FP), CX
-	WAVE(LOCATE)
+	MOVQ         R9, CX
+	WAVE(LOCATE, LOCATE)
 	MOVQ         AX, ret+48(FP)
 	RET
 
-// func boundAVX2(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64
-TEXT ·boundAVX2(SB), NOSPLIT, $0-40
+// func bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64
+TEXT ·bound(SB), NOSPLIT, $0-40
+	UNLESS_PORTABLE(·boundPortable)
 	MOVQ         offsets+0(FP), DI
 	MOVQ         addresses+8(FP), SI
 	VBROADCASTSS delta+16(FP), Y8
 	VBROADCASTSS limit+20(FP), Y9
-	MOVQ         mask+24(FP), CX
-	WAVE(BOUND)
-	MOVQ         AX, ret+32(FP)
+	MOVQ         mask+24(FP), R9
+	MOVQ         R9, CX
+	SHRQ         $32, CX
+	VMOVDQU      Y9, Y0
+	VPXOR        Y1, Y1, Y1
+	EACH_GROUP(REACH, reached)
+	UNLESS_INSIDE(each)
+	MOVQ         R9, ret+32(FP)
 	RET
 
-// func matchAVX2(offsets, pattern *Vec, origin uint32) uint64
-TEXT ·matchAVX2(SB), NOSPLIT, $0-32
+each:
+	MOVQ R9, CX
+	WAVE(BOUND, BOUND)
+	MOVQ AX, ret+32(FP)
+	RET
+
+// func matching(offsets, pattern *Vec, origin uint32) uint64
+TEXT ·matching(SB), NOSPLIT, $0-32
+	UNLESS_PORTABLE(·matchingPortable)
 	MOVQ         offsets+0(FP), DI
 	MOVQ         pattern+8(FP), SI
 	VBROADCASTSS origin+16(FP), Y8
 	MOVQ         $-1, CX
-	WAVE(MATCH)
+	WAVE(MATCH, MATCH)
 	MOVQ         AX, ret+24(FP)
 	RET
+
+#define FOLLOWS(at, follows) \
+	VPADDD   (at-4)(DI), Y8, follows; \
+	VPCMPEQD at(DI), follows, follows
+
+#define FIRST_FOLLOWS(at, follows) \
+	VMOVDQU  earlier<>(SB), follows; \
+	VPERMD   (DI), follows, follows; \
+	VPADDD   Y8, follows, follows; \
+	VPCMPEQD (DI), follows, follows
+
+// func following(offsets *Vec, step uint32) uint64
+TEXT ·following(SB), NOSPLIT, $0-24
+	UNLESS_PORTABLE(·followingByMatching)
+	MOVQ         offsets+0(FP), DI
+	VBROADCASTSS step+8(FP), Y8
+	MOVQ         $-1, CX
+	WAVE(FIRST_FOLLOWS, FOLLOWS)
+	ANDQ         $~1, AX
+	MOVQ         AX, ret+16(FP)
+	RET
+
+// DENSE gathers in Y0 and Y1 the bits in which the two halves are not as expected.
+#define DENSE(at) \
+	VPADDD at(BX), Y8, Y2; \
+	VPXOR  at(SI), Y2, Y2; \
+	VPXOR  at(DX), Y9, Y3; \
+	VPOR   Y2, Y0, Y0; \
+	VPOR   Y3, Y1, Y1
+
+// func dense(low, high, ramp *Vec, mask uint64) bool
+TEXT ·dense(SB), NOSPLIT, $0-33
+	MOVQ         mask+24(FP), CX
+	FULL_WAVE(inGo)
+	MOVQ         low+0(FP), SI
+	MOVQ         high+8(FP), DX
+	MOVQ         ramp+16(FP), BX
+	VPBROADCASTD (SI), Y8
+	VPBROADCASTD (DX), Y9
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
+	EACH_GROUP(DENSE, done)
+	VPOR         Y1, Y0, Y0
+	VPTEST       Y0, Y0
+	SETEQ        ret+32(FP)
+	VZEROUPPER
+	RET
+
+inGo:
+	JMP ·denseByMatching(SB)
 
 // FOLD leaves in the first dword of X the result of OP over the eight of Y.
 #define FOLD(OP, Y, X) \
@@ -189,6 +329,74 @@ store:
 	VMOVDQU Y2, (DI)
 	NEXT_GROUP
 
+// SHAPED gathers in Y0 the bits in which a group differs from its first lane plus Y8.
+#define SHAPED(at) \
+	VPBROADCASTD at(DX), Y1; \
+	VPADDD       Y8, Y1, Y1; \
+	VPXOR        at(DX), Y1, Y1; \
+	VPOR         Y1, Y0, Y0
+
+#define COPY_GROUP(at) MOVL at(DX), AX; VMOVDQU (R11)(AX*1), Y1; VMOVDQU Y1, at(R10)
+#define FILL_GROUP(at) MOVL at(DX), AX; VPBROADCASTD (R11)(AX*1), Y1; VMOVDQU Y1, at(R10)
+
+// EACH_DWORD runs GROUP over the R13 dwords of each of the R9 pieces at R8.
+// It has the register at R10, and the data at R11.
+#define EACH_DWORD(GROUP, piece, dword, end) \
+piece: \
+	MOVL Piece_Register(R8), R10; \
+	MOVL Piece_Distance(R8), R11; \
+	SHLQ $8, R10; \
+	ADDQ DI, R10; \
+	ADDQ SI, R11; \
+	MOVQ R13, R12; \
+dword: \
+	EACH_GROUP(GROUP, end); \
+	ADDQ $256, R10; \
+	ADDQ $4, R11; \
+	DECQ R12; \
+	JNZ  dword; \
+	ADDQ $Piece__size, R8; \
+	DECQ R9; \
+	JNZ  piece
+
+// func gatherRegular(regs []Vec, data []byte, offsets *Vec, mask uint64, pieces []Piece, dwords int) bool
+TEXT ·gatherRegular(SB), NOSPLIT, $0-97
+	MOVB    $0, ret+96(FP)
+	MOVQ    mask+56(FP), CX
+	FULL_WAVE(irregular)
+	MOVQ    offsets+48(FP), DX
+	MOVL    4(DX), BX
+	SUBL    (DX), BX
+	TESTL   $~4, BX
+	JNZ     irregular
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y8, Y8, Y8
+	TESTL   BX, BX
+	JZ      check
+	VMOVDQU consecutive<>(SB), Y8
+
+check:
+	EACH_GROUP(SHAPED, checked)
+	VPTEST Y0, Y0
+	JNZ    done
+	MOVB   $1, ret+96(FP)
+	MOVQ   regs_base+0(FP), DI
+	MOVQ   data_base+24(FP), SI
+	MOVQ   pieces_base+64(FP), R8
+	MOVQ   pieces_len+72(FP), R9
+	MOVQ   dwords+88(FP), R13
+	TESTL  BX, BX
+	JZ     fillPiece
+	EACH_DWORD(COPY_GROUP, copyPiece, copyDword, copied)
+	JMP    done
+	EACH_DWORD(FILL_GROUP, fillPiece, fillDword, filled)
+
+done:
+	VZEROUPPER
+
+irregular:
+	RET
+
 #define BLEND_PAIR(lane, dwords, pairs) \
 	AT(lane); \
 	VPBROADCASTQ (SI)(AX*1), Y2; \
@@ -277,6 +485,7 @@ TEXT ·gatherSmallAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSS w_shift+40(FP), Y6
 	VBROADCASTSS w_keep+44(FP), Y7
 	VMOVDQU      consecutive<>(SB), Y8
+	VPSRLD       $2, Y8, Y9
 	VPSRLD       $1, Y8, Y8
 
 group:
@@ -294,6 +503,14 @@ apart:
 	JMP  widen
 
 bytes:
+	SHAPE
+	VPXOR     Y9, Y0, Y0
+	VPTEST    Y0, Y0
+	JNZ       bytesApart
+	VPMOVZXBD (SI)(AX*1), Y0
+	JMP       widen
+
+bytesApart:
 	EIGHT_SMALL(VPINSRB, VPMOVZXBD)
 
 widen:

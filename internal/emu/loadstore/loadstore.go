@@ -32,6 +32,7 @@ func Ramp(step int) *Vec { return &ramps[step] }
 
 // Locate sets offsets to the 64-bit addresses high:low plus delta, and returns
 // the lanes of mask for which that is at most limit. Other lanes of offsets may change too.
+// offsets is neither low nor high.
 func Locate(offsets, low, high *Vec, delta uint64, limit uint32, mask uint64) uint64 {
 	return locate(offsets, low, high, delta, limit, mask)
 }
@@ -41,47 +42,33 @@ func Bound(offsets, addresses *Vec, delta, limit uint32, mask uint64) uint64 {
 	return bound(offsets, addresses, delta, limit, mask)
 }
 
-// Wrap sets the bits kept of each offset from the lane's address plus delta, and the others from the lane's own offset in a register.
-func Wrap(offsets, addresses *Vec, delta, kept uint32) {
-	// Two lanes at a time, with no carry between them.
-	pairs := func(v *Vec) *[lanes.Count / 2]uint64 { return (*[lanes.Count / 2]uint64)(unsafe.Pointer(v)) }
-	const both, lowBits = 1<<32 + 1, 0xffff * (1<<32 + 1)
-	out, own, add, keep := pairs(offsets), pairs(Ramp(4)), uint64(delta&0xffff)*both, uint64(kept)*both
-	for i, pair := range pairs(addresses) {
-		out[i] = (pair&lowBits+add)&keep | own[i]&^keep
-	}
-}
-
 // IsRamp reports whether mask is a run from lane 0 whose offsets rise by step.
 func IsRamp(offsets *Vec, mask uint64, step int) bool {
 	return mask&(mask+1) == 0 && matches(offsets, Ramp(step), offsets[0], mask)
 }
 
+// IsDense reports whether, in the lanes of mask, low is its first lane plus ramp and high is its first lane.
+func IsDense(low, high, ramp *Vec, mask uint64) bool { return dense(low, high, ramp, mask) }
+
 // Following returns the lanes whose offset is step more than that of the lane before.
-func Following(offsets *Vec, step uint32) uint64 {
-	var later Vec
-	copy(later[:], offsets[1:])
-	return matching(&later, offsets, step) << 1
-}
+func Following(offsets *Vec, step uint32) uint64 { return following(offsets, step) }
 
 // Runs returns the length of the equal runs, each rising by step, that make up
 // mask, which starts at lane 0. It is 0 if there are none of at least eight lanes.
 func Runs(offsets *Vec, mask uint64, step int) int {
-	count, ramp := bits.Len64(mask), Ramp(step)
 	if mask&(mask+1) != 0 {
 		return 0
 	}
-	length := min(bits.TrailingZeros64(^matching(offsets, ramp, offsets[0])), count)
-	if length == count {
+	count, breaks := bits.Len64(mask), mask&^Following(offsets, uint32(step))&^1
+	if breaks == 0 {
 		return count
 	}
-	if length < 8 || count%length != 0 {
-		return 0
+	length, start := bits.TrailingZeros64(breaks), 0
+	for ; length >= 8 && start < count; start += length {
+		breaks &^= 1 << (start & 63)
 	}
-	for start, run := length, uint64(1)<<length-1; start < count; start += length {
-		if matching(offsets, ramp, offsets[start]-ramp[start])>>start&run != run {
-			return 0
-		}
+	if breaks != 0 || start != count {
+		return 0
 	}
 	return length
 }
@@ -172,6 +159,53 @@ func (e Element) plainCopy(offsets *Vec, mask uint64) int {
 		return 0
 	}
 	return 4 * bits.Len64(mask)
+}
+
+// A Piece is one of several elements that each lane moves: the one in the registers
+// from Register on, which lies Distance bytes past the lane's offset.
+type Piece struct{ Register, Distance uint32 }
+
+// LoadPieces is Load for each of some pieces.
+func (e Element) LoadPieces(regs []Vec, data []byte, offsets *Vec, mask uint64, pieces []Piece) {
+	if e.Bytes >= 4 && gatherRegular(regs, data, offsets, mask, pieces, e.Bytes/4) {
+		return
+	}
+	for _, p := range pieces {
+		if e.Bytes < 4 {
+			e.Load(regs[p.Register:], data[p.Distance:], offsets, mask)
+		} else {
+			gather(regs[p.Register:][:e.Bytes/4], data[p.Distance:], offsets, mask)
+		}
+	}
+}
+
+// StorePieces is Store for each of some pieces.
+func (e Element) StorePieces(regs []Vec, data []byte, offsets *Vec, mask uint64, pieces []Piece) {
+	for _, p := range pieces {
+		if e.Bytes < 4 {
+			e.Store(regs[p.Register:], data[p.Distance:], offsets, mask)
+		} else {
+			scatter(regs[p.Register:][:e.Bytes/4], data[p.Distance:], offsets, mask)
+		}
+	}
+}
+
+// Add adds each lane of addends to the dword at its offset.
+func Add(addends *Vec, data []byte, offsets *Vec, mask uint64) {
+	base := unsafe.Pointer(unsafe.SliceData(data))
+	add := func(lane int) { *(*uint32)(unsafe.Add(base, offsets[lane])) += addends[lane] }
+	if mask != ^uint64(0) {
+		for ; mask != 0; mask &= mask - 1 {
+			add(first(mask))
+		}
+		return
+	}
+	for lane := 0; lane < lanes.Count-3; lane += 4 {
+		add(lane)
+		add(lane + 1)
+		add(lane + 2)
+		add(lane + 3)
+	}
 }
 
 // Bytes views a register as memory, as little-endian hosts allow.

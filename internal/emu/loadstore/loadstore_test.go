@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/wavesim/wavesim/internal/emu/lanes"
 )
 
 // randomMask favours the masks that the vector kernels treat apart.
@@ -13,10 +15,15 @@ func randomMask(r *rand.Rand) uint64 {
 	return []uint64{1<<64 - 1, 1<<32 - 1, 1<<r.IntN(64) - 1, r.Uint64(), r.Uint64() | 0xffff}[r.IntN(5)]
 }
 
-// randomOffsets mixes runs, repeats and scattered offsets, all below 2048.
+// randomOffsets mixes runs, repeats and scattered offsets, all below 2048. Often most groups of lanes are alike.
 func randomOffsets(r *rand.Rand) (offsets Vec) {
+	steps := []uint32{0, 1, 2, 4, 8, 16}
+	usual, alike := steps[r.IntN(len(steps))], r.IntN(2) == 0
 	for group := 0; group < len(offsets); group += 8 {
-		origin, step, scattered := r.Uint32N(1024), []uint32{0, 4, 8, 16}[r.IntN(4)], r.IntN(3) == 0
+		origin, step, scattered := r.Uint32N(1024), steps[r.IntN(len(steps))], r.IntN(3) == 0
+		if alike && r.IntN(16) > 0 {
+			step, scattered = usual, false
+		}
 		for i := range uint32(8) {
 			if offsets[group+int(i)] = origin + i*step; scattered {
 				offsets[group+int(i)] = r.Uint32N(2048)
@@ -62,14 +69,75 @@ func TestMovesAgreeWithThePortableOnes(t *testing.T) {
 	}
 }
 
+func TestPiecesAreMovedAsEachAloneIs(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	data := make([]byte, 4096)
+	for trial := range 4000 {
+		e, pieces := Element{Bytes: 4 + trial%4*4}, []Piece{{0, r.Uint32N(1024)}, {5, r.Uint32N(1024)}, {r.Uint32N(6), 0}}[:1+trial%3]
+		offsets, mask, regs, want := randomOffsets(r), randomMask(r), randomRegisters(r, 9), slices.Clone(data)
+		e.StorePieces(regs, data, &offsets, mask, pieces)
+		for _, p := range pieces {
+			scatterPortable(regs[p.Register:][:e.Registers()], want[p.Distance:], &offsets, mask)
+		}
+		offsets = randomOffsets(r)
+		wantRegs := slices.Clone(regs)
+		e.LoadPieces(regs, data, &offsets, mask, pieces)
+		for _, p := range pieces {
+			gatherPortable(wantRegs[p.Register:][:e.Registers()], want[p.Distance:], &offsets, mask)
+		}
+		if !bytes.Equal(data, want) || !slices.Equal(regs, wantRegs) {
+			t.Fatalf("pieces %v of %d bytes differ for mask %#x at %v", pieces, e.Bytes, mask, offsets)
+		}
+	}
+}
+
+func TestAddCountsEveryLane(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		var offsets, got, want Vec
+		addends, mask := &randomRegisters(r, 1)[0], randomMask(r)
+		for lane := range offsets {
+			offsets[lane] = 4 * r.Uint32N(16)
+			want[offsets[lane]/4] += addends[lane] * uint32(mask>>lane&1)
+		}
+		if Add(addends, Bytes(&got), &offsets, mask); got != want {
+			t.Fatalf("lanes %#x at %v add up to %v, want %v", mask, offsets, got, want)
+		}
+	}
+}
+
+func TestShapesAgreeWithThePortableOnes(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	for range 4000 {
+		offsets, mask, step := randomOffsets(r), randomMask(r), 1<<r.IntN(5)
+		if got, want := Following(&offsets, uint32(step)), followingByMatching(&offsets, uint32(step)); got != want {
+			t.Fatalf("lanes %#x of %v follow by %d, want %#x", got, offsets, step, want)
+		}
+		address := [2]Vec{1: lanes.Filled(r.Uint32())}
+		Bound(&address[0], Ramp(step), r.Uint32(), 0, 1<<64-1)
+		spoiled := 1 + r.IntN(2*lanes.Count) // so half of the time, none
+		if spoiled < lanes.Count {
+			address[r.IntN(2)][spoiled] ^= 1 << r.IntN(32)
+		}
+		low, high, want := &address[0], &address[1], mask>>spoiled&1 == 0
+		if IsDense(low, high, Ramp(step), mask) != want || denseByMatching(low, high, Ramp(step), mask) != want {
+			t.Fatalf("lanes %#x of %v are dense: want %v", mask, address, want)
+		}
+	}
+}
+
 func TestAddressArithmeticAgreesWithThePortableOne(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 4000 {
 		// The addresses lie around a carry, and around the start and the limit.
 		base, limit, mask := r.Uint64()<<32-r.Uint64N(2)*r.Uint64N(1024), []uint32{r.Uint32N(2048), 1<<32 - 1}[r.IntN(2)], randomMask(r)
 		var low, high, got, want Vec
+		before, farOneIn := 64*r.Uint64N(2), []int{9, 100, 10000}[r.IntN(3)]
 		for lane, offset := range randomOffsets(r) {
-			addr := base + uint64(offset) - 64 + uint64(r.IntN(9)/8)<<32
+			addr := base + uint64(offset) - before
+			if r.IntN(farOneIn) == 0 {
+				addr += []uint64{1 << 32, 1<<64 - 1<<32}[r.IntN(2)]
+			}
 			low[lane], high[lane] = uint32(addr), uint32(addr>>32)
 		}
 		same := func(name string, gotMask, wantMask uint64) {

@@ -68,3 +68,13 @@ func gatherSmallPortable(reg *Vec, data []byte, offsets *Vec, mask uint64, w wid
 		reg[lane] = reg[lane]&w.keep | ((value^w.sign)-w.sign)<<(w.shift&31)&^w.keep
 	}
 }
+
+func denseByMatching(low, high, ramp *Vec, mask uint64) bool {
+	return matches(low, ramp, low[0], mask) && matches(high, Ramp(0), high[0], mask)
+}
+
+func followingByMatching(offsets *Vec, step uint32) uint64 {
+	var later Vec
+	copy(later[:], offsets[1:])
+	return matching(&later, offsets, step) << 1
+}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/wavesim/wavesim/internal/emu/loadstore"
@@ -84,7 +85,7 @@ func (a *Access) AddShared(kind Kind, size int, lanes uint64, offsets *[64]uint3
 		s.Offset = [64]uint32{}
 	}
 	s.origin = offsets[bits.TrailingZeros64(lanes)&63] &^ (s.unitBytes() - 1)
-	loadstore.Bound(&s.Offset, offsets, -s.origin, 0, lanes)
+	loadstore.Bound(&s.Offset, offsets, -s.origin, math.MaxUint32, lanes)
 }
 
 // pieces returns how many separate runs of bytes a lane touches, and their size.

@@ -29,9 +29,11 @@ func (s *Space) LogReads() (end func() []*Region) {
 	}
 }
 
+func (v *View) hasNoted(r *Region) bool { return r.loggedIn.Load() == v.space.reads.number }
+
 func (v *View) noteRead(r *Region) {
-	if reads := &v.space.reads; r.loggedIn.Load() != reads.number {
-		reads.add(r)
+	if !v.hasNoted(r) {
+		v.space.reads.add(r)
 	}
 }
 

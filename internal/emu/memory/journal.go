@@ -39,6 +39,7 @@ func (j *Journal) Commit(v *View) {
 func (j *Journal) Save(v *View) {
 	for i := range v.log {
 		e := &v.log[i]
+		v.prefetchPast(i, journalBlockBytes)
 		r, base, size := j.region(e.region.Data), e.region.Base, uint64(e.size)
 		for _, addr := range v.addressesOf(e) {
 			for block := (addr - base) / journalBlockBytes; block*journalBlockBytes < addr-base+size; block++ {

@@ -31,7 +31,17 @@ type View struct {
 	indexed int
 }
 
+// A span is the addresses from lo up to hi. The zero span is empty.
 type span struct{ lo, hi uint64 }
+
+func (s *span) meets(addr, n uint64) bool { return addr < s.hi && addr+n > s.lo }
+
+func (s *span) include(lo, hi uint64) {
+	if s.hi == 0 || lo < s.lo {
+		s.lo = lo
+	}
+	s.hi = max(s.hi, hi)
+}
 
 // An entry is count writes of one size to one region.
 type entry struct {
@@ -106,8 +116,7 @@ func (v *View) Space() *Space { return v.space }
 
 // Find returns the region that holds all n bytes at addr, or nil.
 func (v *View) Find(addr, n uint64) *Region {
-	// Small regions lie two gaps apart.
-	slot := &v.recent[addr>>(gapShift+1)%uint64(len(v.recent))]
+	slot := v.slotOf(addr)
 	if (*slot).Contains(addr, n) {
 		return *slot
 	}
@@ -118,12 +127,27 @@ func (v *View) Find(addr, n uint64) *Region {
 	return r
 }
 
+// FindClean is Find and Clean at once, for a load. It may return nil whatever they would say.
+func (v *View) FindClean(addr, n uint64) *Region {
+	r := *v.slotOf(addr)
+	if !r.Contains(addr, n) || !v.hasNoted(r) || v.writtenIn(r).meets(addr, n) {
+		return nil
+	}
+	return r
+}
+
+// Small regions lie two gaps apart.
+func (v *View) slotOf(addr uint64) **Region {
+	return &v.recent[addr>>(gapShift+1)%uint64(len(v.recent))]
+}
+
+func (v *View) writtenIn(r *Region) *span { return &v.written[uint(r.serial)%uint(len(v.written))] }
+
 // Clean reports that none of the n bytes at addr, in r, has a pending write,
 // so that r.Data may be read directly. It may say false when none has.
 func (v *View) Clean(r *Region, addr, n uint64) bool {
 	v.noteRead(r) // every load asks this
-	w := &v.written[uint(r.serial)%uint(len(v.written))]
-	return addr >= w.hi || addr+n <= w.lo
+	return !v.writtenIn(r).meets(addr, n)
 }
 
 // Load fills dst from addr, which with all of dst lies in r.
@@ -153,23 +177,40 @@ func (v *View) Atomics(r *Region, addresses []uint64, op *AtomicOp, reply Reply)
 	return v.append(e, addresses, AtomicOperandBytes)
 }
 
-func (v *View) append(e entry, addresses []uint64, bytesEach int) []byte {
-	w := &v.written[uint(e.region.serial)%uint(len(v.written))]
-	lo, hi := w.lo, w.hi
-	if hi == 0 {
-		lo = addresses[0]
+// StoreRun is Store at one address. It lengthens the last store if it can.
+func (v *View) StoreRun(r *Region, addr uint64, size int) []byte {
+	const longestRun = 4096
+	if last := len(v.log) - 1; last >= v.indexed {
+		e := &v.log[last]
+		if e.region == r && e.op == nil && e.count == 1 && e.size < longestRun && v.addresses[e.address]+uint64(e.size) == addr {
+			e.size += int32(size)
+			v.writtenIn(r).include(addr, addr+uint64(size))
+			return v.reserve(size)
+		}
 	}
-	for _, addr := range addresses {
-		lo, hi = min(lo, addr), max(hi, addr+uint64(e.size))
-	}
-	*w = span{lo, hi}
+	return v.Store(r, []uint64{addr}, size)
+}
 
-	e.address, e.data, e.count = len(v.addresses), len(v.data), int32(len(addresses))
+func (v *View) append(e entry, addresses []uint64, bytesEach int) []byte {
+	first, count := len(v.addresses), len(addresses)
+	v.addresses = slices.Grow(v.addresses, count)[:first+count]
+	lo, hi, logged := addresses[0], addresses[0], v.addresses[first:][:count]
+	for i, addr := range addresses {
+		logged[i], lo, hi = addr, min(lo, addr), max(hi, addr)
+	}
+	v.writtenIn(e.region).include(lo, hi+uint64(e.size))
+	e.address, e.data, e.count = first, len(v.data), int32(count)
 	v.log = append(v.log, e)
-	v.addresses = append(v.addresses, addresses...)
-	n := bytesEach * len(addresses)
-	v.data = slices.Grow(v.data, n)[:e.data+n]
-	return v.data[e.data:]
+	return v.reserve(bytesEach * count)
+}
+
+func (v *View) reserve(bytes int) []byte {
+	start := len(v.data)
+	if cap(v.data)-start < bytes {
+		v.data = slices.Grow(v.data, bytes)
+	}
+	v.data = v.data[:start+bytes]
+	return v.data[start:]
 }
 
 // LogBytes returns the host memory that the pending writes take, 0 for none.
@@ -196,6 +237,21 @@ func (v *View) PrefetchTargets() {
 	hostcache.Prefetch(spans...)
 }
 
+// prefetchPast starts to load the memory of a later entry than the i-th, for a pass over a long log.
+func (v *View) prefetchPast(i int, roundedTo uint64) {
+	const ahead, mostRuns = 8, 8
+	if i+ahead >= len(v.log) || v.log[i+ahead].count > mostRuns {
+		return
+	}
+	var spans [mostRuns]hostcache.Span
+	e := &v.log[i+ahead]
+	for n, addr := range v.addressesOf(e) {
+		rest := e.region.Data[(addr-e.region.Base)&^(roundedTo-1):]
+		spans[n] = hostcache.OfSlice(rest[:min(len(rest), max(int(e.size), int(roundedTo)))])
+	}
+	hostcache.Prefetch(spans[:e.count]...)
+}
+
 // AwaitsReplies reports whether a returning atomic waits for Commit.
 func (v *View) AwaitsReplies() bool { return len(v.replies) > 0 }
 
@@ -207,6 +263,7 @@ func (v *View) Commit() {
 	}
 	for i := range v.log {
 		e := &v.log[i]
+		v.prefetchPast(i, 1)
 		e.region.known = known{}
 		if e.op == nil {
 			v.commitStores(e)
@@ -239,6 +296,14 @@ func (v *View) commitAtomics(e *entry) {
 	var reply Reply
 	if e.replyPlusOne != 0 {
 		reply = v.replies[e.replyPlusOne-1]
+	}
+	if e.op.Adds && e.size == 4 && reply.Lanes == 0 {
+		memory, base, operands := e.region.Data, e.region.Base, v.data[e.data:]
+		for i, addr := range v.addressesOf(e) {
+			word := memory[addr-base:][:4]
+			binary.LittleEndian.PutUint32(word, binary.LittleEndian.Uint32(word)+binary.LittleEndian.Uint32(operands[i*AtomicOperandBytes:]))
+		}
+		return
 	}
 	for i, addr := range v.addressesOf(e) {
 		old := v.update(e, i, e.region.Data[addr-e.region.Base:])

@@ -70,6 +70,17 @@ func TestOneViewBehavesLikePlainMemory(t *testing.T) {
 				copy(v.Store(r, []uint64{r.Base + uint64(offset)}, n), data)
 				copy(model[offset:], data)
 			},
+			"run": func(t *rapid.T) {
+				offset, n := extent(t, 150)
+				data := rapid.SliceOfN(rapid.Byte(), n, n).Draw(t, "data")
+				for piece := range slices.Chunk(data, 40) {
+					copy(v.StoreRun(r, r.Base+uint64(offset), len(piece)), piece)
+					offset += copy(model[offset:], piece)
+					if rapid.Bool().Draw(t, "read back") {
+						v.Load(r, r.Base, make([]byte, size))
+					}
+				}
+			},
 			"atomic": func(t *rapid.T) {
 				offset, _ := extent(t, 4)
 				operand := rapid.Uint32().Draw(t, "operand")
@@ -79,6 +90,9 @@ func TestOneViewBehavesLikePlainMemory(t *testing.T) {
 			"load": func(t *rapid.T) {
 				offset, n := extent(t, 200)
 				got := make([]byte, n)
+				if v.Find(r.Base, 1); v.FindClean(r.Base+uint64(offset), uint64(n)) != nil && !bytes.Equal(r.Data[offset:][:n], model[offset:][:n]) {
+					t.Fatal("bytes with a pending write are called clean")
+				}
 				if v.Load(r, r.Base+uint64(offset), got); !bytes.Equal(got, model[offset:][:n]) {
 					t.Fatalf("read %v, want %v", got, model[offset:][:n])
 				}

@@ -131,6 +131,7 @@ type Dispatch struct {
 	Progress func(done, total int64)
 
 	hazardLog *hazardLog // nil unless hazards are checked
+	lanes     int
 	sgprs     []uint32
 	varying   []codeobj.InitialSGPR
 	shapes    []groupShape // the whole one first
@@ -157,6 +158,7 @@ func (d *Dispatch) Prepare() error {
 		return fmt.Errorf("on %v a grid has at most %d workgroups in y and in z", d.Arch.Target, most)
 	}
 	d.startHazardLog()
+	d.lanes = d.Arch.Lanes()
 	for _, run := range d.SGPRs {
 		d.sgprs = append(d.sgprs, make([]uint32, max(run.First+run.Count-len(d.sgprs), 0))...)
 		registers := d.sgprs[run.First:][:run.Count]
@@ -209,6 +211,7 @@ type Group struct {
 	ID     [3]uint32
 	LDS    []byte
 
+	shape    *groupShape
 	barriers barrierCheck
 	lds      *ldsWatch      // nil unless LDS is checked
 	log      *memory.LDSLog // nil unless its order is proven
@@ -217,6 +220,7 @@ type Group struct {
 // StartGroup makes g the workgroup of that number, reusing its storage.
 func (d *Dispatch) StartGroup(g *Group, number int64) {
 	g.Number, g.ID = number, d.GroupID(number)
+	g.shape = d.shapeOf(g)
 	if g.LDS == nil {
 		g.LDS = make([]byte, d.LDSBytes, d.LDSBytes+d.LDSPadding)
 	} else {
@@ -229,6 +233,9 @@ func (d *Dispatch) StartGroup(g *Group, number int64) {
 // GroupID returns the place in the grid of the workgroup of a number.
 func (d *Dispatch) GroupID(number int64) [3]uint32 {
 	x, y := int64(d.Grid[0]), int64(d.Grid[1])
+	if number < x {
+		return [3]uint32{uint32(number)}
+	}
 	return [3]uint32{uint32(number % x), uint32(number / x % y), uint32(number / x / y)}
 }
 

@@ -95,7 +95,7 @@ func (v *watcher) step(w *Wave) emu.Status {
 			w.Fault, status = &emu.Fault{Op: op, Err: err}, emu.Faulted
 		}
 	}
-	if v.CheckLDS && w.Index < len(v.shapeOf(w.Group).ids) {
+	if v.CheckLDS && w.Index < len(w.Group.shape.ids) {
 		if err := w.Group.barriers.follow(v.Dispatch, &v.barriers, op, status, w.Temps.Access.Spaces); err != nil {
 			w.Fault, status = &emu.Fault{Op: op, Err: err}, emu.Faulted
 		}

@@ -24,23 +24,19 @@ type Wave struct {
 // StartWave makes w a new wave of g, reusing its storage. Waves that are
 // resident together need different slots.
 func (d *Dispatch) StartWave(w *Wave, g *Group, index, slot int, view *memory.View) {
-	size, shape, entry := d.Arch.Lanes(), d.shapeOf(g), d.Entry
-	absent := index >= len(shape.ids)
-	if absent {
-		entry = d.end
+	size, shape := d.lanes, g.shape
+	if index < len(shape.ids) {
+		w.Start(d.Program, d.Entry, shape.ids[index], d.sgprs)
+	} else {
+		w.Start(d.Program, d.end, nil, d.sgprs)
 	}
-	w.Reset(d.Program, entry)
 	w.Group, w.Index, w.View = g, index, view
 	w.Scratch.Reset(slot, d.ScratchBytes, size)
 	if items := max(shape.items-index*size, 0); items < size {
 		w.SetExec(1<<items - 1)
 	}
-	if !absent {
-		copy(w.VGPR, shape.ids[index])
-	}
-	copy(w.SGPR[:], d.sgprs)
-	for _, run := range d.varying {
-		switch run.Kind {
+	for i := range d.varying {
+		switch run := &d.varying[i]; run.Kind {
 		case codeobj.SGPRWorkgroupIDX, codeobj.SGPRWorkgroupIDY, codeobj.SGPRWorkgroupIDZ:
 			w.SGPR[run.First] = g.ID[run.Kind-codeobj.SGPRWorkgroupIDX]
 		case codeobj.SGPRWorkgroupIDYZ:
@@ -84,6 +80,9 @@ func (w *Wave) Run(budget int) (int, emu.Status) {
 	}
 	return budget, emu.Running
 }
+
+// IsWatched reports whether Run does more than emu.Wave.Run.
+func (w *Wave) IsWatched() bool { return w.watcher != nil }
 
 func (w *Wave) String() string {
 	id := w.Group.ID

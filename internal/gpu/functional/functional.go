@@ -13,7 +13,6 @@ import (
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
-	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
 const (
@@ -101,15 +100,15 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (int64, error
 
 func newRunners(d *dispatch.Dispatch, config Config) []*runner {
 	count := min(d.Groups(), config.Resident, maxRunners)
-	wait, polls := patience, slices.ContainsFunc(d.Traits, func(t traits.Traits) bool { return t.Polls })
-	if polls {
+	wait, toPoll := patience, findPolls(d.Code)
+	if toPoll != nil {
 		wait = 1
 	}
 	runners := make([]*runner, count)
 	for i := range count {
 		runners[i] = &runner{
 			Dispatch: d, view: d.Space.NewView(), groups: d.Groups(), sizes: config.Sizes, next: i, stride: count,
-			room: int((config.Resident - i + count - 1) / count), patience: wait, polls: polls,
+			room: int((config.Resident - i + count - 1) / count), patience: wait, toPoll: toPoll,
 		}
 	}
 	return runners
@@ -123,7 +122,7 @@ type runner struct {
 	sizes          []Size
 	next, stride   int64
 	room, patience int
-	polls          bool
+	toPoll         pollDistances
 
 	running, spare []*group
 	fruitless      int
@@ -144,7 +143,7 @@ func (r *runner) start() {
 		g, r.spare = r.spare[last], r.spare[:last]
 	} else {
 		g = newGroup(r.Dispatch)
-		g.maySpin = r.polls
+		g.toPoll = r.toPoll
 	}
 	g.start(r.next, r.view)
 	r.running = append(r.running, g)

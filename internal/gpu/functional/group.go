@@ -18,8 +18,8 @@ type group struct {
 	trial     *Trial
 	lines     []memory.Line
 	footprint footprint
-	// maySpin is set if the code has polls.
-	maySpin bool
+	// toPoll is set if the code has polls.
+	toPoll pollDistances
 }
 
 type wave struct {
@@ -62,7 +62,13 @@ func (g *group) run(budget int, temps *emu.Temps, clock uint64) (executed int, f
 		}
 		blocked = 0
 		w.Temps, w.Clock, w.RealTime = temps, clock, clock
-		executed += g.runWave(w, budget-executed)
+		var ran int
+		if g.toPoll != nil || g.trial != nil || w.IsWatched() {
+			ran, w.status = g.runClosely(w, budget-executed)
+		} else {
+			ran, w.status = w.Wave.Wave.Run(budget - executed)
+		}
+		executed, w.executed = executed+ran, w.executed+int64(ran)
 		switch w.status {
 		case emu.Faulted:
 			return executed, g.d.FaultOf(&w.Wave)
@@ -81,22 +87,23 @@ func (g *group) run(budget int, temps *emu.Temps, clock uint64) (executed int, f
 	return executed, nil
 }
 
-func (g *group) runWave(w *wave, budget int) (executed int) {
-	if g.maySpin {
-		executed, w.status = g.runUntilSpinning(w, budget)
-	} else if g.trial == nil {
-		executed, w.status = w.Run(budget)
-	} else {
-		for executed < budget && w.status == emu.Running {
-			first := w.Next().Index
-			w.Temps.Access.Spaces = 0
-			ran, status := w.Run(min(int(g.d.Straight[first]), budget-executed))
-			g.count(first, ran, &w.Temps.Access)
-			executed, w.status = executed+ran, status
-		}
+// runClosely runs a wave that may spin, is on trial, or is watched.
+func (g *group) runClosely(w *wave, budget int) (executed int, status emu.Status) {
+	switch {
+	case g.toPoll != nil:
+		return g.runUntilSpinning(w, budget)
+	case g.trial == nil:
+		return w.Run(budget)
 	}
-	w.executed += int64(executed)
-	return executed
+	for executed < budget && status == emu.Running {
+		first := w.Next().Index
+		w.Temps.Access.Spaces = 0
+		var ran int
+		ran, status = w.Run(min(int(g.d.Straight[first]), budget-executed))
+		g.count(first, ran, &w.Temps.Access)
+		executed += ran
+	}
+	return executed, status
 }
 
 func (g *group) size() Size {
