@@ -3,7 +3,6 @@ package memory
 import (
 	"iter"
 	"math/bits"
-	"slices"
 )
 
 // A SharedAccess is the part of an Access that went to LDS.
@@ -21,6 +20,9 @@ type SharedAccess struct {
 	origin, shift uint32
 
 	memo [64]bankMemo
+	// served holds, for each dword of the largest LDS, the last visit of rounds that met it.
+	visit  uint8
+	served [1 << 17]uint8
 }
 
 // Dwords yields each lane with each dword of LDS that it touched.
@@ -95,12 +97,13 @@ func (s *SharedAccess) count(banks int) (cost BankCost) {
 	var room [8]uint64
 	for _, phase := range s.appendPhases(room[:0], banks, perPhase) {
 		if lanes := s.Lanes & phase; lanes != 0 {
-			rounds := s.rounds(lanes, uint32(perPhase), s.Kind != Atomic)
+			rounds, apart := s.rounds(lanes, uint32(perPhase))
+			if s.Kind == Atomic {
+				cost.SameAddress += apart - rounds
+				rounds = apart
+			}
 			cost.Passes += rounds
 			cost.Conflicts += rounds - 1
-			if s.Kind == Atomic && rounds > 1 {
-				cost.SameAddress += rounds - s.rounds(lanes, uint32(perPhase), true)
-			}
 		}
 	}
 	var anyOffset uint32
@@ -131,25 +134,20 @@ func (s *SharedAccess) appendPhases(phases []uint64, banks, perPhase int) []uint
 	return phases
 }
 
-// rounds returns the most turns that one bank needs to serve the lanes. Those
-// with the same address may share a turn.
-func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32, sharing bool) uint8 {
-	var turns [64]uint8
-	var room [64]uint32
-	served := room[:0]
-	shift := bits.TrailingZeros32(s.unitBytes())
-	worst := uint8(0)
-	for ; lanes != 0; lanes &= lanes - 1 {
-		unit := s.Offset[bits.TrailingZeros64(lanes)&63] >> shift
-		bank := unit & (bankRuns - 1) & 63
-		if sharing {
-			if turns[bank] > 0 && slices.Contains(served, unit) {
-				continue
-			}
-			served = append(served, unit)
-		}
-		turns[bank]++
-		worst = max(worst, turns[bank])
+// rounds returns the most turns that one bank needs to serve the lanes: if those
+// with the same address share a turn, and if they do not.
+func (s *SharedAccess) rounds(lanes uint64, bankRuns uint32) (sharing, apart uint8) {
+	var turns [64]struct{ sharing, apart uint8 }
+	shift := bits.TrailingZeros32(s.unitBytes()) & 31
+	if s.visit++; s.visit == 0 {
+		s.visit, s.served = 1, [len(s.served)]uint8{}
 	}
-	return worst
+	for visit := s.visit; lanes != 0; lanes &= lanes - 1 {
+		unit := s.Offset[bits.TrailingZeros64(lanes)&63] >> shift
+		bank, served := &turns[unit&(bankRuns-1)&63], &s.served[unit%uint32(len(s.served))]
+		bank.sharing += uint8((uint32(*served^visit) + 0xff) >> 8) // 1 if they differ
+		bank.apart++
+		*served, sharing, apart = visit, max(sharing, bank.sharing), max(apart, bank.apart)
+	}
+	return sharing, apart
 }

@@ -49,14 +49,15 @@ func (a *Access) AppendLines(lines []Line, lineBytes int) []Line {
 	if a.Spaces&^LDS == 0 {
 		return lines
 	}
-	if a.Starts == 1 && a.Interleaved == 0 {
-		return appendRun(lines, a.Addr[0], uint64(a.Size)*a.runFrom(0), uint64(lineBytes))
+	a.sort()
+	if a.starts == 1 && a.Interleaved == 0 {
+		return appendRun(lines, a.addr[0], uint64(a.Size)*a.runFrom(0), uint64(lineBytes))
 	}
 	set := lineSet{lines: lines, first: len(lines), lineBytes: uint64(lineBytes)}
 	var start, end uint64 // of runs that adjoin or overlap
-	for plain := a.Starts &^ a.Interleaved; plain != 0; plain &= plain - 1 {
+	for plain := a.starts &^ a.Interleaved; plain != 0; plain &= plain - 1 {
 		lane := bits.TrailingZeros64(plain) & 63
-		addr := a.Addr[lane]
+		addr := a.addr[lane]
 		if addr < start || addr > end {
 			set.add(start, end)
 			start, end = addr, addr
@@ -65,10 +66,10 @@ func (a *Access) AppendLines(lines []Line, lineBytes int) []Line {
 	}
 	set.add(start, end)
 	count, size := a.pieces(true)
-	for rest := a.Starts & a.Interleaved; rest != 0; rest &= rest - 1 {
+	for rest := a.starts & a.Interleaved; rest != 0; rest &= rest - 1 {
 		lane := bits.TrailingZeros64(rest) & 63
 		for i := range count {
-			addr := a.Addr[lane] + i*a.RowBytes
+			addr := a.addr[lane] + i*a.RowBytes
 			set.add(addr, addr+size*a.runFrom(lane))
 		}
 	}
@@ -81,11 +82,12 @@ func (a *Access) AppendWrites(lines []Line, lineBytes int) []Line {
 	if a.Spaces&^LDS == 0 || a.Interleaved != 0 {
 		return a.AppendLines(lines, lineBytes)
 	}
+	a.sort()
 	first := len(lines)
 	var dwords uint64 // of the last line
-	for starts := a.Starts; starts != 0; starts &= starts - 1 {
+	for starts := a.starts; starts != 0; starts &= starts - 1 {
 		lane := bits.TrailingZeros64(starts) & 63
-		addr := a.Addr[lane]
+		addr := a.addr[lane]
 		for end := addr + uint64(a.Size)*a.runFrom(lane); addr < end; {
 			line, next := firstLine(addr, end, uint64(lineBytes))
 			named := (uint64(1)<<((next-addr+3)/4) - 1) << ((addr - line.Addr()) / 4)

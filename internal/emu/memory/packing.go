@@ -10,12 +10,14 @@ func (a *Access) SpareLines(lines []Line, lineBytes int) int {
 	if len(lines) <= needed+1 || a.Kind == Atomic || a.Interleaved != 0 {
 		return 0
 	}
-	touched := 0
-	for _, line := range lines {
-		touched += line.Bytes(SectorBytes)
-	}
-	if len(lines) <= 2*needed && touched < 2*bytes {
-		return 0
+	if len(lines) <= 2*needed {
+		touched := 0
+		for _, line := range lines {
+			touched += line.Bytes(SectorBytes)
+		}
+		if touched < 2*bytes {
+			return 0
+		}
 	}
 	return len(lines) - needed
 }
@@ -24,7 +26,7 @@ func (a *Access) SpareLines(lines []Line, lineBytes int) int {
 // which there are so many. Its place within a line picks them, so that the accesses to neighbouring
 // fields or columns, which share all its lines, take each line once between them.
 func (a *Access) Pack(lines []Line, needed, lineBytes int) {
-	place := int(a.Addr[bits.TrailingZeros64(a.Lanes)&63]%uint64(lineBytes)) / a.Size
+	place := int(a.FirstAddress()%uint64(lineBytes)) / a.Size
 	for i, line := range lines[place%(len(lines)/needed)*needed:][:needed] {
 		lines[i] = lineOf(line.Addr(), uint8(1<<(lineBytes/SectorBytes)-1))
 	}

@@ -31,23 +31,24 @@ func (a *Access) QuadCost(lineBytes, tagBanks int) (cost QuadCost) {
 		quads := (bits.OnesCount64(a.Lanes) + quadLanes - 1) / quadLanes * max(a.Size/4, 1)
 		return QuadCost{Requests: quads, LookUps: (quads + quadLanes - 1) / quadLanes}
 	}
+	a.sort()
 	size, narrow := uint64(a.Size), a.Size <= 4
 	banks := banking{uint(bits.TrailingZeros(uint(lineBytes))), uint64(tagBanks - 1)}
 	const wave, rows = 1<<64 - 1, 64 / rowLanes
-	if a.Lanes == wave && a.Starts == 1 { // the usual access: one run of all lanes
+	if a.Lanes == wave && a.starts == 1 { // the usual access: one run of all lanes
 		turns := rows * rowLanes / quadLanes
 		if narrow {
 			turns = rows
 		}
-		return QuadCost{turns, turns * quadLanes, turns + banks.straddled(a.Addr[0], 64*size, uint64(turns))}
+		return QuadCost{turns, turns * quadLanes, turns + banks.straddled(a.addr[0], 64*size, uint64(turns))}
 	}
 	var row [rowLanes]uint64
 	var next uint64
 	for first := 0; a.Lanes>>first != 0; first += rowLanes {
-		lanes, starts := uint16(a.Lanes>>first), uint16(a.Starts>>first)
+		lanes, starts := uint16(a.Lanes>>first), uint16(a.starts>>first)
 		if lanes == 1<<rowLanes-1 && starts <= 1 {
 			if starts == 1 {
-				next = a.Addr[first]
+				next = a.addr[first]
 			}
 			turns := rowLanes / quadLanes
 			if narrow {
@@ -60,7 +61,7 @@ func (a *Access) QuadCost(lineBytes, tagBanks int) (cost QuadCost) {
 		}
 		for lane := range row {
 			if starts>>lane&1 != 0 {
-				next = a.Addr[first+lane]
+				next = a.addr[first+lane]
 			}
 			row[lane], next = next, next+size
 		}
@@ -158,6 +159,12 @@ func (b banking) cycles(requests []extent, low, high uint64) int {
 
 // busiestBank returns the most distinct units that the requests need of one bank.
 func busiestBank(requests []extent, unitShift uint, mask uint64) int {
+	if len(requests) == quadLanes {
+		r, shift := (*[quadLanes]extent)(requests), unitShift&63
+		if ((r[0].first^r[0].last)|(r[1].first^r[1].last)|(r[2].first^r[2].last)|(r[3].first^r[3].last))>>shift == 0 {
+			return busiestOfFour(r[0].first>>shift, r[1].first>>shift, r[2].first>>shift, r[3].first>>shift, mask)
+		}
+	}
 	var counts [64]uint8
 	var most uint8
 	for i, r := range requests {
@@ -176,4 +183,12 @@ func busiestBank(requests []extent, unitShift uint, mask uint64) int {
 		}
 	}
 	return int(most)
+}
+
+// busiestOfFour is busiestBank for four units. A gather's are random, and so it has no branch.
+func busiestOfFour(a, b, c, d, mask uint64) int {
+	zero := func(n uint64) uint64 { return (n - 1) >> 63 } // no unit has its top bit set
+	same := func(x, y uint64) uint64 { return zero((x ^ y) & mask) }
+	newB, newC, newD := 1^zero(a^b), 1^(zero(a^c)|zero(b^c)), 1^(zero(a^d)|zero(b^d)|zero(c^d))
+	return int(max(1+newB&same(a, b)+newC&same(a, c)+newD&same(a, d), newB+newC&same(b, c)+newD&same(b, d), newC+newD&same(c, d)))
 }

@@ -1,11 +1,9 @@
 package functional
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu"
-	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
@@ -70,7 +68,7 @@ func (g *group) runUntilSpinning(w *wave, budget int) (executed int, status emu.
 		var ran int
 		ran, status = w.Run(min(max(count, 1), budget-executed))
 		executed += ran
-		if polls && access.Spaces != 0 && watch.repeats(poll{op, firstAddress(access)}) {
+		if polls && access.Spaces != 0 && watch.repeats(poll{op, access.FirstAddress()}) {
 			laps--
 		}
 	}
@@ -89,5 +87,3 @@ func (s *spinWatch) repeats(p poll) bool {
 	}
 	return false
 }
-
-func firstAddress(a *memory.Access) uint64 { return a.Addr[bits.TrailingZeros64(a.Starts)%64] }

@@ -169,16 +169,9 @@ func (e *emulator) traceAccess(w *wave, o *op, a *memory.Access) {
 	case o.action == accessScalar:
 		t.lines = a.AppendLines(t.lines, c.ScalarCache.LineBytes)
 	default:
-		if a.Kind == memory.Load {
-			t.lines = a.AppendLines(t.lines, c.L1.LineBytes)
-		} else {
-			t.lines = a.AppendWrites(t.lines, c.L1.LineBytes)
-		}
+		var cost memory.QuadCost
+		t.lines, cost = e.worker.coalescer.Coalesce(t.lines, a)
 		entry.lanes, entry.laneBytes = uint8(bits.OnesCount64(a.Lanes)), uint8(a.Size)
-		cost := memory.QuadCost{Requests: int(entry.lanes)}
-		if c.Address.Quads == 1 {
-			cost = a.QuadCost(c.L1.LineBytes, c.Address.LookupsPerCycle)
-		}
 		entry.quadCycles = uint8(cost.Cycles)
 		uses, weight := e.unit.events.Tally.Uses(&w.Stay, o.Index), int64(w.Weight)
 		uses[observe.Requests] += weight * int64(cost.Requests)

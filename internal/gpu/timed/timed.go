@@ -96,16 +96,17 @@ type run struct {
 
 // A worker holds what one thread's units share.
 type worker struct {
-	temps    *emu.Temps
-	tally    observe.Tally
-	chunks   [MaxChunks]Chunk
-	spare    *dispatch.Wave
-	waves    hostcache.Arena[wave]
-	emulated hostcache.Arena[dispatch.Wave]
-	entries  hostcache.Arena[traceEntry]
-	lines    hostcache.Arena[memory.Line]
-	vgprs    hostcache.Arena[lanes.Vec]
-	_        [128]byte // keeps the workers out of each other's cache lines
+	temps     *emu.Temps
+	tally     observe.Tally
+	coalescer memory.Coalescer
+	chunks    [MaxChunks]Chunk
+	spare     *dispatch.Wave
+	waves     hostcache.Arena[wave]
+	emulated  hostcache.Arena[dispatch.Wave]
+	entries   hostcache.Arena[traceEntry]
+	lines     hostcache.Arena[memory.Line]
+	vgprs     hostcache.Arena[lanes.Vec]
+	_         [128]byte // keeps the workers out of each other's cache lines
 }
 
 // Run times a launch.
@@ -128,6 +129,7 @@ func Run(ctx context.Context, d *dispatch.Dispatch, config Config) (*Result, err
 		r.workers[i].temps = emu.BorrowTemps()
 		defer r.workers[i].temps.Return()
 		r.workers[i].temps.Record = true
+		r.workers[i].coalescer = memory.Coalescer{LineBytes: r.Chip.L1.LineBytes, TagBanks: r.Chip.Address.Quads * r.Chip.Address.LookupsPerCycle}
 		r.workers[i].tally = observe.NewTally(len(r.model.ops) * config.parts())
 	}
 	for windows := 0; ; windows++ {
