@@ -60,8 +60,12 @@ const (
 
 // Decide picks at most one wave per pipe: the oldest of the highest priority
 // that has not been Served, or else the oldest of that priority.
-func (g Generation) Decide(s *Slot) Decision {
-	var d Decision
+func (g Generation) Decide(s *Slot) (d Decision) {
+	g.decide(s, &d)
+	return d
+}
+
+func (g Generation) decide(s *Slot, d *Decision) {
 	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
 		if ready := s.Wants[lowest(pipes)] &^ s.Held; ready != 0 {
 			d.Issued |= s.first(ready)
@@ -73,13 +77,13 @@ func (g Generation) Decide(s *Slot) Decision {
 	} else {
 		d.finishGFX11(s)
 	}
-	return d
 }
 
 // Winners returns the Issued and the Refused of Decide, and is quicker in most slots.
 func (g Generation) Winners(s *Slot) (issued, refused Waves) {
-	if s.Wanted&sharedPipes[g] != 0 || s.Pairable&(s.Pairable-1)|s.Raised[0]|s.Served != 0 {
-		d := g.Decide(s)
+	if s.Wanted&sharedPipes[g&1] != 0 || s.Raised[0]|s.Served != 0 {
+		var d Decision
+		g.decide(s, &d)
 		return d.Issued, d.Refused
 	}
 	for pipes := s.Wanted; pipes != 0; pipes &= pipes - 1 {
@@ -89,6 +93,10 @@ func (g Generation) Winners(s *Slot) (issued, refused Waves) {
 		} else if g == GFX9 && (pipes&valu == 0 || !s.MatrixHoldsVALU) {
 			refused |= wants & -wants
 		}
+	}
+	if pairable := s.Wants[record.PipeVALU] & s.Pairable; issued&pairable != 0 && g == GFX9 {
+		others := pairable &^ (s.Held | issued)
+		issued |= others & -others
 	}
 	return issued, refused
 }

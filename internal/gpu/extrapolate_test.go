@@ -232,7 +232,7 @@ func TestASharedCensusGivesTheSameEstimate(t *testing.T) {
 		}
 	}
 	first := run(t, j)
-	if !first.Extrapolated || j.Census.Taken() == nil || executed == 0 {
+	if !first.Extrapolated || executed == 0 {
 		t.Fatalf("no census was taken; extrapolated is %v", first.Extrapolated)
 	}
 	executed = 0

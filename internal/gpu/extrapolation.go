@@ -12,22 +12,14 @@ import (
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
-const (
-	// Timing an instruction costs the host at least as much as executing so many.
-	functionalGain = 5
-	// So many budgets may be executed functionally, and always leastExecuted wave-instructions.
-	executedBudgets, leastExecuted = 4, 20_000_000
-)
+// So many budgets may be executed functionally, and always leastExecuted wave-instructions.
+const executedBudgets, leastExecuted = 4, 20_000_000
 
-// A Census is what executing a whole launch has shown. The zero Census is empty, and a full one is only read.
-type Census struct{ sizes []functional.Size }
-
-// Taken returns the census if it is full, and otherwise nil.
-func (c *Census) Taken() *Census {
-	if c.sizes == nil {
-		return nil
-	}
-	return c
+// A Census is what executing a launch has shown, whatever the chip. The zero Census is empty, and a copy can serve another thread.
+type Census struct {
+	survey *extrapolate.Survey
+	// sizes is nil unless all workgroups have run.
+	sizes []functional.Size
 }
 
 // timing is a launch that is about to be timed.
@@ -60,15 +52,8 @@ func (t *timing) extrapolate(ctx context.Context) (*truth.Dispatch, error) {
 			return t.time(ctx, plan)
 		}
 	}
-	if t.known != nil && t.known.Census != nil && !inTimeOrder {
-		return t.rehearseKnown(ctx, executable)
-	}
-	if t.Census != nil && t.Census.sizes != nil && !inTimeOrder {
-		if s.Learn(t.Census.sizes, true); s.Dependent {
-			return t.time(ctx, nil)
-		}
-		t.becomeRehearsal()
-		return t.time(ctx, t.plan(0, executable))
+	if sizes := t.knownSizes(); sizes != nil && !inTimeOrder {
+		return t.rehearseKnown(ctx, sizes, executable)
 	}
 	if affordable {
 		return t.executeAndRehearse(ctx, 0, executable)
@@ -103,7 +88,7 @@ func (t *timing) plan(executed, executable float64) *extrapolate.Plan {
 		return planFor(budget)
 	}
 	// A regular launch needs less timed, and pays from the budget for what it executes. A cut executes nothing more.
-	left := max(budget-executed/functionalGain, budget/4)
+	left := max(budget-executed/extrapolate.FunctionalGain, budget/4)
 	if plan := planFor(min(left, budget/2)); plan == nil || plan.Cut == nil {
 		return plan
 	}
@@ -147,15 +132,28 @@ func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable 
 	return t.time(ctx, t.plan(float64(executed), executable))
 }
 
-// rehearseKnown times a part of a launch whose results and census an earlier run on the same input has given.
-func (t *timing) rehearseKnown(ctx context.Context, executable float64) (*truth.Dispatch, error) {
-	if t.survey.Learn(t.known.Census, true); t.survey.Dependent {
+// knownSizes returns the census that an earlier run on the same input has taken, or nil.
+func (t *timing) knownSizes() []functional.Size {
+	switch {
+	case t.known != nil && t.known.Census != nil:
+		return t.known.Census
+	case t.Census != nil:
+		return t.Census.sizes
+	}
+	return nil
+}
+
+// rehearseKnown times a part of a launch whose results are known too, or not needed.
+func (t *timing) rehearseKnown(ctx context.Context, sizes []functional.Size, executable float64) (*truth.Dispatch, error) {
+	if t.survey.Learn(sizes, true); t.survey.Dependent {
 		return t.time(ctx, nil)
 	}
 	t.becomeRehearsal()
-	t.run.Journal = new(memory.Journal)
-	defer t.known.Replay()
-	defer t.run.Journal.Undo()
+	if t.known != nil && t.known.Census != nil {
+		t.run.Journal = new(memory.Journal)
+		defer t.known.Replay()
+		defer t.run.Journal.Undo()
+	}
 	return t.time(ctx, t.plan(0, executable))
 }
 

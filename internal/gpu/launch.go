@@ -67,7 +67,7 @@ type Options struct {
 	Untimed bool
 	// Thrifty times only 1/thrift of the budget.
 	Thrifty bool
-	// Census, if set, is shared by runs of one launch on other chips, with SkipResults. The first that needs it fills it in.
+	// Census, if set, is shared by runs of one launch on other chips, with SkipResults. Each fills in what it lacks.
 	Census   *Census
 	Trace    *dispatch.Trace
 	Progress func(done, total int64)

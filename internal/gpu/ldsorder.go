@@ -44,11 +44,15 @@ func (d *Device) startOver(l *launching, cold bool) {
 	if l.recording != nil {
 		l.recording.startOver()
 	}
-	if l.Timeline != nil {
-		l.Timeline.Spans, l.Timeline.Truncated = nil, false
-	}
+	l.clearTimeline()
 	if l.Trace != nil {
 		fmt.Fprintln(l.Trace.To, "the launch starts again, since the order of its LDS accesses may matter")
+	}
+}
+
+func (l *launching) clearTimeline() {
+	if l.Timeline != nil {
+		l.Timeline.Spans, l.Timeline.Truncated = nil, false
 	}
 }
 

@@ -127,9 +127,9 @@ func (r *Recorder) start(l *launching) *recording {
 func (r *recording) arm(excerpt bool) *observe.Sampling {
 	asked, c := r.sampling, r.device.Chip
 	r.schedule, r.interval = asked.schedule(c, r.id)
-	r.held, r.room = nil, mostWanted
+	r.held, r.room = r.held[:0], mostWanted
 	if r.device.mayThrottle(r.launch) {
-		r.batchSize = mostStates
+		r.batchSize = mostHeldBack
 	}
 	sampling := &observe.Sampling{Schedule: &r.schedule, Method: asked.Method, MaxSkid: c.Sampling.HostTrapSkid, Deliver: r.hold}
 	if excerpt {
@@ -231,7 +231,8 @@ func (r *recording) write(samples []observe.Sample) error {
 	return nil
 }
 
-const batchSamples = 4096
+// Samples are written in batches. Up to mostHeldBack wait for the launch's end, if only that gives its clock.
+const batchSamples, mostHeldBack = 4096, 1 << 19
 
 func (r *recording) complete(sample *observe.Sample) record.Sample {
 	s, m := sample.Sample, r.launch.Module

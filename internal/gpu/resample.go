@@ -9,13 +9,14 @@ import (
 
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
+	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/record"
 	"github.com/wavesim/wavesim/sampler/truth"
 )
 
 const (
 	// An excerpt is watched at an interval of denseInterval cycles, doubled until there are at most mostStates.
-	denseInterval, mostStates = 16, 1 << 19
+	denseInterval, mostStates = 16, 1 << 18
 	// Without a limit from the user, the extrapolated launches of a capture share
 	// mostResampled samples, but each may have mostWanted.
 	mostResampled = 500_000
@@ -53,6 +54,7 @@ func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wan
 	}
 
 	random := rand.New(rand.NewPCG(r.schedule.Seed, 0))
+	dies := int64(timed.Dies(r.device.Chip))
 	due, each, copied := random.Float64(), rate(), make([]observe.Sample, 1)
 	for _, i := range order {
 		if due += weights[i] * each; due >= 1 {
@@ -63,7 +65,7 @@ func (r *recording) resample(exact *truth.Dispatch, e *extrapolate.Estimate, wan
 			cycle := float64(states[i].Timestamp) + (random.Float64()-0.5)*seenEvery
 			group, at := e.Place(states[i].Pick, cycle, random.Float64())
 			copied[0] = states[i]
-			copied[0].Timestamp = uint64(at)
+			copied[0].Timestamp, copied[0].Hardware.Chiplet = uint64(at), uint8(group%dies)
 			id := r.launch.dispatch.GroupID(group)
 			copied[0].Workgroup = record.Dim3{X: id[0], Y: id[1], Z: id[2]}
 			if err := r.write(copied); err != nil {

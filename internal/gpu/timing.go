@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/extrapolate"
 	"github.com/wavesim/wavesim/internal/gpu/memsys"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
@@ -13,12 +14,7 @@ import (
 )
 
 func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, error) {
-	surveyBudget := l.budget()
-	if l.Mode == Extrapolated {
-		surveyBudget = 0
-	}
-	// An exact run is surveyed too: that finds a runaway loop in seconds.
-	survey, err := extrapolate.NewSurvey(ctx, l.dispatch, surveyBudget)
+	survey, err := l.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -27,6 +23,22 @@ func (d *Device) runTimed(ctx context.Context, l *launching) (*truth.Dispatch, e
 		return t.time(ctx, nil)
 	}
 	return t.extrapolate(ctx)
+}
+
+// survey tries workgroups, unless another run of the launch has. An exact run does too: that finds a runaway loop in seconds.
+func (l *launching) survey(ctx context.Context) (*extrapolate.Survey, error) {
+	if l.Census != nil && l.Census.survey != nil {
+		return l.Census.survey.Of(l.dispatch), nil
+	}
+	budget := l.budget()
+	if l.Mode == Extrapolated {
+		budget = 0
+	}
+	s, err := extrapolate.NewSurvey(ctx, l.dispatch, l.pool, budget)
+	if err == nil && l.Census != nil {
+		l.Census.survey = s.Of(nil)
+	}
+	return s, err
 }
 
 // thrift divides the budget of a Thrifty launch.
@@ -44,42 +56,56 @@ func (l *launching) budget() int64 {
 // time runs a plan, or for nil the whole launch, under the scheduler.
 func (t *timing) time(ctx context.Context, plan *extrapolate.Plan) (*truth.Dispatch, error) {
 	d, l := t.Device, t.launching
-	config := timed.Config{
-		Chip: d.Chip, Memory: d.cachesFor(l), Occupancy: l.occupancy, Pool: l.pool, Clock: d.cycles, Timeline: l.Timeline, Lift: l.Lift,
-		Rehearsal: t.executed, Suspect: t.survey.Suspect(ctx, t.run),
+	if l.Recorder != nil && l.recording == nil {
+		l.recording = l.Recorder.start(l)
 	}
-	if plan != nil {
-		config.Excerpt = &plan.Excerpt
-	}
-	if plan != nil && l.Thrifty {
-		// So short an excerpt would fit in L2 where the launch does not.
-		config.Memory.Narrow(plan.Footprint())
-		defer config.Memory.Narrow(1)
-	}
-	if l.Recorder != nil {
-		if l.recording == nil {
-			l.recording = l.Recorder.start(l)
-		}
-		config.Sampling = l.recording.arm(plan != nil)
-	}
-	result, err := timed.Run(ctx, t.run, config)
+	m, err := t.measureUntilConverged(ctx, t.ladder(plan))
 	if err != nil {
 		return nil, err
 	}
-	var estimate *extrapolate.Estimate
 	var extrapolation *truth.Extrapolation
 	if plan != nil {
-		estimate = plan.Scale(result)
-		extrapolation = new(estimate.Extrapolation)
-		d.forgetIfOverrun(&result.Counters)
+		extrapolation = new(m.estimate.Extrapolation)
+		d.forgetIfOverrun(&m.Counters)
 	}
-	dispatch := d.summarise(l, result, extrapolation)
+	dispatch := d.summarise(l, m.Result, extrapolation)
 	dispatch.Notes = slices.Concat(dispatch.Notes, t.planNotes(plan), l.notes())
 	d.passThrottled(&dispatch.Summary)
 	if l.recording != nil {
-		err = l.recording.finish(dispatch, observe.Executed(result.Counts...), estimate)
+		err = l.recording.finish(dispatch, observe.Executed(m.Counts...), m.estimate)
 	}
 	return dispatch, err
+}
+
+// A measurement is a run's result, scaled to the whole launch if it has an estimate.
+type measurement struct {
+	*timed.Result
+	estimate *extrapolate.Estimate
+}
+
+// measure runs the scheduler once.
+func (t *timing) measure(ctx context.Context, run *dispatch.Dispatch, plan *extrapolate.Plan, config timed.Config) (m measurement, err error) {
+	d, l := t.Device, t.launching
+	config.Chip, config.Memory, config.Occupancy, config.Pool, config.Clock = d.Chip, d.cachesFor(l), l.occupancy, l.pool, d.cycles
+	config.Lift, config.Suspect = l.Lift, t.survey.Suspect(ctx, run)
+	if plan != nil {
+		config.Excerpt = &plan.Excerpt
+		// Shortened loops would fit in L2 where the launch does not.
+		config.Memory.Narrow(plan.Footprint())
+		defer config.Memory.Narrow(1)
+	}
+	if plan != nil && plan.OneDie {
+		firstReads, err := plan.FirstReads(ctx, l.pool)
+		if err != nil {
+			return m, err
+		}
+		config.Memory.Divide(timed.Dies(d.Chip), firstReads)
+		defer config.Memory.Divide(1, 1)
+	}
+	if m.Result, err = timed.Run(ctx, run, config); err == nil && plan != nil {
+		m.estimate = plan.Scale(m.Result)
+	}
+	return m, err
 }
 
 // cachesFor readies the caches for a launch: its code may be in L2, and its arguments are in DRAM.

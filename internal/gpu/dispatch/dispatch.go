@@ -105,6 +105,8 @@ type Dispatch struct {
 	Journal *memory.Journal
 	// Original, if set, records the same over all the runs that a launch takes.
 	Original *memory.Journal
+	// Tentative, if set, records the same for one excerpt, which a longer one may replace.
+	Tentative *memory.Journal
 	// Written, if set, records which bytes the run writes.
 	Written *memory.WriteSet
 	// Strays, if set, lets waves go on after the accesses out of bounds that it takes.
@@ -185,6 +187,9 @@ func (d *Dispatch) Commit(view *memory.View) {
 	}
 	if d.Original != nil {
 		d.Original.Save(view)
+	}
+	if d.Tentative != nil {
+		d.Tentative.Save(view)
 	}
 	if d.Journal != nil {
 		d.Journal.Commit(view)

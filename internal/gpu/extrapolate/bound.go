@@ -31,7 +31,7 @@ func (e *Estimate) bound(r *timed.Result) float64 {
 	for i := range e.short.counts {
 		waiting += e.short.counts[i].Cycles[record.ReasonWaitcnt] + e.long.counts[i].Cycles[record.ReasonWaitcnt]
 	}
-	return deviations*math.Sqrt(variance) + math.Abs(drift) + (edgeError+cacheError*waiting/cycles)*(1-e.SimulatedShare)
+	return deviations*math.Sqrt(variance) + math.Abs(drift) + (edgeError+cacheError*waiting/cycles)*max(1-e.SimulatedShare*e.plan.copies, 0) + e.plan.dieError()
 }
 
 // thinningError compares the pace of each stratum with its neighbour's, which

@@ -62,7 +62,7 @@ func (e *Estimate) stretchDie(dealt []int32) (c clock) {
 		}
 		p := &picks[ev.pick]
 		stretch := ev.change * e.stretch(p)
-		resident, weighted, unweighted = resident+ev.change, weighted+p.Weight*stretch, unweighted+stretch
+		resident, weighted, unweighted = resident+ev.change, weighted+p.Weight/e.plan.copies*stretch, unweighted+stretch
 		e.shares[ev.pick] -= share * p.Weight * stretch
 	}
 

@@ -1,6 +1,7 @@
 package extrapolate
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 // DefaultBudget is the wave-instructions that are timed at most: about half a minute's worth.
 const DefaultBudget = 100_000_000
+
+// FunctionalGain is how many instructions the host executes, at least, in the time that it times one.
+const FunctionalGain = 5
 
 const (
 	// A generation is as many workgroups as the chip holds at once. Thinning
@@ -36,6 +40,8 @@ type Allowance struct {
 	Timed, Executed float64
 	// Tight counts the code outside loops once in the least that a wave is timed for.
 	Tight bool
+	// OneDie times the first die alone, for all. Executed still counts the whole chip's.
+	OneDie bool
 }
 
 // Forced returns the wave-instructions to time so that most of the launch is left out.
@@ -46,8 +52,14 @@ func (s *Survey) Forced() float64 {
 // A Plan is the part of a launch to time.
 type Plan struct {
 	timed.Excerpt
-	chip   *chip.Chip
-	survey *Survey
+	chip      *chip.Chip
+	survey    *Survey
+	occupancy dispatch.Occupancy
+	allowance Allowance
+	// expected is the wave-instructions that will be timed, which can pass a small allowance. effort adds what is only executed.
+	expected, effort float64
+	// copies is how many dies each timed one stands for.
+	copies float64
 	// generation is a multiple of dies, so that leaving some out moves no workgroup to another die.
 	dies, generation int64
 	// ratio is how many times faster than the launch the excerpt passes.
@@ -82,7 +94,11 @@ func (s *Survey) Plan(c *chip.Chip, o dispatch.Occupancy, a Allowance) *Plan {
 	if s.Dependent || total <= a.Timed {
 		return nil
 	}
-	p := &Plan{chip: c, survey: s, dies: int64(timed.Dies(c)), generation: generationOf(c, o), ratio: total / a.Timed}
+	p := &Plan{chip: c, survey: s, occupancy: o, allowance: a, copies: 1, dies: int64(timed.Dies(c)), generation: generationOf(c, o)}
+	if p.OneDie = a.OneDie; p.OneDie {
+		p.copies = float64(s.groups) / float64((s.groups+p.dies-1)/p.dies)
+	}
+	p.ratio = max(total/a.Timed/p.copies, 1)
 	shortest := max(leastTimed, leastLaps*s.mean(distinctOps))
 	if a.Tight {
 		shortest = max(leastTimed, s.mean(opsInLeastLaps))
@@ -108,12 +124,16 @@ func (s *Survey) Plan(c *chip.Chip, o dispatch.Occupancy, a Allowance) *Plan {
 	if p.shortening = min(keptWork/max(timedWork, 1), mostShortening); p.shortening < min(leastShortening, p.ratio) {
 		p.shortening = 1
 	}
-	if !slices.ContainsFunc(p.strata, stratum.thinned) && p.shortening == 1 && short.groups == float64(s.groups) {
+	p.expected = (keptWork/p.shortening + (total-short.total)/p.ratio) / p.copies
+	if !p.OneDie && !slices.ContainsFunc(p.strata, stratum.thinned) && p.shortening == 1 && short.groups == float64(s.groups) {
 		return nil
 	}
 	p.Chunk = int64(max(s.mean(longestWave)/max(p.ratio*keptWork/total, p.shortening)/chunks, leastChunk))
 	if p.shortening > 1 && (keptWork > a.Executed || !s.canSkip()) {
 		p.Cut = p.cut
+	}
+	if p.effort = p.expected; p.Cut == nil {
+		p.effort += ((keptWork+total-short.total)/p.copies - p.expected) / FunctionalGain
 	}
 	p.deal()
 	return p
@@ -146,24 +166,16 @@ func (p *Plan) cut(pick *timed.Pick, wave int) (timed, length int64) {
 	return int64(max(math.Ceil(instructions/p.shortening), leastTimed)), int64(max(instructions, 1))
 }
 
-// Footprint returns the share of its data that a workgroup touches while it is timed.
-// That is all of it if its loop goes round the same lines, and as little as is timed if it streams.
-func (p *Plan) Footprint() float64 {
-	early := p.survey.mean(func(t *trial) int64 { return t.NewEarly })
-	late := p.survey.mean(func(t *trial) int64 { return t.NewLate })
-	if early == 0 {
-		return 1
-	}
-	return math.Pow(max(early/(early+late), 0.5), math.Log2(p.shortening))
-}
-
 // Complete reports whether running the excerpt executes the whole launch, and so gives its results.
 func (p *Plan) Complete() bool { return p.Cut == nil && int64(len(p.Picks)) == p.survey.groups }
 
 // method says what was timed.
 func (p *Plan) method() string {
 	var parts []string
-	if int64(len(p.Picks)) < p.survey.groups {
+	if p.OneDie {
+		parts = append(parts, fmt.Sprintf("one die of %d", p.dies))
+	}
+	if slices.ContainsFunc(p.strata, stratum.thinned) {
 		parts = append(parts, "workgroups spread over the grid")
 	}
 	if p.Cut != nil {

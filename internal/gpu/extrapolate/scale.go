@@ -18,6 +18,8 @@ type Estimate struct {
 	// shares holds the launch's cycles that are put down to each pick.
 	shares []float64
 	cycles float64
+	// reasons holds each one's share of the wave-cycles.
+	reasons [record.NumReasons]float64
 }
 
 // A kind is picks that are shortened alike.
@@ -53,6 +55,12 @@ func (p *Plan) Scale(r *timed.Result) *Estimate {
 	for i := range counts {
 		counts[i].Add(&e.short.counts[i], 1)
 		counts[i].Add(&e.long.counts[i], 1)
+	}
+	waveCycles := observe.WaveCycles(counts)
+	for i := range counts {
+		for reason, cycles := range counts[i].Cycles {
+			e.reasons[reason] += cycles / waveCycles
+		}
 	}
 	var simulated float64
 	for i := range p.Picks {

@@ -147,7 +147,9 @@ func (p *Plan) deal() {
 	p.Dealt = make([][]int32, p.dies)
 	for die := range p.dies {
 		for index := range p.strata {
-			p.dealStratum(die, index)
+			if die == 0 || !p.OneDie {
+				p.dealStratum(die, index)
+			}
 		}
 	}
 }
@@ -176,7 +178,7 @@ func (p *Plan) dealStratum(die int64, index int) {
 	for number := s.warm + die; number < s.last; number += p.dies {
 		if pick := (timed.Pick{Number: number, Shortening: p.shortening}); !p.isLong(number) {
 			if number >= s.measured {
-				pick.Weight = weight
+				pick.Weight = weight * p.copies
 			}
 			add(pick, s.warm, s.last)
 		}
@@ -196,8 +198,16 @@ func (p *Plan) isLong(number int64) bool {
 	return p.survey.sizes != nil && p.survey.sizes[number].Longest >= p.long
 }
 
-// standIn returns one of the workgroups that a pick stands for, chosen by a fraction. It is on the same die.
+// standIn returns one of the workgroups that a pick stands for, chosen by a fraction.
 func (p *Plan) standIn(pick int32, fraction float64) int64 {
+	if !p.OneDie {
+		return p.standInOnDie(pick, fraction)
+	}
+	die, rest := math.Modf(fraction * float64(p.dies))
+	return min(p.standInOnDie(pick, rest)+int64(die), p.survey.groups-1)
+}
+
+func (p *Plan) standInOnDie(pick int32, fraction float64) int64 {
 	number, s := p.Picks[pick].Number, &p.strata[p.origins[pick].stratum]
 	if p.Picks[pick].Long || !s.thinned() {
 		return number

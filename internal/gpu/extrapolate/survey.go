@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/wavesim/wavesim/arbiter"
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/functional"
 )
@@ -47,17 +48,32 @@ type Survey struct {
 
 // NewSurvey tries workgroups all over the grid. It stops early if the launch
 // is clearly within the budget, and returns a fault that a run might take long to reach.
-func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey, error) {
+func NewSurvey(ctx context.Context, d *dispatch.Dispatch, pool *parallel.Pool, budget int64) (*Survey, error) {
 	s := &Survey{d: d, groups: d.Groups()}
 	var spent, largest int64
 	loops, trier := hasLoop(d), functional.NewTrier(d)
 	small := func() bool { return float64(largest)*float64(s.groups) < float64(budget)/2 }
-	for i := range min(s.groups, spreadTrials) {
+	count, allowed := min(s.groups, spreadTrials), max(budget, DefaultBudget)/2
+	apart := make([]*trial, count)
+	for i := range count {
 		enough := !loops || float64(spent) > trialShare*float64(largest)*float64(s.groups)
-		if i >= firstTrials && small() && enough || spent > max(budget, DefaultBudget)/2 {
+		if i >= firstTrials && small() && enough || spent > allowed {
 			break
 		}
-		t, err := trier.Try(ctx, s.place(i))
+		if i == firstTrials && !small() {
+			var numbers []int64
+			for later := i; later < count && spent*later/i <= allowed; later++ {
+				numbers = append(numbers, s.place(later))
+			}
+			copy(apart[i:], functional.TryApart(ctx, d, pool, numbers))
+		}
+		var t trial
+		var err error
+		if apart[i] != nil {
+			t = *apart[i]
+		} else {
+			t, err = trier.Try(ctx, s.place(i))
+		}
 		spent, largest = spent+t.Instructions, max(largest, t.Instructions+t.Scattered)
 		switch {
 		case err != nil:
@@ -72,6 +88,13 @@ func NewSurvey(ctx context.Context, d *dispatch.Dispatch, budget int64) (*Survey
 		s.add(t)
 	}
 	return s, nil
+}
+
+// Of returns a copy of the survey for another run of the same launch.
+func (s *Survey) Of(d *dispatch.Dispatch) *Survey {
+	other := *s
+	other.d, other.trials = d, slices.Clone(s.trials)
+	return &other
 }
 
 func hasLoop(d *dispatch.Dispatch) bool {

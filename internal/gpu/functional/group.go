@@ -14,10 +14,8 @@ type group struct {
 
 	live, atBarrier int
 	turn            int
-	// trial, if set, is told of each instruction.
-	trial     *Trial
-	lines     []memory.Line
-	footprint footprint
+	// watch, if set, is told of consecutive ops, of which only the last can have touched memory, and how many the wave has then executed.
+	watch func(first, ops int, executed int64)
 	// toPoll is set if the code has polls.
 	toPoll pollDistances
 }
@@ -63,7 +61,7 @@ func (g *group) run(budget int, temps *emu.Temps, clock uint64) (executed int, f
 		blocked = 0
 		w.Temps, w.Clock, w.RealTime = temps, clock, clock
 		var ran int
-		if g.toPoll != nil || g.trial != nil || w.IsWatched() {
+		if g.toPoll != nil || g.watch != nil || w.IsWatched() {
 			ran, w.status = g.runClosely(w, budget-executed)
 		} else {
 			ran, w.status = w.Wave.Wave.Run(budget - executed)
@@ -92,7 +90,7 @@ func (g *group) runClosely(w *wave, budget int) (executed int, status emu.Status
 	switch {
 	case g.toPoll != nil:
 		return g.runUntilSpinning(w, budget)
-	case g.trial == nil:
+	case g.watch == nil:
 		return w.Run(budget)
 	}
 	for executed < budget && status == emu.Running {
@@ -100,8 +98,8 @@ func (g *group) runClosely(w *wave, budget int) (executed int, status emu.Status
 		w.Temps.Access.Spaces = 0
 		var ran int
 		ran, status = w.Run(min(int(g.d.Straight[first]), budget-executed))
-		g.count(first, ran, &w.Temps.Access)
 		executed += ran
+		g.watch(first, ran, w.executed+int64(executed))
 	}
 	return executed, status
 }

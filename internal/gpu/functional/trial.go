@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
+	"github.com/wavesim/wavesim/internal/base/parallel"
 	"github.com/wavesim/wavesim/internal/emu"
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/dispatch"
@@ -30,8 +32,7 @@ type Trial struct {
 	Instructions    int64
 	// Scattered counts the cache lines beyond those that whole waves of the widest access would touch.
 	Scattered int64
-	// NewEarly and NewLate count, of a sample of the cache lines, those that each half of its accesses was the first to touch.
-	NewEarly, NewLate int64
+	Footprint Footprint
 	// Polls counts the executions of ops that can see what other workgroups write.
 	Polls int64
 	// Dependent is set if the workgroup waits for others or for the clock, or shares out work.
@@ -41,49 +42,27 @@ type Trial struct {
 	Runaway bool
 }
 
-// count takes consecutive ops, of which only the last can have touched memory.
-func (g *group) count(first, ops int, touched *memory.Access) {
-	const lineBytes, denseLines = 128, 8
-	t := g.trial
-	g.lines = touched.AppendLines(g.lines[:0], lineBytes)
+func (t *Trier) count(first, ops int, executed int64) {
+	const denseLines = 8
 	for op := first; op < first+ops; op++ {
-		t.Counts[op]++
+		t.trial.Counts[op]++
 	}
-	t.Scattered += int64(max(len(g.lines)-denseLines, 0))
-	for _, line := range g.lines {
-		g.footprint.add(line.Addr())
-	}
-}
-
-// A footprint notes when each of a sample of the cache lines was first touched.
-type footprint struct {
-	accesses int64
-	first    map[uint64]int64
-}
-
-func (f *footprint) add(addr uint64) {
-	const golden, sampledBits, mostLines = 0x9e3779b97f4a7c15, 4, 1 << 16
-	if addr*golden>>(64-sampledBits) != 0 || len(f.first) == mostLines {
+	if t.temps.Access.Spaces&^memory.LDS == 0 {
 		return
 	}
-	if f.accesses++; f.first[addr] == 0 {
-		f.first[addr] = f.accesses
+	t.lines, _ = t.coalescer.Coalesce(t.lines[:0], &t.temps.Access)
+	t.trial.Scattered += int64(max(len(t.lines)-denseLines, 0))
+	t.sample = appendSampled(t.sample[:0], t.lines)
+	for _, addr := range t.sample {
+		t.lineUses.add(addr, executed)
 	}
-}
-
-func (f *footprint) halves() (early, late int64) {
-	for _, access := range f.first {
-		if 2*access <= f.accesses {
-			early++
-		}
-	}
-	return early, int64(len(f.first)) - early
 }
 
 // NewTrier returns a Trier for a dispatch.
 func NewTrier(d *dispatch.Dispatch) *Trier {
-	t := &Trier{Dispatch: d.Unwatched(), view: d.Space.NewView()}
+	t := &Trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), coalescer: memory.Coalescer{LineBytes: sampledLineBytes}}
 	t.group = newGroup(t.Dispatch)
+	t.group.watch = t.count
 	for i := range d.Traits {
 		if d.Traits[i].Polls {
 			t.polling = append(t.polling, i)
@@ -143,6 +122,12 @@ type Trier struct {
 	polling []int
 	// clockRate is the cycles that pass for each instruction.
 	clockRate uint64
+
+	trial     *Trial
+	lineUses  lineUses
+	coalescer memory.Coalescer
+	lines     []memory.Line
+	sample    []uint64
 }
 
 func (t *Trier) polls(counts []int64) (total int64) {
@@ -152,21 +137,67 @@ func (t *Trier) polls(counts []int64) (total int64) {
 	return total
 }
 
-func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
+// TryApart runs workgroups on several threads, each on a view that is never committed.
+// A trial is nil if that is not enough, and the workgroup is one for Try.
+func TryApart(ctx context.Context, d *dispatch.Dispatch, pool *parallel.Pool, numbers []int64) []*Trial {
+	trials := make([]*Trial, len(numbers))
+	var failed atomic.Bool
+	pool.Each(len(numbers), true, func(_, i int) {
+		if !failed.Load() && ctx.Err() == nil {
+			trials[i] = NewTrier(d).runApart(numbers[i])
+			failed.CompareAndSwap(false, trials[i] == nil)
+		}
+	})
+	return trials
+}
+
+func (t *Trier) runApart(number int64) *Trial {
+	const mostRounds, mostLogBytes = 1024, 4 << 20
+	t.temps, t.clockRate = emu.BorrowTemps(), 1
+	defer t.temps.Return()
+	trial := t.start(number)
+	for round := 1; t.group.live > 0; round++ {
+		t.runRound(round)
+		if trial.Fault != nil || t.polls(trial.Counts) > 0 || t.view.AwaitsReplies() || round > mostRounds || t.view.LogBytes() > mostLogBytes {
+			return nil
+		}
+	}
+	if t.finish(); t.readsClock(trial) {
+		return nil
+	}
+	return trial
+}
+
+func (t *Trier) start(number int64) *Trial {
+	t.trial, t.lineUses, t.temps.Record = &Trial{Number: number, Counts: make([]int64, len(t.Ops))}, lineUses{}, true
+	t.group.start(number, t.view)
+	return t.trial
+}
+
+func (t *Trier) runRound(round int) {
 	g := t.group
-	trial := Trial{Number: number, Counts: make([]int64, len(t.Ops))}
-	g.trial, t.temps.Record = &trial, true
-	g.footprint = footprint{first: map[uint64]int64{}}
-	g.start(number, t.view)
+	if g.turn = 0; round&favouredStretches == 0 {
+		g.turn = round / (favouredStretches + 1) % len(g.waves)
+	}
+	_, t.trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch*t.clockRate)
+}
+
+func (t *Trier) finish() {
+	for i := range t.group.waves {
+		t.trial.Lengths = append(t.trial.Lengths, t.group.waves[i].executed)
+		t.trial.Instructions += t.group.waves[i].executed
+	}
+	t.trial.Footprint = t.lineUses.footprint(slices.Max(t.trial.Lengths))
+}
+
+func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
+	g, trial := t.group, t.start(number)
 	var pollsAtChange int64
 	for round := 1; g.live > 0 && trial.Fault == nil && !trial.Dependent; round++ {
 		if err := ctx.Err(); err != nil {
-			return trial, err
+			return *trial, err
 		}
-		if g.turn = 0; round&favouredStretches == 0 {
-			g.turn = round / (favouredStretches + 1) % len(g.waves)
-		}
-		_, trial.Fault = g.run(stretch, t.temps, uint64(round)*stretch*t.clockRate)
+		t.runRound(round)
 		polls := t.polls(trial.Counts)
 		if len(t.polling) > 0 && t.view.Changes() {
 			pollsAtChange = polls
@@ -174,7 +205,7 @@ func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
 		t.journal.Commit(t.view)
 		if t.Between != nil {
 			if err := t.Between(true); err != nil {
-				return trial, err
+				return *trial, err
 			}
 		}
 		trial.Dependent = trial.Fault == nil && polls-pollsAtChange > pollLimit
@@ -186,13 +217,9 @@ func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
 		}
 	}
 	if trial.Fault != nil && errors.Is(trial.Fault, memory.ErrLDSOrder) {
-		return trial, trial.Fault
+		return *trial, trial.Fault
 	}
-	for i := range g.waves {
-		trial.Lengths = append(trial.Lengths, g.waves[i].executed)
-		trial.Instructions += g.waves[i].executed
-	}
-	trial.NewEarly, trial.NewLate = g.footprint.halves()
+	t.finish()
 	trial.Runaway = trial.Runaway || trial.Fault != nil && slices.Max(trial.Lengths) > t.WaveLimit
-	return trial, nil
+	return *trial, nil
 }

@@ -29,6 +29,8 @@ type waiting struct {
 	*Request
 	key          Key
 	xcd, channel uint8
+	// inL2 and below are the first lines of its sets.
+	inL2, below uint32
 }
 
 type l2Slice struct {
@@ -56,17 +58,21 @@ func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 	return ch
 }
 
-func (ch *channel) prefetch(r waiting) {
-	spans := [3]hostcache.Span{ch.l2[r.xcd].tags.Place(r.key), hostcache.Of(r.Request)}
-	if ch.below.cache != nil {
-		spans[2] = ch.below.cache.Place(r.key)
+// locate finds the sets of a request, and starts to load all that serving it reads.
+func (ch *channel) locate(r *waiting) {
+	l2 := &ch.l2[r.xcd].tags
+	r.inL2 = uint32(l2.first(r.key))
+	spans := [3]hostcache.Span{l2.place(int(r.inL2)), hostcache.Of(r.Request)}
+	if below := ch.below.cache; below != nil {
+		r.below = uint32(below.first(r.key))
+		spans[2] = below.place(int(r.below))
 	}
 	hostcache.Prefetch(spans[:]...)
 }
 
 // serve returns when a request's wait ends.
-func (ch *channel) serve(r *Request, now int64) int64 {
-	c, l2 := &ch.chip.L2, &ch.l2[r.XCD]
+func (ch *channel) serve(w *waiting, now int64) int64 {
+	r, c, l2 := w.Request, &ch.chip.L2, &ch.l2[w.xcd]
 	// The port counts in bytes.
 	busy := max(int(r.Bytes), c.BytesPerCycle/c.RequestsPerCycle, int(r.pieces)*ch.writeCost)
 	if r.seams != 0 {
@@ -77,14 +83,11 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 	case r.fence:
 		return max(start, ch.clean(r.XCD, 0, now)) + int64(ch.below.latency())
 	case c.Coherent == 0 && (r.Kind == memory.Atomic || r.Kind == memory.Store && r.deviceScope):
-		return ch.passBy(r, now, start)
+		return ch.passBy(w, now, start)
 	}
-	set := l2.tags.set(r.key)
-	line := l2.tags.use(set, r.key, r.Streaming)
-	ch.count(r, line != nil && (r.Kind == memory.Store || *line&unfilled == 0))
-	if line == nil {
-		var evicted Line
-		line, evicted = l2.tags.fill(set, r.key, r.Streaming)
+	line, evicted, hit := l2.tags.visit(int(w.inL2), r.key, r.Streaming)
+	ch.count(r, hit && (r.Kind == memory.Store || *line&unfilled == 0))
+	if !hit {
 		*line |= unfilled
 		if evicted.marks() != 0 {
 			start = max(start, ch.writeBack(r.XCD, evicted, now))
@@ -95,7 +98,7 @@ func (ch *channel) serve(r *Request, now int64) int64 {
 	if r.Kind != memory.Store {
 		if *line&unfilled != 0 {
 			*line &^= unfilled
-			done = ch.below.fetch(r, now, max(start, l2.misses.Free()))
+			done = ch.below.fetch(w, now, max(start, l2.misses.Free()))
 			l2.misses.Take(done)
 			line.SetReady(done)
 		} else {
@@ -168,10 +171,11 @@ func (ch *channel) probe(key Key, spared int) {
 }
 
 // passBy serves a write in the level below, where the XCDs meet.
-func (ch *channel) passBy(r *Request, now, start int64) int64 {
+func (ch *channel) passBy(w *waiting, now, start int64) int64 {
+	r := w.Request
 	ch.count(r, false)
 	if r.Kind == memory.Atomic {
-		done, read := ch.below.modify(r, now, start)
+		done, read := ch.below.modify(w, now, start)
 		if read {
 			ch.probe(r.key, noXCD)
 		}

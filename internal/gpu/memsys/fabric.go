@@ -16,6 +16,7 @@ type fabric struct {
 	lastRead, lastWrite              int64
 	lastAccepted                     int64
 	crossed, cacheServed, dramServed Level
+	absent                           absentDies
 }
 
 // A line's readers are none, one XCD plus one, or several.
@@ -25,13 +26,8 @@ const (
 )
 
 func newFabric(c *chip.Chip, allocate func(int) []Line) fabric {
-	share := func(gigabytesPerSecond int, banks chip.Banks) bankedPort {
-		return newBankedPort(float64(gigabytesPerSecond)*1000/float64(c.ClockMHz*c.L2.Channels), c.L2.LineBytes, banks)
-	}
-	f := fabric{
-		chip: c, link: share(c.InfinityCache.Bandwidth, c.InfinityCache.Banks), dram: share(c.DRAM.Bandwidth, c.DRAM.Banks),
-		dramQueue: NewQueue(c.DRAM.Queue), lastRead: -Never, lastWrite: -Never,
-	}
+	f := fabric{chip: c, lastRead: -Never, lastWrite: -Never}
+	f.divide(1, 1)
 	if c.InfinityCache.Bytes > 0 {
 		f.cache = new(newTags(c.InfinityCache.Bytes/c.L2.Channels, c.L2.LineBytes, c.InfinityCache.Policy, allocate))
 	}
@@ -59,7 +55,7 @@ func (f *fabric) crossWrite(bytes, requests int, now, accepted int64) {
 }
 
 // fetch returns when a line that L2 lacks reaches the wave.
-func (f *fabric) fetch(r *Request, now, start int64) int64 {
+func (f *fabric) fetch(r *waiting, now, start int64) int64 {
 	done, line := f.read(r, f.chip.L2.LineBytes, now, start)
 	f.cross(memory.Load, f.chip.L2.LineBytes, 1, done-start)
 	if line == nil {
@@ -73,7 +69,7 @@ func (f *fabric) fetch(r *Request, now, start int64) int64 {
 }
 
 // modify returns when an atomic's old value reaches the wave, and whether an L2 may hold the line.
-func (f *fabric) modify(r *Request, now, start int64) (done int64, read bool) {
+func (f *fabric) modify(r *waiting, now, start int64) (done int64, read bool) {
 	done, line := f.read(r, 2*int(r.Bytes), now, start)
 	if line == nil {
 		return done, true
@@ -83,7 +79,7 @@ func (f *fabric) modify(r *Request, now, start int64) (done int64, read bool) {
 	return done, read
 }
 
-func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
+func (f *fabric) read(r *waiting, bytes int, now, start int64) (int64, *Line) {
 	if f.cache == nil {
 		return f.readDRAM(r.key, now, start), nil
 	}
@@ -93,13 +89,17 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 	} else {
 		start = max(start, f.link.take(r.key, now, bytes))
 	}
-	set := f.cache.set(r.key)
-	line := f.cache.use(set, r.key, r.Streaming)
-	f.cacheServed[memory.Load].count(line != nil, bytes)
-	if line != nil {
-		return line.Ready(start + int64(f.chip.InfinityCache.Latency)), line
+	line, _, hit := f.cache.visit(int(r.below), r.key, r.Streaming)
+	if !hit && f.absent.haveRead(r.key) {
+		line.SetReady(start)
+		hit = true
 	}
-	line, _ = f.cache.fill(set, r.key, r.Streaming)
+	f.cacheServed[memory.Load].count(hit, bytes)
+	if hit {
+		return line.Ready(start + int64(f.chip.InfinityCache.Latency)), line
+	} else if f.absent.count > 0 {
+		line = f.fillForAbsent(r.key, r.Streaming)
+	}
 	done := f.readDRAM(r.key, now, start)
 	line.SetReady(done)
 	return done, line
@@ -110,10 +110,11 @@ func (f *fabric) read(r *Request, bytes int, now, start int64) (int64, *Line) {
 func (f *fabric) write(xcd uint8, key Key, bytes, requests int, partial bool, now int64) (accepted int64, shared bool) {
 	merges := partial && f.chip.DRAM.ECC == 1
 	var line *Line
+	var hit bool
 	if f.cache != nil {
-		line = f.cache.Touch(key)
+		line, _, hit = f.cache.visit(f.cache.first(key), key, false)
 	}
-	if merges && line == nil {
+	if merges && !hit {
 		f.useDRAM(key, memory.Load, memory.SectorBytes, now)
 	}
 	accepted = f.useDRAM(key, memory.Store, bytes, now)
@@ -125,10 +126,12 @@ func (f *fabric) write(xcd uint8, key Key, bytes, requests int, partial bool, no
 		f.link.take(key, now, f.chip.L2.LineBytes)
 	}
 	crossed := f.link.take(key, now, bytes)
-	f.cacheServed[memory.Store].count(line != nil, bytes)
+	f.cacheServed[memory.Store].count(hit, bytes)
 	f.crossWrite(bytes, requests, now, max(accepted, crossed))
-	if line == nil {
-		line, _ = f.cache.Fill(key, false)
+	if !hit {
+		if f.absent.count > 0 {
+			line = f.fillForAbsent(key, false)
+		}
 		line.SetReady(crossed)
 	}
 	if shared = line.marks() != noReaders && line.marks() != xcd+1; shared {

@@ -90,11 +90,12 @@ func (c *ScalarCache) Access(client Client, kind memory.Kind, control Control, l
 func (c *ScalarCache) lookUp(addr uint64, now int64) (done int64, request int32) {
 	key := KeyOf(addr, c.LineBytes)
 	done = now + int64(c.Latency)
-	line := c.tags.Touch(key)
-	c.lastSet = c.tags.Place(key)
+	first := c.tags.first(key)
+	line, _, hit := c.tags.visit(first, key, false)
+	c.lastSet = c.tags.place(first)
 	served := &c.served[memory.Load]
-	served.count(line != nil, c.LineBytes)
-	if line != nil {
+	served.count(hit, c.LineBytes)
+	if hit {
 		for i, requested := range c.keys {
 			if requested == key {
 				served.Pending++
@@ -107,7 +108,6 @@ func (c *ScalarCache) lookUp(addr uint64, now int64) (done int64, request int32)
 		}
 		return done, noRequest
 	}
-	c.tags.Fill(key, false)
 	request = c.send(addr, now, memory.Load)
 	for range c.Prefetch {
 		addr += uint64(c.LineBytes)

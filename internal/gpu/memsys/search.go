@@ -11,3 +11,17 @@ func searchPortable(set []Line, tag uint32) int {
 	}
 	return -1
 }
+
+// promotePortable makes the line with a tag the first of its set, and returns it.
+// If there is none, a new one enters, and the last is returned.
+func promotePortable(set []Line, tag uint32) Line {
+	carried := Line(tag) << keyShift
+	for i, line := range set {
+		set[i], carried = carried, line
+		if uint32(line>>keyShift) == tag {
+			set[0] = line
+			break
+		}
+	}
+	return carried
+}

@@ -7,6 +7,7 @@ package memsys
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/emu/memory"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -143,7 +144,7 @@ func (s *System) Add(outbox *Outbox, start int64) {
 		for i := range requests {
 			r := &requests[i]
 			at := &s.byCycle[r.Cycle-start]
-			*at = append(*at, waiting{r, r.key, r.XCD, r.channel})
+			*at = append(*at, waiting{Request: r, key: r.key, xcd: r.XCD, channel: r.channel})
 		}
 		s.pending += len(requests)
 	}
@@ -171,14 +172,16 @@ const prefetchDistance = 8
 // Serve answers one channel's requests.
 func (s *System) Serve(index int) {
 	ch := s.channels[index]
-	for _, r := range ch.waiting[:min(prefetchDistance, len(ch.waiting))] {
-		ch.prefetch(r)
+	waiting := ch.waiting
+	for i := range min(prefetchDistance, len(waiting)) {
+		ch.locate(&waiting[i])
 	}
-	for i, r := range ch.waiting {
-		if i+prefetchDistance < len(ch.waiting) {
-			ch.prefetch(ch.waiting[i+prefetchDistance])
+	for i := range waiting {
+		if i+prefetchDistance < len(waiting) {
+			ch.locate(&waiting[i+prefetchDistance])
 		}
-		r.Done = ch.serve(r.Request, r.Cycle+s.epoch) - s.epoch
+		w := &waiting[i]
+		w.Done = ch.serve(w, w.Cycle+s.epoch) - s.epoch
 	}
 	ch.waiting = ch.waiting[:0]
 }
@@ -210,4 +213,30 @@ func (s *System) Abandon(cycle int64) {
 		ch.waiting = ch.waiting[:0]
 	}
 	s.Finish(cycle+drained, new(Usage))
+}
+
+// Clone returns a system whose caches hold the same, between launches. The clone of nil is nil.
+func (s *System) Clone() *System {
+	if s == nil {
+		return nil
+	}
+	clone := New(s.chip)
+	clone.epoch = s.epoch
+	for i, ch := range s.channels {
+		to := clone.channels[i]
+		for xcd := range ch.l2 {
+			to.l2[xcd].tags.copyFrom(&ch.l2[xcd].tags)
+			to.l2[xcd].dirtied = slices.Clone(ch.l2[xcd].dirtied)
+		}
+		if ch.below.cache != nil {
+			to.below.cache.copyFrom(ch.below.cache)
+		}
+	}
+	for i := range s.code {
+		clone.code[i].copyFrom(&s.code[i])
+	}
+	for i := range s.pages {
+		clone.pages[i].copyFrom(&s.pages[i])
+	}
+	return clone
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/wavesim/wavesim/internal/base/hostcache"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -63,8 +64,6 @@ type Tags struct {
 	// lines holds each set from the line that entered last or, under LRU, was used last.
 	lines      []Line
 	sets, ways uint32
-	// closed counts the last ways of each set, which are empty and out of use.
-	closed uint32
 	// fills counts the lines that have entered, from which random replacement draws.
 	fills uint32
 	// reciprocal is 2⁶³ over sets, rounded up, and turn is golden if the set hash is folded.
@@ -73,6 +72,7 @@ type Tags struct {
 	scrambled   bool
 	replacement chip.Replacement
 	heedsHints  bool
+	setBits     uint8
 }
 
 // NewTags returns an empty cache.
@@ -85,12 +85,13 @@ func newTags(bytes, lineBytes int, policy chip.Policy, allocate func(int) []Line
 	ways := min(policy.Ways, lines)
 	sets := lines / ways
 	t := Tags{
-		lines: allocate(sets * ways), sets: uint32(sets), ways: uint32(ways), reciprocal: (1<<63-1)/uint64(sets) + 1,
+		lines: allocate(sets * ways), ways: uint32(ways),
 		scrambled: policy.SetHash == chip.Scrambled, replacement: policy.Replacement, heedsHints: policy.Streaming != chip.Ignore,
 	}
 	if policy.SetHash == chip.Folded {
 		t.turn = golden
 	}
+	t.useSets(uint32(sets))
 	return t
 }
 
@@ -98,26 +99,62 @@ func newTags(bytes, lineBytes int, policy chip.Policy, allocate func(int) []Line
 const golden = 0x9e3779b9
 
 func (t *Tags) set(key Key) []Line {
-	var index uint32
-	if t.scrambled {
-		index = uint32(uint64(scramble(uint32(key))) * uint64(t.sets) >> 32)
-	} else {
-		// Consecutive lines fill the sets evenly, and with a turn for each lap, strides reach them all.
-		lap, _ := bits.Mul64(uint64(key)<<1, t.reciprocal)
-		if index = uint32(key) - uint32(lap)*t.sets + uint32(uint64(uint32(lap)*t.turn)*uint64(t.sets)>>32); index >= t.sets {
-			index -= t.sets
-		}
-	}
-	first := int(index * t.ways)
-	return t.lines[first : first+int(t.ways-t.closed)]
+	first := t.first(key)
+	return t.lines[first : first+int(t.ways)]
 }
 
-// narrow leaves a share of the ways in use, but at least two.
-func (t *Tags) narrow(share float64) {
-	t.closed = t.ways - min(max(uint32(math.Round(share*float64(t.ways))), 2), t.ways)
-	for end := t.ways; t.closed > 0 && end <= t.sets*t.ways; end += t.ways {
-		clear(t.lines[end-t.closed : end])
+// first returns the place in lines of a key's set.
+func (t *Tags) first(key Key) int {
+	if t.scrambled {
+		return int(uint32(uint64(scramble(uint32(key)))*uint64(t.sets)>>32) * t.ways)
 	}
+	// Consecutive lines fill the sets evenly, and with a turn for each lap, strides reach them all.
+	if shift := t.setBits & 31; t.sets == 1<<shift {
+		return int((uint32(key) + uint32(uint64(uint32(key)>>shift*t.turn)<<shift>>32)) & (t.sets - 1) * t.ways)
+	}
+	lap, _ := bits.Mul64(uint64(key)<<1, t.reciprocal)
+	index := uint32(key) - uint32(lap)*t.sets + uint32(uint64(uint32(lap)*t.turn)*uint64(t.sets)>>32)
+	if index >= t.sets {
+		index -= t.sets
+	}
+	return int(index * t.ways)
+}
+
+// visit uses a line in the set from first on, or else fills it and returns the line that it evicts.
+func (t *Tags) visit(first int, key Key, streaming bool) (line *Line, evicted Line, hit bool) {
+	set := t.lines[first : first+int(t.ways)]
+	if t.replacement == chip.LRU && !streaming {
+		evicted = promote(set, uint32(key+1))
+		return &set[0], evicted, evicted.key() == key
+	}
+	if line = t.use(set, key, streaming); line != nil {
+		return line, 0, true
+	}
+	line, evicted = t.fill(set, key, streaming)
+	return line, evicted, false
+}
+
+// narrow leaves a share of the sets in use, and moves into those the newest lines that fit.
+func (t *Tags) narrow(share float64) {
+	sets := max(uint32(math.Round(share*float64(uint32(len(t.lines))/t.ways))), 1)
+	if sets == t.sets {
+		return
+	}
+	before := slices.Clone(t.lines[:t.sets*t.ways])
+	t.Clear()
+	t.useSets(sets)
+	for way := int(t.ways) - 1; way >= 0; way-- {
+		for i := way; i < len(before); i += int(t.ways) {
+			if old := before[i]; old != 0 {
+				line, _ := t.Fill(old.key(), false)
+				*line = old
+			}
+		}
+	}
+}
+
+func (t *Tags) useSets(sets uint32) {
+	t.sets, t.setBits, t.reciprocal = sets, uint8(bits.TrailingZeros32(sets)), (1<<63-1)/uint64(sets)+1
 }
 
 func scramble(n uint32) uint32 {
@@ -144,8 +181,8 @@ func (t *Tags) use(set []Line, key Key, streaming bool) *Line {
 // good until the next Touch or Fill.
 func (t *Tags) Touch(key Key) *Line { return t.use(t.set(key), key, false) }
 
-// Place returns where the host keeps the set of a line.
-func (t *Tags) Place(key Key) hostcache.Span { return hostcache.OfSlice(t.set(key)) }
+// place returns where the host keeps the set from first on.
+func (t *Tags) place(first int) hostcache.Span { return hostcache.OfSlice(t.lines[first:][:t.ways]) }
 
 // All returns where the host keeps the tags, if they are few enough to prefetch.
 func (t *Tags) All() hostcache.Span {
@@ -206,3 +243,9 @@ func (t *Tags) Settle() {
 
 // Clear empties the cache.
 func (t *Tags) Clear() { clear(t.lines) }
+
+func (t *Tags) copyFrom(other *Tags) {
+	lines := append(t.lines[:0], other.lines...)
+	*t = *other
+	t.lines = lines
+}

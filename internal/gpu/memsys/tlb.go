@@ -26,14 +26,14 @@ func (t *tlb) translate(addr uint64, now int64) int64 {
 	}
 	t.page = page
 	key := KeyOf(addr, t.PageBytes)
-	if entry := t.tags.Touch(key); entry != nil {
+	entry, _, hit := t.tags.visit(0, key, false) // there is one set
+	if hit {
 		t.ready = entry.Ready(now)
 		return now
 	}
 	now = max(now, t.misses.Free())
 	t.ready = now + int64(t.Latency)
 	t.misses.Take(t.ready)
-	entry, _ := t.tags.Fill(key, false)
 	entry.SetReady(t.ready)
 	return now
 }

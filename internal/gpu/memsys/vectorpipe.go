@@ -176,16 +176,12 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	}
 	key, bytes := KeyOf(line.Addr(), p.l1.LineBytes), line.Bytes(p.l1.SectorBytes)
 	cached := a.Kind == memory.Load && !a.Coherent && (!a.Streaming || p.l1.Streaming != chip.Bypass || a.AlwaysHits)
-	var set []Line
-	if cached {
-		set = p.tags.set(key)
-		if p.tags.use(set, key, false) != nil || a.AlwaysHits {
-			p.served[memory.Load].count(true, bytes)
-			return true
-		}
-	}
 	portFree := max(p.resume, p.toL2.Free())
 	at := max(portFree, p.inFlight.Free())
+	if cached && p.hits(a, key, at < p.unit.windowEnd) {
+		p.served[memory.Load].count(true, bytes)
+		return true
+	}
 	p.resume = at
 	if at >= p.unit.windowEnd {
 		return false
@@ -193,7 +189,6 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	p.served[a.Kind].count(false, bytes)
 	p.stalled += uint64(at - portFree)
 	if cached {
-		p.tags.fill(set, key, a.Streaming)
 		bytes = p.l1.LineBytes
 	}
 	p.toL2.Take(at, bytes)
@@ -209,6 +204,17 @@ func (p *VectorPipe) lookUp(a *Access, line memory.Line) bool {
 	p.owners = append(p.owners, owner{p.head, p.inFlight.Take(Never)})
 	p.free, a.open = at, true
 	return true
+}
+
+// hits looks a load's line up, and fills a missing one if its request can be sent.
+func (p *VectorPipe) hits(a *Access, key Key, canSend bool) bool {
+	if !canSend || a.AlwaysHits {
+		return p.tags.Touch(key) != nil || a.AlwaysHits
+	} else if a.Streaming && p.tags.Touch(key) != nil {
+		return true
+	}
+	_, _, hit := p.tags.visit(p.tags.first(key), key, a.Streaming)
+	return hit
 }
 
 // quartersOf returns which quarters of its line in L2 a line of L1 touches.

@@ -57,22 +57,22 @@ func (s *Stay) Competes(op *Op) int64 {
 	return s.Ready
 }
 
-// Delays adds to a count the cycles of a stay up to a cycle, by their causes.
-func (s *Stay) Delays(op *Op, until int64, d *Delays) {
+// Delays adds to a count the cycles of a stay up to a cycle, by their causes, so many times.
+func (s *Stay) Delays(op *Op, until, times int64, d *Delays) {
 	if s.AtBarrier {
-		d[arbiter.AtBarrier] += until - s.Since
+		d[arbiter.AtBarrier] += times * (until - s.Since)
 		return
 	}
 	fetched := min(s.Fetched, until)
-	d[arbiter.Fetching] += fetched - s.Since
+	d[arbiter.Fetching] += times * (fetched - s.Since)
 	if !op.Issues {
-		d[arbiter.Executing] += until - fetched
+		d[arbiter.Executing] += times * (until - fetched)
 		return
 	}
 	competing := min(s.Competes(op), until)
-	d[arbiter.Operand] += competing - fetched
-	d[arbiter.Lost] += until - competing - s.Refused
-	d[arbiter.PipeRefused] += s.Refused
+	d[arbiter.Operand] += times * (competing - fetched)
+	d[arbiter.Lost] += times * (until - competing - s.Refused)
+	d[arbiter.PipeRefused] += times * s.Refused
 }
 
 // cause says why a wave does not issue in the slot at a cycle: it is the delay which that cycle adds to.
@@ -82,32 +82,36 @@ func (s *Stay) cause(op *Op, now int64, refused bool) (cause arbiter.Cause) {
 	if refused {
 		later.Refused++
 	}
-	s.Delays(op, now, &before)
-	later.Delays(op, now+1, &after)
+	s.Delays(op, now, 1, &before)
+	later.Delays(op, now+1, 1, &after)
 	for before[cause] == after[cause] {
 		cause++
 	}
 	return cause
 }
 
-// An Observer is told of every stay that ends.
-type Observer interface {
-	Left(s *Stay, op *Op, now int64)
-}
-
 // A Stream takes the events of one compute unit.
 type Stream struct {
-	// Tally is an Observer too. It is called by name, since every run has one.
-	Tally     *Tally
-	Observers []Observer
-	Sampler   Sampler
+	Tally *Tally
+	// Timeline is nil for all units but one at most.
+	Timeline *Timeline
+	Sampler  Sampler
 }
 
 // Left ends a stay: the instruction issues now, or needs no pipe and is over.
 func (e *Stream) Left(s *Stay, op *Op, now int64) {
-	e.Tally.Left(s, op, now)
-	for _, o := range e.Observers {
-		o.Left(s, op, now)
+	r := &e.Tally.rows[s.Row+op.Index]
+	if !s.AtBarrier {
+		r.executed += int64(s.Weight)
+	}
+	if now != s.Since {
+		s.Delays(op, now, int64(s.Weight), &r.delays)
+		if !op.Issues && op.Profile.Reasons[arbiter.Executing] == record.ReasonWaitcnt && s.Blamed != NoBlame {
+			e.Tally.blame(s, op, now)
+		}
+	}
+	if e.Timeline != nil {
+		e.Timeline.Left(s, op, now)
 	}
 }
 

@@ -1,9 +1,6 @@
 package observe
 
-import (
-	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/sampler/record"
-)
+import "github.com/wavesim/wavesim/sampler/record"
 
 // A Tally counts wave-cycles exactly, as run lengths: a wave is charged once,
 // when it leaves an instruction. It has a row for each op in each Part.
@@ -31,28 +28,10 @@ func NewTally(rows int) Tally {
 	return Tally{rows: make([]row, rows), uses: make([]Uses, rows), blames: make([][]blame, rows)}
 }
 
-// Left charges a stay.
-func (t *Tally) Left(s *Stay, op *Op, now int64) {
-	index, weight := s.Row+op.Index, int64(s.Weight)
-	r := &t.rows[index]
-	if !s.AtBarrier {
-		r.executed += weight
-	}
-	if now == s.Since {
-		return
-	}
-	if weight == 1 {
-		s.Delays(op, now, &r.delays)
-	} else {
-		var delays Delays
-		s.Delays(op, now, &delays)
-		for cause, cycles := range delays {
-			r.delays[cause] += weight * cycles
-		}
-	}
-	if !op.Issues && op.Profile.Reasons[arbiter.Executing] == record.ReasonWaitcnt && s.Blamed != NoBlame {
-		t.blames[index] = addBlame(t.blames[index], blame{s.Blamed, weight * (now - s.Fetched)})
-	}
+// blame charges a wait to the memory instruction that ended it.
+func (t *Tally) blame(s *Stay, op *Op, now int64) {
+	index := s.Row + op.Index
+	t.blames[index] = addBlame(t.blames[index], blame{s.Blamed, int64(s.Weight) * (now - s.Fetched)})
 }
 
 // Omit counts consecutive ops that a wave has skipped.

@@ -31,7 +31,7 @@ func (t *Timeline) Left(s *Stay, op *Op, now int64) {
 		return
 	}
 	var delays Delays
-	s.Delays(op, now, &delays)
+	s.Delays(op, now, 1, &delays)
 	start := s.Since
 	for cause, cycles := range delays {
 		t.add(s, op, start, start+cycles, op.Profile.Reasons[cause])

@@ -1,7 +1,6 @@
 package timed
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu/chip"
@@ -30,6 +29,9 @@ type die struct {
 	picks    []int32
 	releases []release // by time
 	sorted   bool
+	// order and unsorted are room for sorting.
+	order    []int64
+	unsorted []release
 }
 
 type engine struct {
@@ -137,8 +139,7 @@ func (d *die) takeGroup() (group int64) {
 
 func (d *die) next() int64 {
 	if !d.sorted {
-		slices.SortStableFunc(d.releases, func(a, b release) int { return cmp.Compare(a.at, b.at) })
-		d.sorted = true
+		d.sortReleases()
 	}
 	next := int64(never)
 	if e := d.openEngine(); e >= 0 {
@@ -148,6 +149,20 @@ func (d *die) next() int64 {
 		next = min(next, d.releases[0].at)
 	}
 	return next
+}
+
+// sortReleases orders them by time, and otherwise as they were heard of. Sorting numbers is several times faster than sorting releases.
+func (d *die) sortReleases() {
+	const indexBits = 20
+	d.order, d.unsorted = d.order[:0], append(d.unsorted[:0], d.releases...)
+	for i := range d.releases {
+		d.order = append(d.order, (d.releases[i].at-d.releases[0].at)<<indexBits|int64(i))
+	}
+	slices.Sort(d.order)
+	for i, key := range d.order {
+		d.releases[i] = d.unsorted[key&(1<<indexBits-1)]
+	}
+	d.sorted = true
 }
 
 func (d *die) openEngine() int {

@@ -11,6 +11,8 @@ type Excerpt struct {
 	Picks []Pick
 	// Dealt holds, for each die, the indices of the Picks that it starts, in order.
 	Dealt [][]int32
+	// OneDie is set if only the first has any, and stands for all.
+	OneDie bool
 	// Chunk is how many instructions a wave is timed for between two skips.
 	Chunk int64
 	// Cut, if set, stops the waves of shortened Picks that are not Long, where
@@ -109,3 +111,11 @@ func (w *wave) timedInstructions() int64 { return w.allowed - w.left - w.lateLef
 
 // becomeLate has the rest of the wave tallied as Late.
 func (w *wave) becomeLate() { w.Row += int32(int(observe.Late) * len(w.simd.unit.ops)) }
+
+// standIn returns the unit that is timed in the place of another.
+func (r *run) standIn(unit int) int {
+	if r.Excerpt != nil && r.Excerpt.OneDie {
+		return unit - unit%Dies(r.Chip)
+	}
+	return unit
+}

@@ -18,7 +18,7 @@ import (
 func (u *unit) makeForecast() {
 	f, view, spare := &u.forecast, u.emulator.view, u.residents.spareWaves
 	f.Reset()
-	f.Add(hostcache.OfSlice(u.simds), hostcache.Of(u), hostcache.OfSlice(u.queues),
+	f.Add(hostcache.Of(u), hostcache.OfSlice(u.queues),
 		hostcache.OfGrown(u.outbox.releases, 4), hostcache.OfGrown(spare, 4), hostcache.Of(view), view.Log())
 	var last *wave
 	u.memory.Forecast(f, func(client memsys.Client) {

@@ -76,6 +76,8 @@ type op struct {
 
 	// limits holds the count to which each counter must fall before the op can go.
 	limits [traits.NumCounters]uint8
+	// limited has a bit for each counter that has a limit.
+	limited uint8
 	// raises lists the counters that it raises, and counter is the first of them.
 	counter traits.Counter
 	raises  []traits.Counter
@@ -183,6 +185,9 @@ func (m *model) describe(o *op, index int, source *emu.Op, t *traits.Traits, lif
 			o.limits[which] = uint8(m.waitCounters[which].Max - 1)
 			o.raises = append(o.raises, traits.Counter(which))
 			o.counter = o.raises[0]
+		}
+		if count != traits.NoWait || t.Raises[which] {
+			o.limited |= 1 << which
 		}
 	}
 	o.usesCounters = t.Class == arbiter.Wait || o.raises != nil

@@ -68,9 +68,7 @@ func (p *residents) admit(now int64) {
 	for ; due < len(p.arrivals) && p.arrivals[due].at <= now; due++ {
 		p.startWave(p.arrivals[due], now)
 	}
-	if due > 0 {
-		p.arrivals = slices.Delete(p.arrivals, 0, due)
-	}
+	p.arrivals = slices.Delete(p.arrivals, 0, due)
 }
 
 func (p *residents) startGroup(a arrival) {

@@ -54,6 +54,9 @@ func (r *run) result() *Result {
 		a.unit.memory.AddTo(&result.usage)
 	}
 	result.engines, result.timedLifetimes = len(engines), lifetimes
+	if r.Excerpt != nil && r.Excerpt.OneDie {
+		result.engines *= Dies(r.Chip)
+	}
 	result.FlushCycles = r.Memory.Flush(result.Cycles) - result.Cycles
 	result.Cycles += result.FlushCycles
 	r.Memory.Finish(result.Cycles, &result.usage)

@@ -20,7 +20,9 @@ type unit struct {
 	place  record.HardwareID
 	agenda *agenda
 
-	simds []simd
+	// simds are the first of allSIMDs. The others never have work.
+	simds    []simd
+	allSIMDs [maxSIMDs]simd
 	// queues holds the entries of the SIMDs' queues.
 	queues    []int64
 	ldsBuses  ldsBuses
@@ -54,7 +56,11 @@ type outbox struct {
 
 func newUnit(r *run, a *agenda, index int, place record.HardwareID) *unit {
 	c := r.Chip
-	u := &unit{model: r.model, run: r, index: index, place: place, agenda: a, simds: make([]simd, c.Unit.SIMDs)}
+	u := &unit{model: r.model, run: r, index: index, place: place, agenda: a}
+	u.simds = u.allSIMDs[:c.Unit.SIMDs]
+	for i := range u.allSIMDs {
+		u.allSIMDs[i].next = never
+	}
 	u.residents.unit, u.emulator = u, emulator{unit: u, view: r.Space.NewView()}
 	u.memory.Init(r.Memory, index, place.Chiplet, r.Arch.Lanes())
 	each := c.LDS.Queue + c.Address.Queue
@@ -67,8 +73,8 @@ func newUnit(r *run, a *agenda, index int, place record.HardwareID) *unit {
 		}
 	}
 	u.events.Sampler = observe.NewSampler(r.Sampling, index, u.slot)
-	if t := r.Timeline; t != nil && t.Unit == index {
-		t.SlotCycles, u.events.Observers = u.slot, append(u.events.Observers, t)
+	if t := r.Timeline; t != nil && r.standIn(t.Unit) == index {
+		t.SlotCycles, u.events.Timeline = u.slot, t
 	}
 	return u
 }
@@ -102,14 +108,14 @@ func (u *unit) runWindow(end int64) {
 		if now >= ticks.Slot {
 			u.tickBefore(now)
 		}
-		if len(u.residents.arrivals) > 0 {
+		if arrivals := u.residents.arrivals; len(arrivals) > 0 && arrivals[0].at <= now {
 			u.residents.admit(now)
 		}
 		if now >= ticks.Slot {
 			u.tickAt(now)
 		}
-		for i := range u.simds {
-			if s := &u.simds[i]; s.next <= now {
+		for i := range &u.allSIMDs {
+			if s := &u.allSIMDs[i]; s.next <= now {
 				s.step(now)
 			}
 		}
@@ -118,12 +124,9 @@ func (u *unit) runWindow(end int64) {
 
 // nextIssue returns the next slot in which a wave starts or a SIMD has work.
 func (u *unit) nextIssue() int64 {
-	next := int64(never)
+	next := min(u.allSIMDs[0].next, u.allSIMDs[1].next, u.allSIMDs[2].next, u.allSIMDs[3].next)
 	if arrivals := u.residents.arrivals; len(arrivals) > 0 {
-		next = arrivals[0].at
-	}
-	for i := range u.simds {
-		next = min(next, u.simds[i].next)
+		next = min(next, arrivals[0].at)
 	}
 	return next
 }

@@ -2,6 +2,7 @@ package timed
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/wavesim/wavesim/internal/gpu/observe"
@@ -27,7 +28,7 @@ type pending struct {
 
 func (c *counters) reset() {
 	for i := range c {
-		c[i] = counter{pending: c[i].pending[:0]}
+		c[i].pending, c[i].dropped, c[i].unordered, c[i].latest = c[i].pending[:0], 0, false, 0
 	}
 }
 
@@ -70,7 +71,9 @@ func (c *counter) settle(number uint32, done int64) {
 
 func (c *counters) allDone() (done int64) {
 	for i := range c {
-		done = max(done, c[i].falls(0, false).done)
+		for _, p := range c[i].pending {
+			done = max(done, p.done)
+		}
 	}
 	return done
 }
@@ -128,9 +131,10 @@ func inOrder(list []pending) bool {
 func (w *wave) counterWait() int64 {
 	o := w.op
 	var last pending
-	for which := range w.simd.unit.countersUsed {
-		if count := int(o.limits[which]); len(w.counters[which].pending) > count {
-			if p := w.counters[which].falls(count, w.simd.unit.waitCounters[which].OutOfOrder); p.done > last.done {
+	for limited := o.limited; limited != 0; limited &= limited - 1 {
+		which := bits.TrailingZeros8(limited)
+		if c, count := &w.counters[which], int(o.limits[which]); len(c.pending) > count {
+			if p := c.falls(count, w.simd.unit.waitCounters[which].OutOfOrder); p.done > last.done {
 				last = p
 			}
 		}

@@ -217,12 +217,15 @@ func Rank(ctx context.Context, j launch.Job, base *truth.Dispatch, limits []Limi
 		if base, err = new(Limit).simulate(ctx, j, base); err != nil {
 			return nil, err
 		}
-		j.Census = j.Census.Taken()
 	}
 	threads := j.Threads
 	j.Threads = 1
 	err := parallel.Each(ctx, len(limits), threads, progress, func(ctx context.Context, i int) error {
-		speedUp, err := limits[i].SpeedUp(ctx, j, base)
+		own := j
+		if j.Census != nil {
+			own.Census = new(*j.Census)
+		}
+		speedUp, err := limits[i].SpeedUp(ctx, own, base)
 		if r.Gains[i] = (Gain{Limit: limits[i].ID, Change: limits[i].Change, SpeedUp: speedUp}); err != nil {
 			r.Gains[i].Error = err.Error()
 		}
