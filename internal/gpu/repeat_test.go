@@ -345,10 +345,10 @@ func TestAnUntimedLaunchSparesTheNextItsCensus(t *testing.T) {
 	}
 }
 
-func TestAThriftyExcerptMissesL2AsTheLaunchDoes(t *testing.T) {
+func TestAnExcerptMissesL2AsTheLaunchDoes(t *testing.T) {
 	p, to, from := newRowSums(t, gpu.Options{Mode: gpu.Exact})
 	whole := p.launch(sumRows, to, from)
-	p, to, from = newRowSums(t, gpu.Options{Budget: 200_000, Thrifty: true})
+	p, to, from = newRowSums(t, gpu.Options{Budget: 40_000})
 	part := p.launch(sumRows, to, from)
 	within(t, "the share timed", part.Extrapolation.SimulatedShare, 0.05, 0.2)
 	within(t, "the difference in hit rate", part.Counters.Memory["l2"].HitRate-whole.Counters.Memory["l2"].HitRate, -0.05, 0.05)
