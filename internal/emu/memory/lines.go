@@ -36,12 +36,20 @@ func seam(addr uint64) Line {
 
 // Bytes returns the size of the touched sectors, in a cache whose own are a power of two times SectorBytes.
 func (l Line) Bytes(sectorBytes int) int {
-	touched, firsts := l.Sectors(), uint8(0xff)
-	for step := 1; step*SectorBytes < sectorBytes; step *= 2 {
-		touched, firsts = touched|touched>>step, 0xff/(1<<(2*step)-1)
-	}
-	return bits.OnesCount8(touched&firsts) * sectorBytes
+	return int(sectorCounts[bits.TrailingZeros(uint(sectorBytes/SectorBytes))&3][l.Sectors()]) * sectorBytes
 }
+
+// sectorCounts holds how many sectors of 2ⁱ times SectorBytes each value of Sectors touches.
+var sectorCounts = func() (counts [4][256]uint8) {
+	for i := range counts {
+		for touched := range counts[i] {
+			for rest := touched; rest != 0; rest >>= 1 << i {
+				counts[i][touched] += uint8(min(rest&(1<<(1<<i)-1), 1))
+			}
+		}
+	}
+	return counts
+}()
 
 // AppendLines appends the distinct lines touched in global memory and scratch,
 // in the order of first touch. lineBytes is 32, 64, 128 or 256.

@@ -62,10 +62,10 @@ func newChannel(c *chip.Chip, allocate func(int) []Line) *channel {
 func (ch *channel) locate(r *waiting) {
 	l2 := &ch.l2[r.xcd].tags
 	r.inL2 = uint32(l2.first(r.key))
-	spans := [3]hostcache.Span{l2.place(int(r.inL2)), hostcache.Of(r.Request)}
+	spans := [4]hostcache.Span{l2.place(int(r.inL2)), hostcache.Of(r.Request), ch.l2[r.xcd].misses.Around(0, prefetchDistance)}
 	if below := ch.below.cache; below != nil {
 		r.below = uint32(below.first(r.key))
-		spans[2] = below.place(int(r.below))
+		spans[3] = below.place(int(r.below))
 	}
 	hostcache.Prefetch(spans[:]...)
 }
