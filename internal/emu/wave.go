@@ -117,8 +117,7 @@ func (w *Wave) Skip() { w.op = w.op.next }
 func (w *Wave) Run(budget int) (int, Status) {
 	var f lanes.Frame
 	w.setUp(&f)
-	for left := budget; left > 0; {
-		op := w.op
+	for op, left := w.op, budget; left > 0; {
 		if op.scalar.kind != notInLine {
 			op, left = w.runScalars(op, left)
 			if w.op = op; left == 0 {
@@ -129,10 +128,11 @@ func (w *Wave) Run(budget int) (int, Status) {
 		switch {
 		case !b.fits(left, w.Mode):
 		case b.plan != nil:
-			w.op, f.Exec, left = b.next, w.Exec(), left-b.length
+			w.op, f.Exec = b.next, w.Exec()
 			if f.Run(b.plan.calls); f.Odd != 0 {
 				b.plan.resume(w, &f)
 			}
+			op, left = b.next, left-b.length
 			continue
 		default:
 			w.op = b.next
@@ -144,7 +144,7 @@ func (w *Wave) Run(budget int) (int, Status) {
 		} else {
 			left -= b.length
 		}
-		if status != Running {
+		if op = w.op; status != Running {
 			return budget - left, status
 		}
 	}

@@ -69,8 +69,6 @@ func (k Kernel) Apply(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 }
 
 // runPortable takes the arguments of run, so that assembly can jump to it.
-//
-//nolint:unused // on x86 only assembly does
 func runPortable(_ Path, calls []Call, f *Frame) {
 	for f.Odd = 0; len(calls) > 0 && f.Odd == 0; calls = calls[1:] {
 		switch c := &calls[0]; c.Kernel {

@@ -79,14 +79,14 @@ func compareWithPortable(k Kernel, path Path) error {
 		if trial%5 == 0 && k != PermuteRow { // a series must go on after a NaN, and stop after odd lanes
 			calls = append(calls, call)
 		}
-		outcome := func(path Path) (after [8]Vec, masks [4]uint64) {
+		outcome := func(run func(Path, []Call, *Frame)) (after [8]Vec, masks [4]uint64) {
 			after = before
 			f := Frame{Files: [4]unsafe.Pointer{unsafe.Pointer(&after)}, Exec: exec, Flag: flag, Out: ^flag}
 			run(path, calls, &f)
 			return after, [...]uint64{f.Flag, f.Out, f.Odd, uint64(f.Left)}
 		}
-		want, wantMasks := outcome(Portable)
-		got, gotMasks := outcome(path)
+		want, wantMasks := outcome(runPortable)
+		got, gotMasks := outcome(run)
 		for lane := range Count {
 			if column(&got, lane) != column(&want, lane) {
 				return fmt.Errorf("lane %d of exec %#x: %x became %x, want %x",

@@ -954,20 +954,24 @@ func portableShlAdd64(d, a, b, c *Vec, exec, flag uint64) (out, odd uint64) {
 	for ; exec != 0; exec &= exec - 1 {
 		i := bits.TrailingZeros64(exec) % Count
 		v0 := a[i]
-		v1 := High(a)[i]
-		v2 := uint64(v0) | uint64(v1)<<32
-		v3 := b[i]
-		v4 := v3 & uint32(0x7)
-		v5 := uint64(v4) | uint64(uint32(0x0))<<32
-		v6 := v2 << v5
-		v7 := c[i]
-		v8 := High(c)[i]
-		v9 := uint64(v7) | uint64(v8)<<32
-		v10 := v6 + v9
-		v11 := uint32(v10)
-		v12 := uint32(v10 >> 32)
-		d[i] = v11
-		High(d)[i] = v12
+		v1 := b[i]
+		v2 := v1 & uint32(0x7)
+		v3 := v0 << v2
+		v4 := c[i]
+		v5 := v3 + v4
+		v6 := High(a)[i]
+		v7 := v6 << v2
+		v8 := uint32(0x20) - v2
+		v9 := v0 >> v8
+		v10 := v7 | v9
+		v11 := High(c)[i]
+		v12 := v10 + v11
+		v13 := max(v5, v4)
+		v14 := ones[uint32](v13 == v5)
+		v15 := v14 ^ uint32(0xffffffff)
+		v16 := v12 - v15
+		d[i] = v5
+		High(d)[i] = v16
 	}
 	return out, odd
 }

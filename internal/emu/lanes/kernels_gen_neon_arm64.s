@@ -790,39 +790,42 @@ TEXT Add64<>(SB), NOSPLIT|NOFRAME, $0
 #undef STORE
 #undef BLEND
 
-#define COMPUTE WORD $0x3ce96822 /* ldr V2, R1, R9 */; \
-	WORD $0x3ce96aa3 /* ldr V3, R21, R9 */; \
-	WORD $0x4e833844 /* zip1 V4, V2, V3 */; \
-	WORD $0x4e837845 /* zip2 V5, V2, V3 */; \
-	WORD $0x3ce96842 /* ldr V2, R2, R9 */; \
-	WORD $0x4e201c43 /* and V3, V2, V0 */; \
-	WORD $0x4e813862 /* zip1 V2, V3, V1 */; \
-	WORD $0x4e817866 /* zip2 V6, V3, V1 */; \
-	WORD $0x6f797448 /* uqshl.2d V8, V2, $57 */; \
-	WORD $0x6f470508 /* ushr.2d V8, V8, $57 */; \
-	WORD $0x6ee84483 /* ushl.2d V3, V4, V8 */; \
-	WORD $0x6f7974c8 /* uqshl.2d V8, V6, $57 */; \
-	WORD $0x6f470508 /* ushr.2d V8, V8, $57 */; \
-	WORD $0x6ee844a7 /* ushl.2d V7, V5, V8 */; \
-	WORD $0x3ce96862 /* ldr V2, R3, R9 */; \
+#define COMPUTE WORD $0x3ce96823 /* ldr V3, R1, R9 */; \
+	WORD $0x3ce96844 /* ldr V4, R2, R9 */; \
+	WORD $0x4e201c85 /* and V5, V4, V0 */; \
+	WORD $0x6f3974a6 /* uqshl V6, V5, $25 */; \
+	WORD $0x6f2704c6 /* ushr V6, V6, $25 */; \
+	WORD $0x6ea64464 /* ushl V4, V3, V6 */; \
+	WORD $0x3ce96866 /* ldr V6, R3, R9 */; \
+	WORD $0x4ea68487 /* add V7, V4, V6 */; \
+	WORD $0x3ce96aa4 /* ldr V4, R21, R9 */; \
+	WORD $0x6f3974a9 /* uqshl V9, V5, $25 */; \
+	WORD $0x6f270529 /* ushr V9, V9, $25 */; \
+	WORD $0x6ea94488 /* ushl V8, V4, V9 */; \
+	WORD $0x6ea58424 /* sub V4, V1, V5 */; \
+	WORD $0x6f397489 /* uqshl V9, V4, $25 */; \
+	WORD $0x6f270529 /* ushr V9, V9, $25 */; \
+	WORD $0x6ea0b929 /* neg V9, V9 */; \
+	WORD $0x6ea94465 /* ushl V5, V3, V9 */; \
+	WORD $0x4ea51d03 /* orr V3, V8, V5 */; \
 	WORD $0x3ce96ae4 /* ldr V4, R23, R9 */; \
-	WORD $0x4e843845 /* zip1 V5, V2, V4 */; \
-	WORD $0x4e847846 /* zip2 V6, V2, V4 */; \
-	WORD $0x4ee58462 /* add.2d V2, V3, V5 */; \
-	WORD $0x4ee684e4 /* add.2d V4, V7, V6 */; \
-	WORD $0x4e841843 /* uzp1 V3, V2, V4 */; \
-	WORD $0x4e845845 /* uzp2 V5, V2, V4 */
-#define STORE WORD $0x3ca96803 /* str V3, R0, R9 */; \
-	WORD $0x3ca96a85 /* str V5, R20, R9 */
+	WORD $0x4ea48465 /* add V5, V3, V4 */; \
+	WORD $0x6ea664e3 /* umax V3, V7, V6 */; \
+	WORD $0x6ea78c64 /* cmeq V4, V3, V7 */; \
+	WORD $0x6e221c83 /* eor V3, V4, V2 */; \
+	WORD $0x6ea384a4 /* sub V4, V5, V3 */
+#define STORE WORD $0x3ca96807 /* str V7, R0, R9 */; \
+	WORD $0x3ca96a84 /* str V4, R20, R9 */
 #define BLEND WORD $0x3ce96818 /* ldr V24, R0, R9 */; \
-	WORD $0x6ebf1c78 /* bit V24, V3, V31 */; \
+	WORD $0x6ebf1cf8 /* bit V24, V7, V31 */; \
 	WORD $0x3ca96818 /* str V24, R0, R9 */; \
 	WORD $0x3ce96a98 /* ldr V24, R20, R9 */; \
-	WORD $0x6ebf1cb8 /* bit V24, V5, V31 */; \
+	WORD $0x6ebf1c98 /* bit V24, V4, V31 */; \
 	WORD $0x3ca96a98 /* str V24, R20, R9 */
 TEXT ShlAdd64<>(SB), NOSPLIT|NOFRAME, $0
 	CONSTANT(0x700000007, V0)
-	CONSTANT(0x0, V1)
+	CONSTANT(0x2000000020, V1)
+	CONSTANT(0xffffffffffffffff, V2)
 	LOOPS
 #undef COMPUTE
 #undef STORE

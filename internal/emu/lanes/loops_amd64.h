@@ -86,7 +86,8 @@ QUADWORDS(interleaved, 0, 4, 1, 5, 2, 6, 3, 7)
 #define PAIR(store, low, high) store(low, 0); store(high, 256)
 
 #define OPERAND(n, pointer) \
-	MOVBLZX (Call_Files+n)(R14), AX; \
+	RORXL $(8*n), CX, AX; \
+	MOVBLZX AX, AX; \
 	MOVL (Call_Offsets+4*n)(R14), pointer; \
 	ADDQ Frame_Files(BX)(AX*8), pointer
 
@@ -102,11 +103,12 @@ TEXT finish<>(SB), NOSPLIT, $0
 // NEXT_CALL ends a kernel that found no odd lanes.
 #define NEXT_CALL \
 	DECQ R15; \
-	JZ 6(PC); \
+	JZ 7(PC); \
 	ADDQ $Call__size, R14; \
 	MOVBLZX Call_Kernel(R14), AX; \
 	LEAQ ENTRIES, CX; \
 	MOVQ (CX)(AX*8), AX; \
+	MOVL Call_Files(R14), CX; \
 	JMP AX; \
 	JMP finish<>(SB)
 

@@ -1,10 +1,10 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// A kernel finds its call at R14, the number of calls from there on in R15, the frame at BX, exec
-// in R9 and flag in R10. R13 counts the lanes up to the last active one, and is negated unless
-// they are a full wave. The kernel leaves out in R11 and odd in R12, and may use AX and CX.
-// It then jumps to the next kernel, which costs a third of a return and a call.
+// A kernel finds its call at R14 and the call's Files in CX, the number of calls from there on in R15,
+// the frame at BX, exec in R9 and flag in R10. R13 counts the lanes up to the last active one, and is
+// negated unless they are a full wave. The kernel leaves out in R11 and odd in R12, and may use AX
+// and CX. It then jumps to the next kernel, which costs less than a return and a call.
 
 // func run(p Path, calls []Call, f *Frame)
 TEXT ·run(SB), NOSPLIT, $0-40
@@ -38,4 +38,5 @@ vector:
 start:
 	MOVBLZX Call_Kernel(R14), AX
 	MOVQ    (CX)(AX*8), AX
+	MOVL    Call_Files(R14), CX
 	JMP     AX

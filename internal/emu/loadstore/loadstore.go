@@ -74,7 +74,9 @@ func Runs(offsets *Vec, mask uint64, step int) int {
 }
 
 func matches(offsets, pattern *Vec, origin uint32, mask uint64) bool {
-	return matching(offsets, pattern, origin)&mask == mask
+	// The last lane of a full wave spares most that differ the whole comparison.
+	const last = lanes.Count - 1
+	return (mask>>last == 0 || offsets[last] == pattern[last]+origin) && matching(offsets, pattern, origin)&mask == mask
 }
 
 // IsUniform reports whether all the lanes of mask, which is not empty, hold the same offset.

@@ -123,7 +123,7 @@ func (l *LDSLog) startPhase() {
 	l.waves, l.writes, l.flags = 0, false, false
 	for wave, transfers := range l.inFlight {
 		for _, t := range transfers {
-			l.append(ldsEntry{low: t.low, high: t.high, pattern: noPattern, wave: uint8(wave), use: LDSStore})
+			l.append(&ldsEntry{low: t.low, high: t.high, pattern: noPattern, wave: uint8(wave), use: LDSStore})
 		}
 	}
 	l.idle, l.ahead = l.stopped || !l.writes && !l.ahead.mayClash(), 0
@@ -146,7 +146,7 @@ func (l *LDSLog) Add(a LDSAccess, distances ...uint32) bool {
 				return false
 			}
 		}
-		l.append(e)
+		l.append(&e)
 	}
 	return true
 }
@@ -154,7 +154,7 @@ func (l *LDSLog) Add(a LDSAccess, distances ...uint32) bool {
 // AddFlag logs a store of one value to one word. Waves that agree on it do not race.
 func (l *LDSLog) AddFlag(wave int, offset uint32, size int, value uint32) {
 	l.flags = true
-	l.append(ldsEntry{low: offset, high: offset + uint32(size), value: value, isFlag: true, pattern: noPattern, wave: uint8(wave), use: LDSStore})
+	l.append(&ldsEntry{low: offset, high: offset + uint32(size), value: value, isFlag: true, pattern: noPattern, wave: uint8(wave), use: LDSStore})
 }
 
 // AddTransfer logs a load to LDS, which may write at any time until a wait covers its number.
@@ -162,7 +162,7 @@ func (l *LDSLog) AddTransfer(a LDSAccess, number uint32) {
 	low, high := loadstore.Span(a.Offsets, a.Lanes)
 	t := ldsTransfer{low, high + uint32(a.Size), number}
 	l.inFlight[a.Wave] = append(l.inFlight[a.Wave], t)
-	l.append(ldsEntry{low: t.low, high: t.high, pattern: noPattern, wave: uint8(a.Wave), use: LDSStore})
+	l.append(&ldsEntry{low: t.low, high: t.high, pattern: noPattern, wave: uint8(a.Wave), use: LDSStore})
 }
 
 // Cover ends the wave's loads to LDS that have at least count loads after them, the newest being number.
@@ -199,25 +199,31 @@ func (l *LDSLog) MayRace(judge *LDSJudge) bool {
 	return l.writes && l.waves&(l.waves-1) != 0 && !l.stopped && judge.mayRace(l)
 }
 
-func (l *LDSLog) append(e ldsEntry) {
+func (l *LDSLog) append(e *ldsEntry) {
 	l.waves, l.writes = l.waves|1<<(e.wave%64), l.writes || e.use <= LDSUpdate
 	for i := len(l.entries) - 1; i >= max(len(l.entries)-recentEntries, 0); i-- {
-		if l.entries[i].absorb(&e) {
+		if recent := &l.entries[i]; recent.adjoins(e) && recent.absorb(e) {
 			return
 		}
 	}
-	if l.entries = append(l.entries, e); len(l.entries) == l.compactAt {
+	// Copying the whole entry would wait for the stores that have just set its fields.
+	l.entries = append(l.entries, ldsEntry{})
+	last := &l.entries[len(l.entries)-1]
+	last.low, last.high, last.value, last.pattern = e.low, e.high, e.value, e.pattern
+	last.wave, last.use, last.isFlag = e.wave, e.use, e.isFlag
+	if len(l.entries) == l.compactAt {
 		l.compact()
 	}
 }
 
-// absorb makes e stand for other too, if it can without covering any further byte.
+func (e *ldsEntry) adjoins(other *ldsEntry) bool {
+	return e.wave == other.wave && e.use == other.use && e.low <= other.high && other.low <= e.high
+}
+
+// absorb makes e stand for an adjoining entry too, if it can without covering any further byte.
 func (e *ldsEntry) absorb(other *ldsEntry) bool {
-	if e.wave != other.wave || e.use != other.use || e.low > other.high || other.low > e.high {
-		return false
-	}
 	if e.pattern != noPattern || other.pattern != noPattern || e.isFlag || other.isFlag {
-		return *e == *other
+		return e.low == other.low && *e == *other
 	}
 	e.low, e.high = min(e.low, other.low), max(e.high, other.high)
 	return true
@@ -233,7 +239,7 @@ func (l *LDSLog) compact() {
 	})
 	kept := l.entries[:1]
 	for _, e := range l.entries[1:] {
-		if !kept[len(kept)-1].absorb(&e) {
+		if last := &kept[len(kept)-1]; !last.adjoins(&e) || !last.absorb(&e) {
 			kept = append(kept, e)
 		}
 	}

@@ -49,8 +49,8 @@ func (o *overlay) write(addr uint64, src []byte) {
 		}
 		slot := o.slotOf(addr / blockBytes)
 		if *slot == 0 {
-			o.blocks = append(o.blocks, block{number: addr / blockBytes})
-			*slot = int32(len(o.blocks))
+			o.blocks = append(o.blocks, block{})
+			*slot, o.blocks[len(o.blocks)-1].number = int32(len(o.blocks)), addr/blockBytes
 		}
 		b, offset := &o.blocks[*slot-1], addr%blockBytes
 		n := copy(b.data[offset:], src)

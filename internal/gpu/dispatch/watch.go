@@ -47,7 +47,8 @@ func (d *Dispatch) watchGroup(g *Group) {
 }
 
 func (d *Dispatch) watch(w *Wave) {
-	w.LocalState = emu.LocalState{LDS: w.Group.LDS, LDSLog: w.Group.log, WaveInGroup: w.Index}
+	w.LocalState = emu.LocalState{}
+	w.LDS, w.LDSLog, w.WaveInGroup = w.Group.LDS, w.Group.log, w.Index
 	w.Strays, w.Number = d.Strays, w.Group.Number*int64(d.WavesPerGroup())+int64(w.Index)
 	if w.Group.lds != nil {
 		w.LDSCheck = &w.Group.lds.LDSCheck
