@@ -282,6 +282,9 @@ group:
 // AT makes (SI)(AX*1) the data of a lane.
 #define AT(lane) MOVL (4*lane)(DX), AX
 
+// AT_BOTH does so too, and makes (SI)(BX*1) the data of the next lane. Loads are what limits these loops.
+#define AT_BOTH(lane) MOVQ (4*lane)(DX), BX; MOVL BX, AX; SHRQ $32, BX
+
 // SHAPE leaves in Y0 how far the lanes lie from the first.
 #define SHAPE \
 	AT(0); \
@@ -294,10 +297,12 @@ group:
 	VPTEST Y1, Y1; \
 	JNZ    otherwise
 
-#define BLEND_DWORD(lane) \
-	AT(lane); \
+#define BLEND_DWORDS(lane) \
+	AT_BOTH(lane); \
 	VPBROADCASTD (SI)(AX*1), Y1; \
-	VPBLENDD     $(1<<lane), Y1, Y2, Y2
+	VPBROADCASTD (SI)(BX*1), Y3; \
+	VPBLENDD     $(1<<lane), Y1, Y2, Y2; \
+	VPBLENDD     $(2<<lane), Y3, Y2, Y2
 
 // func gather1AVX2(regs *Vec, data *byte, offsets *Vec, n int)
 TEXT ·gather1AVX2(SB), NOSPLIT, $0-32
@@ -317,13 +322,12 @@ apart:
 	VPBROADCASTD (SI)(AX*1), Y2
 	VPTEST       Y0, Y0
 	JZ           store
-	BLEND_DWORD(1)
-	BLEND_DWORD(2)
-	BLEND_DWORD(3)
-	BLEND_DWORD(4)
-	BLEND_DWORD(5)
-	BLEND_DWORD(6)
-	BLEND_DWORD(7)
+	MOVL         4(DX), AX
+	VPBROADCASTD (SI)(AX*1), Y1
+	VPBLENDD     $2, Y1, Y2, Y2
+	BLEND_DWORDS(2)
+	BLEND_DWORDS(4)
+	BLEND_DWORDS(6)
 
 store:
 	VMOVDQU Y2, (DI)
@@ -397,18 +401,17 @@ done:
 irregular:
 	RET
 
-#define BLEND_PAIR(lane, dwords, pairs) \
-	AT(lane); \
-	VPBROADCASTQ (SI)(AX*1), Y2; \
-	VPBLENDD     $dwords, Y2, pairs, pairs
-
 // FOUR_PAIRS loads the 8 bytes of lanes first, first+1, first+4 and first+5.
 #define FOUR_PAIRS(first, pairs) \
-	AT(first); \
+	AT_BOTH(first); \
 	VPBROADCASTQ (SI)(AX*1), pairs; \
-	BLEND_PAIR((first+1), 0x0c, pairs); \
-	BLEND_PAIR((first+4), 0x30, pairs); \
-	BLEND_PAIR((first+5), 0xc0, pairs)
+	VPBROADCASTQ (SI)(BX*1), Y2; \
+	AT_BOTH((first+4)); \
+	VPBROADCASTQ (SI)(AX*1), Y3; \
+	VPBROADCASTQ (SI)(BX*1), Y4; \
+	VPBLENDD     $0x0c, Y2, pairs, pairs; \
+	VPBLENDD     $0xc0, Y4, Y3, Y3; \
+	VPBLENDD     $0xf0, Y3, pairs, pairs
 
 // func gather2AVX2(regs *Vec, data *byte, offsets *Vec, n int)
 TEXT ·gather2AVX2(SB), NOSPLIT, $0-32
@@ -521,10 +524,12 @@ widen:
 	VMOVDQU   Y0, (DI)
 	NEXT_GROUP
 
-#define STORE_DWORD(lane) \
-	AT(lane); \
-	MOVL (4*lane)(DI), BX; \
-	MOVL BX, (SI)(AX*1)
+#define STORE_DWORDS(lane) \
+	AT_BOTH(lane); \
+	MOVQ (4*lane)(DI), R8; \
+	MOVL R8, (SI)(AX*1); \
+	SHRQ $32, R8; \
+	MOVL R8, (SI)(BX*1)
 
 // func scatter1AVX2(regs *Vec, data *byte, offsets *Vec, n int)
 TEXT ·scatter1AVX2(SB), NOSPLIT, $0-32
@@ -541,23 +546,18 @@ group:
 	NEXT_GROUP
 
 apart:
-	STORE_DWORD(0)
-	STORE_DWORD(1)
-	STORE_DWORD(2)
-	STORE_DWORD(3)
-	STORE_DWORD(4)
-	STORE_DWORD(5)
-	STORE_DWORD(6)
-	STORE_DWORD(7)
+	STORE_DWORDS(0)
+	STORE_DWORDS(2)
+	STORE_DWORDS(4)
+	STORE_DWORDS(6)
 	NEXT_GROUP
 
 #define STORE_PAIRS(lane, UNPACK, half) \
 	VMOVDQU half(DI), X0; \
 	UNPACK  (256+half)(DI), X0, X0; \
-	AT(lane); \
+	AT_BOTH(lane); \
 	VMOVQ   X0, (SI)(AX*1); \
-	AT((lane+1)); \
-	VMOVHPS X0, (SI)(AX*1)
+	VMOVHPS X0, (SI)(BX*1)
 
 // func scatter2AVX2(regs *Vec, data *byte, offsets *Vec, n int)
 TEXT ·scatter2AVX2(SB), NOSPLIT, $0-32
