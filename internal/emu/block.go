@@ -1,12 +1,5 @@
 package emu
 
-import (
-	"slices"
-
-	"github.com/wavesim/wavesim/internal/code/isa"
-	"github.com/wavesim/wavesim/internal/emu/lanes"
-)
-
 // A block is consecutive instructions that are executed at once, which saves a
 // call for each, and often a trip between Go and the kernels.
 type block struct {
@@ -16,6 +9,8 @@ type block struct {
 	// op is what run is given, and next is the op after the block.
 	op, next *Op
 	length   int
+	// deferred counts the block's scalar ops that come after its plan. next then leads through copies of them.
+	deferred int
 	// The block may be used while these fields of MODE are as in DefaultMode.
 	sensitive Mode
 }
@@ -43,53 +38,6 @@ func (p *Program) formBlocks() {
 	p.formSeries()
 	p.formDSGroups()
 	p.passOverIdleOps()
-}
-
-// joinPlans starts a block wherever a wave may arrive at plans, and makes them one. Only the last may write EXEC.
-func (p *Program) joinPlans() {
-	isTarget := make([]bool, len(p.Ops))
-	for i := range p.Ops {
-		if op := &p.Ops[i]; op.Inst != nil && op.Inst.Op.IsBranch() {
-			if target := p.At(branchTarget(op)); target != nil {
-				isTarget[target.Index] = true
-			}
-		}
-	}
-	for start := 0; start < len(p.Ops); {
-		end := start
-		for end-start < longestBlock && p.Ops[end].plan != nil && (end == start || !isTarget[end] && !p.Ops[end-1].plan.writesExec()) {
-			end++
-		}
-		if joined := joinedPlan(p.Ops[start:end]); joined.isPlain() {
-			p.Ops[start].block = block{plan: joined, next: p.Ops[end-1].next, length: end - start, sensitive: joined.sensitive}
-		}
-		start = max(end, start+1)
-	}
-}
-
-func (p *plan) writesExec() bool {
-	return slices.ContainsFunc(p.steps, func(s *step) bool {
-		return s.dst.file == sgprFile && (s.dst.index == isa.ExecLo || s.dst.index == isa.ExecHi)
-	})
-}
-
-func joinedPlan(ops []Op) *plan {
-	joined := new(plan)
-	var isSpread [len(Wave{}.SGPR) + 1]bool
-	for i := range ops {
-		for _, s := range ops[i].plan.steps {
-			switch {
-			case s.kernel == lanes.Spread && isSpread[s.dst.index]:
-				continue
-			case s.kernel == lanes.Spread:
-				isSpread[s.dst.index] = true
-			case s.dst.file == sgprFile:
-				isSpread[s.dst.index], isSpread[s.dst.index+1] = false, false
-			}
-			joined.share(s)
-		}
-	}
-	return joined
 }
 
 // isIdle reports whether the op does nothing here, as is true of a wait.

@@ -31,12 +31,13 @@ func TestRunningMixedCodeEqualsSteppingIt(t *testing.T) {
 	choices := strings.Split(`s_waitcnt 0; s_nop 0; s_add_i32 s20, s20, -3; s_addc_u32 s21, s20, s21; s_cmp_lt_i32 s20, s21;
 		s_cbranch_scc1 0; s_cbranch_vccz 1; s_cselect_b64 vcc, exec, 0; s_and_saveexec_b64 s[22:23], vcc; s_mov_b64 exec, -1;
 		s_lshl_b64 s[20:21], s[20:21], 5; s_add_u32 s20, src_scc, s20; s_brev_b32 s21, s20; s_sleep 1; s_barrier;
+		s_xor_b32 s21, vcc_hi, s21; s_mov_b32 vcc_hi, s20; s_lshr_b32 exec_hi, s21, 1; v_cmpx_ne_u32 vcc, s21, v0;
 		s_load_dword s20, s[0:1], 0x8; s_load_dwordx2 s[20:21], s[0:1], 0x106; s_load_dwordx4 s[20:23], s[0:1], 0x7f8;
 		v_cmp_gt_u32 vcc, s20, v10; v_add_u32 v10, s21, v10; v_addc_co_u32 v10, vcc, v10, v0, vcc; v_add_co_u32 v10, vcc, v10, v10;
 		global_store_dword v0, v10, s[0:1]; global_store_dword v[2:3], v10, off offset:256; global_load_dword v10, v[2:3], off offset:8;
 		ds_read_b32 v10, v0; ds_read_b32 v11, v0 offset:1900; ds_write_b32 v0, v10 offset:12; ds_add_u32 v0, v10`, ";")
 	random := rand.New(rand.NewPCG(8, 1))
-	for range 300 * *effort {
+	for range 1000 * *effort {
 		var text string
 		for range 16 {
 			text += choices[random.IntN(len(choices))] + ";"
@@ -48,7 +49,7 @@ func TestRunningMixedCodeEqualsSteppingIt(t *testing.T) {
 		got.Temps.Record = false
 		for status := Running; status != Ended && status != Faulted; {
 			var done int
-			done, status = got.Run(1 + random.IntN(8))
+			done, status = got.Run(1 + random.IntN(16))
 			wantStatus := Running
 			for ; done > 0 && wantStatus == Running; done-- {
 				wantStatus = want.Step()

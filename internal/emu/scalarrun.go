@@ -28,6 +28,7 @@ const (
 	idle
 	branchOnSCC
 	branchOnMask
+	// From here to bitwise64, the kinds only compute.
 	compareI32
 	compareU32
 	addI32
@@ -49,6 +50,9 @@ const (
 	// loadDwords is in line only as long as it needs no record and no care.
 	loadDwords
 )
+
+// onlyComputes reports whether the op does no more than set its destination and SCC.
+func (s *scalarOp) onlyComputes() bool { return s.kind >= compareI32 && s.kind <= bitwise64 }
 
 // A bitFunction is a function of the bits a and b, as the terms whose exclusive or it is. Each is 0 or -1.
 type bitFunction struct{ one, a, b, both int8 }

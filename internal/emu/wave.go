@@ -132,7 +132,7 @@ func (w *Wave) Run(budget int) (int, Status) {
 			if f.Run(b.plan.calls); f.Odd != 0 {
 				b.plan.resume(w, &f)
 			}
-			op, left = b.next, left-b.length
+			op, left = b.next, left-(b.length-b.deferred)
 			continue
 		default:
 			w.op = b.next
