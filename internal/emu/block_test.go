@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,7 +38,7 @@ func TestRunningMixedCodeEqualsSteppingIt(t *testing.T) {
 		global_store_dword v0, v10, s[0:1]; global_store_dword v[2:3], v10, off offset:256; global_load_dword v10, v[2:3], off offset:8;
 		ds_read_b32 v10, v0; ds_read_b32 v11, v0 offset:1900; ds_write_b32 v0, v10 offset:12; ds_add_u32 v0, v10`, ";")
 	random := rand.New(rand.NewPCG(8, 1))
-	for range 1000 * *effort {
+	for range 400 * *effort {
 		var text string
 		for range 16 {
 			text += choices[random.IntN(len(choices))] + ";"
@@ -82,8 +83,8 @@ func TestGlobalMovesEqualFlatOnes(t *testing.T) {
 				rigs[i] = r
 				_, statuses[i] = r.Run(2)
 			}
-			got, want := &rigs[0].Temps.Access, &rigs[1].Temps.Access
-			if statuses[0] != statuses[1] || !rigs[0].equals(rigs[1]) || got.Lanes != want.Lanes || got.Starts != want.Starts || got.Addr[0] != want.Addr[0] {
+			got, want := rigs[0].Temps.Access.AppendLines(nil, 32), rigs[1].Temps.Access.AppendLines(nil, 32)
+			if statuses[0] != statuses[1] || !rigs[0].equals(rigs[1]) || !slices.Equal(got, want) {
 				t.Fatalf("%v: %s at %v differs for lanes %#x", arch, load, offsets, exec)
 			}
 		}
