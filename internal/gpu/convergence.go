@@ -23,6 +23,11 @@ func (t *timing) ladder(plan *extrapolate.Plan) []*extrapolate.Plan {
 // measureUntilConverged times plans until two agree, each from the memory and
 // the caches that the launch began with. Only the first prints, and is checked.
 func (t *timing) measureUntilConverged(ctx context.Context, plans []*extrapolate.Plan) (m measurement, err error) {
+	if plans[0] != nil && plans[0].OneDie && !t.executed {
+		if err := t.survey.TryLast(ctx); err != nil {
+			return m, err
+		}
+	}
 	caches, run := t.caches, t.run
 	for i, plan := range plans {
 		config, last := timed.Config{Rehearsal: t.executed || i > 0}, i == len(plans)-1

@@ -1,12 +1,15 @@
 package gpu_test
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/wavesim/wavesim/internal/gpu"
 	"github.com/wavesim/wavesim/internal/gpu/chip"
+	"github.com/wavesim/wavesim/internal/gpu/dispatch"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 )
 
@@ -83,5 +86,15 @@ func TestTimingStopsOnceTwoExcerptsAgree(t *testing.T) {
 		if counts := words(part.buffers[0])[:1024]; slices.Max(counts) != 1 || !j.SkipResults && slices.Min(counts) != 1 {
 			t.Errorf("workgroups ran from %d to %d times", slices.Min(counts), slices.Max(counts))
 		}
+	}
+}
+
+func TestTheLastWorkgroupRunsThoughItsDieIsLeftOut(t *testing.T) {
+	const last = 1<<22 - 1
+	j := assembled(t, fourSmallDies(t), prologue+fmt.Sprintf("s_cmp_eq_u32 s2, %d\ns_cselect_b32 s8, 0x4000000, 0\n", last)+
+		"v_add_u32 v1, s8, v1\nglobal_load_dword v3, v1, s[4:5]")
+	j.Grid[0], j.Budget, j.SkipResults = last+1, 10_000, true
+	if _, err := j.Run(t.Context()); !errors.As(err, new(*dispatch.Fault)) {
+		t.Errorf("got %v, want a fault", err)
 	}
 }

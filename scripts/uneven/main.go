@@ -1,5 +1,5 @@
-// Uneven compares extrapolation with timing whole, on launches whose work is
-// uneven. It needs clang, and takes the file of a suite:
+// Uneven compares extrapolation with timing whole, above all on launches whose
+// work is uneven. It needs clang, and takes the file of a suite:
 //
 //	go run ./scripts/uneven scripts/uneven/tuning.txt
 package main
@@ -77,18 +77,36 @@ func runSuite(path string) error {
 func launchOf(dir string, fields []string) (spec.Spec, error) {
 	n := *slice
 	s := spec.Spec{Dir: dir}
-	groups, err := strconv.Atoi(fields[2])
-	err = errors.Join(err, s.Set("file", "kernels.hip"), s.Set("kernel", fields[1]), s.Set("chip", "mi300x"),
-		s.Set("grid", strconv.Itoa(groups/n)), s.Set("block", "256"), s.AddArg("f32:16777216"))
-	for _, arg := range fields[3:] {
-		err = errors.Join(err, s.AddArg(arg))
+	if strings.Contains(fields[1], "=") {
+		err := describe(&s, fields[1:])
+		return s, err
 	}
+	groups, err := strconv.Atoi(fields[2])
+	err = errors.Join(err, describe(&s, append([]string{
+		"file=kernels.hip", "kernel=" + fields[1], "chip=mi300x", fmt.Sprint("grid=", groups/n), "block=256", "--", "f32:16777216",
+	}, fields[3:]...)))
 	for key, whole := range map[string]int{"compute_units": 304, "xcds": 8, "infinity_cache.bytes": 256 << 20, "infinity_cache.bandwidth": 5420, "dram.bandwidth": 4199} {
 		if n > 1 {
 			s.Overrides = append(s.Overrides, fmt.Sprintf("%s=%d", key, whole/n))
 		}
 	}
 	return s, err
+}
+
+// describe takes a spec's settings as KEY=VALUE, then "--" and its arguments.
+func describe(s *spec.Spec, fields []string) (err error) {
+	split := slices.Index(fields, "--")
+	if split < 0 {
+		return errors.New(`"--" must come before the arguments`)
+	}
+	for _, setting := range fields[:split] {
+		key, value, _ := strings.Cut(setting, "=")
+		err = errors.Join(err, s.Set(key, value))
+	}
+	for _, arg := range fields[split+1:] {
+		err = errors.Join(err, s.AddArg(arg))
+	}
+	return err
 }
 
 // compare runs a launch whole, at the default budget, and at a third of its size.

@@ -27,7 +27,7 @@ const (
 // diesAreAlike reports whether the first die can stand for all.
 func (p *Plan) diesAreAlike() bool {
 	s := p.survey
-	if p.dies == 1 || int64(p.chip.Units())%p.dies != 0 || s.groups%p.dies != 0 && s.groups < p.generation || s.Polls() || s.meetsInMemory() {
+	if p.dies == 1 || int64(p.chip.Units())%p.dies != 0 || s.groups%p.dies != 0 && s.groups < p.generation || s.meetsInMemory() {
 		return false
 	}
 	return p.dieSpread() <= alikeDies

@@ -20,7 +20,7 @@ const (
 // Ladder returns the plans to try in place of this one, shortest first.
 func (p *Plan) Ladder(budget int64) (plans []*Plan) {
 	s, a := p.survey, p.allowance
-	if s.Uneven() || p.Complete() {
+	if s.Uneven() || s.Polls() || p.Complete() {
 		return []*Plan{p}
 	}
 	longest := p

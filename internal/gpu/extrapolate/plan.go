@@ -183,5 +183,8 @@ func (p *Plan) method() string {
 	} else if slices.ContainsFunc(p.Picks, func(pick timed.Pick) bool { return pick.Omitted > 0 }) {
 		parts = append(parts, "iterations spread over each long loop")
 	}
-	return strings.Join(parts, ", and ")
+	if last := len(parts) - 1; last > 0 {
+		parts[last] = "and " + parts[last]
+	}
+	return strings.Join(parts, ", ")
 }

@@ -141,6 +141,15 @@ func (s *Survey) Refine(ctx context.Context, allowance int64) error {
 	return nil
 }
 
+// TryLast returns the fault of the last workgroup, which is the likeliest to run off a buffer's end.
+func (s *Survey) TryLast(ctx context.Context) error {
+	t, err := functional.NewTrier(s.d).Try(ctx, s.groups-1)
+	if err == nil && t.Fault != nil && !t.Dependent && s.d.LDSOrder != dispatch.InTimeOrder {
+		return t.Fault
+	}
+	return err
+}
+
 // Suspect returns a check for a runaway loop in a workgroup that the survey
 // missed. It tries one, once, when live waves have far outrun all that were surveyed.
 func (s *Survey) Suspect(ctx context.Context, d *dispatch.Dispatch) func([]dispatch.Resident) error {
