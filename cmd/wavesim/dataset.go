@@ -48,7 +48,7 @@ func buildDataset(cmd *cobra.Command, spec *dataset.Spec, o batch.Options) error
 		return err
 	}
 	for _, warning := range summary.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+		launch.WarningsTo(cmd.ErrOrStderr())(warning)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "\nwrote %s, which describes the tables beside it\n", terminal.Printable(filepath.Join(o.Dir, "README.md")))
 	if summary.Violations > 0 {
