@@ -89,18 +89,17 @@ func (t *timing) measure(ctx context.Context, run *dispatch.Dispatch, plan *extr
 	config.Chip, config.Memory, config.Occupancy, config.Pool, config.Clock = d.Chip, d.cachesFor(l), l.occupancy, l.pool, d.cycles
 	config.Lift, config.Suspect = l.Lift, t.survey.Suspect(ctx, run)
 	if plan != nil {
-		config.Excerpt = &plan.Excerpt
-		// Shortened loops would fit in L2 where the launch does not.
-		config.Memory.Narrow(plan.Footprint())
-		defer config.Memory.Narrow(1)
-	}
-	if plan != nil && plan.OneDie {
-		firstReads, err := plan.FirstReads(ctx, l.pool)
+		caches, err := plan.Caches(ctx, l.pool)
 		if err != nil {
 			return m, err
 		}
-		config.Memory.Divide(timed.Dies(d.Chip), firstReads)
-		defer config.Memory.Divide(1, 1)
+		config.Excerpt = &plan.Excerpt
+		config.Memory.Narrow(caches.L2)
+		defer config.Memory.Narrow(1)
+		if plan.OneDie {
+			config.Memory.Divide(timed.Dies(d.Chip), caches.FirstReads)
+			defer config.Memory.Divide(1, 1)
+		}
 	}
 	if m.Result, err = timed.Run(ctx, run, config); err == nil && plan != nil {
 		m.estimate = plan.Scale(m.Result)

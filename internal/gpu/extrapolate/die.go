@@ -1,12 +1,9 @@
 package extrapolate
 
 import (
-	"context"
 	"slices"
 
 	"github.com/wavesim/wavesim/arbiter"
-	"github.com/wavesim/wavesim/internal/base/parallel"
-	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/traits"
 )
 
@@ -19,9 +16,6 @@ const (
 	alikeDies = 0.02
 	// sharingError allows for dies that are not in step, and so share the memory unevenly.
 	sharingError = 0.01
-	// To find what dies share, so many wave-instructions are executed for each
-	// that one of them times, and of each wave at least leastGlimpse.
-	glimpseGain, leastGlimpse = 1, 200
 )
 
 // diesAreAlike reports whether the first die can stand for all.
@@ -66,35 +60,4 @@ func (s *Survey) meetsInMemory() bool {
 		}
 	}
 	return false
-}
-
-// FirstReads returns the share of the lines that a die reads which no other has
-// read before it. It executes the start of the workgroups of the middle stratum, on all dies.
-func (p *Plan) FirstReads(ctx context.Context, pool *parallel.Pool) (float64, error) {
-	s, middle := p.survey, p.strata[len(p.strata)/2]
-	allowed, waves := glimpseGain*p.expected, float64(s.d.WavesPerGroup())
-	least := min(leastGlimpse*waves, s.Instructions()/float64(s.groups))
-	// The earlier half only shows what the later finds there.
-	groups := min(middle.last-middle.warm, max(int64(allowed/least), p.generation))
-	first := (middle.warm + middle.last - groups) / 2
-	reads, err := functional.Glimpse(ctx, s.d, pool, first, first+groups, max(int(allowed/waves/float64(groups)), leastGlimpse))
-	readers := map[uint64]uint64{}
-	var newToDie, newToChip float64
-	for i, lines := range reads {
-		die := uint64(1) << ((first + int64(i)) % p.dies)
-		for _, line := range lines {
-			before := readers[line]
-			readers[line] = before | die
-			if 2*i >= len(reads) && before&die == 0 {
-				newToDie++
-				if before == 0 {
-					newToChip++
-				}
-			}
-		}
-	}
-	if newToDie == 0 {
-		return 1, err
-	}
-	return newToChip / newToDie, err
 }

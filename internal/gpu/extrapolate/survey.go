@@ -135,6 +135,7 @@ func (s *Survey) Refine(ctx context.Context, allowance int64) error {
 			s.Dependent = t.Dependent
 			return err
 		}
+		t.Footprint = nil // the first trials show enough, and these are many
 		s.add(t)
 		allowance -= t.Instructions
 	}

@@ -17,7 +17,7 @@ func Glimpse(ctx context.Context, d *dispatch.Dispatch, pool *parallel.Pool, fir
 	d = d.Unwatched()
 	d.LDSOrder = dispatch.Unordered
 	loaded, groups := make([][]uint64, end-first), make([]*group, pool.Threads())
-	coalescers := slices.Repeat([]memory.Coalescer{{LineBytes: sampledLineBytes}}, pool.Threads())
+	coalescers := slices.Repeat([]memory.Coalescer{{LineBytes: SampledLineBytes}}, pool.Threads())
 	pool.Each((len(loaded)+groupsInATask-1)/groupsInATask, true, func(worker, task int) {
 		if groups[worker] == nil {
 			groups[worker] = newGroup(d)

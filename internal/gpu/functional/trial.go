@@ -54,13 +54,13 @@ func (t *Trier) count(first, ops int, executed int64) {
 	t.trial.Scattered += int64(max(len(t.lines)-denseLines, 0))
 	t.sample = appendSampled(t.sample[:0], t.lines)
 	for _, addr := range t.sample {
-		t.lineUses.add(addr, executed)
+		t.trial.Footprint.add(addr, executed)
 	}
 }
 
 // NewTrier returns a Trier for a dispatch.
 func NewTrier(d *dispatch.Dispatch) *Trier {
-	t := &Trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), coalescer: memory.Coalescer{LineBytes: sampledLineBytes}}
+	t := &Trier{Dispatch: d.Unwatched(), view: d.Space.NewView(), coalescer: memory.Coalescer{LineBytes: SampledLineBytes}}
 	t.group = newGroup(t.Dispatch)
 	t.group.watch = t.count
 	for i := range d.Traits {
@@ -124,7 +124,6 @@ type Trier struct {
 	clockRate uint64
 
 	trial     *Trial
-	lineUses  lineUses
 	coalescer memory.Coalescer
 	lines     []memory.Line
 	sample    []uint64
@@ -169,7 +168,7 @@ func (t *Trier) runApart(number int64) *Trial {
 }
 
 func (t *Trier) start(number int64) *Trial {
-	t.trial, t.lineUses, t.temps.Record = &Trial{Number: number, Counts: make([]int64, len(t.Ops))}, lineUses{}, true
+	t.trial, t.temps.Record = &Trial{Number: number, Counts: make([]int64, len(t.Ops)), Footprint: Footprint{}}, true
 	t.group.start(number, t.view)
 	return t.trial
 }
@@ -187,7 +186,6 @@ func (t *Trier) finish() {
 		t.trial.Lengths = append(t.trial.Lengths, t.group.waves[i].executed)
 		t.trial.Instructions += t.group.waves[i].executed
 	}
-	t.trial.Footprint = t.lineUses.footprint(slices.Max(t.trial.Lengths))
 }
 
 func (t *Trier) run(ctx context.Context, number int64) (Trial, error) {
