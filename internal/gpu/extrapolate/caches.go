@@ -48,11 +48,12 @@ func (p *Plan) Caches(ctx context.Context, pool *parallel.Pool) (Caches, error) 
 // footprint returns the share of the trials' lines that their timed parts touch, and the bytes that one has in use at a time.
 // The share is 1 if loops go round the same lines or gather from one table, and as little as is timed if they stream.
 func (p *Plan) footprint() (touched, inUse float64) {
-	if p.shortening == 1 {
+	// It is above all a later generation that finds lines which the omitted laps would have evicted.
+	if p.shortening == 1 || p.survey.generations(p.generation) == 1 && !p.allowance.Tight {
 		return 1, 0
 	}
-	isTimed, count := map[uint64]bool{}, 0
-	var trials float64
+	timedAtFirst := map[uint64]bool{}
+	var trials, timed, common, unlike float64
 	for i := range p.survey.trials {
 		t := &p.survey.trials[i]
 		if t.Footprint == nil {
@@ -60,18 +61,29 @@ func (p *Plan) footprint() (touched, inUse float64) {
 		}
 		length, spans := longestWave(t), int64(0)
 		for line, use := range t.Footprint {
-			if spans += use.Last - use.First; !isTimed[line] {
-				if isTimed[line] = p.times(use, length); isTimed[line] {
-					count++
-				}
+			isTimed := p.times(use, length)
+			if before, known := timedAtFirst[line]; known {
+				common, unlike = common+1, unlike+oneIf(before != isTimed)
+			} else {
+				timedAtFirst[line], timed = isTimed, timed+oneIf(isTimed)
 			}
+			spans += use.Last - use.First
 		}
 		trials, inUse = trials+1, inUse+float64(spans)/float64(length)
 	}
-	if len(isTimed) == 0 {
+	touched = timed / float64(len(timedAtFirst))
+	// If workgroups come to the same lines at unrelated points, this share is timed in only one of two, and many cover them all.
+	if byChance := 2 * touched * (1 - touched); len(timedAtFirst) == 0 || unlike > common*byChance/2 {
 		return 1, 0
 	}
-	return float64(count) / float64(len(isTimed)), inUse / trials * functional.SampledLines * functional.SampledLineBytes
+	return touched, inUse / trials * functional.SampledLines * functional.SampledLineBytes
+}
+
+func oneIf(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // times reports whether some of a line's use lies in the timed part of a wave of some length.

@@ -25,7 +25,7 @@ func (p *Plan) Ladder(budget int64) (plans []*Plan) {
 	}
 	longest := p
 	if a.OneDie = p.diesAreAlike(); a.OneDie {
-		a.Timed *= dieShare
+		a.Timed = dieShare * max(a.Timed, p.expected)
 		longest = s.Plan(p.chip, p.occupancy, a)
 	}
 	simds := float64(p.chip.Units()*p.chip.Unit.SIMDs) / longest.copies
