@@ -2,6 +2,7 @@ package gpu_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -238,5 +239,27 @@ func TestASharedCensusGivesTheSameEstimate(t *testing.T) {
 	executed = 0
 	if second := run(t, j); second.Cycles != first.Cycles || executed > 0 {
 		t.Errorf("%d cycles, then %d; the whole grid ran again: %v", first.Cycles, second.Cycles, executed > 0)
+	}
+}
+
+func TestThereIsNoBoundIfTheTimedLapsPassOverTheMisses(t *testing.T) {
+	// Of 4,000 laps, some read new lines. About twenty in each 800 are timed.
+	for _, phase := range [][2]int{{0, 4000}, {200, 400}} {
+		first, laps := phase[0], phase[1]
+		j := assembled(t, loadChip(t, "mi210", "compute_units=1", "l1.bytes=1024", "l1.ways=4"), prologue+fmt.Sprintf(`s_mov_b32 s8, 0
+		again:
+			s_sub_u32 s9, s8, %d
+			s_cmp_lt_u32 s9, %d
+			s_cselect_b32 s9, s8, 0
+			v_lshl_add_u32 v2, s9, 8, v1
+			global_load_dword v3, v2, s[4:5]
+			s_waitcnt vmcnt(0)
+			s_add_u32 s8, s8, 1
+			s_cmp_lt_u32 s8, 4000
+			s_cbranch_scc1 again`, first, laps))
+		j.Args[0], j.Budget = zeros(4000*256), 2000
+		if e := run(t, j).Extrapolation; *e.TimeErrorKnown != (laps == 4000) {
+			t.Errorf("with new lines in %d laps, the extrapolation is %+v", laps, e)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/wavesim/wavesim/internal/gpu/functional"
 	"github.com/wavesim/wavesim/internal/gpu/observe"
 	"github.com/wavesim/wavesim/internal/gpu/timed"
 	"github.com/wavesim/wavesim/sampler/record"
@@ -79,11 +80,13 @@ func chunkVariance(chunks []timed.Chunk) (variance float64) {
 }
 
 // unseen says what could make the time wrong by any amount, if anything.
-func (p *Plan) unseen() string {
+func (p *Plan) unseen(whole *timed.Result) string {
 	s := p.survey
 	switch {
 	case p.Cut != nil:
 		return "the later iterations of its loops were never timed"
+	case p.missesTooSeldom(whole):
+		return "its loops read most of their data in iterations that were not timed"
 	case s.sizes != nil || p.Complete():
 		return ""
 	}
@@ -92,4 +95,18 @@ func (p *Plan) unseen() string {
 	}
 	never := 100 * (1 - float64(len(p.Picks))/float64(s.groups))
 	return fmt.Sprintf("%.0f%% of its workgroups never ran, and one of those may take far longer", math.Floor(never))
+}
+
+// missesTooSeldom reports whether the estimate has far fewer misses than the trials' data must cause,
+// even if all the workgroups of a unit share it. The timed chunks have then passed over a phase of a loop.
+func (p *Plan) missesTooSeldom(whole *timed.Result) bool {
+	const margin = 2
+	lines := functional.SampledLines * p.survey.mean(func(t *trial) int64 { return int64(len(t.Footprint)) })
+	if p.shortening == 1 || lines*functional.SampledLineBytes < float64(margin*p.chip.L1.Bytes) {
+		return false
+	}
+	vector, scalar := whole.Counters.Memory["l1"], whole.Counters.Memory["scalar_cache"]
+	misses := float64(vector.Accesses-vector.Hits+scalar.Accesses-scalar.Hits) / float64(p.survey.groups)
+	sharing := min(int64(p.occupancy.Groups), p.survey.groups/int64(p.chip.Units())+1)
+	return margin*misses*float64(sharing) < lines
 }

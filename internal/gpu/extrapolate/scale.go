@@ -67,9 +67,10 @@ func (p *Plan) Scale(r *timed.Result) *Estimate {
 		simulated += float64(p.Picks[i].Timed)
 	}
 	e.Method, e.SimulatedShare = p.method(), min(simulated/observe.Executed(counts), 1)
-	e.TimeError, e.Unseen = e.bound(r), p.unseen()
-	e.TimeErrorKnown = new(e.Unseen == "")
+	e.TimeError = e.bound(r)
 	r.Extend(counts, int64(e.cycles), 1/e.SimulatedShare)
+	e.Unseen = p.unseen(r)
+	e.TimeErrorKnown = new(e.Unseen == "")
 	return e
 }
 
