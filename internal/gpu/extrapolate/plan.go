@@ -40,7 +40,7 @@ type Allowance struct {
 	Timed, Executed float64
 	// Tight counts the code outside loops once in the least that a wave is timed for.
 	Tight bool
-	// OneDie times the first die alone, for all. Executed still counts the whole chip's.
+	// OneDie times the first die alone, for all. Timed is then that die's, and Executed still the whole chip's.
 	OneDie bool
 }
 

@@ -5,7 +5,8 @@
 // affordable, a census then runs them all functionally and gives each one's true
 // size. A Plan compresses the launch's time by one ratio: it thins the stream of
 // short workgroups, and shortens the loops of long ones. That excerpt runs on the
-// whole chip, and Scale stretches what it measured back into an Estimate.
+// whole chip, or on one die for all, and Scale stretches what it measured back into
+// an Estimate. A regular launch first tries a Ladder of shorter plans.
 package extrapolate
 
 import (
