@@ -132,10 +132,13 @@ func (t *timing) executeAndRehearse(ctx context.Context, most int64, executable 
 	return t.time(ctx, t.plan(float64(executed), executable))
 }
 
+// repeatsKnown reports whether an earlier launch has left this one's results and census.
+func (t *timing) repeatsKnown() bool { return t.known != nil && t.known.Census != nil }
+
 // knownSizes returns the census that an earlier run on the same input has taken, or nil.
 func (t *timing) knownSizes() []functional.Size {
 	switch {
-	case t.known != nil && t.known.Census != nil:
+	case t.repeatsKnown():
 		return t.known.Census
 	case t.Census != nil:
 		return t.Census.sizes
@@ -149,7 +152,7 @@ func (t *timing) rehearseKnown(ctx context.Context, sizes []functional.Size, exe
 		return t.time(ctx, nil)
 	}
 	t.becomeRehearsal()
-	if t.known != nil && t.known.Census != nil {
+	if t.repeatsKnown() {
 		t.run.Journal = new(memory.Journal)
 		defer t.known.Replay()
 		defer t.run.Journal.Undo()

@@ -39,14 +39,17 @@ func (p *Plan) dieError() float64 {
 func (p *Plan) dieSpread() float64 {
 	s := p.survey
 	sizes := make([]bulk, p.dies)
-	for i := range s.trials {
-		sizes[s.trials[i].Number%p.dies].add(s.size(s.trials[i].Number), 1)
+	if s.sizes != nil {
+		for die := range sizes {
+			sizes[die] = s.bulk(int64(die), s.groups, p.dies, p.long)
+		}
+	} else {
+		for i := range s.trials {
+			sizes[s.trials[i].Number%p.dies].add(s.size(s.trials[i].Number), 1)
+		}
 	}
 	means := make([]float64, p.dies)
 	for die, size := range sizes {
-		if s.sizes != nil {
-			size = p.survey.bulk(int64(die), s.groups, p.dies, p.long)
-		}
 		means[die] = size.total / max(size.groups, 1)
 	}
 	return slices.Max(means)/slices.Min(means) - 1

@@ -108,9 +108,9 @@ func divide(n, by uint32) (quotient, remainder uint32) {
 func (s *System) Preload(addr, size uint64) {
 	s.eachLine(addr, min(size, uint64(s.chip.L2.Bytes)), func(ch *channel, key Key) {
 		for i := range ch.l2 {
-			if tags := &ch.l2[i].tags; tags.Touch(key) == nil {
-				filled, _ := tags.Fill(key, false)
-				filled.SetReady(s.epoch)
+			tags := &ch.l2[i].tags
+			if line, _, hit := tags.visit(tags.first(key), key, false); !hit {
+				line.SetReady(s.epoch)
 			}
 		}
 	})

@@ -35,10 +35,7 @@ func (s *System) Narrow(share float64) {
 }
 
 func (s *System) bring(tags *Tags, key Key) *Line {
-	line := tags.Touch(key)
-	if line == nil {
-		line, _ = tags.Fill(key, false)
-	}
+	line, _, _ := tags.visit(tags.first(key), key, false)
 	line.SetReady(s.epoch)
 	return line
 }
